@@ -1,0 +1,16 @@
+target_sources(paddlet_objects PRIVATE
+  device_context.cc
+  flags.cc
+  host_pool.cc
+  isa.cc
+  memory.cc
+  place.cc
+  text.cc
+  thread_pool.cc
+  threads.cc)
+
+if(WITH_GPU)
+  target_sources(paddlet_objects PRIVATE cuda/runtime.cc)
+else()
+  target_sources(paddlet_objects PRIVATE cuda/no_runtime.cc)
+endif()

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "platform/export.h"
+#include "platform/place.h"
+
+struct CUstream_st;  // What cudaStream_t points to.
+
+namespace paddle::platform {
+
+// What a kernel needs of the device that it runs on.
+class PADDLET_API DeviceContext {
+ public:
+  // The process's context for `place`. Throws DeviceError, with the reason, if
+  // there is no such device.
+  static const DeviceContext& Get(Place place);
+
+  virtual ~DeviceContext() = default;
+  DeviceContext(const DeviceContext&) = delete;
+  DeviceContext& operator=(const DeviceContext&) = delete;
+
+  Place GetPlace() const { return place_; }
+
+  // Blocks until the work given to the device is done.
+  virtual void Wait() const = 0;
+
+  // One line on the hardware, for people.
+  virtual std::string Describe() const = 0;
+
+ protected:
+  explicit DeviceContext(Place place) : place_(place) {}
+
+ private:
+  Place place_;
+};
+
+class PADDLET_API CPUDeviceContext final : public DeviceContext {
+ public:
+  static constexpr DeviceType kType = DeviceType::kCPU;
+
+  CPUDeviceContext() : DeviceContext(CPUPlace()) {}
+
+  void Wait() const override {}
+  std::string Describe() const override;
+};
+
+class PADDLET_API CUDADeviceContext final : public DeviceContext {
+ public:
+  static constexpr DeviceType kType = DeviceType::kCUDA;
+
+  explicit CUDADeviceContext(int index);
+  ~CUDADeviceContext() override;
+
+  void Wait() const override;
+  std::string Describe() const override { return description_; }
+
+  CUstream_st* stream() const { return stream_; }
+
+  // The most threads that the device holds at once.
+  int resident_threads() const { return resident_threads_; }
+
+  // Directs this thread's launches to the device.
+  void MakeCurrent() const;
+
+  // Throws DeviceError if this thread's last launch was refused.
+  void CheckLaunch() const;
+
+ private:
+  CUstream_st* stream_ = nullptr;
+  int resident_threads_ = 0;
+  std::string description_;
+};
+
+// The CPU, then each usable GPU.
+PADDLET_API std::vector<Place> AvailablePlaces();
+
+// Why no GPU can be used, or "" if one can.
+PADDLET_API std::string WhyCudaIsUnavailable();
+
+}  // namespace paddle::platform

@@ -1,0 +1,86 @@
+// Bad input throws one of these; only a broken invariant aborts. A constructor
+// streams its arguments into the message:
+//
+//   throw ValueError("num_rows is ", rows, "; expected 0 or more");
+
+#pragma once
+
+#include <exception>
+#include <string>
+#include <string_view>
+
+#include "platform/export.h"
+#include "platform/text.h"
+
+namespace paddle::platform {
+
+class PADDLET_API Error : public std::exception {
+ public:
+  template <typename... Parts>
+  explicit Error(std::string_view first, const Parts&... rest)
+      : message_(StrCat(first, rest...)) {}
+
+  const char* what() const noexcept override { return message_.c_str(); }
+
+  // Says where the error arose. Call it in a handler, then `throw;`, which
+  // keeps the error's type.
+  void AddContext(std::string_view where) {
+    message_ = StrCat(where, ": ", message_);
+  }
+
+ private:
+  std::string message_;
+};
+
+// A wrong shape, attribute, element value or file content.
+class PADDLET_API ValueError : public Error {
+  using Error::Error;
+};
+
+// A wrong data type or attribute type.
+class PADDLET_API TypeError : public Error {
+  using Error::Error;
+};
+
+// An unknown op, slot, attribute or variable.
+class PADDLET_API NameError : public ValueError {
+  using ValueError::ValueError;
+};
+
+// A scalar that does not fit the type it must take.
+class PADDLET_API OverflowError : public Error {
+  using Error::Error;
+};
+
+// An integer divisor of 0 where `zero_division` is "error".
+class PADDLET_API ZeroDivisionError : public Error {
+  using Error::Error;
+};
+
+class PADDLET_API OutOfMemoryError : public Error {
+  using Error::Error;
+};
+
+// A file that cannot be opened, read or written.
+class PADDLET_API IoError : public Error {
+  using Error::Error;
+};
+
+// A device that is missing, has failed, or has no kernel for an op.
+class PADDLET_API DeviceError : public Error {
+  using Error::Error;
+};
+
+}  // namespace paddle::platform
+
+namespace paddle {
+using platform::DeviceError;
+using platform::Error;
+using platform::IoError;
+using platform::NameError;
+using platform::OutOfMemoryError;
+using platform::OverflowError;
+using platform::TypeError;
+using platform::ValueError;
+using platform::ZeroDivisionError;
+}  // namespace paddle

@@ -1,0 +1,39 @@
+#include "platform/memory.h"
+
+#include <cstring>
+
+#include "platform/cuda/runtime.h"
+#include "platform/host_pool.h"
+
+namespace paddle::platform {
+namespace {
+
+class HostAllocation final : public Allocation {
+ public:
+  explicit HostAllocation(size_t bytes)
+      : HostAllocation(HostPool::Global().Take(bytes)) {}
+  ~HostAllocation() override { HostPool::Global().Give({data(), size()}); }
+
+ private:
+  explicit HostAllocation(HostPool::Block block)
+      : Allocation(block.data, block.size, CPUPlace()) {}
+};
+
+}  // namespace
+
+std::shared_ptr<Allocation> Allocate(Place place, size_t bytes) {
+  if (place.is_cpu()) return std::make_shared<HostAllocation>(bytes);
+  return cuda::Allocate(place.index, bytes);
+}
+
+void CopyBytes(Place to_place, void* to, Place from_place, const void* from,
+               size_t bytes) {
+  if (bytes == 0) return;
+  if (to_place.is_cpu() && from_place.is_cpu()) {
+    std::memcpy(to, from, bytes);
+  } else {
+    cuda::Copy(to_place, to, from_place, from, bytes);
+  }
+}
+
+}  // namespace paddle::platform
