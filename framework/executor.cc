@@ -1,0 +1,104 @@
+#include "framework/executor.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "framework/plan.h"
+#include "framework/workspace.h"
+#include "platform/errors.h"
+#include "platform/idle_list.h"
+
+namespace paddle::framework {
+
+struct PreparedProgram::Impl {
+  Impl(const ProgramDesc& program, const Strings& fetch_list, Place place,
+       Scope& scope)
+      : plan(program, fetch_list, place, scope) {}
+
+  const Plan plan;
+  platform::IdleList<Workspace> workspaces;
+};
+
+const Strings& PreparedProgram::input_names() const {
+  return impl_->plan.input_names;
+}
+
+const Strings& PreparedProgram::output_names() const {
+  return impl_->plan.output_names;
+}
+
+std::vector<Tensor> PreparedProgram::Run(const FeedMap& feed) const {
+  const Strings& names = input_names();
+  std::vector<Tensor> inputs(names.size());
+  for (const auto& [name, tensor] : feed) {
+    const auto found = std::ranges::find(names, name);
+    if (found == names.end()) {
+      throw NameError("the program has no input ", Quote(name),
+                      Suggest(name, names));
+    }
+    inputs[found - names.begin()] = tensor;
+  }
+  std::vector<Tensor> outputs(output_names().size());
+  Run(inputs, outputs);
+  return outputs;
+}
+
+void PreparedProgram::Run(std::span<const Tensor> inputs,
+                          std::span<Tensor> outputs) const {
+  if (inputs.size() != input_names().size() ||
+      outputs.size() != output_names().size()) {
+    throw ValueError("got ", inputs.size(), " inputs and ", outputs.size(),
+                     " outputs; expected ", input_names().size(), " and ",
+                     output_names().size());
+  }
+  impl_->workspaces.Borrow(impl_->plan)->Run(inputs, outputs);
+}
+
+Executor::Executor(Place place, std::shared_ptr<Scope> scope)
+    : place_(platform::DeviceContext::Get(place).GetPlace()),
+      scope_(scope ? std::move(scope) : std::make_shared<Scope>()) {}
+
+PreparedProgram Executor::Prepare(const ProgramDesc& program) const {
+  return Prepare(program, program.outputs());
+}
+
+PreparedProgram Executor::Prepare(const ProgramDesc& program,
+                                  const Strings& fetch_list) const {
+  return PreparedProgram(std::make_shared<PreparedProgram::Impl>(
+      program, fetch_list, place_, *scope_));
+}
+
+std::vector<Tensor> Executor::Run(const ProgramDesc& program,
+                                  const FeedMap& feed) {
+  return Run(program, feed, program.outputs());
+}
+
+std::vector<Tensor> Executor::Run(const ProgramDesc& program,
+                                  const FeedMap& feed,
+                                  const Strings& fetch_list) {
+  return Cached(program, fetch_list).Run(feed);
+}
+
+PreparedProgram Executor::Cached(const ProgramDesc& program,
+                                 const Strings& fetch_list) {
+  constexpr size_t kMostPlans = 32;
+  const platform::Isa isa = platform::ActiveIsa();
+  {
+    const std::lock_guard lock(mutex_);
+    const auto hit = std::ranges::find_if(cache_, [&](const CacheEntry& entry) {
+      return entry.revision == program.revision() && entry.isa == isa &&
+             entry.prepared.output_names() == fetch_list;
+    });
+    if (hit != cache_.end()) {
+      cache_.splice(cache_.begin(), cache_, hit);
+      return hit->prepared;
+    }
+  }
+  PreparedProgram prepared = Prepare(program, fetch_list);
+  const std::lock_guard lock(mutex_);
+  cache_.push_front({program.revision(), isa, prepared});
+  if (cache_.size() > kMostPlans) cache_.pop_back();
+  return prepared;
+}
+
+}  // namespace paddle::framework

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstdint>
+#include <list>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "framework/program_desc.h"
+#include "framework/scope.h"
+#include "framework/tensor.h"
+#include "platform/export.h"
+#include "platform/isa.h"
+#include "platform/place.h"
+
+namespace paddle::framework {
+
+using FeedMap = std::map<std::string, Tensor, std::less<>>;
+
+// A checked program with its kernels chosen. It never changes, and any number
+// of threads may run it at once.
+//
+// A run never writes to its inputs. One that throws leaves the scope as it was.
+class PADDLET_API PreparedProgram {
+ public:
+  const std::vector<std::string>& input_names() const;
+  const std::vector<std::string>& output_names() const;
+
+  // Returns new, contiguous CPU tensors, in the order of output_names().
+  std::vector<Tensor> Run(const FeedMap& feed) const;
+
+  // The quickest way: `inputs` are in the order of input_names(). An undefined
+  // tensor in `outputs` is replaced by the result. A defined one is filled with
+  // it, broadcast if need be, and may overlap the inputs in any way; only an
+  // error in the elements, such as a zero divisor, can leave it half written.
+  void Run(std::span<const Tensor> inputs, std::span<Tensor> outputs) const;
+
+ private:
+  friend class Executor;
+  struct Impl;
+
+  explicit PreparedProgram(std::shared_ptr<Impl> impl)
+      : impl_(std::move(impl)) {}
+
+  std::shared_ptr<Impl> impl_;
+};
+
+// Runs programs on one device, with persistable variables in one scope. Safe to
+// share among threads.
+class PADDLET_API Executor {
+ public:
+  // Throws DeviceError if the device is missing. Makes a scope if given none.
+  explicit Executor(Place place = CPUPlace(),
+                    std::shared_ptr<Scope> scope = nullptr);
+
+  Place place() const { return place_; }
+  Scope& scope() const { return *scope_; }
+
+  // `fetch_list` may name any variables, and defaults to the program's outputs.
+  // Each persistable variable is tied here to the scope's nearest of its name.
+  PreparedProgram Prepare(const ProgramDesc& program) const;
+  PreparedProgram Prepare(const ProgramDesc& program,
+                          const Strings& fetch_list) const;
+
+  // Prepares and runs, keeping the plans of the programs most recently run.
+  std::vector<Tensor> Run(const ProgramDesc& program, const FeedMap& feed = {});
+  std::vector<Tensor> Run(const ProgramDesc& program, const FeedMap& feed,
+                          const Strings& fetch_list);
+
+ private:
+  struct CacheEntry {
+    uint64_t revision;
+    platform::Isa isa;
+    PreparedProgram prepared;
+  };
+
+  PreparedProgram Cached(const ProgramDesc& program, const Strings& fetch_list);
+
+  Place place_;
+  std::shared_ptr<Scope> scope_;
+  std::mutex mutex_;
+  std::list<CacheEntry> cache_;  // Most recently used first.
+};
+
+}  // namespace paddle::framework

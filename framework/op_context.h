@@ -1,0 +1,169 @@
+// What inference functions and kernels see of the op that they serve.
+
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "framework/key.h"
+#include "framework/op_def.h"
+#include "framework/tensor.h"
+#include "platform/device_context.h"
+#include "platform/export.h"
+
+namespace paddle::framework {
+
+// Numbers the tensors of a checked program. Each is written once.
+using ValueId = int;
+
+// The values in an op's input slots, or in its output slots.
+struct SlotValues {
+  std::vector<ValueId> ids;  // Slot by slot, in the definition's order.
+  std::vector<int> starts;   // Where each slot begins in `ids`, then the end.
+
+  std::span<const ValueId> slot(size_t index) const {
+    return {ids.data() + starts[index], ids.data() + starts[index + 1]};
+  }
+};
+
+// One use of an op, with every name resolved.
+struct Node {
+  const OpDef* def = nullptr;
+  int position = 0;  // In the program that it came from.
+  SlotValues inputs;
+  SlotValues outputs;
+  std::vector<std::optional<Attribute>> attrs;  // In the definition's order.
+};
+
+// Asking for a slot or attribute that the op does not define, or that is absent
+// where the accessor needs it, throws.
+class PADDLET_API OpContext {
+ public:
+  const OpDef& def() const { return *node_.def; }
+
+  template <typename T>
+  const T& Attr(Key name) const {
+    const T* value = OptionalAttr<T>(name);
+    if (value == nullptr) ThrowMisuse(name, "was not given");
+    return *value;
+  }
+
+  // Null if the attribute was left out.
+  template <typename T>
+  const T* OptionalAttr(Key name) const {
+    const std::optional<Attribute>& attr =
+        node_.attrs[IndexOf(def().attrs(), name)];
+    if (!attr) return nullptr;
+    const T* value = std::get_if<T>(&*attr);
+    if (value == nullptr) ThrowMisuse(name, "is defined with another type");
+    return value;
+  }
+
+  bool HasInput(Key slot) const { return InputCount(slot) > 0; }
+  bool HasOutput(Key slot) const { return OutputCount(slot) > 0; }
+  size_t InputCount(Key slot) const { return InputIds(slot).size(); }
+  size_t OutputCount(Key slot) const { return OutputIds(slot).size(); }
+
+  // The tensors in all the input slots together.
+  size_t num_inputs() const { return node_.inputs.ids.size(); }
+
+ protected:
+  explicit OpContext(const Node& node) : node_(node) {}
+
+  const Node& node() const { return node_; }
+  ValueId InputId(Key slot, size_t index) const {
+    return Pick(InputIds(slot), slot, index);
+  }
+  ValueId OutputId(Key slot, size_t index) const {
+    return Pick(OutputIds(slot), slot, index);
+  }
+
+ private:
+  template <typename Def>
+  size_t IndexOf(const std::vector<Def>& defs, Key name) const {
+    for (size_t i = 0; i < defs.size(); ++i) {
+      if (defs[i].hash == name.hash()) return i;
+    }
+    ThrowMisuse(name, "is not defined");
+  }
+  std::span<const ValueId> InputIds(Key slot) const {
+    return node_.inputs.slot(IndexOf(def().inputs(), slot));
+  }
+  std::span<const ValueId> OutputIds(Key slot) const {
+    return node_.outputs.slot(IndexOf(def().outputs(), slot));
+  }
+  static ValueId Pick(std::span<const ValueId> ids, Key slot, size_t index) {
+    if (index >= ids.size()) ThrowMisuse(slot, "was not given");
+    return ids[index];
+  }
+  [[noreturn]] static void ThrowMisuse(Key name, const char* problem);
+
+  const Node& node_;
+};
+
+class PADDLET_API InferContext : public OpContext {
+ public:
+  // Both arrays are indexed by ValueId. `tensors` is null before the run.
+  InferContext(const Node& node, TensorMeta* metas,
+               const Tensor* tensors = nullptr)
+      : OpContext(node), metas_(metas), tensors_(tensors) {}
+
+  const TensorMeta& Input(Key slot, size_t index = 0) const {
+    return metas_[InputId(slot, index)];
+  }
+  const TensorMeta& InputAt(size_t position) const {
+    return metas_[node().inputs.ids[position]];
+  }
+  TensorMeta& Output(Key slot, size_t index = 0) {
+    return metas_[OutputId(slot, index)];
+  }
+  const TensorMeta& Output(Key slot, size_t index = 0) const {
+    return metas_[OutputId(slot, index)];
+  }
+
+  // For a shape that depends on an input's elements. This is null until they
+  // have been computed: leave the size unknown, and InferShape is called again
+  // just before the kernel.
+  const Tensor* InputTensor(Key slot, size_t index = 0) const {
+    return tensors_ ? &tensors_[InputId(slot, index)] : nullptr;
+  }
+
+ private:
+  TensorMeta* metas_;
+  const Tensor* tensors_;
+};
+
+class PADDLET_API ExecutionContext : public OpContext {
+ public:
+  // `tensors` is indexed by ValueId.
+  ExecutionContext(const Node& node, Tensor* tensors,
+                   const platform::DeviceContext& device)
+      : OpContext(node), tensors_(tensors), device_(device) {}
+
+  const Tensor& Input(Key slot, size_t index = 0) const {
+    return tensors_[InputId(slot, index)];
+  }
+  const Tensor& InputAt(size_t position) const {
+    return tensors_[node().inputs.ids[position]];
+  }
+
+  // Already of the inferred type and shape; see MemoryAccess.
+  Tensor& Output(Key slot, size_t index = 0) const {
+    return tensors_[OutputId(slot, index)];
+  }
+
+  Place GetPlace() const { return device_.GetPlace(); }
+
+  template <typename DeviceContext>
+  const DeviceContext& device_context() const {
+    return static_cast<const DeviceContext&>(device_);
+  }
+
+ private:
+  Tensor* tensors_;
+  const platform::DeviceContext& device_;
+};
+
+}  // namespace paddle::framework

@@ -1,0 +1,174 @@
+// All that the framework knows about an op. docs/writing-an-op.md builds one.
+
+#pragma once
+
+#include <any>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "framework/attribute.h"
+#include "framework/key.h"
+#include "platform/device_context.h"
+#include "platform/export.h"
+
+namespace paddle::framework {
+
+class InferContext;
+class OpKernelBase;
+
+enum class Arity : uint8_t { kOne, kOptional, kList };
+
+struct SlotDef {
+  std::string name;
+  uint64_t hash;
+  Arity arity;
+};
+
+struct AttrDef {
+  std::string name;
+  uint64_t hash;
+  AttrType type;
+  std::string doc;
+  bool required = false;
+  std::optional<Attribute> default_value;
+  Strings choices;  // If any, the strings that the attribute may be.
+};
+
+struct KernelDef {
+  DeviceType device;
+  std::optional<DataType> dtype;  // Of the first output; none means any.
+  std::unique_ptr<const OpKernelBase> (*create)(const InferContext&);
+};
+
+// What the executor does for a kernel about memory.
+enum class MemoryAccess : uint8_t {
+  // Inputs are contiguous. Outputs are allocated, contiguous and apart from the
+  // inputs.
+  kDense,
+  // Inputs and outputs may have any strides and overlap in any way, and an
+  // output may be any shape that the inferred one broadcasts to.
+  kElementwise,
+  // Inputs may have any strides. Outputs arrive with a shape but no memory, and
+  // the kernel sets them to views of its inputs.
+  kView,
+};
+
+class PADDLET_API OpDef {
+ public:
+  using InferFunction = std::function<void(InferContext&)>;
+
+  OpDef(std::string type, std::string doc)
+      : type_(std::move(type)), doc_(std::move(doc)) {}
+
+  OpDef& Input(Key slot, Arity arity = Arity::kOne);
+  OpDef& Output(Key slot, Arity arity = Arity::kOne);
+
+  // An attribute that every use of the op must give.
+  template <typename T>
+  OpDef& Attr(Key name, std::string doc) {
+    AddAttr(name, TypeOf(T{}), std::move(doc)).required = true;
+    return *this;
+  }
+  template <typename T>
+  OpDef& Attr(Key name, std::string doc, std::type_identity_t<T> by_default) {
+    AddAttr(name, TypeOf(T{}), std::move(doc)).default_value =
+        std::move(by_default);
+    return *this;
+  }
+  // An attribute that may be left out, and then has no value.
+  template <typename T>
+  OpDef& OptionalAttr(Key name, std::string doc) {
+    AddAttr(name, TypeOf(T{}), std::move(doc));
+    return *this;
+  }
+  // A string that is one of `choices`, by default the first.
+  OpDef& ChoiceAttr(Key name, std::string doc, Strings choices);
+
+  // Sets each output's dtype, and refuses input types and attributes that the
+  // op cannot take. It runs once, when the program is checked.
+  OpDef& InferType(InferFunction infer);
+
+  // Sets each output's shape. It runs when the program is checked, where sizes
+  // may be unknown, and again whenever the input shapes change.
+  OpDef& InferShape(InferFunction infer);
+
+  OpDef& Access(MemoryAccess access);
+
+  // Attaches a value that the op's kernels and passes read with trait<T>().
+  OpDef& Trait(std::any trait);
+
+  // Registers one class that derives from OpKernel. If it can be constructed
+  // from an InferContext, it is, once per op of a prepared program.
+  template <typename KernelClass>
+  OpDef& Kernel() {
+    using Element = typename KernelClass::Element;
+    std::optional<DataType> dtype;
+    if constexpr (!std::is_void_v<Element>) dtype = kDataTypeOf<Element>;
+    return AddKernel({KernelClass::Device::kType, dtype, &Create<KernelClass>});
+  }
+
+  // Registers KernelClass<DeviceContext, T> for each T, on the CPU and, in a
+  // file that nvcc compiles, on CUDA.
+  template <template <typename, typename> class KernelClass, typename... Types>
+  OpDef& Kernels(TypeList<Types...> /*types*/) {
+    (Kernel<KernelClass<platform::CPUDeviceContext, Types>>(), ...);
+#ifdef __CUDACC__
+    (Kernel<KernelClass<platform::CUDADeviceContext, Types>>(), ...);
+#endif
+    return *this;
+  }
+
+  const std::string& type() const { return type_; }
+  const std::string& doc() const { return doc_; }
+  const std::vector<SlotDef>& inputs() const { return inputs_; }
+  const std::vector<SlotDef>& outputs() const { return outputs_; }
+  const std::vector<AttrDef>& attrs() const { return attrs_; }
+  const std::vector<KernelDef>& kernels() const { return kernels_; }
+  const InferFunction& infer_type() const { return infer_type_; }
+  const InferFunction& infer_shape() const { return infer_shape_; }
+  MemoryAccess access() const { return access_; }
+
+  // The attached value, or null if it is not a T.
+  template <typename T>
+  const T* trait() const {
+    return std::any_cast<T>(&trait_);
+  }
+
+  // The devices that have a kernel, the CPU first.
+  std::vector<DeviceType> devices() const;
+
+  // Throws DeviceError or TypeError if there is none.
+  const KernelDef& FindKernel(DeviceType device, DataType dtype) const;
+
+ private:
+  template <typename KernelClass>
+  static std::unique_ptr<const OpKernelBase> Create(const InferContext& ctx) {
+    if constexpr (std::is_constructible_v<KernelClass, const InferContext&>) {
+      return std::make_unique<KernelClass>(ctx);
+    } else {
+      return std::make_unique<KernelClass>();
+    }
+  }
+
+  AttrDef& AddAttr(Key name, AttrType type, std::string doc);
+  OpDef& AddKernel(const KernelDef& kernel);
+
+  std::string type_;
+  std::string doc_;
+  std::vector<SlotDef> inputs_;
+  std::vector<SlotDef> outputs_;
+  std::vector<AttrDef> attrs_;
+  std::vector<KernelDef> kernels_;
+  InferFunction infer_type_;
+  InferFunction infer_shape_;
+  MemoryAccess access_ = MemoryAccess::kDense;
+  std::any trait_;
+};
+
+}  // namespace paddle::framework

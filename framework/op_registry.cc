@@ -1,0 +1,51 @@
+#include "framework/op_registry.h"
+
+#include "platform/errors.h"
+
+namespace paddle::framework {
+
+OpRegistry& OpRegistry::Global() {
+  static OpRegistry* const registry = [] {
+    auto* created = new OpRegistry;
+    RegisterBuiltinOps(*created);
+    return created;
+  }();
+  return *registry;
+}
+
+void OpRegistry::Add(const OpDef& op) {
+  const auto require = [&op](bool present, std::string_view what) {
+    if (!present) {
+      throw ValueError("the op ", Quote(op.type()), " has no ", what);
+    }
+  };
+  require(!op.outputs().empty() && op.outputs()[0].arity != Arity::kOptional,
+          "required first output");
+  require(op.infer_type() != nullptr, "InferType");
+  require(op.infer_shape() != nullptr, "InferShape");
+  require(!op.kernels().empty(), "kernel");
+  const std::lock_guard lock(mutex_);
+  if (!ops_.emplace(op.type(), op).second) {
+    throw ValueError("the op ", Quote(op.type()), " is registered twice");
+  }
+}
+
+const OpDef& OpRegistry::Get(std::string_view type) const {
+  const std::lock_guard lock(mutex_);
+  if (const auto found = ops_.find(type); found != ops_.end()) {
+    return found->second;
+  }
+  Strings types;
+  for (const auto& [name, op] : ops_) types.push_back(name);
+  throw NameError("unknown op ", Quote(type), Suggest(type, types));
+}
+
+std::vector<const OpDef*> OpRegistry::All() const {
+  const std::lock_guard lock(mutex_);
+  std::vector<const OpDef*> all;
+  all.reserve(ops_.size());
+  for (const auto& [name, op] : ops_) all.push_back(&op);
+  return all;
+}
+
+}  // namespace paddle::framework

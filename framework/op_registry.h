@@ -1,0 +1,38 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "framework/op_def.h"
+#include "platform/export.h"
+
+namespace paddle::framework {
+
+// The ops, by type. Safe to share among threads; an op, once added, stays.
+class PADDLET_API OpRegistry {
+ public:
+  // The registry that programs use. It starts with the built-in ops.
+  static OpRegistry& Global();
+
+  // Throws ValueError if the type is taken or the definition is incomplete.
+  void Add(const OpDef& op);
+
+  // Throws NameError, with the nearest type, for an unknown one.
+  const OpDef& Get(std::string_view type) const;
+
+  // Sorted by type.
+  std::vector<const OpDef*> All() const;
+
+ private:
+  mutable std::mutex mutex_;
+  std::map<std::string, OpDef, std::less<>> ops_;
+};
+
+// Defined in operators/. Because Global() calls it, no linker can drop the
+// built-in ops, as it would drop static initialisers from an archive.
+void RegisterBuiltinOps(OpRegistry& registry);
+
+}  // namespace paddle::framework

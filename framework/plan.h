@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "framework/graph.h"
+#include "framework/op_kernel.h"
+#include "framework/scope.h"
+#include "platform/device_context.h"
+
+namespace paddle::framework {
+
+// Everything about running a program that does not depend on the run: which
+// kernels, which scope variables, and when each value dies.
+struct Plan {
+  // One for each node of the graph.
+  struct Step {
+    std::unique_ptr<const OpKernelBase> kernel;
+    std::vector<ValueId> last_uses;
+  };
+
+  struct State {
+    ValueId value;
+    std::shared_ptr<Variable> variable;
+    TensorMeta declared;
+  };
+
+  struct ValuePlan {
+    // The memory leaves with the caller or the scope, so it cannot be reused.
+    bool escapes = false;
+    // The first of `fetches` that is this value, or -1.
+    int fetch = -1;
+  };
+
+  Plan(const ProgramDesc& program, const std::vector<std::string>& fetch_list,
+       Place place, Scope& scope);
+
+  const platform::DeviceContext& device;
+  Graph graph;
+  std::vector<std::string> input_names;
+  std::vector<std::string> output_names;
+  std::vector<Step> steps;
+  std::vector<ValueId> fetches;
+  std::vector<State> state_reads;
+  std::vector<State> state_writes;
+  std::vector<ValuePlan> values;  // By ValueId.
+
+ private:
+  void ChooseKernels();
+  void PlanLifetimes(const std::vector<Graph::StateLink>& writes);
+};
+
+}  // namespace paddle::framework

@@ -1,0 +1,274 @@
+#include "framework/workspace.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "platform/errors.h"
+#include "platform/ieee_mode.h"
+
+namespace paddle::framework {
+
+Workspace::Workspace(const Plan& plan)
+    : plan_(plan),
+      place_(plan.device.GetPlace()),
+      tensors_(plan.values.size()),
+      metas_(plan.graph.metas()),
+      infers_late_(plan.steps.size()),
+      is_overlapped_(plan.fetches.size()) {}
+
+void Workspace::Run(std::span<const Tensor> inputs, std::span<Tensor> outputs) {
+  const platform::ScopedIeeeMode ieee;
+  try {
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      Bind("input", plan_.graph.inputs()[i], inputs[i]);
+    }
+    for (const Plan::State& state : plan_.state_reads) {
+      Bind("persistable variable", state.value, state.variable->Get());
+    }
+    // Nothing of the caller's is written until all shapes have been accepted.
+    if (!shapes_are_current_) InferShapes();
+    if (shapes_are_static_) CheckResults(outputs);
+    for (size_t i = 0; i < outputs.size(); ++i) {
+      is_overlapped_[i] = outputs[i].defined() && OverlapsOthers(i, outputs);
+    }
+    for (size_t i = 0; i < plan_.steps.size(); ++i) RunStep(i, outputs);
+    if (!shapes_are_static_) CheckResults(outputs);
+    Deliver(outputs);
+  } catch (...) {
+    Clear(/*everything=*/true);
+    throw;
+  }
+  Clear(/*everything=*/false);
+}
+
+void Workspace::Bind(const char* role, ValueId id, const Tensor& tensor) {
+  const std::string& name = plan_.graph.names()[id];
+  if (!tensor.defined()) {
+    throw ValueError("the ", role, " ", Quote(name), " has no value; expected ",
+                     plan_.graph.metas()[id]);
+  }
+  if (tensor.meta() != metas_[id]) {
+    RequireAsDeclared(role, name, tensor.meta(), plan_.graph.metas()[id]);
+    metas_[id] = tensor.meta();
+    shapes_are_current_ = false;
+  }
+  if (tensor.place() == place_) {
+    tensors_[id] = tensor;
+  } else {
+    tensors_[id] = tensor.To(place_);
+  }
+}
+
+void Workspace::InferShapes() {
+  for (size_t i = 0; i < plan_.steps.size(); ++i) {
+    const Node& node = plan_.graph.nodes()[i];
+    try {
+      infers_late_[i] = !InferShape(node, nullptr);
+    } catch (Error& error) {
+      error.AddContext(plan_.graph.Describe(node, metas_.data()));
+      throw;
+    }
+  }
+  shapes_are_current_ = true;
+  shapes_are_static_ = std::ranges::count(infers_late_, true) == 0;
+}
+
+// Returns whether all the node's sizes are known.
+bool Workspace::InferShape(const Node& node, const Tensor* tensors) {
+  InferContext ctx(node, metas_.data(), tensors);
+  node.def->infer_shape()(ctx);
+  const auto is_known = [&](ValueId id) { return metas_[id].dims.is_known(); };
+  if (tensors == nullptr &&
+      !(std::ranges::all_of(node.inputs.ids, is_known) &&
+        std::ranges::all_of(node.outputs.ids, is_known))) {
+    return false;
+  }
+  for (const ValueId id : node.outputs.ids) ByteSize(metas_[id]);
+  return true;
+}
+
+void Workspace::CheckResults(std::span<const Tensor> outputs) const {
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    if (outputs[i].defined()) CheckDestination(i, outputs[i]);
+  }
+  for (const Plan::State& state : plan_.state_writes) {
+    RequireAsDeclared("result", plan_.graph.names()[state.value],
+                      metas_[state.value], state.declared);
+  }
+}
+
+void Workspace::CheckDestination(size_t fetch,
+                                 const Tensor& destination) const {
+  const TensorMeta& result = metas_[plan_.fetches[fetch]];
+  const auto subject = [&] {
+    return StrCat("the tensor for the output ",
+                  Quote(plan_.output_names[fetch]), " is ", destination.meta());
+  };
+  if (destination.dtype() != result.dtype) {
+    throw TypeError(subject(), "; expected ", result);
+  }
+  if (!MayBroadcastTo(result.dims, destination.dims())) {
+    throw ValueError(subject(), "; expected ", result,
+                     " or a shape that it broadcasts to");
+  }
+  if (destination.RepeatsElements()) {
+    throw ValueError(subject(), " and a broadcast view, which is read-only");
+  }
+}
+
+void Workspace::RunStep(size_t index, std::span<const Tensor> outputs) {
+  const Node& node = plan_.graph.nodes()[index];
+  const Plan::Step& step = plan_.steps[index];
+  const MemoryAccess access = node.def->access();
+  try {
+    if (infers_late_[index]) InferShape(node, tensors_.data());
+    if (access == MemoryAccess::kDense) {
+      for (const ValueId id : node.inputs.ids) {
+        if (!tensors_[id].is_contiguous()) tensors_[id] = tensors_[id].Clone();
+      }
+    }
+    for (const ValueId id : node.outputs.ids) {
+      if (WritesInPlace(index, id, outputs)) {
+        tensors_[id] = outputs[plan_.values[id].fetch];
+        continue;
+      }
+      tensors_[id].SetDense(metas_[id]);
+      if (access != MemoryAccess::kView) Provide(id);
+    }
+    step.kernel->Compute(ExecutionContext(node, tensors_.data(), plan_.device));
+  } catch (Error& error) {
+    error.AddContext(plan_.graph.Describe(node, metas_.data()));
+    throw;
+  }
+  for (const ValueId id : step.last_uses) Release(id);
+}
+
+// Whether a step can compute `id` straight into the tensor that the caller gave
+// for it. If not, Deliver copies it there.
+bool Workspace::WritesInPlace(size_t step, ValueId id,
+                              std::span<const Tensor> outputs) const {
+  const int fetch = plan_.values[id].fetch;
+  if (fetch < 0 || !outputs[fetch].defined() || !shapes_are_static_)
+    return false;
+  const Tensor& destination = outputs[fetch];
+  const MemoryAccess access = plan_.graph.nodes()[step].def->access();
+  if (access == MemoryAccess::kView || destination.place() != place_) {
+    return false;
+  }
+  // Nothing is read after the step that makes the program's only result.
+  if (access == MemoryAccess::kElementwise && step + 1 == plan_.steps.size() &&
+      outputs.size() == 1 && plan_.state_writes.empty()) {
+    return true;
+  }
+  return destination.dims() == metas_[id].dims &&
+         (access == MemoryAccess::kElementwise ||
+          destination.is_contiguous()) &&
+         !is_overlapped_[fetch];
+}
+
+bool Workspace::OverlapsOthers(size_t fetch,
+                               std::span<const Tensor> outputs) const {
+  const Tensor& destination = outputs[fetch];
+  for (const ValueId id : plan_.graph.inputs()) {
+    if (destination.MayOverlap(tensors_[id])) return true;
+  }
+  for (const Plan::State& state : plan_.state_reads) {
+    if (destination.MayOverlap(tensors_[state.value])) return true;
+  }
+  return std::ranges::any_of(outputs, [&](const Tensor& other) {
+    return &other != &destination && destination.MayOverlap(other);
+  });
+}
+
+// Gives a value the smallest spare block that holds it. A miss gives up a block
+// for the one that it takes, so there are never more than were once in use
+// together, however the shapes change.
+void Workspace::Provide(ValueId id) {
+  Tensor& tensor = tensors_[id];
+  const auto bytes =
+      static_cast<size_t>(tensor.numel() * SizeOf(tensor.dtype()));
+  std::shared_ptr<platform::Allocation> block;
+  if (!plan_.values[id].escapes && !spare_.empty()) {
+    // Any block that fits beats one that does not; then the nearest size wins.
+    const auto misfit = [bytes](const auto& candidate) {
+      const size_t size = candidate->size();
+      return size >= bytes ? size - bytes : SIZE_MAX - size;
+    };
+    // Looking at the newest few keeps a very wide program linear.
+    constexpr size_t kMostSearched = 64;
+    const auto newest =
+        std::span(spare_).last(std::min(spare_.size(), kMostSearched));
+    std::swap(*std::ranges::min_element(newest, {}, misfit), spare_.back());
+    if (spare_.back()->size() >= bytes) block = std::move(spare_.back());
+    spare_.pop_back();
+  }
+  tensor.SetStorage(block ? std::move(block)
+                          : platform::Allocate(place_, bytes));
+}
+
+void Workspace::Release(ValueId id) {
+  std::shared_ptr<platform::Allocation>& storage = tensors_[id].storage_;
+  if (storage.use_count() == 1 && !plan_.values[id].escapes) {
+    spare_.push_back(std::move(storage));
+  }
+  storage = nullptr;
+}
+
+// Results are gathered before any is stored: a destination may overlap an input
+// that another result is still a view of, and gathering may fail.
+void Workspace::Deliver(std::span<Tensor> outputs) {
+  plan_.device.Wait();
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    const ValueId id = plan_.fetches[i];
+    const Tensor& result = tensors_[id];
+    if (!outputs[i].defined()) {
+      results_.push_back(Detach(id, CPUPlace()));
+    } else if (result.SameView(outputs[i])) {
+      results_.emplace_back();
+    } else {
+      const bool at_risk = std::ranges::any_of(
+          outputs, [&](const Tensor& out) { return out.MayOverlap(result); });
+      results_.push_back(at_risk ? result.Clone() : result);
+    }
+  }
+  for (const Plan::State& state : plan_.state_writes) {
+    results_.push_back(Detach(state.value, place_));
+  }
+
+  auto result = results_.begin();
+  for (Tensor& output : outputs) {
+    if (!output.defined()) {
+      output = std::move(*result);
+    } else if (result->defined()) {
+      output.CopyFrom(*result);
+    }
+    ++result;
+  }
+  for (const Plan::State& state : plan_.state_writes) {
+    state.variable->Set(std::move(*result++));
+  }
+}
+
+// The value as a dense tensor that shares memory with nothing else.
+Tensor Workspace::Detach(ValueId id, Place place) {
+  const Tensor& tensor = tensors_[id];
+  if (tensor.place() != place) return tensor.To(place);
+  const bool is_private = tensor.storage_.use_count() == 1;
+  return is_private && tensor.is_contiguous() ? tensor : tensor.Clone();
+}
+
+// Lets go of the caller's memory. A finished run has released all but its ends.
+void Workspace::Clear(bool everything) {
+  results_.clear();
+  const auto drop = [this](ValueId id) { tensors_[id].storage_ = nullptr; };
+  if (everything) {
+    for (Tensor& tensor : tensors_) tensor.storage_ = nullptr;
+    return;
+  }
+  std::ranges::for_each(plan_.graph.inputs(), drop);
+  std::ranges::for_each(plan_.fetches, drop);
+  std::ranges::for_each(plan_.state_reads, drop, &Plan::State::value);
+  std::ranges::for_each(plan_.state_writes, drop, &Plan::State::value);
+}
+
+}  // namespace paddle::framework

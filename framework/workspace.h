@@ -1,0 +1,58 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "framework/plan.h"
+#include "framework/tensor.h"
+
+namespace paddle::framework {
+
+// The changing half of a prepared program: one thread's tensors, shapes and
+// spare memory. It is kept between runs, so that a run with the shapes of the
+// last infers nothing and allocates only its outputs.
+class Workspace {
+ public:
+  explicit Workspace(const Plan& plan);
+
+  // See PreparedProgram::Run.
+  void Run(std::span<const Tensor> inputs, std::span<Tensor> outputs);
+
+ private:
+  void Bind(const char* role, ValueId id, const Tensor& tensor);
+  void InferShapes();
+  bool InferShape(const Node& node, const Tensor* tensors);
+  void CheckResults(std::span<const Tensor> outputs) const;
+  void CheckDestination(size_t fetch, const Tensor& destination) const;
+
+  void RunStep(size_t index, std::span<const Tensor> outputs);
+  bool WritesInPlace(size_t step, ValueId id,
+                     std::span<const Tensor> outputs) const;
+  bool OverlapsOthers(size_t fetch, std::span<const Tensor> outputs) const;
+  void Provide(ValueId id);
+  void Release(ValueId id);
+
+  void Deliver(std::span<Tensor> outputs);
+  Tensor Detach(ValueId id, Place place);
+  void Clear(bool everything);
+
+  const Plan& plan_;
+  const Place place_;
+
+  // By ValueId.
+  std::vector<Tensor> tensors_;
+  std::vector<TensorMeta> metas_;
+
+  bool shapes_are_current_ = false;
+  std::vector<bool> infers_late_;   // By step: its shapes depend on elements.
+  bool shapes_are_static_ = false;  // No step infers late.
+
+  // By fetch: the caller's tensor for it shares memory with another of theirs.
+  std::vector<bool> is_overlapped_;
+
+  std::vector<std::shared_ptr<platform::Allocation>> spare_;
+  std::vector<Tensor> results_;  // The fetches, then the new state.
+};
+
+}  // namespace paddle::framework

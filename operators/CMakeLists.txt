@@ -1,0 +1,1 @@
+target_sources(paddlet_objects PRIVATE builtin_ops.cc)

@@ -1,0 +1,4 @@
+add_subdirectory(api)
+add_subdirectory(io)
+add_subdirectory(cli)
+add_subdirectory(testing)
