@@ -18,23 +18,32 @@ DEFINE_string(paddlet_host_pool_mb, "",
 namespace paddle::platform {
 namespace {
 
-std::optional<std::string> Setting(const std::string& flag,
-                                   const char* variable) {
-  if (!flag.empty()) return flag;
+struct Setting {
+  std::string source;  // As the user wrote it.
+  std::string text;
+};
+
+std::optional<Setting> FindSetting(const char* flag, const char* variable) {
+  // Looked up by name: a host's static initialiser may get here before FLAGS_*
+  // are constructed.
+  std::string given;
+  if (gflags::GetCommandLineOption(flag, &given) && !given.empty()) {
+    return Setting{StrCat("--", flag), given};
+  }
   const char* text = std::getenv(variable);
   if (text == nullptr || *text == '\0') return std::nullopt;
-  return text;
+  return Setting{variable, text};
 }
 
-std::optional<int> IntegerSetting(const std::string& flag, const char* variable,
+std::optional<int> IntegerSetting(const char* flag, const char* variable,
                                   int lowest, int highest) {
-  const std::optional<std::string> text = Setting(flag, variable);
-  if (!text) return std::nullopt;
-  const std::optional<int> value = ParseNumber<int>(*text);
+  const std::optional<Setting> setting = FindSetting(flag, variable);
+  if (!setting) return std::nullopt;
+  const std::optional<int> value = ParseNumber<int>(setting->text);
   if (!value || *value < lowest || *value > highest) {
-    throw ValueError(variable, flag.empty() ? "" : "'s flag", " is ",
-                     Quote(*text), "; expected a whole number from ", lowest,
-                     " to ", highest);
+    throw ValueError(setting->source, " is ", Quote(setting->text),
+                     "; expected a whole number from ", lowest, " to ",
+                     highest);
   }
   return value;
 }
@@ -42,17 +51,19 @@ std::optional<int> IntegerSetting(const std::string& flag, const char* variable,
 }  // namespace
 
 std::optional<int> ConfiguredNumThreads() {
-  return IntegerSetting(FLAGS_paddlet_num_threads, "PADDLET_NUM_THREADS", 1,
+  return IntegerSetting("paddlet_num_threads", "PADDLET_NUM_THREADS", 1,
                         kMaxThreads);
 }
 
 std::optional<std::string> ConfiguredIsa() {
-  return Setting(FLAGS_paddlet_isa, "PADDLET_ISA");
+  const std::optional<Setting> setting =
+      FindSetting("paddlet_isa", "PADDLET_ISA");
+  return setting ? std::optional(setting->text) : std::nullopt;
 }
 
 size_t ConfiguredHostPoolBytes() {
   const std::optional<int> megabytes = IntegerSetting(
-      FLAGS_paddlet_host_pool_mb, "PADDLET_HOST_POOL_MB", 0, 1 << 24);
+      "paddlet_host_pool_mb", "PADDLET_HOST_POOL_MB", 0, 1 << 24);
   return static_cast<size_t>(megabytes.value_or(512)) << 20;
 }
 

@@ -38,14 +38,17 @@ bool SpinUntil(Predicate done) {
   return false;
 }
 
-// Threads started in this scope inherit a full mask, which leaves signals to
-// the host's own threads.
+// Threads started in this scope inherit a mask that leaves signals to the
+// host's own threads. Faults stay open, or they would skip its crash handler.
 class ScopedSignalBlock {
  public:
   ScopedSignalBlock() {
-    sigset_t all;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &saved_);
+    sigset_t blocked;
+    sigfillset(&blocked);
+    for (const int fault : {SIGSEGV, SIGBUS, SIGILL, SIGFPE}) {
+      sigdelset(&blocked, fault);
+    }
+    pthread_sigmask(SIG_SETMASK, &blocked, &saved_);
   }
   ~ScopedSignalBlock() { pthread_sigmask(SIG_SETMASK, &saved_, nullptr); }
   ScopedSignalBlock(const ScopedSignalBlock&) = delete;
