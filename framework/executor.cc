@@ -83,10 +83,13 @@ PreparedProgram Executor::Cached(const ProgramDesc& program,
                                  const Strings& fetch_list) {
   constexpr size_t kMostPlans = 32;
   const platform::Isa isa = platform::ActiveIsa();
+  // A new variable may hide the one that a plan is tied to.
+  const size_t scope_revision = scope_->revision();
   {
     const std::lock_guard lock(mutex_);
     const auto hit = std::ranges::find_if(cache_, [&](const CacheEntry& entry) {
-      return entry.revision == program.revision() && entry.isa == isa &&
+      return entry.program_revision == program.revision() &&
+             entry.scope_revision == scope_revision && entry.isa == isa &&
              entry.prepared.output_names() == fetch_list;
     });
     if (hit != cache_.end()) {
@@ -96,7 +99,7 @@ PreparedProgram Executor::Cached(const ProgramDesc& program,
   }
   PreparedProgram prepared = Prepare(program, fetch_list);
   const std::lock_guard lock(mutex_);
-  cache_.push_front({program.revision(), isa, prepared});
+  cache_.push_front({program.revision(), scope_->revision(), isa, prepared});
   if (cache_.size() > kMostPlans) cache_.pop_back();
   return prepared;
 }

@@ -73,7 +73,8 @@ class PADDLET_API Executor {
 
  private:
   struct CacheEntry {
-    uint64_t revision;
+    uint64_t program_revision;
+    size_t scope_revision;
     platform::Isa isa;
     PreparedProgram prepared;
   };

@@ -149,10 +149,12 @@ ValueId Graph::Read(const std::string& name, const ProgramDesc& program) {
     throw NameError("the variable ", Quote(name),
                     " is read before any op writes it");
   }
-  Strings valid = names_;
+  Strings valid;
+  for (const auto& [known, id] : latest_) valid.push_back(known);
   for (const auto& [declared, desc] : program.block().vars) {
     if (desc.persistable && !Has(declared)) valid.push_back(declared);
   }
+  std::ranges::sort(valid);
   throw NameError("unknown variable ", Quote(name), Suggest(name, valid));
 }
 

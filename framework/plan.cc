@@ -2,6 +2,8 @@
 
 #include <glog/logging.h>
 
+#include <algorithm>
+
 #include "platform/errors.h"
 #include "platform/ieee_mode.h"
 
@@ -17,6 +19,10 @@ std::vector<Plan::State> BindState(const std::vector<Graph::StateLink>& links,
         {value, found ? found : scope.Var(name), program.FindVar(name)->meta});
   }
   return state;
+}
+
+bool IsView(const Node& node) {
+  return node.def->access() == MemoryAccess::kView;
 }
 
 }  // namespace
@@ -38,9 +44,11 @@ Plan::Plan(const ProgramDesc& program,
     throw;
   }
   ChooseKernels();
-  PlanLifetimes(graph.StateWrites(program));
+  const std::vector<Graph::StateLink> writes = graph.StateWrites(program);
+  FindEscapes(writes);
+  PlanLifetimes(writes);
   state_reads = BindState(graph.state_reads(), program, scope);
-  state_writes = BindState(graph.StateWrites(program), program, scope);
+  state_writes = BindState(writes, program, scope);
   VLOG(1) << "Prepared " << steps.size() << " ops for " << place;
 }
 
@@ -59,33 +67,47 @@ void Plan::ChooseKernels() {
   }
 }
 
-// Walks backwards, so the first use that it meets is a value's last.
-void Plan::PlanLifetimes(const std::vector<Graph::StateLink>& writes) {
+void Plan::FindEscapes(const std::vector<Graph::StateLink>& writes) {
   values.resize(graph.metas().size());
-  std::vector<bool> needed_later(values.size());
   for (int i = static_cast<int>(fetches.size()) - 1; i >= 0; --i) {
     values[fetches[i]] = {.escapes = true, .fetch = i};
   }
   for (const auto& write : writes) values[write.value].escapes = true;
-  for (size_t id = 0; id < values.size(); ++id) {
-    needed_later[id] = values[id].escapes;
-  }
-  // Holding these to the end keeps their memory from looking unowned.
-  for (const ValueId id : graph.inputs()) needed_later[id] = true;
-  for (const auto& read : graph.state_reads()) needed_later[read.value] = true;
-
+  const auto escapes = [this](ValueId id) { return values[id].escapes; };
   for (size_t i = steps.size(); i-- > 0;) {
     const Node& node = graph.nodes()[i];
-    for (const SlotValues* slots : {&node.outputs, &node.inputs}) {
-      for (const ValueId id : slots->ids) {
-        if (!needed_later[id]) steps[i].last_uses.push_back(id);
-        needed_later[id] = true;
-      }
-    }
-    if (node.def->access() == MemoryAccess::kView &&
-        values[node.outputs.ids[0]].escapes) {
+    if (IsView(node) && std::ranges::any_of(node.outputs.ids, escapes)) {
       for (const ValueId id : node.inputs.ids) values[id].escapes = true;
     }
+  }
+}
+
+void Plan::PlanLifetimes(const std::vector<Graph::StateLink>& writes) {
+  // What enters or leaves the run outlasts the last step.
+  const size_t end = steps.size();
+  std::vector<size_t> last_use(values.size());
+  for (const ValueId id : graph.inputs()) last_use[id] = end;
+  for (const ValueId id : fetches) last_use[id] = end;
+  for (const auto& read : graph.state_reads()) last_use[read.value] = end;
+  for (const auto& write : writes) last_use[write.value] = end;
+
+  for (size_t i = end; i-- > 0;) {
+    const Node& node = graph.nodes()[i];
+    size_t needed_until = i;
+    for (const ValueId id : node.outputs.ids) {
+      last_use[id] = std::max(last_use[id], i);
+      // Memory is reused when its owner dies, so an owner outlives its views.
+      if (IsView(node) && !values[id].escapes) {
+        needed_until = std::max(needed_until, last_use[id]);
+      }
+    }
+    for (const ValueId id : node.inputs.ids) {
+      last_use[id] = std::max(last_use[id], needed_until);
+    }
+  }
+  // Latest first, which puts a view before its owner.
+  for (auto id = static_cast<ValueId>(values.size()); id-- > 0;) {
+    if (last_use[id] < end) steps[last_use[id]].last_uses.push_back(id);
   }
 }
 

@@ -48,6 +48,7 @@ struct Plan {
 
  private:
   void ChooseKernels();
+  void FindEscapes(const std::vector<Graph::StateLink>& writes);
   void PlanLifetimes(const std::vector<Graph::StateLink>& writes);
 };
 

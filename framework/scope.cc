@@ -62,4 +62,14 @@ std::vector<std::string> Scope::Names() const {
   return names;
 }
 
+// Variables are never removed, so their count will do.
+size_t Scope::revision() const {
+  size_t count = 0;
+  for (const Scope* scope = this; scope; scope = scope->parent_.get()) {
+    const std::lock_guard lock(scope->mutex_);
+    count += scope->variables_.size();
+  }
+  return count;
+}
+
 }  // namespace paddle::framework

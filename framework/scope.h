@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -46,6 +47,9 @@ class PADDLET_API Scope {
 
   // The names that Get accepts, sorted.
   std::vector<std::string> Names() const;
+
+  // Changes whenever FindVar could give a different answer than before.
+  size_t revision() const;
 
  private:
   std::shared_ptr<const Scope> parent_;

@@ -90,7 +90,7 @@ class PADDLET_API Tensor {
   template <typename T>
   std::vector<T> ToVector() const {
     const Tensor host = To(CPUPlace()).Contiguous();
-    return {host.data<T>(), host.data<T>() + numel_};
+    return std::vector<T>(host.data<T>(), host.data<T>() + numel_);
   }
 
   // Views. Each throws ValueError rather than reach outside the memory.

@@ -13,6 +13,7 @@ Workspace::Workspace(const Plan& plan)
       place_(plan.device.GetPlace()),
       tensors_(plan.values.size()),
       metas_(plan.graph.metas()),
+      owns_block_(plan.values.size()),
       infers_late_(plan.steps.size()),
       is_overlapped_(plan.fetches.size()) {}
 
@@ -75,6 +76,8 @@ void Workspace::InferShapes() {
 
 // Returns whether all the node's sizes are known.
 bool Workspace::InferShape(const Node& node, const Tensor* tensors) {
+  // Inference starts from blank shapes, as it did when the program was checked.
+  for (const ValueId id : node.outputs.ids) metas_[id].dims = {};
   InferContext ctx(node, metas_.data(), tensors);
   node.def->infer_shape()(ctx);
   const auto is_known = [&](ValueId id) { return metas_[id].dims.is_known(); };
@@ -124,7 +127,7 @@ void Workspace::RunStep(size_t index, std::span<const Tensor> outputs) {
     if (infers_late_[index]) InferShape(node, tensors_.data());
     if (access == MemoryAccess::kDense) {
       for (const ValueId id : node.inputs.ids) {
-        if (!tensors_[id].is_contiguous()) tensors_[id] = tensors_[id].Clone();
+        if (!tensors_[id].is_contiguous()) MakeContiguous(id);
       }
     }
     for (const ValueId id : node.outputs.ids) {
@@ -148,8 +151,9 @@ void Workspace::RunStep(size_t index, std::span<const Tensor> outputs) {
 bool Workspace::WritesInPlace(size_t step, ValueId id,
                               std::span<const Tensor> outputs) const {
   const int fetch = plan_.values[id].fetch;
-  if (fetch < 0 || !outputs[fetch].defined() || !shapes_are_static_)
+  if (fetch < 0 || !outputs[fetch].defined() || !shapes_are_static_) {
     return false;
+  }
   const Tensor& destination = outputs[fetch];
   const MemoryAccess access = plan_.graph.nodes()[step].def->access();
   if (access == MemoryAccess::kView || destination.place() != place_) {
@@ -180,6 +184,13 @@ bool Workspace::OverlapsOthers(size_t fetch,
   });
 }
 
+void Workspace::MakeContiguous(ValueId id) {
+  const Tensor strided = tensors_[id];
+  tensors_[id].SetDense(strided.meta());
+  Provide(id);
+  tensors_[id].CopyFrom(strided);
+}
+
 // Gives a value the smallest spare block that holds it. A miss gives up a block
 // for the one that it takes, so there are never more than were once in use
 // together, however the shapes change.
@@ -188,7 +199,8 @@ void Workspace::Provide(ValueId id) {
   const auto bytes =
       static_cast<size_t>(tensor.numel() * SizeOf(tensor.dtype()));
   std::shared_ptr<platform::Allocation> block;
-  if (!plan_.values[id].escapes && !spare_.empty()) {
+  const bool reusable = !plan_.values[id].escapes;
+  if (reusable && !spare_.empty()) {
     // Any block that fits beats one that does not; then the nearest size wins.
     const auto misfit = [bytes](const auto& candidate) {
       const size_t size = candidate->size();
@@ -204,13 +216,15 @@ void Workspace::Provide(ValueId id) {
   }
   tensor.SetStorage(block ? std::move(block)
                           : platform::Allocate(place_, bytes));
+  owns_block_[id] = reusable;
 }
 
 void Workspace::Release(ValueId id) {
   std::shared_ptr<platform::Allocation>& storage = tensors_[id].storage_;
-  if (storage.use_count() == 1 && !plan_.values[id].escapes) {
+  if (owns_block_[id] && storage.use_count() == 1) {
     spare_.push_back(std::move(storage));
   }
+  owns_block_[id] = false;
   storage = nullptr;
 }
 
@@ -260,15 +274,15 @@ Tensor Workspace::Detach(ValueId id, Place place) {
 // Lets go of the caller's memory. A finished run has released all but its ends.
 void Workspace::Clear(bool everything) {
   results_.clear();
-  const auto drop = [this](ValueId id) { tensors_[id].storage_ = nullptr; };
   if (everything) {
     for (Tensor& tensor : tensors_) tensor.storage_ = nullptr;
+    owns_block_.assign(owns_block_.size(), false);
     return;
   }
-  std::ranges::for_each(plan_.graph.inputs(), drop);
-  std::ranges::for_each(plan_.fetches, drop);
-  std::ranges::for_each(plan_.state_reads, drop, &Plan::State::value);
-  std::ranges::for_each(plan_.state_writes, drop, &Plan::State::value);
+  for (const ValueId id : plan_.fetches) Release(id);
+  for (const Plan::State& state : plan_.state_writes) Release(state.value);
+  for (const ValueId id : plan_.graph.inputs()) Release(id);
+  for (const Plan::State& state : plan_.state_reads) Release(state.value);
 }
 
 }  // namespace paddle::framework

@@ -30,6 +30,7 @@ class Workspace {
   bool WritesInPlace(size_t step, ValueId id,
                      std::span<const Tensor> outputs) const;
   bool OverlapsOthers(size_t fetch, std::span<const Tensor> outputs) const;
+  void MakeContiguous(ValueId id);
   void Provide(ValueId id);
   void Release(ValueId id);
 
@@ -43,6 +44,7 @@ class Workspace {
   // By ValueId.
   std::vector<Tensor> tensors_;
   std::vector<TensorMeta> metas_;
+  std::vector<bool> owns_block_;  // Its memory returns to spare_ when it dies.
 
   bool shapes_are_current_ = false;
   std::vector<bool> infers_late_;   // By step: its shapes depend on elements.

@@ -8,8 +8,7 @@ namespace paddle {
 
 // Matches a callable that throws E with each of `parts` in its message:
 //
-//   EXPECT_THAT([&] { Load(path); }, ThrowsWith<IoError>("x.npy",
-//   "truncated"));
+//   EXPECT_THAT([&] { Load(path); }, ThrowsWith<IoError>("x.npy", "short"));
 template <typename E, typename... Parts>
 auto ThrowsWith(const Parts&... parts) {
   return ::testing::ThrowsMessage<E>(
