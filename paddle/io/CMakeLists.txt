@@ -1,0 +1,12 @@
+target_sources(paddlet_objects PRIVATE
+  atomic_file.cc
+  attribute_json.cc
+  input_file.cc
+  json_document.cc
+  json_parser.cc
+  json_text.cc
+  npy_header.cc
+  npy_reader.cc
+  npy_writer.cc
+  program_json_reader.cc
+  program_json_writer.cc)
