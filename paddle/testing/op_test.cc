@@ -1,0 +1,330 @@
+#include "paddle/testing/op_test.h"
+
+#include <cxxabi.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdlib>
+#include <memory>
+#include <span>
+#include <utility>
+
+#include "framework/executor.h"
+#include "framework/op_registry.h"
+#include "paddle/testing/scoped_settings.h"
+#include "platform/device_context.h"
+
+namespace paddle::test {
+namespace {
+
+using framework::Dims;
+using framework::Executor;
+using framework::OpDesc;
+using framework::OpRegistry;
+using framework::PreparedProgram;
+using framework::ProgramDesc;
+using framework::Tensor;
+using ::testing::AssertionFailure;
+using ::testing::AssertionResult;
+using ::testing::AssertionSuccess;
+
+// Odd, so that the shares are uneven.
+constexpr int kSeveralThreads = 3;
+
+enum class Sizes : uint8_t { kDeclared, kUnknown };
+
+// An output that shows writes outside it, and elements that were not written.
+class GuardedOutput {
+ public:
+  explicit GuardedOutput(const Tensor& expected)
+      : memory_(expected.dtype(), {expected.numel() + 2 * kGuardElements}),
+        tensor_(memory_.View(expected.dims(), DenseStrides(expected.dims()),
+                             kGuardElements)) {
+    std::ranges::fill(Bytes(memory_), kGuard);
+    tensor_.CopyFrom(expected);
+    for (std::byte& byte : Bytes(tensor_)) byte = ~byte;
+  }
+
+  const Tensor& tensor() const { return tensor_; }
+
+  bool GuardsAreIntact() {
+    const auto is_guard = [](std::byte byte) { return byte == kGuard; };
+    const size_t size = kGuardElements * SizeOf(memory_.dtype());
+    return std::ranges::all_of(Bytes(memory_).first(size), is_guard) &&
+           std::ranges::all_of(Bytes(memory_).last(size), is_guard);
+  }
+
+ private:
+  // More than the widest vector, and not a multiple of any.
+  static constexpr int64_t kGuardElements = 65;
+  static constexpr std::byte kGuard{0xa5};
+
+  static std::span<std::byte> Bytes(Tensor& dense) {
+    return {dense.raw_data(), static_cast<size_t>(ByteSize(dense.meta()))};
+  }
+
+  Tensor memory_;
+  Tensor tensor_;
+};
+
+// The op with its inputs, and a copy of them to tell whether a run wrote there.
+class OneOpProgram {
+ public:
+  // A defined tensor in `outputs` declares that output's type and shape, so
+  // that inference is held to them too.
+  OneOpProgram(const std::string& type, const framework::AttributeMap& attrs,
+               const std::vector<NamedTensor>& inputs,
+               const std::vector<NamedTensor>& outputs) {
+    OpDesc op{.type = type, .attrs = attrs};
+    for (const auto& [slot, tensor] : inputs) {
+      const std::string name = StrCat("in", feed_.size());
+      op.inputs[slot].push_back(name);
+      declared_.AddInput(name, tensor.meta());
+      unknown_.AddInput(name,
+                        {tensor.dtype(),
+                         Dims::Filled(tensor.rank(), framework::kUnknownSize)});
+      feed_.push_back(tensor);
+      originals_.push_back({slot, tensor.Clone()});
+    }
+    for (const auto& [slot, tensor] : outputs) {
+      const std::string name = StrCat("out", declared_.outputs().size());
+      op.outputs[slot].push_back(name);
+      for (ProgramDesc* program : {&declared_, &unknown_}) {
+        if (tensor.defined()) program->DeclareVar({name, tensor.meta()});
+        program->AddOutput(name);
+      }
+    }
+    declared_.AppendOp(op);
+    unknown_.AppendOp(op);
+  }
+
+  PreparedProgram Prepare(Place place, Sizes sizes) const {
+    return Executor(place).Prepare(sizes == Sizes::kDeclared ? declared_
+                                                             : unknown_);
+  }
+
+  const std::vector<Tensor>& feed() const { return feed_; }
+
+  AssertionResult InputsAreUntouched() const {
+    for (size_t i = 0; i < feed_.size(); ++i) {
+      const auto& [slot, original] = originals_[i];
+      if (const AssertionResult same = TensorsMatch(feed_[i], original);
+          !same) {
+        return AssertionFailure()
+               << "the input " << slot << " was changed: " << same.message();
+      }
+    }
+    return AssertionSuccess();
+  }
+
+ private:
+  ProgramDesc declared_;
+  ProgramDesc unknown_;
+  std::vector<Tensor> feed_;
+  std::vector<NamedTensor> originals_;
+};
+
+// Runs a program in each of the ways that op_test.h lists.
+struct OutputCheck {
+  AssertionResult operator()(Place place) const {
+    const char* how = "on one thread";
+    try {
+      const PreparedProgram prepared = program.Prepare(place, Sizes::kDeclared);
+      platform::SetNumThreads(1);
+      AssertionResult result = Run(prepared);
+      if (result) {
+        how = "run again, on several threads";
+        platform::SetNumThreads(kSeveralThreads);
+        result = Run(prepared);
+        platform::SetNumThreads(1);
+      }
+      if (result) {
+        how = "with sizes declared unknown";
+        result = Run(program.Prepare(place, Sizes::kUnknown));
+      }
+      if (result) {
+        how = "into the caller's outputs";
+        result = RunGuarded(prepared);
+      }
+      if (result) return result;
+      return AssertionFailure() << how << ": " << result.message();
+    } catch (const Error& error) {
+      return AssertionFailure() << how << ": threw " << error.what();
+    }
+  }
+
+  AssertionResult Run(const PreparedProgram& prepared,
+                      std::vector<Tensor> outputs = {}) const {
+    outputs.resize(expected.size());
+    prepared.Run(program.feed(), outputs);
+    for (size_t i = 0; i < outputs.size(); ++i) {
+      const auto& [slot, tensor] = expected[i];
+      const AssertionResult match =
+          TensorsMatch(outputs[i], tensor, max_ulps, sources);
+      if (!match) return AssertionFailure() << slot << ": " << match.message();
+    }
+    return program.InputsAreUntouched();
+  }
+
+  AssertionResult RunGuarded(const PreparedProgram& prepared) const {
+    std::vector<GuardedOutput> guarded;
+    std::vector<Tensor> outputs;
+    outputs.reserve(expected.size());
+    for (const NamedTensor& output : expected) {
+      outputs.push_back(guarded.emplace_back(output.tensor).tensor());
+    }
+    const AssertionResult result = Run(prepared, outputs);
+    for (size_t i = 0; i < guarded.size(); ++i) {
+      if (!guarded[i].GuardsAreIntact()) {
+        return AssertionFailure() << "wrote outside " << expected[i].name;
+      }
+    }
+    return result;
+  }
+
+  const OneOpProgram& program;
+  const std::vector<NamedTensor>& expected;
+  const std::vector<NamedTensor>& sources;
+  int max_ulps;
+};
+
+std::string TypeName(const std::type_info& type) {
+  const std::unique_ptr<char, decltype(&std::free)> name(
+      abi::__cxa_demangle(type.name(), nullptr, nullptr, nullptr), &std::free);
+  return name ? name.get() : type.name();
+}
+
+AssertionResult Throws(const OneOpProgram& program, Place place, Sizes sizes,
+                       const std::type_info& type,
+                       const std::vector<std::string>& parts) {
+  try {
+    const PreparedProgram prepared = program.Prepare(place, sizes);
+    std::vector<Tensor> outputs(prepared.output_names().size());
+    prepared.Run(program.feed(), outputs);
+    return AssertionFailure()
+           << "gave " << Join(outputs) << "; expected " << TypeName(type);
+  } catch (const Error& error) {
+    const std::string message = error.what();
+    if (typeid(error) != type) {
+      return AssertionFailure() << "threw " << TypeName(typeid(error)) << " ("
+                                << message << "); expected " << TypeName(type);
+    }
+    for (const std::string& part : parts) {
+      if (message.find(part) == std::string::npos) {
+        return AssertionFailure()
+               << "the message lacks " << Quote(part) << ": " << message;
+      }
+    }
+    return program.InputsAreUntouched();
+  }
+}
+
+}  // namespace
+
+OpTest::OpTest(std::string type, std::source_location where)
+    : type_(std::move(type)), where_(where) {}
+
+OpTest OpTest::Input(std::string slot, Tensor tensor) const {
+  OpTest test = *this;
+  test.inputs_.push_back({std::move(slot), std::move(tensor)});
+  return test;
+}
+
+OpTest OpTest::Attr(const std::string& name, framework::Attribute value) const {
+  OpTest test = *this;
+  test.attrs_[name] = std::move(value);
+  return test;
+}
+
+OpTest OpTest::WithinUlps(int max_ulps) const {
+  OpTest test = *this;
+  test.max_ulps_ = max_ulps;
+  return test;
+}
+
+OpTest OpTest::On(Place place) const {
+  OpTest test = *this;
+  test.place_ = place;
+  return test;
+}
+
+void OpTest::Expect(const Tensor& output) const {
+  ExpectOutputs({{OpRegistry::Global().Get(type_).outputs()[0].name, output}});
+}
+
+void OpTest::ExpectOutputs(const std::vector<NamedTensor>& outputs) const {
+  const OneOpProgram program(type_, attrs_, inputs_, outputs);
+  // Under an `axis`, broadcasting would pair a result with the wrong inputs.
+  const std::vector<NamedTensor> sources =
+      attrs_.contains("axis") ? std::vector<NamedTensor>() : inputs_;
+  OnEachTarget(OutputCheck{program, outputs, sources, max_ulps_});
+}
+
+void OpTest::ExpectThrown(const std::type_info& type,
+                          const std::vector<std::string>& parts) const {
+  std::vector<NamedTensor> outputs;
+  for (const auto& slot : OpRegistry::Global().Get(type_).outputs()) {
+    outputs.push_back({slot.name, Tensor()});
+  }
+  const OneOpProgram program(type_, attrs_, inputs_, outputs);
+  OnEachTarget([&](Place place) -> AssertionResult {
+    AssertionResult result =
+        Throws(program, place, Sizes::kDeclared, type, parts);
+    if (!result) return result;
+    result = Throws(program, place, Sizes::kUnknown, type, parts);
+    if (result) return result;
+    return AssertionFailure()
+           << "with sizes declared unknown: " << result.message();
+  });
+}
+
+void OpTest::OnEachTarget(
+    const std::function<AssertionResult(Place)>& check) const {
+  const auto fail = [this](const std::string& message) {
+    ADD_FAILURE_AT(where_.file_name(), static_cast<int>(where_.line()))
+        << Describe() << "\n"
+        << message;
+  };
+  const std::vector<Place> places = Places();
+  if (places.empty()) return fail("no available place has a kernel");
+
+  const ScopedSettings settings;
+  for (const Place place : places) {
+    for (const platform::Isa isa : platform::SupportedIsas()) {
+      platform::SetIsa(isa);
+      if (const AssertionResult result = check(place); !result) {
+        const std::string with_isa =
+            place.is_cpu() ? StrCat(" with ", IsaName(isa)) : "";
+        return fail(StrCat("on ", place, with_isa, ", ", result.message()));
+      }
+      if (!place.is_cpu()) break;
+    }
+  }
+}
+
+std::vector<Place> OpTest::Places() const {
+  if (place_) return {*place_};
+  const std::vector<DeviceType> devices =
+      OpRegistry::Global().Get(type_).devices();
+  std::vector<Place> places = platform::AvailablePlaces();
+  std::erase_if(places, [&](Place place) {
+    return std::ranges::count(devices, place.type) == 0;
+  });
+  return places;
+}
+
+std::string OpTest::Describe() const {
+  std::vector<std::string> arguments;
+  arguments.reserve(inputs_.size() + attrs_.size());
+  for (const auto& [slot, tensor] : inputs_) {
+    arguments.push_back(StrCat(
+        slot, "=", tensor.meta(),
+        tensor.is_contiguous() ? "" : StrCat(" strides ", tensor.strides())));
+  }
+  for (const auto& [name, value] : attrs_) {
+    arguments.push_back(StrCat(name, "=", ToString(value)));
+  }
+  return StrCat(type_, "(", Join(arguments), ")");
+}
+
+}  // namespace paddle::test

@@ -1,0 +1,81 @@
+// Tests an op under GoogleTest, as a one-op program:
+//
+//   OpTest("elementwise_floordiv")
+//       .Input("X", Tensor::Of<int32_t>({2}, {7, -7}))
+//       .Attr("scalar_y", 2)
+//       .Expect(Tensor::Of<int32_t>({2}, {3, -4}));
+//
+//   OpTest("eye").Attr("num_rows", -2).ExpectError<ValueError>("num_rows");
+//
+// The program runs on each available place that the op has a kernel for, and on
+// the CPU with each supported instruction set. Expect runs it
+//
+//  - on one thread, and then again on several;
+//  - with the inputs' sizes declared unknown;
+//  - into the caller's outputs, which lie misaligned between guard bytes.
+//
+// No run may change an input. The first run to go wrong fails the test.
+
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <source_location>
+#include <string>
+#include <typeinfo>
+#include <vector>
+
+#include "framework/program_desc.h"
+#include "framework/tensor.h"
+#include "paddle/testing/tensor_match.h"
+#include "platform/errors.h"
+#include "platform/place.h"
+
+namespace paddle::test {
+
+class OpTest {
+ public:
+  explicit OpTest(std::string type,
+                  std::source_location where = std::source_location::current());
+
+  // Each of these returns a changed copy, so one OpTest can start many.
+
+  // Naming a slot again appends to its list.
+  [[nodiscard]] OpTest Input(std::string slot, framework::Tensor tensor) const;
+  [[nodiscard]] OpTest Attr(const std::string& name,
+                            framework::Attribute value) const;
+  // Without this, results must match bit for bit; see TensorsMatch.
+  [[nodiscard]] OpTest WithinUlps(int max_ulps) const;
+  // Runs only on `place`, and fails if it cannot.
+  [[nodiscard]] OpTest On(Place place) const;
+
+  // Checks the op's first output slot.
+  void Expect(const framework::Tensor& output) const;
+
+  // Checks several outputs, each named by its slot.
+  void ExpectOutputs(const std::vector<NamedTensor>& outputs) const;
+
+  // Checks that preparing or running throws exactly an E, with each of `parts`
+  // in its message, whether or not the sizes are declared.
+  template <typename E, typename... Parts>
+  void ExpectError(const Parts&... parts) const {
+    ExpectThrown(typeid(E), {parts...});
+  }
+
+ private:
+  void ExpectThrown(const std::type_info& type,
+                    const std::vector<std::string>& parts) const;
+  void OnEachTarget(
+      const std::function<::testing::AssertionResult(Place)>& check) const;
+  std::vector<Place> Places() const;
+  std::string Describe() const;
+
+  std::string type_;
+  std::source_location where_;
+  std::vector<NamedTensor> inputs_;
+  framework::AttributeMap attrs_;
+  int max_ulps_ = 0;
+  std::optional<Place> place_;
+};
+
+}  // namespace paddle::test

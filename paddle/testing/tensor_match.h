@@ -1,0 +1,27 @@
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <string>
+#include <vector>
+
+#include "framework/tensor.h"
+
+namespace paddle::test {
+
+struct NamedTensor {
+  std::string name;
+  framework::Tensor tensor;
+};
+
+// Whether the two have the same type, shape and bits, except that any NaN
+// matches any other, and that a finite float may be up to `max_ulps` values
+// away on the same side of zero. So -0 never matches +0.
+//
+// A failure lists the first few wrong elements, each with the elements of
+// `sources` that broadcast to it.
+::testing::AssertionResult TensorsMatch(
+    const framework::Tensor& actual, const framework::Tensor& expected,
+    int max_ulps = 0, const std::vector<NamedTensor>& sources = {});
+
+}  // namespace paddle::test
