@@ -28,6 +28,11 @@ if(WITH_GPU)
   endif()
   enable_language(CUDA)
   set(CMAKE_CUDA_STANDARD 20)
+  if(CMAKE_VERSION VERSION_LESS 3.25.2)  # Debian 12's does not know that nvcc has C++20.
+    set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+    set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+    list(APPEND CMAKE_CUDA_COMPILE_FEATURES cuda_std_20)
+  endif()
   set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
 endif()
 

@@ -96,7 +96,10 @@ constexpr bool IsSignedInteger(DataType dtype) {
 }
 
 constexpr int64_t SizeOf(DataType dtype) {
-  return VisitDataType(dtype, []<typename T>() { return int64_t{sizeof(T)}; });
+#define PADDLET_SIZE(dtype, Type, name) sizeof(Type),
+  constexpr uint8_t kSizes[] = {PADDLET_FOR_EACH_DATA_TYPE(PADDLET_SIZE)};
+#undef PADDLET_SIZE
+  return kSizes[static_cast<size_t>(dtype)];
 }
 
 PADDLET_API std::string_view DataTypeName(DataType dtype);

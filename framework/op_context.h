@@ -69,6 +69,11 @@ class PADDLET_API OpContext {
   // The tensors in all the input slots together.
   size_t num_inputs() const { return node_.inputs.ids.size(); }
 
+  // Where among them the slot's first is.
+  size_t InputPosition(Key slot) const {
+    return node_.inputs.starts[IndexOf(def().inputs(), slot)];
+  }
+
  protected:
   explicit OpContext(const Node& node) : node_(node) {}
 

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <initializer_list>
+#include <vector>
+
+#include "framework/data_type.h"
+#include "framework/scalar.h"
+#include "operators/elementwise/primitive.h"
+
+namespace paddle::operators {
+
+// What is done to each element, with every type settled: straight-line code
+// from a chain's inputs to its outputs. It knows no shapes and no device.
+class Chain {
+ public:
+  // The result of a step.
+  struct Value {
+    int step = -1;
+    framework::DataType dtype = framework::DataType::kBool;
+  };
+
+  enum class Kind : uint8_t { kInput, kConstant, kCast, kApply, kCheck };
+
+  // Why an element is refused.
+  enum class Fault : uint8_t { kZeroDivisor, kNegativeExponent };
+
+  struct Step {
+    Kind kind;
+    framework::DataType dtype;
+    int arity = 0;
+    std::array<Value, kMaxArity> arguments;
+    int input = 0;               // kInput: its index.
+    framework::Scalar constant;  // kConstant: exact in `dtype`.
+    Primitive primitive{};       // kApply
+    Fault fault{};               // kCheck
+  };
+
+  // The next input.
+  Value Input(framework::DataType dtype);
+
+  // These two convert as the `cast` op does.
+  Value Constant(const framework::Scalar& value, framework::DataType dtype);
+  Value Cast(Value x, framework::DataType dtype);
+
+  // The arguments must have a type that the primitive's functor takes.
+  Value Apply(Primitive primitive, std::initializer_list<Value> arguments);
+
+  // Makes the run throw if `is_bad`, a bool, is true anywhere.
+  void Check(Value is_bad, Fault fault);
+
+  // The next output.
+  void Output(Value value) { outputs_.push_back(value); }
+
+  const std::vector<Step>& steps() const { return steps_; }
+  const std::vector<Value>& inputs() const { return inputs_; }
+  const std::vector<Value>& outputs() const { return outputs_; }
+
+  // Null unless the value is a constant.
+  const framework::Scalar* AsConstant(Value value) const;
+
+ private:
+  Value Append(const Step& step);
+
+  std::vector<Step> steps_;
+  std::vector<Value> inputs_;
+  std::vector<Value> outputs_;
+};
+
+[[noreturn]] void ThrowFault(Chain::Fault fault);
+
+}  // namespace paddle::operators

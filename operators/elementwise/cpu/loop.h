@@ -1,0 +1,47 @@
+// The innermost loops: the only code that is compiled for each primitive, type
+// and instruction set.
+
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "framework/data_type.h"
+#include "operators/elementwise/primitive.h"
+#include "platform/isa.h"
+
+namespace paddle::operators {
+
+// No loop takes more elements at once. Every width is a power of two.
+inline constexpr int kMaxLoopWidth = 64;
+
+// The elements of one of a loop's arguments.
+struct Run {
+  std::byte* data;
+  // 1, or 0 if all are alike. Then `data` holds a loop's width of copies.
+  int64_t step;
+};
+
+struct Loop {
+  // Computes `count` elements, rounded up to a multiple of `width`: there is no
+  // code for a tail. `out` is apart from each argument, or exactly on it.
+  void (*function)(std::byte* out, const Run* arguments, int64_t count);
+  int width;
+};
+
+// Both return a null function where there is no such loop. A cast from a 16-bit
+// float goes only to float32, and a cast to the same type copies.
+Loop FindLoop(platform::Isa isa, Primitive primitive,
+              framework::DataType dtype);
+Loop FindCastLoop(platform::Isa isa, framework::DataType from,
+                  framework::DataType to);
+
+// What isa_loops.cc defines, in each set's namespace. It is constant data, so
+// none of a set's code runs until a loop is called.
+struct LoopTable {
+  static constexpr size_t kTypes = framework::kAllDataTypes.size();
+  Loop primitives[kPrimitives.size()][kTypes];
+  Loop casts[kTypes][kTypes];
+};
+
+}  // namespace paddle::operators

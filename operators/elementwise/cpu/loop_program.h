@@ -1,0 +1,66 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "operators/elementwise/chain.h"
+#include "operators/elementwise/cpu/loop.h"
+#include "platform/memory.h"
+
+namespace paddle::operators {
+
+// Room for the copies of one element that a uniform Run needs.
+struct alignas(platform::kAlignment) Splat {
+  // Fills `width` elements.
+  void Fill(const void* element, int64_t element_size, int width);
+
+  std::array<std::byte, kMaxLoopWidth * sizeof(double)> bytes;
+};
+
+// A chain as a list of loops, each run in turn over one tile.
+class LoopProgram {
+ public:
+  LoopProgram(const Chain& chain, platform::Isa isa);
+
+  // The widest loop's width.
+  int width() const { return width_; }
+
+  // What one element needs of the scratch memory.
+  int64_t scratch_per_element() const { return scratch_per_element_; }
+
+  // A rough time for one element's arithmetic.
+  double element_ns() const { return element_ns_; }
+
+  // Computes `count` elements, rounded up to a multiple of width(). `operands`
+  // are the inputs, then the outputs. Throws if a check fails.
+  void Compute(const Run* operands, std::byte* scratch, int64_t count) const;
+
+ private:
+  // Where a value is kept.
+  struct Slot {
+    enum Space : uint8_t { kUnset, kOperand, kConstant, kScratch };
+    Space space = kUnset;
+    int index = 0;  // In scratch: an offset, in bytes per element.
+  };
+
+  struct Instruction {
+    Loop loop;  // No function: a check of the first argument.
+    Chain::Fault fault;
+    int arity;
+    std::array<Slot, kMaxArity> arguments;
+    Slot result;
+  };
+
+  class Compiler;
+
+  std::vector<Instruction> instructions_;
+  std::vector<Splat> constants_;
+  int width_ = 1;
+  int64_t scratch_per_element_ = 0;
+  double element_ns_ = 0;
+};
+
+}  // namespace paddle::operators

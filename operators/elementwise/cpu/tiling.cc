@@ -1,0 +1,211 @@
+#include "operators/elementwise/cpu/tiling.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <numeric>
+#include <utility>
+
+namespace paddle::operators {
+namespace {
+
+using framework::CopyAxis;
+using framework::Tensor;
+
+// The stride along one of the `rank` axes that the operand is broadcast to.
+int64_t StrideAlong(const ChainOperand& operand, int axis, int rank) {
+  const Tensor& tensor = *operand.tensor;
+  const int own = axis - (rank - tensor.rank() - operand.shift);
+  const bool is_stretched =
+      own < 0 || own >= tensor.rank() || tensor.dims()[own] == 1;
+  return is_stretched ? 0 : tensor.strides()[own];
+}
+
+}  // namespace
+
+Tiling::Tiling(std::span<const ChainOperand> operands, int64_t capacity,
+               int width)
+    : num_operands_(operands.size()) {
+  for (size_t i = 0; i < num_operands_; ++i) {
+    const Tensor& tensor = *operands[i].tensor;
+    operands_[i].data = const_cast<std::byte*>(tensor.raw_data());
+    operands_[i].element_size = SizeOf(tensor.dtype());
+  }
+  if (!TakeAsFlat(operands)) {
+    TakeAxes(operands);
+    MergeAxes();
+  }
+  ChooseExtents(capacity, width);
+  for (Operand& operand : this->operands()) operand.layout = Classify(operand);
+}
+
+// The usual case, which needs no look at the axes.
+bool Tiling::TakeAsFlat(std::span<const ChainOperand> given) {
+  const int64_t elements = given.back().tensor->numel();
+  for (size_t i = 0; i < num_operands_; ++i) {
+    const Tensor& tensor = *given[i].tensor;
+    const bool is_whole = tensor.numel() == elements && tensor.is_contiguous();
+    if (!is_whole && tensor.numel() != 1) return false;
+    operands_[i].strides[0] = is_whole ? 1 : 0;
+  }
+  sizes_[0] = elements;
+  rank_ = 1;
+  return true;
+}
+
+// Takes the axes in the output's memory order, without those of size 1.
+void Tiling::TakeAxes(std::span<const ChainOperand> given) {
+  const Tensor& output = *given.back().tensor;
+  std::array<int, framework::kMaxRank> order;
+  for (int axis = output.rank() - 1; axis >= 0; --axis) {
+    if (output.dims()[axis] == 1) continue;
+    const auto pace = [&output](int i) {
+      return std::abs(output.strides()[i]);
+    };
+    int place = rank_++;
+    for (; place > 0 && pace(order[place - 1]) > pace(axis); --place) {
+      order[place] = order[place - 1];
+    }
+    order[place] = axis;
+  }
+  for (int axis = 0; axis < rank_; ++axis) {
+    sizes_[axis] = output.dims()[order[axis]];
+    for (size_t i = 0; i < num_operands_; ++i) {
+      operands_[i].strides[axis] =
+          StrideAlong(given[i], order[axis], output.rank());
+    }
+  }
+}
+
+// Joins neighbours that every operand steps through as one.
+void Tiling::MergeAxes() {
+  int last = 0;
+  for (int axis = 1; axis < rank_; ++axis) {
+    if (std::ranges::all_of(operands(), [&](const Operand& operand) {
+          return operand.strides[axis] == operand.strides[last] * sizes_[last];
+        })) {
+      sizes_[last] *= sizes_[axis];
+      continue;
+    }
+    sizes_[++last] = sizes_[axis];
+    for (Operand& operand : operands()) {
+      operand.strides[last] = operand.strides[axis];
+    }
+  }
+  rank_ = last + 1;
+}
+
+// An outer axis along which some operand is dense, though it is not along the
+// innermost. Returns 0 if there is none.
+int Tiling::FindTransposedAxis() {
+  for (const Operand& operand : operands()) {
+    if (std::abs(operand.strides[0]) <= 1) continue;
+    for (int axis = 1; axis < rank_; ++axis) {
+      if (std::abs(operand.strides[axis]) == 1) return axis;
+    }
+  }
+  return 0;
+}
+
+// A tile takes whole inner axes while they fit, so short rows cost no more than
+// long ones.
+void Tiling::ChooseExtents(int64_t capacity, int width) {
+  // Rows enough to use the whole of each cache line of a transposed operand.
+  constexpr int64_t kTransposedRows = 16;
+  const int transposed = FindTransposedAxis();
+  const int64_t reserved =
+      transposed > 0 ? std::min(kTransposedRows, sizes_[transposed]) : 1;
+  int64_t elements = 1;
+  bool is_full = false;
+  for (int axis = 0; axis < rank_; ++axis) {
+    int64_t room = axis < transposed ? capacity / reserved : capacity;
+    if (axis > 0) room = is_full && axis != transposed ? 1 : room / elements;
+    extents_[axis] = sizes_[axis];
+    counts_[axis] = 1;
+    if (sizes_[axis] > room) {
+      const int64_t unit = width / std::gcd<int64_t>(elements, width);
+      extents_[axis] = room < unit ? room : room / unit * unit;
+      counts_[axis] = (sizes_[axis] - 1) / extents_[axis] + 1;
+      is_full = true;
+    }
+    elements *= extents_[axis];
+    num_tiles_ *= counts_[axis];
+  }
+}
+
+Tiling::Layout Tiling::Classify(const Operand& operand) const {
+  bool is_dense = true;
+  bool is_uniform = true;
+  int64_t dense_stride = 1;
+  int64_t tile_stride = 1;
+  for (int axis = 0; axis < rank_; ++axis) {
+    if (extents_[axis] > 1) {
+      // Inside a cut axis, the last tile's rows are shorter than the others'.
+      is_dense &=
+          operand.strides[axis] == dense_stride && dense_stride == tile_stride;
+      is_uniform &= operand.strides[axis] == 0;
+    }
+    dense_stride *= sizes_[axis];
+    tile_stride *= extents_[axis];
+  }
+  if (is_dense) return Layout::kDense;
+  return is_uniform ? Layout::kUniform : Layout::kScattered;
+}
+
+void Tiling::Locate(int64_t index, Tile& tile) const {
+  tile.elements = 1;
+  for (int axis = 0; axis < rank_; ++axis) {
+    int64_t position = index;
+    if (axis + 1 < rank_) {
+      position = index % counts_[axis];
+      index /= counts_[axis];
+    }
+    tile.start[axis] = position * extents_[axis];
+    tile.size[axis] = std::min(extents_[axis], sizes_[axis] - tile.start[axis]);
+    tile.elements *= tile.size[axis];
+  }
+}
+
+std::byte* Tiling::Address(size_t operand, const Tile& tile) const {
+  const Operand& of = operands_[operand];
+  int64_t offset = 0;
+  for (int axis = 0; axis < rank_; ++axis) {
+    offset += tile.start[axis] * of.strides[axis];
+  }
+  return of.data + offset * of.element_size;
+}
+
+std::span<CopyAxis> Tiling::GatherAxes(size_t operand, const Tile& tile,
+                                       Box& box) const {
+  int64_t dense_stride = 1;
+  for (int axis = 0; axis < rank_; ++axis) {
+    box[rank_ - 1 - axis] = {tile.size[axis], dense_stride,
+                             operands_[operand].strides[axis]};
+    dense_stride *= tile.size[axis];
+  }
+  return framework::MergeAxes(std::span(box).first(rank_));
+}
+
+void Tiling::Gather(size_t operand, const Tile& tile, std::byte* buffer) const {
+  Box box;
+  CopyBox(buffer, Address(operand, tile), operands_[operand].element_size,
+          GatherAxes(operand, tile, box));
+}
+
+void Tiling::Scatter(size_t operand, const Tile& tile,
+                     const std::byte* buffer) const {
+  Box box;
+  const std::span<CopyAxis> axes = GatherAxes(operand, tile, box);
+  for (CopyAxis& axis : axes) std::swap(axis.to_stride, axis.from_stride);
+  CopyBox(Address(operand, tile), buffer, operands_[operand].element_size,
+          axes);
+}
+
+bool Tiling::Coincide(size_t a, size_t b) const {
+  const Operand& x = operands_[a];
+  const Operand& y = operands_[b];
+  return x.data == y.data && x.element_size == y.element_size &&
+         std::equal(x.strides.begin(), x.strides.begin() + rank_,
+                    y.strides.begin());
+}
+
+}  // namespace paddle::operators

@@ -1,0 +1,96 @@
+// Cuts an elementwise op into tiles small enough for L1. This is all the code
+// that knows about shapes, strides and broadcasting.
+
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "framework/strided_copy.h"
+#include "framework/tensor.h"
+
+namespace paddle::operators {
+
+inline constexpr int kMaxOperands = 32;
+
+// A tensor that a chain reads or writes.
+struct ChainOperand {
+  const framework::Tensor* tensor;
+  int shift;  // See AxisShifts.
+};
+
+// Every operand broadcasts to the last, which is an output. A tile is a box of
+// that shape, and its elements are computed in row-major order.
+class Tiling {
+ public:
+  // How an operand's share of any tile lies in memory.
+  enum class Layout : uint8_t {
+    kDense,    // In order, so loops can use it where it is.
+    kUniform,  // One element stands for all.
+    kScattered,
+  };
+
+  struct Tile {
+    int64_t elements;
+    std::array<int64_t, framework::kMaxRank> start;
+    std::array<int64_t, framework::kMaxRank> size;
+  };
+
+  // A tile has at most `capacity` elements, and if it can, a multiple of
+  // `width`. Both are powers of two. The shape must not be empty.
+  Tiling(std::span<const ChainOperand> operands, int64_t capacity, int width);
+
+  int64_t num_tiles() const { return num_tiles_; }
+  Layout layout(size_t operand) const { return operands_[operand].layout; }
+  int64_t element_size(size_t operand) const {
+    return operands_[operand].element_size;
+  }
+
+  void Locate(int64_t index, Tile& tile) const;
+
+  // The operand's first element in the tile.
+  std::byte* Address(size_t operand, const Tile& tile) const;
+
+  // Copy between the operand's share of the tile and a dense buffer.
+  void Gather(size_t operand, const Tile& tile, std::byte* buffer) const;
+  void Scatter(size_t operand, const Tile& tile, const std::byte* buffer) const;
+
+  // Whether the two have each element at the same address.
+  bool Coincide(size_t a, size_t b) const;
+
+ private:
+  // Axes are kept innermost first. The arrays are filled only up to the rank,
+  // since clearing them would cost more than a small op.
+  using PerAxis = std::array<int64_t, framework::kMaxRank>;
+  using Box = std::array<framework::CopyAxis, framework::kMaxRank>;
+
+  struct Operand {
+    std::byte* data;
+    int64_t element_size;
+    Layout layout;
+    PerAxis strides;
+  };
+
+  std::span<Operand> operands() { return {operands_.data(), num_operands_}; }
+
+  bool TakeAsFlat(std::span<const ChainOperand> given);
+  void TakeAxes(std::span<const ChainOperand> given);
+  void MergeAxes();
+  int FindTransposedAxis();
+  void ChooseExtents(int64_t capacity, int width);
+  Layout Classify(const Operand& operand) const;
+  std::span<framework::CopyAxis> GatherAxes(size_t operand, const Tile& tile,
+                                            Box& box) const;
+
+  int rank_ = 0;
+  PerAxis sizes_;
+  PerAxis extents_;  // Of a whole tile.
+  PerAxis counts_;   // Of tiles.
+  int64_t num_tiles_ = 1;
+  size_t num_operands_;
+  std::array<Operand, kMaxOperands> operands_;
+};
+
+}  // namespace paddle::operators

@@ -1,0 +1,91 @@
+#include "operators/elementwise/elementwise_op.h"
+
+#include <utility>
+
+#include "framework/op_kernel.h"
+#include "operators/elementwise/cpu/cpu_chain.h"
+#include "platform/errors.h"
+
+namespace paddle::operators {
+namespace {
+
+using framework::Dims;
+using framework::ExecutionContext;
+using framework::InferContext;
+using framework::Tensor;
+using platform::CPUDeviceContext;
+
+const ElementwiseRule& RuleOf(const InferContext& ctx) {
+  return *ctx.def().trait<ElementwiseRule>();
+}
+
+Chain ChainOf(const InferContext& ctx) {
+  Chain chain;
+  for (size_t i = 0; i < ctx.num_inputs(); ++i)
+    chain.Input(ctx.InputAt(i).dtype);
+  chain.Output(RuleOf(ctx).lower(Lowering(ctx, chain, chain.inputs())));
+  return chain;
+}
+
+AxisShifts ShiftsOf(const InferContext& ctx) {
+  const auto align = RuleOf(ctx).align;
+  return align ? align(ctx) : AxisShifts{};
+}
+
+Dims Shifted(const Dims& dims, int shift) {
+  Dims shifted;
+  for (int axis = 0; axis < dims.rank() + shift; ++axis) {
+    shifted.push_back(axis < dims.rank() ? dims[axis] : 1);
+  }
+  return shifted;
+}
+
+void InferType(InferContext& ctx) {
+  ctx.Output("Out").dtype = ChainOf(ctx).outputs()[0].dtype;
+}
+
+void InferShape(InferContext& ctx) {
+  const AxisShifts shifts = ShiftsOf(ctx);
+  Dims dims;
+  for (size_t i = 0; i < ctx.num_inputs(); ++i) {
+    const Dims next = Shifted(ctx.InputAt(i).dims, shifts[i]);
+    dims = i == 0 ? next : Broadcast(dims, next);
+  }
+  ctx.Output("Out").dims = dims;
+}
+
+class ElementwiseKernel : public framework::OpKernel<CPUDeviceContext> {
+ public:
+  explicit ElementwiseKernel(const InferContext& ctx)
+      : chain_(ChainOf(ctx), platform::ActiveIsa()), shifts_(ShiftsOf(ctx)) {}
+
+  void Compute(const ExecutionContext& ctx) const override {
+    std::array<ChainOperand, kMaxOpInputs + 1> operands;
+    const size_t inputs = ctx.num_inputs();
+    for (size_t i = 0; i < inputs; ++i) {
+      operands[i] = {&ctx.InputAt(i), shifts_[i]};
+    }
+    operands[inputs] = {&ctx.Output("Out"), 0};
+    chain_.Compute(ctx.device_context<CPUDeviceContext>(),
+                   std::span(operands).first(inputs + 1));
+  }
+
+ private:
+  CpuChain chain_;
+  AxisShifts shifts_;
+};
+
+}  // namespace
+
+framework::OpDef ElementwiseOp(std::string type, std::string doc,
+                               ElementwiseRule rule) {
+  return framework::OpDef(std::move(type), std::move(doc))
+      .Output("Out")
+      .Trait(std::move(rule))
+      .InferType(InferType)
+      .InferShape(InferShape)
+      .Access(framework::MemoryAccess::kElementwise)
+      .Kernel<ElementwiseKernel>();
+}
+
+}  // namespace paddle::operators

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <string>
+
+#include "framework/op_def.h"
+#include "operators/elementwise/lowering.h"
+
+namespace paddle::operators {
+
+inline constexpr int kMaxOpInputs = 3;
+
+// For each input, the axes of size 1 that are appended before it is broadcast,
+// or dropped from its end if the count is negative.
+using AxisShifts = std::array<int, kMaxOpInputs>;
+
+// The trait of an elementwise op.
+struct ElementwiseRule {
+  std::function<Value(const Lowering&)> lower;
+  // Null for NumPy's alignment. The result may depend on ranks, not on sizes.
+  AxisShifts (*align)(const framework::InferContext&) = nullptr;
+};
+
+// An op with the output Out, whose inference and kernels all follow from the
+// rule. The caller adds its inputs and attributes.
+framework::OpDef ElementwiseOp(std::string type, std::string doc,
+                               ElementwiseRule rule);
+
+}  // namespace paddle::operators

@@ -1,0 +1,74 @@
+#include <algorithm>
+#include <array>
+
+#include "framework/op_kernel.h"
+#include "framework/strided_copy.h"
+#include "operators/families.h"
+#include "platform/errors.h"
+
+namespace paddle::operators {
+namespace {
+
+using framework::Dims;
+using framework::InferContext;
+using framework::Ints;
+using framework::Tensor;
+
+// The entry for `axis` of a list that is padded in front, with 1s, to `rank`.
+int64_t Padded(const Dims& dims, int axis, int rank) {
+  const int own = axis - (rank - dims.rank());
+  return own < 0 ? 1 : dims[own];
+}
+
+class TileKernel : public framework::OpKernel<platform::CPUDeviceContext> {
+ public:
+  // Each axis of the result is two: which copy, and where in that copy.
+  void Compute(const framework::ExecutionContext& ctx) const override {
+    const Tensor& x = ctx.Input("X");
+    Tensor& out = ctx.Output("Out");
+    if (out.numel() == 0) return;
+    std::array<framework::CopyAxis, 2 * framework::kMaxRank> axes{};
+    for (int axis = 0; axis < out.rank(); ++axis) {
+      const int64_t size = Padded(x.dims(), axis, out.rank());
+      const int64_t stride = out.strides()[axis];
+      axes[2 * axis] = {out.dims()[axis] / size, size * stride, 0};
+      axes[2 * axis + 1] = {size, stride,
+                            Padded(x.strides(), axis, out.rank())};
+    }
+    StridedCopy(out.raw_data(), x.raw_data(), SizeOf(x.dtype()),
+                std::span(axes).first(2 * out.rank()));
+  }
+};
+
+void InferShape(InferContext& ctx) {
+  const Dims& from = ctx.Input("X").dims;
+  const Dims times = ctx.Attr<Ints>("repeat_times");
+  if (std::ranges::any_of(times, [](int64_t count) { return count < 0; })) {
+    throw ValueError("repeat_times is ", times,
+                     "; expected counts of 0 or more");
+  }
+  const int rank = std::max(from.rank(), times.rank());
+  Dims result;
+  for (int axis = 0; axis < rank; ++axis) {
+    result.push_back(framework::NumElements(
+        {Padded(times, axis, rank), Padded(from, axis, rank)}));
+  }
+  ctx.Output("Out").dims = result;
+}
+
+}  // namespace
+
+void RegisterTile(framework::OpRegistry& ops) {
+  ops.Add(framework::OpDef("tile", "Copies of X laid side by side.")
+              .Input("X")
+              .Output("Out")
+              .Attr<Ints>("repeat_times",
+                          "How many copies along each of the last axes.")
+              .InferType([](InferContext& ctx) {
+                ctx.Output("Out").dtype = ctx.Input("X").dtype;
+              })
+              .InferShape(InferShape)
+              .Kernel<TileKernel>());
+}
+
+}  // namespace paddle::operators
