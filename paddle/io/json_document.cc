@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <limits>
 
+#include "framework/attribute.h"
+
 namespace paddle::io {
 
-using framework::DataType;
 using framework::Scalar;
 using framework::TypeKind;
 
@@ -33,11 +34,14 @@ bool JsonValue::AsBool() const {
 
 int64_t JsonValue::AsInt(std::string_view expected) const {
   const std::optional<Scalar> value = scalar();
-  if (!value || value->kind() != TypeKind::kInteger ||
-      !value->FitsIn(DataType::kInt64)) {
+  if (!value) Refuse(expected);
+  try {
+    // As for attributes, 3.0 will do: some writers know only floats.
+    return std::get<int64_t>(
+        framework::ConvertAttribute(*value, framework::AttrType::kInt));
+  } catch (const TypeError&) {
     Refuse(expected);
   }
-  return value->To<int64_t>();
 }
 
 int JsonValue::AsIndex(std::string_view expected) const {

@@ -34,10 +34,13 @@ std::string_view Reason(const nlohmann::json::exception& error) {
   if (const size_t lead = reason.find(kLead); lead != reason.npos) {
     reason.remove_prefix(lead + kLead.size());
   }
+  if (reason.starts_with("invalid literal")) {
+    return "unexpected text outside double quotes";
+  }
   return reason.substr(0, reason.find("; last read:"));
 }
 
-// Advice on what JavaScript and Python allow, and JSON does not.
+// Advice on what people bring to JSON from other languages.
 std::string_view Hint(std::string_view before, std::string_view rest) {
   const auto starts_with_any = [rest](auto... starts) {
     return (rest.starts_with(starts) || ...);
@@ -50,6 +53,7 @@ std::string_view Hint(std::string_view before, std::string_view rest) {
   if (starts_with_any("'", "“", "”")) {
     return "JSON's strings take plain double quotes";
   }
+  if (starts_with_any("```")) return "remove the Markdown fence";
   if (starts_with_any("True", "False")) return "write true or false";
   if (starts_with_any("NaN", "nan", "Inf", "inf", "-Inf", "-inf")) {
     return R"(write the string "nan", "inf" or "-inf")";

@@ -52,6 +52,8 @@ TEST(JsonDocumentTest, ExplainsTheHabitsOfOtherLanguages) {
   ExpectRefused("{\"a\": 1, }", "line 1, column 10", "no comma after the last");
   ExpectRefused("[1] // one", "line 1, column 5", "no comments");
   ExpectRefused("{'a': 1}", "line 1, column 2", "double quotes");
+  ExpectRefused("{a: 1}", "line 1, column 2", "outside double quotes");
+  ExpectRefused("```json\n{}\n```", "line 1, column 1", "Markdown fence");
   ExpectRefused("[True]", "line 1, column 2", "true or false");
   ExpectRefused("[NaN]", "line 1, column 2", "\"nan\"");
   ExpectRefused("[-Infinity]", "line 1, column 2", "\"-inf\"");

@@ -119,6 +119,12 @@ TEST(ProgramJsonTest, NeedsOnlyOps) {
   EXPECT_TRUE(ParseProgram(ToJson(ProgramDesc())) == ProgramDesc());
 }
 
+TEST(ProgramJsonTest, TakesWholeFloatsForSizes) {
+  const ProgramDesc program =
+      ParseProgram(WithInput(R"({"dtype": "bool", "shape": [-1.0, 1e3]})"));
+  EXPECT_EQ(program.FindVar("x")->meta.dims, (framework::Dims{-1, 1000}));
+}
+
 TEST(ProgramJsonTest, ReadsAPlainValueAsTheSimplestType) {
   const std::pair<std::string, Attribute> cases[] = {
       {"true", true},
