@@ -1,0 +1,16 @@
+# Everything but main, so that tests can run commands in their own process.
+add_library(paddlet_commands STATIC
+  command.cc
+  command_line.cc
+  devices.cc
+  inspect.cc
+  ops.cc
+  output_folder.cc
+  run.cc
+  table.cc)
+target_link_libraries(paddlet_commands PUBLIC paddlet_static PRIVATE paddlet_options)
+target_compile_definitions(paddlet_commands PRIVATE PADDLET_VERSION="${PROJECT_VERSION}")
+
+add_executable(paddlet_cli main.cc)
+target_link_libraries(paddlet_cli PRIVATE paddlet_commands paddlet_options)
+set_target_properties(paddlet_cli PROPERTIES OUTPUT_NAME paddlet)

@@ -1,0 +1,76 @@
+#include "paddle/cli/output_folder.h"
+
+#include <list>
+#include <set>
+#include <string_view>
+#include <system_error>
+#include <vector>
+
+#include "paddle/io/atomic_file.h"
+#include "paddle/io/npy_writer.h"
+#include "platform/errors.h"
+
+namespace paddle::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A name is text, not a path. Percent-encoding keeps it in the folder, and
+// encoding the percent sign too keeps different names apart.
+std::string FileName(std::string_view output) {
+  constexpr std::string_view kHex = "0123456789ABCDEF";
+  std::string name;
+  for (const char c : output) {
+    const auto byte = static_cast<unsigned char>(c);
+    if (c == '/' || c == '\\' || c == '%' || byte < 0x20 || byte == 0x7f) {
+      name += {'%', kHex[byte / 16], kHex[byte % 16]};
+    } else {
+      name += c;
+    }
+  }
+  return name + ".npy";
+}
+
+// Makes `folder` and its parents, and lists in `made` those that were missing.
+void MakeFolders(const fs::path& folder, std::vector<fs::path>& made) {
+  fs::path prefix;
+  for (const fs::path& part : folder) {
+    prefix /= part;
+    std::error_code error;
+    if (fs::create_directory(prefix, error)) made.push_back(prefix);
+    if (error) {
+      throw IoError("cannot make the folder ", Quote(prefix.native()), ": ",
+                    error.message());
+    }
+  }
+}
+
+void WriteTogether(const fs::path& folder, std::span<const std::string> names,
+                   std::span<const framework::Tensor> tensors) {
+  std::list<io::AtomicFile> files;
+  std::set<std::string_view> written;  // A program may list an output twice.
+  for (size_t i = 0; i < names.size(); ++i) {
+    if (!written.insert(names[i]).second) continue;
+    io::AtomicFile& file = files.emplace_back(folder / FileName(names[i]));
+    io::WriteNpy(tensors[i], file);
+    file.Close();
+  }
+  for (io::AtomicFile& file : files) file.Commit();
+}
+
+}  // namespace
+
+void SaveOutputs(const fs::path& folder, std::span<const std::string> names,
+                 std::span<const framework::Tensor> tensors) {
+  std::vector<fs::path> made;
+  try {
+    MakeFolders(folder, made);
+    WriteTogether(folder, names, tensors);
+  } catch (...) {
+    std::error_code ignored;
+    for (; !made.empty(); made.pop_back()) fs::remove(made.back(), ignored);
+    throw;
+  }
+}
+
+}  // namespace paddle::cli
