@@ -1,1 +1,73 @@
+# What `cmake --install` gives. Every header here is a promise to users, so the
+# list is only the API and what an op's author needs, with what they include.
 
+include(CMakePackageConfigHelpers)
+
+set(public_headers
+  framework/attribute.h
+  framework/data_type.h
+  framework/dims.h
+  framework/executor.h
+  framework/key.h
+  framework/op_context.h
+  framework/op_def.h
+  framework/op_kernel.h
+  framework/op_registry.h
+  framework/program_desc.h
+  framework/scalar.h
+  framework/scope.h
+  framework/tensor.h
+  operators/set_constant.h
+  paddle/io/npy.h
+  paddle/io/program_json.h
+  platform/device_context.h
+  platform/errors.h
+  platform/export.h
+  platform/float16.h
+  platform/for_range.h
+  platform/function_ref.h
+  platform/hostdevice.h
+  platform/isa.h
+  platform/memory.h
+  platform/numeric.h
+  platform/place.h
+  platform/text.h
+  platform/threads.h)
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/paddlet)
+
+# Each library has a file of its own in the package, so that a consumer needs
+# the dependencies of only those that it asks for.
+function(paddlet_install_library target)
+  install(TARGETS ${target} EXPORT ${target})
+  install(EXPORT ${target} NAMESPACE paddlet:: DESTINATION ${package_dir}
+          FILE ${target}.targets.cmake)
+endfunction()
+
+# An archive leaves its dependencies to whoever links it.
+target_link_libraries(paddlet_static PRIVATE
+  $<INSTALL_INTERFACE:Threads::Threads>
+  $<INSTALL_INTERFACE:gflags>
+  $<INSTALL_INTERFACE:glog::glog>
+  $<INSTALL_INTERFACE:PkgConfig::sleef>)
+if(WITH_GPU)
+  target_link_libraries(paddlet_static PRIVATE $<INSTALL_INTERFACE:CUDA::cudart_static>)
+endif()
+
+paddlet_install_library(paddlet)
+paddlet_install_library(paddlet_static)
+if(TARGET paddlet_op_test)  # It is built only where there is GoogleTest.
+  paddlet_install_library(paddlet_op_test)
+  list(APPEND public_headers paddle/testing/op_test.h paddle/testing/tensor_match.h)
+endif()
+install(TARGETS paddlet_cli)
+install(FILES LICENSE TYPE DOC)
+
+foreach(header IN LISTS public_headers)
+  cmake_path(GET header PARENT_PATH folder)
+  install(FILES ${header} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/paddlet/${folder})
+endforeach()
+
+configure_file(cmake/paddlet-config.cmake.in package/paddlet-config.cmake @ONLY)
+write_basic_package_version_file(package/paddlet-config-version.cmake
+                                 COMPATIBILITY SameMinorVersion)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/package/ DESTINATION ${package_dir})
