@@ -196,10 +196,22 @@ PADDLET_FROM_XSIMD(Ceil, ceil)
 PADDLET_FROM_XSIMD(Trunc, trunc)
 PADDLET_FROM_XSIMD(Rint, nearbyint)
 
+// Not xsimd::fma, which in xsimd 8 does not fuse on AVX-512.
 template <Real T>
 Vec<T> Residual(Vec<T> a, Vec<T> q, Vec<T> b) {
-  return FromBatch(
-      xsimd::fma(ToBatch(Vec<T>(-q.lanes)), ToBatch(b), ToBatch(a)));
+#ifdef PADDLET_X86
+  if constexpr (sizeof(T) == 4) {
+    return PADDLET_X86(fnmadd_ps)(q.lanes, b.lanes, a.lanes);
+  } else {
+    return PADDLET_X86(fnmadd_pd)(q.lanes, b.lanes, a.lanes);
+  }
+#else
+  if constexpr (sizeof(T) == 4) {
+    return vfmsq_f32(a.lanes, q.lanes, b.lanes);
+  } else {
+    return vfmsq_f64(a.lanes, q.lanes, b.lanes);
+  }
+#endif
 }
 
 #else  // SSE2 can neither round nor fuse, and xsimd's stand-ins are inexact.
