@@ -265,11 +265,30 @@ inline Vec<double> Residual(Vec<double> a, Vec<double> q, Vec<double> b) {
       return PADDLET_SLEEF_D(function, ulps)(x.lanes, rest.lanes...); \
     }                                                                 \
   }
-PADDLET_FROM_SLEEF(Exp, exp, u10)
+PADDLET_FROM_SLEEF(SleefExp, exp, u10)
 PADDLET_FROM_SLEEF(Log, log, u35)
 PADDLET_FROM_SLEEF(Tanh, tanh, u35)
 PADDLET_FROM_SLEEF(Erf, erf, u10)
-PADDLET_FROM_SLEEF(Pow, pow, u10)
+PADDLET_FROM_SLEEF(SleefPow, pow, u10)
 #undef PADDLET_FROM_SLEEF
+
+// SLEEF 3.5 overflows doubles a little early, so that even pow(x, 1) can be
+// infinite. The C library has the last word on such lanes.
+
+template <Real T>
+Vec<T> Exp(Vec<T> x) {
+  const Vec<T> result = SleefExp(x);
+  if constexpr (sizeof(T) == 4) return result;
+  const auto exact = [](T a, T /*unused*/) { return operators::Exp(a); };
+  return Refine(result == Infinity<T>(), result, exact, x, x);
+}
+
+template <Real T>
+Vec<T> Pow(Vec<T> base, Vec<T> exponent) {
+  const Vec<T> result = SleefPow(base, exponent);
+  if constexpr (sizeof(T) == 4) return result;
+  const auto exact = [](T a, T b) { return operators::Pow(a, b); };
+  return Refine(Abs(result) == Infinity<T>(), result, exact, base, exponent);
+}
 
 }  // namespace paddle::operators::PADDLET_ISA
