@@ -1,3 +1,28 @@
+# One program, so that coverage_test.cc can see every suite.
+paddlet_test(operators_test
+  reference/elementwise.cc
+  reference/numbers.cc
+  reference/operand.cc
+  checks.cc
+  prepared_op.cc
+  samples.cc
+  binary_test.cc
+  broadcast_test.cc
+  cast_test.cc
+  coverage_test.cc
+  creation_test.cc
+  division_test.cc
+  edge_cases_test.cc
+  memory_test.cc
+  promotion_test.cc
+  shape_test.cc
+  ternary_test.cc
+  threading_test.cc
+  transcendental_test.cc
+  unary_test.cc)
+target_link_libraries(operators_test PRIVATE paddlet::op_test paddlet_static)
+
+# Built as an op author's test would be, on the shared library.
 add_executable(harness_test harness_test.cc)
 target_link_libraries(harness_test PRIVATE
   paddlet::op_test paddlet::paddlet paddlet_options GTest::gtest_main)

@@ -1,0 +1,55 @@
+// Runs ops under OpTest against their references.
+
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "paddle/testing/op_test.h"
+#include "tests/operators/reference/elementwise.h"
+#include "tests/operators/samples.h"
+
+namespace paddle::test {
+
+using framework::Ints;
+
+// Gives a tensor as the input `slot`, and a scalar as the attribute `attr`.
+OpTest WithOperand(const OpTest& test, const std::string& slot,
+                   const std::string& attr, const Operand& operand);
+
+// The op on `x` and `y`. As in the reference, an integer divisor of 0 gives 0.
+OpTest BinaryTest(const std::string& type, const Operand& x, const Operand& y);
+
+// These expect the reference's result. If the reference throws, the test fails,
+// so that an error in one element cannot hide all the others.
+void CheckBinary(const std::string& type, const Operand& x, const Operand& y);
+void CheckUnary(const std::string& type, const Tensor& x);
+
+// Expects what `reference` gives, or the TypeError, OverflowError or ValueError
+// that it throws.
+void CheckOutcome(const OpTest& test, const std::function<Tensor()>& reference,
+                  const std::string& type = "");
+void CheckBinaryOutcome(const std::string& type, const Operand& x,
+                        const Operand& y);
+
+// `y`, but with no negative integers if the op is elementwise_pow.
+Tensor ValidY(const std::string& type, const Tensor& y);
+
+// The dtypes that the op computes on.
+std::vector<DataType> DataTypesOf(const std::string& type);
+
+// A suite that has op types for parameters, and is instantiated with OpName.
+class PerOpTest : public ::testing::TestWithParam<std::string> {
+ protected:
+  const std::string type = GetParam();
+  Sampler sampler;
+};
+
+inline std::string OpName(const ::testing::TestParamInfo<std::string>& info) {
+  return info.param;
+}
+
+}  // namespace paddle::test
