@@ -1,0 +1,2 @@
+add_executable(split_timestamps split_timestamps.cc)
+target_link_libraries(split_timestamps PRIVATE paddlet::paddlet paddlet_options)

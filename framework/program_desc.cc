@@ -63,15 +63,21 @@ void ProgramDesc::DeclareVar(const VarDesc& var, int block) {
   }
 }
 
-void ProgramDesc::AppendOp(OpDesc op, int block) {
+void ProgramDesc::RequireAppendable(const OpDesc& op) const {
   if (num_ops_ == kMaxOps) {
     throw ValueError("a program can have at most ", kMaxOps, " ops");
   }
-  for (SlotMap* slots : {&op.inputs, &op.outputs}) {
-    std::erase_if(*slots, [](const auto& slot) { return slot.second.empty(); });
+  for (const SlotMap* slots : {&op.inputs, &op.outputs}) {
     for (const auto& [slot, names] : *slots) {
       std::ranges::for_each(names, RequireName);
     }
+  }
+}
+
+void ProgramDesc::AppendOp(OpDesc op, int block) {
+  RequireAppendable(op);
+  for (SlotMap* slots : {&op.inputs, &op.outputs}) {
+    std::erase_if(*slots, [](const auto& slot) { return slot.second.empty(); });
   }
   Edit(block).ops.push_back(std::move(op));
   ++num_ops_;

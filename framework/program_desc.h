@@ -75,6 +75,9 @@ class PADDLET_API ProgramDesc {
   void AppendOp(OpDesc op, int block = 0);
   int AppendBlock(int parent);
 
+  // Throws what AppendOp would.
+  void RequireAppendable(const OpDesc& op) const;
+
   // Renames an undeclared variable in block 0's ops, from `first_op` on.
   void RenameVar(const std::string& from, const std::string& to, int first_op);
 

@@ -1,0 +1,1 @@
+target_sources(paddlet_objects PRIVATE ops.cc program.cc)

@@ -1,0 +1,141 @@
+#include "paddle/api/ops.h"
+
+#include <string>
+#include <utility>
+
+namespace paddle {
+namespace {
+
+// An op's operands, each in a slot or an attribute as it needs.
+class Call {
+ public:
+  Call& With(const char* slot, const char* attr,
+             const std::optional<Operand>& operand) {
+    if (operand && operand->var()) inputs_.emplace_back(slot, *operand->var());
+    if (operand && operand->scalar()) attrs_[attr] = *operand->scalar();
+    return *this;
+  }
+  Call& With(const char* slot, const Var& var) { return With(slot, "", var); }
+  Call& Attr(const char* name, framework::Attribute value) {
+    attrs_[name] = std::move(value);
+    return *this;
+  }
+
+  Var Append(const std::string& type) {
+    if (inputs_.empty()) {
+      throw ValueError(type, ": both operands are numbers; expected a Var");
+    }
+    return AppendTo(inputs_.front().second.program(), type);
+  }
+  Var AppendTo(Program program, const std::string& type) {
+    return program.AppendOp(type, inputs_, std::move(attrs_));
+  }
+
+ private:
+  VarSlots inputs_;
+  AttributeMap attrs_;
+};
+
+Var Binary(const char* type, const Operand& x, const Operand& y) {
+  return Call().With("X", "scalar_x", x).With("Y", "scalar_y", y).Append(type);
+}
+
+bool IsFloat(const Operand& operand) {
+  return operand.var()
+             ? framework::IsFloat(operand.var()->dtype())
+             : operand.scalar()->kind() == framework::TypeKind::kFloat;
+}
+
+framework::Ints ToInts(const Dims& dims) { return {dims.begin(), dims.end()}; }
+
+}  // namespace
+
+#define PADDLET_DEFINE(Function, type)               \
+  Var Function(const Operand& x, const Operand& y) { \
+    return Binary(type, x, y);                       \
+  }
+PADDLET_FOR_EACH_BINARY_FUNCTION(PADDLET_DEFINE)
+#undef PADDLET_DEFINE
+
+#define PADDLET_DEFINE(Function, type) \
+  Var Function(const Var& x) { return Call().With("X", x).Append(type); }
+PADDLET_FOR_EACH_UNARY_FUNCTION(PADDLET_DEFINE)
+#undef PADDLET_DEFINE
+
+// One float operand is enough to make the op divide in floats.
+Var Divide(const Operand& x, const Operand& y) {
+  constexpr const char* kType = "elementwise_div";
+  if (IsFloat(x) || IsFloat(y)) return Binary(kType, x, y);
+  if (y.scalar()) return Binary(kType, x, y.scalar()->To<float>());
+  if (x.scalar()) return Binary(kType, x.scalar()->To<float>(), y);
+  return Binary(kType, Cast(*x.var(), DataType::kFloat32), y);
+}
+
+Var TruncDivide(const Operand& x, const Operand& y) {
+  const Var quotient = Binary("elementwise_div", x, y);
+  return IsFloat(quotient) ? Trunc(quotient) : quotient;
+}
+
+Var Cast(const Var& x, DataType dtype) {
+  return Call().With("X", x).Attr("out_dtype", dtype).Append("cast");
+}
+
+Var Clip(const Var& x, const std::optional<Operand>& min,
+         const std::optional<Operand>& max) {
+  return Call()
+      .With("X", x)
+      .With("Min", "min", min)
+      .With("Max", "max", max)
+      .Append("clip");
+}
+
+Var Where(const Var& condition, const Operand& x, const Operand& y) {
+  return Call()
+      .With("Condition", condition)
+      .With("X", "scalar_x", x)
+      .With("Y", "scalar_y", y)
+      .Append("where");
+}
+
+Var Reshape(const Var& x, const Dims& shape) {
+  return Call().With("X", x).Attr("shape", ToInts(shape)).Append("reshape2");
+}
+
+Var BroadcastTo(const Var& x, const Dims& shape) {
+  return Call().With("X", x).Attr("shape", ToInts(shape)).Append("expand_v2");
+}
+
+Var Tile(const Var& x, const Dims& repeats) {
+  return Call()
+      .With("X", x)
+      .Attr("repeat_times", ToInts(repeats))
+      .Append("tile");
+}
+
+Var Eye(Program program, int64_t rows, int64_t columns, int64_t k,
+        DataType dtype) {
+  return program.AppendOp("eye", {},
+                          {{"num_rows", rows},
+                           {"num_columns", columns},
+                           {"k", k},
+                           {"dtype", dtype}});
+}
+
+Var Full(Program program, const Dims& shape, const Scalar& value,
+         DataType dtype) {
+  return program.AppendOp(
+      "fill_constant", {},
+      {{"shape", ToInts(shape)}, {"value", value}, {"dtype", dtype}});
+}
+
+Var Arange(Program program, const Operand& start, const Operand& end,
+           const Operand& step, std::optional<DataType> dtype) {
+  Call call;
+  call.With("Start", "start", start)
+      .With("End", "end", end)
+      .With("Step", "step", step);
+  if (dtype) call.Attr("dtype", *dtype);
+  return call.AppendTo(std::move(program), "range");
+}
+
+}  // namespace paddle

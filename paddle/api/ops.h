@@ -1,0 +1,129 @@
+// A function for each op, under NumPy's name for it. Each appends to the
+// program that its operands belong to. docs/semantics.md says what they
+// compute.
+
+#pragma once
+
+#include <optional>
+
+#include "paddle/api/program.h"
+#include "platform/export.h"
+
+namespace paddle {
+
+// X(function, op type)
+#define PADDLET_FOR_EACH_BINARY_FUNCTION(X) \
+  X(Add, "elementwise_add")                 \
+  X(Subtract, "elementwise_sub")            \
+  X(Multiply, "elementwise_mul")            \
+  X(FloorDivide, "elementwise_floordiv")    \
+  X(Remainder, "elementwise_mod")           \
+  X(Fmod, "elementwise_fmod")               \
+  X(Pow, "elementwise_pow")                 \
+  X(Maximum, "elementwise_max")             \
+  X(Minimum, "elementwise_min")             \
+  X(Fmax, "elementwise_fmax")               \
+  X(Fmin, "elementwise_fmin")               \
+  X(Equal, "equal")                         \
+  X(NotEqual, "not_equal")                  \
+  X(Less, "less_than")                      \
+  X(LessEqual, "less_equal")                \
+  X(Greater, "greater_than")                \
+  X(GreaterEqual, "greater_equal")          \
+  X(LogicalAnd, "logical_and")              \
+  X(LogicalOr, "logical_or")                \
+  X(LogicalXor, "logical_xor")              \
+  X(BitwiseAnd, "bitwise_and")              \
+  X(BitwiseOr, "bitwise_or")                \
+  X(BitwiseXor, "bitwise_xor")
+
+#define PADDLET_FOR_EACH_UNARY_FUNCTION(X) \
+  X(Abs, "abs")                            \
+  X(Negative, "negative")                  \
+  X(Sign, "sign")                          \
+  X(Square, "square")                      \
+  X(Relu, "relu")                          \
+  X(Relu6, "relu6")                        \
+  X(Floor, "floor")                        \
+  X(Ceil, "ceil")                          \
+  X(Trunc, "trunc")                        \
+  X(Round, "round")                        \
+  X(Reciprocal, "reciprocal")              \
+  X(Sqrt, "sqrt")                          \
+  X(Exp, "exp")                            \
+  X(Log, "log")                            \
+  X(Tanh, "tanh")                          \
+  X(Erf, "erf")                            \
+  X(Sigmoid, "sigmoid")                    \
+  X(IsNan, "isnan")                        \
+  X(IsInf, "isinf")                        \
+  X(IsFinite, "isfinite")                  \
+  X(LogicalNot, "logical_not")             \
+  X(BitwiseNot, "bitwise_not")
+
+// At least one operand must be a Var.
+#define PADDLET_DECLARE(Function, type) \
+  PADDLET_API Var Function(const Operand& x, const Operand& y);
+PADDLET_FOR_EACH_BINARY_FUNCTION(PADDLET_DECLARE)
+#undef PADDLET_DECLARE
+
+#define PADDLET_DECLARE(Function, type) PADDLET_API Var Function(const Var& x);
+PADDLET_FOR_EACH_UNARY_FUNCTION(PADDLET_DECLARE)
+#undef PADDLET_DECLARE
+
+// True division: integers give float32.
+PADDLET_API Var Divide(const Operand& x, const Operand& y);
+
+// The quotient rounded towards zero. An integer divisor of 0 is an error.
+PADDLET_API Var TruncDivide(const Operand& x, const Operand& y);
+
+PADDLET_API Var Cast(const Var& x, DataType dtype);
+PADDLET_API Var Clip(const Var& x, const std::optional<Operand>& min,
+                     const std::optional<Operand>& max);
+PADDLET_API Var Where(const Var& condition, const Operand& x, const Operand& y);
+
+// These read `shape` as the ops reshape2 and expand_v2 do.
+PADDLET_API Var Reshape(const Var& x, const Dims& shape);
+PADDLET_API Var BroadcastTo(const Var& x, const Dims& shape);
+PADDLET_API Var Tile(const Var& x, const Dims& repeats);
+
+PADDLET_API Var Eye(Program program, int64_t rows, int64_t columns = -1,
+                    int64_t k = 0, DataType dtype = DataType::kFloat32);
+PADDLET_API Var Full(Program program, const Dims& shape, const Scalar& value,
+                     DataType dtype = DataType::kFloat32);
+PADDLET_API Var Arange(Program program, const Operand& start,
+                       const Operand& end, const Operand& step = 1,
+                       std::optional<DataType> dtype = std::nullopt);
+
+// The operators mean what they do in NumPy: `/` is true division, and `%` takes
+// the divisor's sign.
+#define PADDLET_OPERATOR(op, Function)                    \
+  inline Var operator op(const Var& x, const Var& y) {    \
+    return Function(x, y);                                \
+  }                                                       \
+  inline Var operator op(const Var& x, const Scalar& y) { \
+    return Function(x, y);                                \
+  }                                                       \
+  inline Var operator op(const Scalar& x, const Var& y) { \
+    return Function(x, y);                                \
+  }
+PADDLET_OPERATOR(+, Add)
+PADDLET_OPERATOR(-, Subtract)
+PADDLET_OPERATOR(*, Multiply)
+PADDLET_OPERATOR(/, Divide)
+PADDLET_OPERATOR(%, Remainder)
+PADDLET_OPERATOR(==, Equal)
+PADDLET_OPERATOR(!=, NotEqual)
+PADDLET_OPERATOR(<, Less)
+PADDLET_OPERATOR(<=, LessEqual)
+PADDLET_OPERATOR(>, Greater)
+PADDLET_OPERATOR(>=, GreaterEqual)
+PADDLET_OPERATOR(&, BitwiseAnd)
+PADDLET_OPERATOR(|, BitwiseOr)
+PADDLET_OPERATOR(^, BitwiseXor)
+#undef PADDLET_OPERATOR
+
+inline Var operator-(const Var& x) { return Negative(x); }
+inline Var operator~(const Var& x) { return BitwiseNot(x); }
+
+}  // namespace paddle

@@ -1,0 +1,106 @@
+// Builds a ProgramDesc, checking each op as it is added:
+//
+//   Program program;
+//   Var x = program.Input("x", DataType::kInt32, {-1, 3});
+//   program.Output("q", FloorDivide(x, 7) + 1);
+//   Tensor q = Executor().Run(program, {{"x", tensor}})[0];
+
+#pragma once
+
+#include <concepts>
+#include <memory>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "paddle/api/types.h"
+#include "platform/export.h"
+
+namespace paddle {
+
+class Var;
+
+// Variables by slot. A slot that takes a list is named once for each.
+using VarSlots = std::vector<std::pair<std::string, Var>>;
+
+// A handle: copies, and the Vars made from it, all refer to one program. A call
+// that throws changes nothing. Not safe to share among threads while it grows.
+class PADDLET_API Program {
+ public:
+  Program();
+
+  // A variable that each run is fed. A size of -1 may differ from run to run.
+  Var Input(const std::string& name, DataType dtype, const Dims& shape);
+
+  // A variable that lives in the executor's scope, from one run to the next.
+  Var Persistable(const std::string& name, DataType dtype, const Dims& shape);
+
+  // Makes `value` the next of a run's results, under `name`.
+  void Output(const std::string& name, const Var& value);
+
+  // Overwrites `target`. Ops appended from now on read the new value.
+  void Assign(const Var& target, const Var& value);
+
+  // Appends any registered op, and returns its first output:
+  //
+  //   program.AppendOp("elementwise_div", {{"X", x}, {"Y", y}}, {{"act",
+  //   "relu6"}});
+  Var AppendOp(const std::string& type, const VarSlots& inputs,
+               AttributeMap attrs = {});
+
+  // Appends an op that names its own outputs. Find gives their Vars.
+  void AppendOp(OpDesc op);
+
+  // Throws NameError if no variable of that name has a value yet.
+  Var Find(const std::string& name) const;
+
+  const ProgramDesc& desc() const;
+  operator const ProgramDesc&() const { return desc(); }
+
+ private:
+  friend class Var;
+  struct State;
+
+  const std::string& NameOf(const Var& var) const;
+  void RequireUnused(const std::string& name) const;
+
+  std::shared_ptr<State> state_;
+};
+
+// A variable of a program that is being built.
+class PADDLET_API Var {
+ public:
+  Program program() const { return program_; }
+  std::string name() const { return program_.NameOf(*this); }
+  DataType dtype() const { return meta().dtype; }
+  Dims shape() const { return meta().dims; }
+
+ private:
+  friend class Program;
+
+  Var(Program program, int value)
+      : program_(std::move(program)), value_(value) {}
+
+  const TensorMeta& meta() const;
+
+  Program program_;
+  int value_;
+};
+
+// A variable or a number.
+class Operand {
+ public:
+  Operand(const Var& var) : value_(var) {}
+  template <std::convertible_to<Scalar> Number>
+  Operand(Number number) : value_(Scalar(number)) {}
+
+  // One of the two is null.
+  const Var* var() const { return std::get_if<Var>(&value_); }
+  const Scalar* scalar() const { return std::get_if<Scalar>(&value_); }
+
+ private:
+  std::variant<Scalar, Var> value_;
+};
+
+}  // namespace paddle

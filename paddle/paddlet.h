@@ -1,0 +1,9 @@
+// Everything needed to build, load and run programs.
+
+#pragma once
+
+#include "paddle/api/ops.h"
+#include "paddle/api/program.h"
+#include "paddle/api/types.h"
+#include "paddle/io/npy.h"
+#include "paddle/io/program_json.h"
