@@ -29,3 +29,5 @@ target_link_libraries(harness_test PRIVATE
 target_compile_options(harness_test PRIVATE -O1)
 set_target_properties(harness_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 gtest_discover_tests(harness_test DISCOVERY_MODE PRE_TEST)
+
+add_subdirectory(internals)

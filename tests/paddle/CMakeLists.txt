@@ -13,3 +13,5 @@ paddlet_test(cli_test
 target_link_libraries(cli_test PRIVATE paddlet_commands nlohmann_json::nlohmann_json)
 target_compile_definitions(cli_test PRIVATE PADDLET_BINARY="$<TARGET_FILE:paddlet_cli>")
 add_dependencies(cli_test paddlet_cli)
+
+add_subdirectory(api)
