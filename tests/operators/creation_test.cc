@@ -183,6 +183,10 @@ TEST(RangeOpTest, EveryNumberType) {
   }
 }
 
+TEST(RangeOpTest, RefusesBool) {
+  Range(0, 2, 1).Attr("dtype", kBool).ExpectError<TypeError>("bool");
+}
+
 TEST(RangeOpTest, PromotesItsOperands) {
   Range(Vector(kInt8, {-1}), Vector(kUInt8, {2}), 1)
       .Expect(Vector(kInt16, {-1, 0, 1}));
@@ -222,6 +226,11 @@ TEST(RangeOpTest, FloatsDoNotAccumulateError) {
         .Attr("dtype", dtype)
         .Expect(Vector(dtype, values));
   }
+}
+
+TEST(RangeOpTest, HoldsItsStartHoweverLongTheStep) {
+  Range(0, 1e-300, 1e300).Expect(Vector(kFloat32, {0}));
+  Range(0, -1e-300, 1e300).Expect(Vector(kFloat32, {}));
 }
 
 TEST(RangeOpTest, RefusesBadBounds) {

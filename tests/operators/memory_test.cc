@@ -28,7 +28,8 @@ void CheckInto(const std::string& type, const std::vector<NamedTensor>& inputs,
     for (const int threads : {1, 3}) {
       platform::SetNumThreads(threads);
       op.Run(out);
-      EXPECT_TRUE(TensorsMatch(out, expected.BroadcastTo(out.dims())));
+      EXPECT_TRUE(TensorsMatch(out, expected.BroadcastTo(out.dims()),
+                               MaxUlps(type, out.dtype())));
       out.CopyFrom(out_before);
       EXPECT_TRUE(TensorsMatch(memory, before));
     }
@@ -54,11 +55,23 @@ TEST(OverlapTest, EveryBinaryOpInPlace) {
       const Tensor x = sampler.Bits(dtype, {531});
       const Tensor y = ValidY(type, sampler.Bits(dtype, {531}));
       const Tensor expected = BinaryReference(type, x, y);
-      if (expected.dtype() != dtype || MaxUlps(type, dtype) > 0) continue;
+      if (expected.dtype() != dtype) continue;
       framework::AttributeMap attrs;
       if (type == "elementwise_div") attrs["zero_division"] = "zero";
       CheckInto(type, {{"X", x}, {"Y", y}}, attrs, expected, x, x);
       CheckInto(type, {{"X", x}, {"Y", y}}, attrs, expected, y, y);
+    }
+  }
+}
+
+TEST(OverlapTest, EveryUnaryOpInPlace) {
+  Sampler sampler;
+  for (const std::string& type : UnaryOpTypes()) {
+    for (const DataType dtype : DataTypesOf(type)) {
+      const Tensor x = sampler.Ordinary(dtype, {531});
+      const Tensor expected = UnaryReference(type, x);
+      if (expected.dtype() != dtype) continue;
+      CheckInto(type, {{"X", x}}, {}, expected, x, x);
     }
   }
 }

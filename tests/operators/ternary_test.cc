@@ -88,6 +88,15 @@ TEST(ScaleOpTest, ATensorOverridesTheAttribute) {
       .ExpectError<ValueError>("ScaleTensor");
 }
 
+TEST(ScaleOpTest, TheResultHasTheShapeOfX) {
+  const OpTest twice =
+      OpTest("scale").Input("ScaleTensor", MakeTensor(kInt32, {1, 1, 1}, {2}));
+  for (const Tensor& x :
+       {MakeTensor(kInt32, {}, {7}), Iota(kInt32, {2, 3}).Transpose({1, 0})}) {
+    twice.Input("X", x).Expect(Multiply(x, 2));
+  }
+}
+
 TEST(ClipOpTest, SpecialValuesBetweenSpecialBounds) {
   for (const DataType dtype : kAllDataTypes) {
     const Tensor x = SpecialValues(dtype);
