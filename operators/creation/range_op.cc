@@ -127,9 +127,11 @@ int64_t CountElements(const Scalar& start, const Scalar& end,
              (stride > 0 ? 1 : -1)) /
             stride;
   } else {
-    const double steps =
-        (end.To<double>() - start.To<double>()) / step.To<double>();
-    count = static_cast<Wide>(std::clamp(std::ceil(steps), 0.0, 0x1p63));
+    const double length = end.To<double>() - start.To<double>();
+    const double steps = std::ceil(length / step.To<double>());
+    // A quotient that underflows to +0 still leaves room for the start.
+    const double least = length != 0 && !std::signbit(steps) ? 1 : 0;
+    count = static_cast<Wide>(std::clamp(steps, least, 0x1p63));
   }
   if (count > INT64_MAX) {
     throw OutOfMemoryError("the range from ", start, " to ", end,
