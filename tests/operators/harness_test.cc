@@ -32,14 +32,15 @@ Tensor Floats(const std::vector<float>& values) {
 }
 
 // The op "copy" copies X to Out, and then does what a test has asked for.
-std::function<void(Tensor x, Tensor out)> after_copy;
+std::function<void(Tensor& x, Tensor& out)> after_copy;
 std::function<void(InferContext&)> after_inference;
 
 class CopyKernel : public framework::OpKernel<platform::CPUDeviceContext> {
  public:
   void Compute(const ExecutionContext& ctx) const override {
-    ctx.Output("Out").CopyFrom(ctx.Input("X"));
-    after_copy(ctx.Input("X"), ctx.Output("Out"));
+    Tensor x = ctx.Input("X");  // A writable view of the same memory.
+    ctx.Output("Out").CopyFrom(x);
+    after_copy(x, ctx.Output("Out"));
   }
 };
 
@@ -91,7 +92,7 @@ class HarnessTest : public ::testing::Test {
  protected:
   HarnessTest() {
     [[maybe_unused]] static const bool registered = (RegisterTestOps(), true);
-    after_copy = [](const Tensor&, const Tensor&) {};
+    after_copy = [](Tensor&, Tensor&) {};
     after_inference = [](InferContext&) {};
   }
 
@@ -104,7 +105,7 @@ TEST_F(HarnessTest, RunsOnEveryIsaAndRestoresTheSettings) {
   platform::SetIsa(Isa::kScalar);
   platform::SetNumThreads(7);
   std::set<Isa> seen;
-  after_copy = [&](auto, auto) { seen.insert(platform::ActiveIsa()); };
+  after_copy = [&](Tensor&, Tensor&) { seen.insert(platform::ActiveIsa()); };
   copy.Expect(x);
   EXPECT_EQ(seen.size(), platform::SupportedIsas().size());
   EXPECT_EQ(platform::ActiveIsa(), Isa::kScalar);
@@ -128,14 +129,14 @@ TEST_F(HarnessTest, CatchesAWrongTypeOrShape) {
 
 TEST_F(HarnessTest, CatchesAFaultOfOneIsa) {
   const Isa best = platform::SupportedIsas().back();
-  after_copy = [&](auto, Tensor out) {
+  after_copy = [&](Tensor&, Tensor& out) {
     if (platform::ActiveIsa() == best) out.data<float>()[2] = 0;
   };
   EXPECT_NONFATAL_FAILURE(copy.Expect(x), StrCat("with ", IsaName(best)));
 }
 
 TEST_F(HarnessTest, CatchesAFaultOfSeveralThreads) {
-  after_copy = [](auto, Tensor out) {
+  after_copy = [](Tensor&, Tensor& out) {
     if (platform::NumThreads() > 1) out.data<float>()[0] = 0;
   };
   EXPECT_NONFATAL_FAILURE(copy.Expect(x), "on several threads");
@@ -149,13 +150,13 @@ TEST_F(HarnessTest, CatchesInferenceThatNeedsKnownSizes) {
 }
 
 TEST_F(HarnessTest, CatchesAChangedInput) {
-  after_copy = [](Tensor input, auto) { input.data<float>()[0] = 9; };
+  after_copy = [](Tensor& input, Tensor&) { input.data<float>()[0] = 9; };
   EXPECT_NONFATAL_FAILURE(copy.Expect(x), "the input X was changed");
 }
 
 TEST_F(HarnessTest, CatchesAWriteOnEitherSideOfTheOutput) {
   for (const int offset : {-1, 3}) {
-    after_copy = [offset](auto, Tensor out) {
+    after_copy = [offset](Tensor&, Tensor& out) {
       // Only the guarded output is misaligned, and safe to overrun.
       if (reinterpret_cast<uintptr_t>(out.raw_data()) % 16 != 0) {
         out.data<float>()[offset] = 0;
@@ -188,7 +189,7 @@ TEST_F(HarnessTest, AppliesTheTolerance) {
 
 TEST_F(HarnessTest, ChecksAnErrorsTypeAndMessage) {
   EXPECT_NONFATAL_FAILURE(copy.ExpectError<ValueError>(), "gave float32[3]");
-  after_copy = [](auto, auto) { throw ValueError("too hot"); };
+  after_copy = [](Tensor&, Tensor&) { throw ValueError("too hot"); };
   copy.ExpectError<ValueError>("copy", "too hot");
   EXPECT_NONFATAL_FAILURE(copy.ExpectError<TypeError>(),
                           "expected paddle::platform::TypeError");
