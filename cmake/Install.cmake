@@ -18,8 +18,12 @@ set(public_headers
   framework/scope.h
   framework/tensor.h
   operators/set_constant.h
+  paddle/api/ops.h
+  paddle/api/program.h
+  paddle/api/types.h
   paddle/io/npy.h
   paddle/io/program_json.h
+  paddle/paddlet.h
   platform/device_context.h
   platform/errors.h
   platform/export.h

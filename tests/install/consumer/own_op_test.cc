@@ -1,9 +1,9 @@
 // An op from outside the repository, which sees only what is installed.
 
-#include <framework/executor.h>
 #include <framework/op_kernel.h>
 #include <framework/op_registry.h>
 #include <gtest/gtest.h>
+#include <paddle/paddlet.h>
 #include <paddle/testing/op_test.h>
 #include <platform/for_range.h>
 
@@ -61,14 +61,10 @@ TEST_F(OwnOpTest, RunsInTheHarness) {
 }
 
 TEST_F(OwnOpTest, RunsBesideTheBuiltInOps) {
-  framework::ProgramDesc program;
-  program.AddInput("x", x.meta());
-  program.AppendOp({"cube", {{"X", {"x"}}}, {{"Out", {"cubed"}}}});
-  program.AppendOp({"elementwise_floordiv",
-                    {{"X", {"cubed"}}},
-                    {{"Out", {"q"}}},
-                    {{"scalar_y", 5}}});
-  const Tensor q = framework::Executor().Run(program, {{"x", x}}, {"q"})[0];
+  paddle::Program program;
+  const paddle::Var input = program.Input("x", x.dtype(), x.dims());
+  program.Output("q", FloorDivide(program.AppendOp("cube", {{"X", input}}), 5));
+  const Tensor q = paddle::Executor().Run(program, {{"x", x}})[0];
   EXPECT_EQ(q.ToVector<float>(), std::vector<float>({-2, 5}));
 }
 
