@@ -1,8 +1,6 @@
 # The distribution's packages. scripts/install-dependencies installs them.
 
 find_package(Threads REQUIRED)
-find_package(gflags REQUIRED)
-find_package(glog REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 # Not find_package: Debian's xsimd target links xtl, which is not installed with it.
 find_path(XSIMD_INCLUDE_DIR xsimd/xsimd.hpp REQUIRED)
@@ -11,8 +9,14 @@ pkg_check_modules(sleef REQUIRED IMPORTED_TARGET sleef)
 
 add_library(paddlet_dependencies INTERFACE)
 target_link_libraries(paddlet_dependencies INTERFACE
-  Threads::Threads gflags glog::glog nlohmann_json::nlohmann_json PkgConfig::sleef)
+  Threads::Threads nlohmann_json::nlohmann_json PkgConfig::sleef)
 target_include_directories(paddlet_dependencies SYSTEM INTERFACE ${XSIMD_INCLUDE_DIR})
+
+if(PADDLET_WITH_GLOG)
+  find_package(gflags REQUIRED)
+  find_package(glog REQUIRED)
+  target_link_libraries(paddlet_dependencies INTERFACE gflags glog::glog)
+endif()
 
 if(WITH_GPU)
   find_package(CUDAToolkit REQUIRED)

@@ -50,9 +50,11 @@ endfunction()
 # An archive leaves its dependencies to whoever links it.
 target_link_libraries(paddlet_static PRIVATE
   $<INSTALL_INTERFACE:Threads::Threads>
-  $<INSTALL_INTERFACE:gflags>
-  $<INSTALL_INTERFACE:glog::glog>
   $<INSTALL_INTERFACE:PkgConfig::sleef>)
+if(PADDLET_WITH_GLOG)
+  target_link_libraries(paddlet_static PRIVATE
+    $<INSTALL_INTERFACE:gflags> $<INSTALL_INTERFACE:glog::glog>)
+endif()
 if(WITH_GPU)
   target_link_libraries(paddlet_static PRIVATE $<INSTALL_INTERFACE:CUDA::cudart_static>)
 endif()

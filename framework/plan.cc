@@ -1,11 +1,10 @@
 #include "framework/plan.h"
 
-#include <glog/logging.h>
-
 #include <algorithm>
 
 #include "platform/errors.h"
 #include "platform/ieee_mode.h"
+#include "platform/logging.h"
 
 namespace paddle::framework {
 namespace {
@@ -49,7 +48,7 @@ Plan::Plan(const ProgramDesc& program,
   PlanLifetimes(writes);
   state_reads = BindState(graph.state_reads(), program, scope);
   state_writes = BindState(writes, program, scope);
-  VLOG(1) << "Prepared " << steps.size() << " ops for " << place;
+  platform::LogVerbose("Prepared ", steps.size(), " ops for ", place);
 }
 
 void Plan::ChooseKernels() {

@@ -1,5 +1,6 @@
 target_sources(paddlet_objects PRIVATE
   builtin_ops.cc
+  creation/assign_value_op.cc
   creation/range_op.cc
   elementwise/binary_ops.cc
   elementwise/chain.cc

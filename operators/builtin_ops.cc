@@ -7,6 +7,7 @@ void RegisterBuiltinOps(OpRegistry& registry) {
   operators::RegisterUnaryOps(registry);
   operators::RegisterBinaryOps(registry);
   operators::RegisterTernaryOps(registry);
+  operators::RegisterAssignValue(registry);
   operators::RegisterEye(registry);
   operators::RegisterFillConstant(registry);
   operators::RegisterRange(registry);

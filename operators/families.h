@@ -9,6 +9,7 @@ namespace paddle::operators {
 void RegisterUnaryOps(framework::OpRegistry& ops);
 void RegisterBinaryOps(framework::OpRegistry& ops);
 void RegisterTernaryOps(framework::OpRegistry& ops);
+void RegisterAssignValue(framework::OpRegistry& ops);
 void RegisterEye(framework::OpRegistry& ops);
 void RegisterFillConstant(framework::OpRegistry& ops);
 void RegisterRange(framework::OpRegistry& ops);

@@ -9,6 +9,12 @@ target_sources(paddlet_objects PRIVATE
   thread_pool.cc
   threads.cc)
 
+if(PADDLET_WITH_GLOG)
+  target_sources(paddlet_objects PRIVATE host_services_glog.cc)
+else()
+  target_sources(paddlet_objects PRIVATE host_services_bare.cc)
+endif()
+
 if(WITH_GPU)
   target_sources(paddlet_objects PRIVATE cuda/runtime.cc)
 else()

@@ -1,19 +1,11 @@
 #include "platform/flags.h"
 
-#include <gflags/gflags.h>
-
 #include <cstdlib>
 
 #include "platform/errors.h"
+#include "platform/host_services.h"
 #include "platform/parse_number.h"
 #include "platform/threads.h"
-
-DEFINE_string(paddlet_num_threads, "",
-              "Threads for CPU kernels. Default: the CPUs available.");
-DEFINE_string(paddlet_isa, "",
-              "Instruction set for CPU kernels. Default: the best supported.");
-DEFINE_string(paddlet_host_pool_mb, "",
-              "MiB of freed host memory kept for reuse. Default: 512.");
 
 namespace paddle::platform {
 namespace {
@@ -24,10 +16,7 @@ struct Setting {
 };
 
 std::optional<Setting> FindSetting(const char* flag, const char* variable) {
-  // Looked up by name: a host's static initialiser may get here before FLAGS_*
-  // are constructed.
-  std::string given;
-  if (gflags::GetCommandLineOption(flag, &given) && !given.empty()) {
+  if (const std::string given = FlagValue(flag); !given.empty()) {
     return Setting{StrCat("--", flag), given};
   }
   const char* text = std::getenv(variable);

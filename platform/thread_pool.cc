@@ -1,6 +1,5 @@
 #include "platform/thread_pool.h"
 
-#include <glog/logging.h>
 #include <pthread.h>
 
 #include <algorithm>
@@ -10,6 +9,7 @@
 #include <utility>
 
 #include "platform/ieee_mode.h"
+#include "platform/logging.h"
 
 namespace paddle::platform {
 namespace {
@@ -114,7 +114,7 @@ int ThreadPool::Hire(int threads) {
       std::thread(&ThreadPool::Serve, this, std::ref(*seat), index).detach();
       seats_.push_back(std::move(seat));
     } catch (const std::exception& error) {
-      VLOG(1) << "Running on " << index << " threads: " << error.what();
+      LogVerbose("Running on ", index, " threads: ", error.what());
       return index;
     }
   }

@@ -112,6 +112,24 @@ Var Tile(const Var& x, const Dims& repeats) {
       .Append("tile");
 }
 
+Var Constant(Program program, const Tensor& value) {
+  const Tensor dense = value.To(CPUPlace()).Contiguous();
+  AttributeMap attrs = {{"shape", ToInts(value.dims())},
+                        {"dtype", value.dtype()}};
+  const auto elements_as = [&dense]<typename T>(std::vector<T> elements) {
+    elements.reserve(dense.numel());
+    for (int64_t i = 0; i < dense.numel(); ++i)
+      elements.push_back(dense.At(i).To<T>());
+    return elements;
+  };
+  if (framework::IsFloat(value.dtype())) {
+    attrs["fp64_values"] = elements_as(framework::Floats());
+  } else {
+    attrs["int64_values"] = elements_as(framework::Ints());
+  }
+  return program.AppendOp("assign_value", {}, std::move(attrs));
+}
+
 Var Eye(Program program, int64_t rows, int64_t columns, int64_t k,
         DataType dtype) {
   return program.AppendOp("eye", {},

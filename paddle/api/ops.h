@@ -87,6 +87,9 @@ PADDLET_API Var Reshape(const Var& x, const Dims& shape);
 PADDLET_API Var BroadcastTo(const Var& x, const Dims& shape);
 PADDLET_API Var Tile(const Var& x, const Dims& repeats);
 
+// Copies the elements into the program.
+PADDLET_API Var Constant(Program program, const Tensor& value);
+
 PADDLET_API Var Eye(Program program, int64_t rows, int64_t columns = -1,
                     int64_t k = 0, DataType dtype = DataType::kFloat32);
 PADDLET_API Var Full(Program program, const Dims& shape, const Scalar& value,

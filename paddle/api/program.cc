@@ -21,6 +21,11 @@ struct Program::State {
 
 Program::Program() : state_(std::make_shared<State>()) {}
 
+Program::Program(ProgramDesc desc) : Program() {
+  state_->graph = framework::Graph(desc);
+  state_->desc = std::move(desc);
+}
+
 Var Program::Input(const std::string& name, DataType dtype, const Dims& shape) {
   RequireUnused(name);
   state_->desc.AddInput(name, {dtype, shape});

@@ -30,6 +30,9 @@ class PADDLET_API Program {
  public:
   Program();
 
+  // Continues a program, such as one that was loaded. Throws if it is invalid.
+  explicit Program(ProgramDesc desc);
+
   // A variable that each run is fed. A size of -1 may differ from run to run.
   Var Input(const std::string& name, DataType dtype, const Dims& shape);
 
@@ -55,6 +58,9 @@ class PADDLET_API Program {
   // Throws NameError if no variable of that name has a value yet.
   Var Find(const std::string& name) const;
 
+  // Throws ValueError if the variable is another program's.
+  const std::string& NameOf(const Var& var) const;
+
   const ProgramDesc& desc() const;
   operator const ProgramDesc&() const { return desc(); }
 
@@ -62,7 +68,6 @@ class PADDLET_API Program {
   friend class Var;
   struct State;
 
-  const std::string& NameOf(const Var& var) const;
   void RequireUnused(const std::string& name) const;
 
   std::shared_ptr<State> state_;

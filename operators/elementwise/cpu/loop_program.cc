@@ -1,9 +1,9 @@
 #include "operators/elementwise/cpu/loop_program.h"
 
-#include <glog/logging.h>
-
 #include <algorithm>
 #include <cstring>
+
+#include "platform/logging.h"
 
 namespace paddle::operators {
 namespace {
@@ -105,8 +105,8 @@ class LoopProgram::Compiler {
   }
 
   void Emit(const Instruction& instruction, int cost) {
-    CHECK(instruction.loop.function)
-        << "an op was lowered to a step with no loop";
+    platform::Check(instruction.loop.function != nullptr,
+                    "every step has a loop");
     program_.instructions_.push_back(instruction);
     program_.width_ = std::max(program_.width_, instruction.loop.width);
     // The widest vectors are seldom twice as quick as the next.

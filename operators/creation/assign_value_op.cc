@@ -1,0 +1,84 @@
+#include <algorithm>
+
+#include "framework/op_kernel.h"
+#include "operators/families.h"
+#include "platform/errors.h"
+
+namespace paddle::operators {
+namespace {
+
+using framework::DataType;
+using framework::Floats;
+using framework::InferContext;
+using framework::Ints;
+using framework::Tensor;
+
+// Builds the tensor once. Every run's result is a view of it.
+class AssignValueKernel
+    : public framework::OpKernel<platform::CPUDeviceContext> {
+ public:
+  explicit AssignValueKernel(const InferContext& ctx)
+      : value_(ctx.Output("Out").dtype, ctx.Output("Out").dims) {
+    VisitDataType(value_.dtype(), [&]<typename T>() {
+      const auto convert = [](auto number) {
+        return platform::Convert<T>(number);
+      };
+      std::ranges::transform(ctx.Attr<Ints>("int64_values"), value_.data<T>(),
+                             convert);
+      std::ranges::transform(ctx.Attr<Floats>("fp64_values"), value_.data<T>(),
+                             convert);
+    });
+  }
+
+  void Compute(const framework::ExecutionContext& ctx) const override {
+    ctx.Output("Out") = value_;
+  }
+
+ private:
+  Tensor value_;
+};
+
+void InferType(InferContext& ctx) {
+  const DataType dtype = ctx.Attr<DataType>("dtype");
+  const Ints& integers = ctx.Attr<Ints>("int64_values");
+  if (IsFloat(dtype) ? !integers.empty()
+                     : !ctx.Attr<Floats>("fp64_values").empty()) {
+    throw TypeError("dtype is ", dtype, "; expected its elements in ",
+                    IsFloat(dtype) ? "fp64_values" : "int64_values");
+  }
+  if (dtype != DataType::kUInt64) {
+    for (const int64_t number : integers)
+      framework::Scalar(number).RequireFitsIn(dtype);
+  }
+  ctx.Output("Out").dtype = dtype;
+}
+
+void InferShape(InferContext& ctx) {
+  const framework::Dims shape = ctx.Attr<Ints>("shape");
+  const auto count = std::ssize(ctx.Attr<Ints>("int64_values")) +
+                     std::ssize(ctx.Attr<Floats>("fp64_values"));
+  if (!shape.is_known() || NumElements(shape) != count) {
+    throw ValueError("shape is ", shape, ", but there are ", count, " values");
+  }
+  ctx.Output("Out").dims = shape;
+}
+
+}  // namespace
+
+void RegisterAssignValue(framework::OpRegistry& ops) {
+  ops.Add(framework::OpDef("assign_value",
+                           "A tensor whose elements are given in the program.")
+              .Output("Out")
+              .Attr<Ints>("shape", "The result's shape.")
+              .Attr<DataType>("dtype", "The result's type.", DataType::kFloat32)
+              .Attr<Ints>("int64_values",
+                          "The elements, if integers or bools; a uint64 wraps.",
+                          {})
+              .Attr<Floats>("fp64_values", "The elements, if floats.", {})
+              .InferType(InferType)
+              .InferShape(InferShape)
+              .Access(framework::MemoryAccess::kView)
+              .Kernel<AssignValueKernel>());
+}
+
+}  // namespace paddle::operators

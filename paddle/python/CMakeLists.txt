@@ -1,0 +1,41 @@
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+                OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE
+                COMMAND_ERROR_IS_FATAL ANY)
+find_package(nanobind CONFIG REQUIRED)
+
+# The module holds its own copy of the library and exports only its entry point,
+# so none of its symbols can meet another framework's.
+nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN paddlet
+  native/apply.cc
+  native/bind_program.cc
+  native/bind_tensor.cc
+  native/errors.cc
+  native/foreign_array.cc
+  native/functions.cc
+  native/module.cc
+  native/objects.cc
+  native/operator_slots.cc
+  native/type_codes.cc)
+target_link_libraries(_core PRIVATE paddlet_commands paddlet_options)
+target_compile_definitions(_core PRIVATE PADDLET_VERSION="${PROJECT_VERSION}")
+target_link_options(_core PRIVATE
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/native/exports.map LINKER:-z,nodelete)
+set_target_properties(_core PROPERTIES INSTALL_RPATH $ORIGIN/lib)
+
+install(TARGETS _core RUNTIME_DEPENDENCY_SET carried
+        LIBRARY DESTINATION paddlet COMPONENT python EXCLUDE_FROM_ALL)
+install(RUNTIME_DEPENDENCY_SET carried
+        PRE_EXCLUDE_REGEXES "^(ld-linux.*|lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+))\\.so"
+        LIBRARY DESTINATION paddlet/lib COMPONENT python EXCLUDE_FROM_ALL)
+
+# The licences of what is compiled in or carried, where the system has them.
+foreach(package libsleef-dev libxsimd-dev nlohmann-json3-dev)
+  install(FILES /usr/share/doc/${package}/copyright OPTIONAL RENAME ${package}.txt
+          DESTINATION paddlet/licenses COMPONENT python EXCLUDE_FROM_ALL)
+endforeach()
+file(GLOB nanobind_licence ${NB_DIR}/../nanobind-*.dist-info/licenses/LICENSE)
+if(nanobind_licence)
+  install(FILES ${nanobind_licence} RENAME nanobind.txt
+          DESTINATION paddlet/licenses COMPONENT python EXCLUDE_FROM_ALL)
+endif()

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+#include <optional>
+#include <span>
+
+#include "paddle/python/native/functions.h"
+
+namespace paddle::python {
+
+namespace nb = nanobind;
+
+struct CallOptions {
+  // None, an array, or a tuple with one of those for each result.
+  nb::handle out = Py_None;
+  // Converts the result, whatever is lost.
+  std::optional<DataType> dtype;
+  // Whether to answer NotImplemented to an operand that is no kind of array.
+  bool is_operator = false;
+};
+
+// Calls a function as Python does. If an operand is a Variable, it appends to
+// that program. Otherwise it runs now, as a program of its own, which is
+// prepared once for each combination of types and ranks.
+nb::object Apply(const Function& function, std::span<const nb::handle> operands,
+                 const CallOptions& options);
+
+}  // namespace paddle::python

@@ -1,0 +1,193 @@
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "paddle/paddlet.h"
+#include "paddle/python/native/bindings.h"
+#include "paddle/python/native/objects.h"
+#include "paddle/python/native/operator_slots.h"
+
+namespace paddle::python {
+namespace {
+
+using framework::Attribute;
+using framework::Ints;
+using framework::Strings;
+
+template <typename... Candidates>
+std::optional<Attribute> CastToFirst(nb::handle object) {
+  std::optional<Attribute> attribute;
+  const auto attempt = [&]<typename T>(T value) {
+    if (nb::try_cast(object, value)) attribute = std::move(value);
+    return attribute.has_value();
+  };
+  (attempt(Candidates()) || ...);
+  return attribute;
+}
+
+AttributeMap ToAttributes(const nb::dict& given) {
+  AttributeMap attrs;
+  for (const auto [key, value] : given) {
+    const auto name = nb::cast<std::string>(key);
+    if (IsPlainNumber(value)) {
+      const std::optional<Scalar> number = ToScalar(value);
+      if (!number)
+        throw OverflowError("the attribute ", Quote(name),
+                            " does not fit in 64 bits");
+      attrs[name] = *number;
+    } else if (auto other =
+                   CastToFirst<std::string, Ints, framework::Floats, Strings>(
+                       value)) {
+      attrs[name] = *std::move(other);
+    } else {
+      throw TypeError("the attribute ", Quote(name), " is a ",
+                      nb::inst_name(value).c_str(),
+                      "; expected a number, a string, a dtype or a list");
+    }
+  }
+  return attrs;
+}
+
+// `outs` is empty, or has an array or None for each output.
+nb::list Run(const PreparedProgram& program, const nb::tuple& feed,
+             const nb::tuple& outs) {
+  std::vector<Tensor> inputs;
+  inputs.reserve(feed.size());
+  for (const nb::handle input : feed) inputs.push_back(ToTensor(input));
+  std::vector<Tensor> outputs(program.output_names().size());
+  std::vector<std::optional<Destination>> destinations(outputs.size());
+  for (size_t i = 0; i < outs.size(); ++i) {
+    if (!outs[i].is_none())
+      outputs.at(i) = destinations.at(i).emplace(outs[i]).tensor();
+  }
+  {
+    const nb::gil_scoped_release release;
+    program.Run(inputs, outputs);
+  }
+  nb::list results;
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    results.append(destinations[i] ? destinations[i]->Finish()
+                                   : ToPython(std::move(outputs[i])));
+  }
+  return results;
+}
+
+// The types and ranks of a call's tensors, or None if it has anything else.
+nb::object Signature(const nb::tuple& arguments, const nb::tuple& outs) {
+  std::string signature = {static_cast<char>(platform::ActiveIsa())};
+  for (const nb::tuple* objects : {&arguments, &outs}) {
+    for (const nb::handle object : *objects) {
+      const TensorObject* own = AsTensorObject(object);
+      if (own == nullptr) return nb::none();
+      signature += static_cast<char>(own->tensor.dtype());
+      signature += static_cast<char>(own->tensor.rank());
+    }
+    signature += ';';
+  }
+  return nb::bytes(signature.data(), signature.size());
+}
+
+void BindBuilder(nb::module_& module) {
+  std::vector<PyType_Slot> slots = OperatorSlots();
+  slots.push_back({});
+  nb::class_<Var>(module, "VariableBase", nb::type_slots(slots.data()))
+      .def_prop_ro("name", &Var::name)
+      .def_prop_ro("_type_name", &Var::dtype)
+      .def_prop_ro("_shape",
+                   [](const Var& var) { return ToPython(var.shape()); })
+      .def_prop_ro("_builder", &Var::program)
+      .def("_cast_for_destination", [](const Var& var, DataType dtype) {
+        return ToPython(CastForDestination(var, dtype));
+      });
+
+  nb::class_<Program>(module, "Builder")
+      .def(nb::init<>())
+      .def_static("load",
+                  [](const std::filesystem::path& path) {
+                    return Program(LoadProgram(path));
+                  })
+      .def_static(
+          "parse",
+          [](std::string_view text) { return Program(ParseProgram(text)); })
+      .def("save",
+           [](const Program& self, const std::filesystem::path& path) {
+             SaveProgram(path, self);
+           })
+      .def("to_json", [](const Program& self) { return ToJson(self); })
+      .def_prop_ro("revision",
+                   [](const Program& self) { return self.desc().revision(); })
+      .def_prop_ro("inputs",
+                   [](const Program& self) { return self.desc().inputs(); })
+      .def_prop_ro("outputs",
+                   [](const Program& self) { return self.desc().outputs(); })
+      .def("input",
+           [](Program& self, const std::string& name, DataType dtype,
+              const Ints& shape) {
+             return ToPython(self.Input(name, dtype, shape));
+           })
+      .def("persistable",
+           [](Program& self, const std::string& name, DataType dtype,
+              const Ints& shape) {
+             return ToPython(self.Persistable(name, dtype, shape));
+           })
+      .def("constant",
+           [](const Program& self, nb::handle array) {
+             return ToPython(Constant(self, ToTensor(array)));
+           })
+      .def("output", &Program::Output)
+      .def("assign", &Program::Assign)
+      .def("name_of", &Program::NameOf)
+      .def("find",
+           [](const Program& self, const std::string& name) {
+             return ToPython(self.Find(name));
+           })
+      .def("append_op", [](Program& self, const std::string& type,
+                           const VarSlots& inputs, const nb::dict& attrs) {
+        return ToPython(self.AppendOp(type, inputs, ToAttributes(attrs)));
+      });
+}
+
+void BindExecutor(nb::module_& module) {
+  nb::class_<PreparedProgram>(module, "PreparedProgram").def("run", Run);
+
+  // The scope holds copies: its tensors can then die without the GIL, and
+  // nobody can change one under a run.
+  nb::class_<Executor>(module, "Executor")
+      .def("__init__",
+           [](Executor* self, std::string_view place) {
+             new (self) Executor(platform::ParsePlace(place));
+           })
+      .def("prepare",
+           [](const Executor& self, const Program& program,
+              const Strings& fetch_list) {
+             return self.Prepare(program, fetch_list);
+           })
+      .def("names", [](const Executor& self) { return self.scope().Names(); })
+      .def("get",
+           [](const Executor& self, std::string_view name) {
+             return ToPython(self.scope().Get(name).Clone());
+           })
+      .def("set",
+           [](const Executor& self, std::string_view name, nb::handle value) {
+             self.scope().Set(name, ToTensor(value).Clone());
+           });
+}
+
+}  // namespace
+
+void BindProgram(nb::module_& module) {
+  BindBuilder(module);
+  BindExecutor(module);
+  module.def("signature", Signature);
+  module.def("suggest", Suggest);
+}
+
+}  // namespace paddle::python

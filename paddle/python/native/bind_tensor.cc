@@ -1,0 +1,173 @@
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include <array>
+#include <memory>
+#include <vector>
+
+#include "framework/tensor_format.h"
+#include "paddle/python/native/bindings.h"
+#include "paddle/python/native/objects.h"
+#include "paddle/python/native/operator_slots.h"
+#include "paddle/python/native/type_codes.h"
+
+namespace paddle::python {
+namespace {
+
+using framework::Ints;
+
+// Why a buffer cannot be given as `flags` ask, or null.
+const char* WhyNot(const Py_buffer& view, int flags) {
+  const auto asks = [flags](int request) {
+    return (flags & request) == request;
+  };
+  const auto is = [&view](char order) {
+    return PyBuffer_IsContiguous(&view, order) != 0;
+  };
+  if (view.format == nullptr) return "the buffer protocol has no bfloat16";
+  if (asks(PyBUF_WRITABLE) && view.readonly != 0)
+    return "the tensor is read-only";
+  if (((!asks(PyBUF_STRIDES) || asks(PyBUF_C_CONTIGUOUS)) && !is('C')) ||
+      (asks(PyBUF_F_CONTIGUOUS) && !is('F')) ||
+      (asks(PyBUF_ANY_CONTIGUOUS) && !is('A'))) {
+    return "the tensor is not contiguous";
+  }
+  return nullptr;
+}
+
+// A tensor's layout never changes, so the buffer can point at its shape.
+int GetBuffer(PyObject* exporter, Py_buffer* view, int flags) {
+  const char* refusal = "the tensor was never initialised";
+  if (nb::inst_ready(exporter)) {
+    auto& [tensor, is_writable] = *nb::inst_ptr<TensorObject>(exporter);
+    const int64_t size = SizeOf(tensor.dtype());
+    auto strides =
+        std::make_unique<std::array<Py_ssize_t, framework::kMaxRank>>();
+    for (int axis = 0; axis < tensor.rank(); ++axis)
+      (*strides)[axis] = tensor.strides()[axis] * size;
+    *view = {.buf = tensor.raw_data(),
+             .len = tensor.numel() * size,
+             .itemsize = size,
+             .readonly = is_writable ? 0 : 1,
+             .ndim = tensor.rank(),
+             .format = const_cast<char*>(BufferFormat(tensor.dtype())),
+             .shape = const_cast<Py_ssize_t*>(tensor.dims().begin()),
+             .strides = strides->data()};
+    refusal = WhyNot(*view, flags);
+    if (refusal == nullptr) {
+      if ((flags & PyBUF_FORMAT) == 0) view->format = nullptr;
+      if ((flags & PyBUF_STRIDES) != PyBUF_STRIDES) view->strides = nullptr;
+      if ((flags & PyBUF_ND) == 0) {
+        view->shape = nullptr;
+        view->ndim = 1;
+      }
+      view->obj = Py_NewRef(exporter);
+      view->internal = strides.release();
+      return 0;
+    }
+  }
+  view->obj = nullptr;
+  PyErr_SetString(PyExc_BufferError, refusal);
+  return -1;
+}
+
+void ReleaseBuffer(PyObject* /*exporter*/, Py_buffer* view) {
+  delete static_cast<std::array<Py_ssize_t, framework::kMaxRank>*>(
+      view->internal);
+}
+
+template <typename... Access>
+nb::object ExportDlpack(nb::handle owner, Tensor& tensor) {
+  const std::vector<size_t> shape(tensor.dims().begin(), tensor.dims().end());
+  return nb::cast(nb::ndarray<nb::array_api, Access...>(
+      tensor.raw_data(), shape.size(), shape.data(), owner,
+      tensor.strides().begin(), DlpackType(tensor.dtype()),
+      nb::device::cpu::value));
+}
+
+nb::object ViewOf(const TensorObject& base, Tensor view) {
+  const bool is_writable = base.is_writable && !view.RepeatsElements();
+  return ToPython(std::move(view), is_writable);
+}
+
+nb::object AsTensor(nb::handle object, bool may_copy) {
+  if (AsTensorObject(object) != nullptr) return nb::borrow(object);
+  const std::optional<ForeignArray> array =
+      ToForeignArray(object, /*for_writing=*/false);
+  if (!array) ThrowNotAnArray(object);
+  if (array->can_be_viewed())
+    return ViewOf({{}, array->is_writable()}, array->Read());
+  if (!may_copy)
+    throw ValueError("an unaligned or byte-swapped array has to be copied");
+  return ToPython(array->Read());
+}
+
+}  // namespace
+
+void BindTensor(nb::module_& module) {
+  std::vector<PyType_Slot> slots = OperatorSlots();
+  slots.push_back({Py_bf_getbuffer, reinterpret_cast<void*>(GetBuffer)});
+  slots.push_back(
+      {Py_bf_releasebuffer, reinterpret_cast<void*>(ReleaseBuffer)});
+  slots.push_back({});
+
+  using Self = const TensorObject&;
+  nb::class_<TensorObject>(module, "TensorBase", nb::type_slots(slots.data()))
+      .def_prop_ro("shape",
+                   [](Self self) { return ToPython(self.tensor.dims()); })
+      .def_prop_ro("ndim", [](Self self) { return self.tensor.rank(); })
+      .def_prop_ro("size", [](Self self) { return self.tensor.numel(); })
+      .def_prop_ro("_type_name", [](Self self) { return self.tensor.dtype(); })
+      .def_prop_ro("_strides",
+                   [](Self self) { return ToPython(self.tensor.strides()); })
+      .def_prop_ro("_is_contiguous",
+                   [](Self self) { return self.tensor.is_contiguous(); })
+      .def_ro("_is_writable", &TensorObject::is_writable)
+      .def("_at", [](Self self,
+                     int64_t index) { return ToPython(self.tensor.At(index)); })
+      .def("_format",
+           [](Self self, int indent) {
+             return FormatValues(self.tensor, indent);
+           })
+      .def("_view",
+           [](Self self, const Ints& shape, const Ints& strides,
+              int64_t offset) {
+             return ViewOf(self, self.tensor.View(shape, strides, offset));
+           })
+      .def("_transpose",
+           [](Self self, const Ints& axes) {
+             return ViewOf(self, self.tensor.Transpose(axes));
+           })
+      .def("_reshape",
+           [](Self self, const Ints& shape) {
+             return ViewOf(self, self.tensor.Reshape(shape));
+           })
+      .def("_broadcast_to",
+           [](Self self, const Ints& shape) {
+             return ToPython(self.tensor.BroadcastTo(shape),
+                             /*is_writable=*/false);
+           })
+      .def("_bits",
+           [](TensorObject& self) {
+             const Tensor& tensor = self.tensor;
+             if (SizeOf(tensor.dtype()) != 2)
+               throw TypeError("expected a 16-bit type");
+             return ViewOf(
+                 self, Tensor::Wrap(self.tensor.raw_data(), DataType::kUInt16,
+                                    tensor.dims(), tensor.strides(),
+                                    std::make_shared<Tensor>(tensor)));
+           })
+      .def("_as_dlpack", [](nb::pointer_and_handle<TensorObject> self) {
+        return self.p->is_writable
+                   ? ExportDlpack<>(self.h, self.p->tensor)
+                   : ExportDlpack<nb::ro>(self.h, self.p->tensor);
+      });
+
+  module.def("as_tensor", AsTensor, nb::arg().none(), nb::arg());
+  module.def("empty", [](const Ints& shape, DataType dtype) {
+    return ToPython(Tensor(dtype, shape));
+  });
+}
+
+}  // namespace paddle::python

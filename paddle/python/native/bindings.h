@@ -1,0 +1,12 @@
+// The parts of the module paddlet._core. _core.pyi describes them.
+
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+namespace paddle::python {
+
+void BindTensor(nanobind::module_& module);
+void BindProgram(nanobind::module_& module);
+
+}  // namespace paddle::python

@@ -1,0 +1,58 @@
+#include "paddle/python/native/errors.h"
+
+#include <cstring>
+
+#include "platform/errors.h"
+
+namespace paddle::python {
+namespace {
+
+namespace nb = nanobind;
+
+PyObject* PythonClassOf(const Error& error) {
+  if (dynamic_cast<const ValueError*>(&error)) return PyExc_ValueError;
+  if (dynamic_cast<const TypeError*>(&error)) return PyExc_TypeError;
+  if (dynamic_cast<const OverflowError*>(&error)) return PyExc_OverflowError;
+  if (dynamic_cast<const ZeroDivisionError*>(&error))
+    return PyExc_ZeroDivisionError;
+  if (dynamic_cast<const OutOfMemoryError*>(&error)) return PyExc_MemoryError;
+  if (dynamic_cast<const IoError*>(&error)) return PyExc_OSError;
+  return PyExc_RuntimeError;
+}
+
+// A message may quote a file's bytes, which need not be UTF-8.
+void Raise(const Error& error) {
+  const nb::object message = nb::steal(PyUnicode_DecodeUTF8(
+      error.what(), static_cast<Py_ssize_t>(std::strlen(error.what())),
+      "backslashreplace"));
+  if (message.is_valid()) PyErr_SetObject(PythonClassOf(error), message.ptr());
+}
+
+}  // namespace
+
+void TranslateErrors() {
+  nb::register_exception_translator(
+      [](const std::exception_ptr& thrown, void* /*payload*/) {
+        try {
+          std::rethrow_exception(thrown);
+        } catch (const Error& error) {
+          Raise(error);
+        }
+      });
+}
+
+void RaiseCurrentException() noexcept {
+  try {
+    throw;
+  } catch (const Error& error) {
+    Raise(error);
+  } catch (nb::python_error& error) {
+    error.restore();
+  } catch (const std::bad_alloc&) {
+    PyErr_NoMemory();
+  } catch (const std::exception& error) {
+    PyErr_SetString(PyExc_RuntimeError, error.what());
+  }
+}
+
+}  // namespace paddle::python

@@ -1,0 +1,161 @@
+#include "paddle/python/native/objects.h"
+
+#include <utility>
+
+#include "paddle/api/ops.h"
+
+namespace paddle::python {
+namespace {
+
+// These references are never given up, so that exit needs no order.
+struct Package {
+  nb::handle tensor_class;
+  nb::handle variable_class;
+  nb::handle expose;
+  nb::handle ndarray;
+  nb::handle numpy_scalar;
+} package;
+
+template <typename T>
+nb::object NewInstance(nb::handle type, T value) {
+  nb::object instance = nb::inst_alloc(type);
+  if (!instance.is_valid()) throw nb::python_error();
+  new (nb::inst_ptr<T>(instance)) T(std::move(value));
+  nb::inst_mark_ready(instance);
+  return instance;
+}
+
+bool IsInstance(nb::handle object, nb::handle type) {
+  return PyObject_TypeCheck(object.ptr(),
+                            reinterpret_cast<PyTypeObject*>(type.ptr())) != 0;
+}
+
+template <typename T>
+const T* AsInstance(nb::handle object, nb::handle type) {
+  if (!IsInstance(object, type)) return nullptr;
+  if (!nb::inst_ready(object))
+    throw TypeError("the object was never initialised");
+  return nb::inst_ptr<T>(object);
+}
+
+}  // namespace
+
+void ConnectPackage(nb::handle tensor_class, nb::handle variable_class,
+                    nb::handle expose) {
+  const nb::module_ numpy = nb::module_::import_("numpy");
+  package = {tensor_class.inc_ref(), variable_class.inc_ref(), expose.inc_ref(),
+             nb::getattr(numpy, "ndarray").release(),
+             nb::getattr(numpy, "generic").release()};
+}
+
+nb::object ToPython(Tensor tensor, bool is_writable) {
+  return NewInstance(package.tensor_class,
+                     TensorObject{std::move(tensor), is_writable});
+}
+
+nb::object ToPython(Var var) {
+  return NewInstance(package.variable_class, std::move(var));
+}
+
+nb::object ToPython(const Scalar& scalar) {
+  return scalar.Visit([](auto value) { return nb::cast(value); });
+}
+
+nb::tuple ToPython(const Dims& dims) {
+  nb::list sizes;
+  for (const int64_t size : dims) sizes.append(size);
+  return nb::tuple(sizes);
+}
+
+const TensorObject* AsTensorObject(nb::handle object) {
+  return AsInstance<TensorObject>(object, package.tensor_class);
+}
+
+const Var* AsVariable(nb::handle object) {
+  return AsInstance<Var>(object, package.variable_class);
+}
+
+bool IsNumpyArray(nb::handle object) {
+  return object.type().is(package.ndarray);
+}
+
+bool IsPlainNumber(nb::handle object) {
+  return PyLong_Check(object.ptr()) ||
+         (PyFloat_Check(object.ptr()) &&
+          !IsInstance(object, package.numpy_scalar));
+}
+
+std::optional<Scalar> ToScalar(nb::handle plain_number) {
+  PyObject* number = plain_number.ptr();
+  if (PyBool_Check(number)) return number == Py_True;
+  if (!PyLong_Check(number)) return PyFloat_AS_DOUBLE(number);
+  int overflow = 0;
+  const int64_t value = PyLong_AsLongAndOverflow(number, &overflow);
+  if (overflow == 0) return value;
+  const uint64_t large = PyLong_AsUnsignedLong(number);
+  if (PyErr_Occurred() == nullptr) return large;
+  PyErr_Clear();
+  return std::nullopt;
+}
+
+std::optional<ForeignArray> ToForeignArray(nb::handle object,
+                                           bool for_writing) {
+  if (IsNumpyArray(object)) {
+    if (auto array = ForeignArray::From(object)) return array;
+  }
+  const nb::object exposed = package.expose(object, for_writing);
+  if (exposed.is_none()) return std::nullopt;
+  std::optional<ForeignArray> array = ForeignArray::From(exposed[0]);
+  if (!array) {
+    throw TypeError("this ", nb::inst_name(object).c_str(),
+                    " has an element type that Paddlet lacks; expected bool, "
+                    "an integer or a float");
+  }
+  if (nb::cast<bool>(exposed[1])) array->ReadAsBFloat16();
+  return array;
+}
+
+Tensor ToTensor(nb::handle object) {
+  if (const TensorObject* own = AsTensorObject(object)) return own->tensor;
+  const std::optional<ForeignArray> array =
+      ToForeignArray(object, /*for_writing=*/false);
+  if (!array) ThrowNotAnArray(object);
+  return array->Read();
+}
+
+void ThrowNotAnArray(nb::handle object) {
+  throw TypeError(
+      "got a ", nb::inst_name(object).c_str(),
+      "; expected a tensor, an array, a list of numbers or a number");
+}
+
+Destination::Destination(nb::handle object) : object_(object) {
+  bool is_writable = false;
+  if (const TensorObject* own = AsTensorObject(object)) {
+    tensor_ = own->tensor;
+    is_writable = own->is_writable;
+  } else if (auto array = ToForeignArray(object, /*for_writing=*/true)) {
+    tensor_ = array->Read();
+    is_writable = array->is_writable();
+    if (!array->can_be_viewed()) original_ = std::move(array);
+  } else {
+    throw TypeError("out is a ", nb::inst_name(object).c_str(),
+                    "; expected a tensor or an array");
+  }
+  if (!is_writable) throw ValueError("the output array is read-only");
+}
+
+nb::object Destination::Finish() const {
+  if (original_) original_->WriteBack(tensor_);
+  return nb::borrow(object_);
+}
+
+Var CastForDestination(const Var& result, DataType dtype) {
+  if (KindOf(dtype) < KindOf(result.dtype())) {
+    throw TypeError("the result is ", result.dtype(),
+                    ", which cannot be stored in ", dtype, " without astype");
+  }
+  return dtype == result.dtype() ? result : Cast(result, dtype);
+}
+
+}  // namespace paddle::python

@@ -1,0 +1,97 @@
+// Conversions between Python's objects and the library's.
+
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "paddle/api/program.h"
+#include "paddle/python/native/foreign_array.h"
+
+namespace paddle::python {
+
+// What a paddlet.Tensor holds.
+struct TensorObject {
+  Tensor tensor;
+  bool is_writable = true;
+};
+
+// The package gives its subclasses of TensorBase and VariableBase, and
+// `expose(object, for_writing)`. That returns what a ForeignArray can be made
+// from and whether it is bfloat16, or None if the object is no kind of array.
+void ConnectPackage(nb::handle tensor_class, nb::handle variable_class,
+                    nb::handle expose);
+
+nb::object ToPython(Tensor tensor, bool is_writable = true);
+nb::object ToPython(Var var);
+nb::object ToPython(const Scalar& scalar);
+nb::tuple ToPython(const Dims& dims);
+
+// Null unless the object is one.
+const TensorObject* AsTensorObject(nb::handle object);
+const Var* AsVariable(nb::handle object);
+
+bool IsNumpyArray(nb::handle object);
+
+// Python's own bool, int or float. NumPy's scalars are 0-D arrays.
+bool IsPlainNumber(nb::handle object);
+
+// Nothing for an int beyond 64 bits.
+std::optional<Scalar> ToScalar(nb::handle plain_number);
+
+// Nothing if the object is no kind of array.
+std::optional<ForeignArray> ToForeignArray(nb::handle object, bool for_writing);
+
+// A tensor, or a view or copy of an array, a list or a number.
+Tensor ToTensor(nb::handle object);
+
+[[noreturn]] void ThrowNotAnArray(nb::handle object);
+
+// An `out=` argument.
+class Destination {
+ public:
+  // Throws unless the object is an array that can be written.
+  explicit Destination(nb::handle object);
+
+  const Tensor& tensor() const { return tensor_; }
+
+  // Once the tensor is filled. Returns the object.
+  nb::object Finish() const;
+
+ private:
+  nb::handle object_;
+  Tensor tensor_;
+  std::optional<ForeignArray> original_;  // If the tensor is a copy of it.
+};
+
+// `result` in the type of its destination, which may not be of a lower kind.
+Var CastForDestination(const Var& result, DataType dtype);
+
+}  // namespace paddle::python
+
+// A data type crosses as its name.
+template <>
+struct nanobind::detail::type_caster<paddle::DataType> {
+  NB_TYPE_CASTER(paddle::DataType, const_name("str"))
+
+  bool from_python(handle source, uint32_t /*flags*/,
+                   cleanup_list* /*cleanup*/) noexcept {
+    if (!isinstance<str>(source)) return false;
+    for (const paddle::DataType dtype : paddle::framework::kAllDataTypes) {
+      value = dtype;
+      if (PyUnicode_CompareWithASCIIString(source.ptr(),
+                                           DataTypeName(dtype).data()) == 0) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  static handle from_cpp(paddle::DataType dtype, rv_policy /*policy*/,
+                         cleanup_list* /*cleanup*/) noexcept {
+    return PyUnicode_FromString(DataTypeName(dtype).data());
+  }
+};

@@ -1,0 +1,134 @@
+"""Functions that make arrays. Inside `program_guard` or `jit`, they append to the program."""
+
+from typing import Any, SupportsIndex
+
+import numpy as np
+
+from paddlet import _core, _dtypes, _sizes
+from paddlet._dtypes import DTypeLike
+from paddlet._elementwise import where
+from paddlet._numpy_dispatch import implements
+from paddlet._program import Variable, guarded_program
+from paddlet._run_op import run_op
+from paddlet._sizes import ShapeLike
+from paddlet._tensor import asarray, has_dtype
+
+
+def eye(
+    N: SupportsIndex,
+    M: SupportsIndex | None = None,
+    k: SupportsIndex = 0,
+    dtype: DTypeLike | None = None,
+    *,
+    out: Any = None,
+) -> Any:
+    """An `N` by `M` matrix of zeros with ones on diagonal `k`, by default float32.
+
+    >>> pl.eye(2, 3, k=1, dtype=pl.int8)
+    Tensor([[0, 1, 0],
+            [0, 0, 1]], dtype=int8)
+    """
+    rows, columns, diagonal = _sizes.as_shape((N, N if M is None else M, k))
+    if min(rows, columns) < 0:
+        raise ValueError(f"the shape is {(rows, columns)}; expected sizes of 0 or more")
+    attrs = {"num_rows": rows, "num_columns": columns, "k": diagonal, "dtype": _or_float32(dtype)}
+    return run_op("eye", {}, attrs, out)
+
+
+def full(
+    shape: ShapeLike, fill_value: Any, dtype: DTypeLike | None = None, *, out: Any = None
+) -> Any:
+    """An array of one value. The default type is bool, int64 or float32, by the value's kind.
+
+    >>> pl.full(2, 1.5)
+    Tensor([1.5, 1.5], dtype=float32)
+    """
+    sizes = _sizes.as_shape(shape)
+    if has_dtype(fill_value) or not isinstance(fill_value, int | float):
+        if -1 in sizes:
+            raise ValueError(f"the shape is {sizes}; expected sizes of 0 or more")
+        return run_op("expand_v2", {"X": asarray(fill_value, dtype)}, {"shape": sizes}, out)
+    if dtype is None and isinstance(fill_value, int):
+        dtype = type(fill_value)
+    attrs = {"shape": sizes, "value": fill_value, "dtype": _or_float32(dtype)}
+    return run_op("fill_constant", {}, attrs, out)
+
+
+def zeros(shape: ShapeLike, dtype: DTypeLike | None = None, *, out: Any = None) -> Any:
+    """An array of zeros, by default float32."""
+    return full(shape, 0, _or_float32(dtype), out=out)
+
+
+def ones(shape: ShapeLike, dtype: DTypeLike | None = None, *, out: Any = None) -> Any:
+    """An array of ones, by default float32."""
+    return full(shape, 1, _or_float32(dtype), out=out)
+
+
+def empty(shape: ShapeLike, dtype: DTypeLike | None = None) -> Any:
+    """An array whose elements are not set, by default float32."""
+    if guarded_program() is not None:
+        return zeros(shape, dtype)
+    return _core.empty(_sizes.as_shape(shape), _or_float32(dtype))
+
+
+def arange(
+    start: Any,
+    /,
+    stop: Any = None,
+    step: Any = 1,
+    dtype: DTypeLike | None = None,
+    *,
+    out: Any = None,
+) -> Any:
+    """`start`, `start + step` and so on, ending before `stop`. Numbers give int64 or float32.
+
+    >>> pl.arange(5, 0, -2)
+    Tensor([5, 3, 1], dtype=int64)
+    """
+    bounds = {"start": 0, "end": start} if stop is None else {"start": start, "end": stop}
+    bounds["step"] = step
+    inputs = {name.title(): value for name, value in bounds.items() if has_dtype(value)}
+    attrs = {name: value for name, value in bounds.items() if not has_dtype(value)}
+    if dtype is not None:
+        attrs["dtype"] = _dtypes.name_of(dtype)
+    return run_op("range", inputs, attrs, out)
+
+
+@implements(np.full_like)
+def full_like(a: Any, /, fill_value: Any, dtype: DTypeLike | None = None) -> Any:
+    """An array of one value, with the shape of `a`, and by default its type.
+
+    >>> pl.full_like([1, 2], 7)
+    Tensor([7, 7], dtype=int64)
+    """
+    model: Any = asarray(a)
+    dtype = model._type_name if dtype is None else dtype
+    if not isinstance(model, Variable):
+        return full(model.shape, fill_value, dtype)
+    value = asarray(fill_value, dtype)
+    return where(model, value, value)  # Broadcasting finds the shape when the program runs.
+
+
+@implements(np.zeros_like)
+def zeros_like(a: Any, /, dtype: DTypeLike | None = None) -> Any:
+    """An array of zeros, with the shape of `a`, and by default its type."""
+    return full_like(a, 0, dtype)
+
+
+@implements(np.ones_like)
+def ones_like(a: Any, /, dtype: DTypeLike | None = None) -> Any:
+    """An array of ones, with the shape of `a`, and by default its type."""
+    return full_like(a, 1, dtype)
+
+
+@implements(np.empty_like)
+def empty_like(a: Any, /, dtype: DTypeLike | None = None) -> Any:
+    """An array whose elements are not set, with the shape of `a`, and by default its type."""
+    model: Any = asarray(a)
+    if isinstance(model, Variable):
+        return zeros_like(model, dtype)
+    return empty(model.shape, model._type_name if dtype is None else dtype)
+
+
+def _or_float32(dtype: DTypeLike | None) -> str:
+    return "float32" if dtype is None else _dtypes.name_of(dtype)

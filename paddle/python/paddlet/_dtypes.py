@@ -1,0 +1,42 @@
+"""Data types. Users see NumPy's; the extension sees their names."""
+
+import functools
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from paddlet import _core
+
+DTypeLike: TypeAlias = str | type | np.dtype[Any]
+
+_NAMES = [
+    "bool",
+    *(f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)),
+    *("float16", "bfloat16", "float32", "float64"),
+]
+
+
+def name_of(dtype: DTypeLike) -> str:
+    """The extension's name for anything that `numpy.dtype` understands."""
+    if isinstance(dtype, str) and dtype in _NAMES:
+        return dtype
+    try:
+        name = np.dtype(dtype).name
+    except TypeError:
+        name = str(dtype)
+    if name not in _NAMES:
+        raise TypeError(f"Paddlet has no dtype {name!r}{_core.suggest(name, _NAMES)}")
+    return name
+
+
+@functools.cache
+def dtype_of(name: str) -> np.dtype[Any] | str:
+    """NumPy's dtype. Without ml_dtypes there is none for bfloat16, and its name stands in."""
+    if name != "bfloat16":
+        return np.dtype(name)
+    try:
+        import ml_dtypes  # Only now: it would slow down `import paddlet`.
+    except ImportError:
+        return name
+    dtype: np.dtype[Any] = np.dtype(ml_dtypes.bfloat16)
+    return dtype

@@ -1,0 +1,106 @@
+"""Runs programs."""
+
+import dataclasses
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from paddlet import _core, _tensor
+from paddlet._program import Program, Variable, default_main_program
+from paddlet._tensor import Tensor
+
+_MOST_PLANS = 32
+
+
+@dataclasses.dataclass(frozen=True)
+class CPUPlace:
+    """The CPU, as where an executor runs."""
+
+
+class Scope(Mapping[str, Tensor]):
+    """An executor's persistable variables, by name. Values are copied in and out."""
+
+    def __init__(self, executor: _core.Executor) -> None:
+        self._executor = executor
+
+    def __getitem__(self, name: str) -> Tensor:
+        if name not in self._executor.names():
+            raise KeyError(name)
+        return self._executor.get(name)
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        self._executor.set(name, value)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._executor.names())
+
+    def __len__(self) -> int:
+        return len(self._executor.names())
+
+
+class Executor:
+    """Runs programs, preparing each once. Threads may share it."""
+
+    __module__ = "paddlet"
+
+    def __init__(self, place: CPUPlace | None = None) -> None:
+        if not isinstance(place, CPUPlace | None):
+            raise TypeError(f"place is {place!r}; expected paddlet.CPUPlace()")
+        self._executor = _core.Executor("cpu")
+        self._plans: dict[tuple[object, ...], _core.PreparedProgram] = {}
+        self.scope = Scope(self._executor)
+
+    def run(
+        self,
+        program: Program | None = None,
+        feed: Mapping[str, Any] | None = None,
+        fetch_list: str | Variable | Iterable[str | Variable] | None = None,
+        *,
+        return_numpy: bool = True,
+    ) -> list[Any]:
+        """Returns the variables of `fetch_list`, or the program's outputs, as new arrays.
+
+        A fed array must have the declared type. A list or a number is converted to it.
+        """
+        program = program or default_main_program()
+        inputs = _inputs(program, feed or {})
+        results = self._plan(program, _names(program, fetch_list)).run(inputs, ())
+        return [result.numpy() for result in results] if return_numpy else results
+
+    def _plan(self, program: Program, fetches: list[str]) -> _core.PreparedProgram:
+        key = (program._builder.revision, _core.isa(), *fetches)
+        plan = self._plans.get(key)
+        if plan is None:
+            if len(self._plans) >= _MOST_PLANS:
+                self._plans.clear()
+            plan = self._plans[key] = self._executor.prepare(program._builder, fetches)
+        return plan
+
+
+def _names(
+    program: Program, fetches: str | Variable | Iterable[str | Variable] | None
+) -> list[str]:
+    if fetches is None:
+        return program.output_names
+    if isinstance(fetches, str | Variable):
+        fetches = [fetches]
+    return [each if isinstance(each, str) else program._builder.name_of(each) for each in fetches]
+
+
+def _inputs(program: Program, feed: Mapping[str, Any]) -> tuple[Any, ...]:
+    names = program.input_names
+    for name in feed.keys() - names:
+        raise ValueError(f"the program has no input {name!r}{_core.suggest(name, names)}")
+    for name in names:
+        if name not in feed:
+            raise ValueError(f"the input {name!r} is not fed")
+    return tuple(_as_declared(feed[name], program, name) for name in names)
+
+
+def _as_declared(value: Any, program: Program, name: str) -> Any:
+    if _tensor.has_dtype(value):
+        return value
+    declared = program.var(name)._type_name
+    natural = _tensor.asarray(value)
+    # Floats fed to integers stay floats, which the run refuses.
+    would_truncate = "float" in natural._type_name and "float" not in declared and natural.size > 0
+    return natural if would_truncate else _tensor.asarray(value, declared)

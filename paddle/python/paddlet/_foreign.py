@@ -1,0 +1,44 @@
+"""Finds the memory behind other libraries' arrays, and behind lists."""
+
+from typing import Any
+
+import numpy as np
+
+from paddlet import _dtypes, _sizes
+
+_NUMPY_PROTOCOLS = ("__array_interface__", "__array_struct__")
+
+
+def expose(obj: Any, for_writing: bool) -> tuple[object, bool] | None:
+    """A buffer or DLPack capsule, and whether it holds bfloat16 as uint16.
+
+    None if `obj` is no kind of array. The extension calls this for all but plain NumPy arrays.
+    """
+    if type(obj).__name__ == "PyCapsule":
+        return obj, False
+    if isinstance(obj, _sizes.TracedSize):
+        obj.__index__()
+    if isinstance(obj, np.ndarray | np.generic):
+        if hasattr(obj, "mask"):
+            raise TypeError("a masked array would lose its mask; pass array.filled(value)")
+    elif hasattr(obj, "__dlpack__") and not any(hasattr(obj, name) for name in _NUMPY_PROTOCOLS):
+        return capsule_of(obj), False
+    if for_writing and not isinstance(obj, np.ndarray | memoryview):
+        return None
+
+    array = np.asarray(obj)
+    if array.ndim == 0 and array.dtype.kind in "OSU" and not isinstance(obj, np.ndarray | int):
+        return None
+    if _dtypes.name_of(array.dtype) == "bfloat16":
+        return array.view(np.dtype(np.uint16).newbyteorder(array.dtype.byteorder)), True
+    return array, False
+
+
+def capsule_of(obj: Any) -> object:
+    # PyTorch would export such a tensor without the negation that it has put off.
+    if getattr(obj, "is_neg", bool)():
+        raise BufferError("this tensor is negated lazily; pass tensor.resolve_neg()")
+    try:
+        return obj.__dlpack__(max_version=(1, 0))
+    except TypeError:  # It predates DLPack 1.0.
+        return obj.__dlpack__()

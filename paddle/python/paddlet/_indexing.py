@@ -1,0 +1,65 @@
+"""NumPy's basic indexing, as arithmetic on a layout."""
+
+import operator
+from types import EllipsisType
+from typing import NamedTuple, SupportsIndex, TypeAlias
+
+_Entry: TypeAlias = SupportsIndex | slice | EllipsisType | None
+Index: TypeAlias = _Entry | tuple[_Entry, ...]
+
+
+class Layout(NamedTuple):
+    shape: list[int]
+    strides: list[int]
+    offset: int
+
+
+def select(shape: tuple[int, ...], strides: tuple[int, ...], index: Index) -> Layout:
+    """The view that `index` picks out."""
+    view_shape, view_strides, offset = [], [], 0
+    axes = iter(enumerate(zip(shape, strides, strict=True)))
+    for entry in _one_entry_per_axis(index, len(shape)):
+        if entry is None:
+            view_shape.append(1)
+            view_strides.append(0)
+            continue
+        axis, (size, stride) = next(axes)
+        if isinstance(entry, slice):
+            chosen = range(size)[entry]
+            view_shape.append(len(chosen))
+            view_strides.append(stride * chosen.step if len(chosen) > 1 else stride)
+            offset += stride * chosen.start
+        elif -size <= entry < size:
+            offset += stride * (entry % size)
+        else:
+            raise IndexError(f"index {entry} is out of bounds for axis {axis} with size {size}")
+    return Layout(view_shape, view_strides, offset)
+
+
+def _one_entry_per_axis(index: Index, rank: int) -> list[int | slice | None]:
+    entries = index if isinstance(index, tuple) else (index,)
+    ellipses = sum(entry is ... for entry in entries)
+    unnamed = rank - sum(entry is not None for entry in entries) + ellipses
+    if ellipses > 1:
+        raise IndexError("an index can have only one ellipsis")
+    if unnamed < 0:
+        raise IndexError(f"{rank - unnamed} indices for a tensor of {rank} dimensions")
+    result: list[int | slice | None] = []
+    for entry in entries if ellipses else (*entries, ...):
+        if entry is ...:
+            result += [slice(None)] * unnamed
+        else:
+            result.append(entry if entry is None or isinstance(entry, slice) else _integer(entry))
+    return result
+
+
+def _integer(entry: SupportsIndex) -> int:
+    try:
+        if not isinstance(entry, bool):
+            return operator.index(entry)
+    except TypeError:
+        pass
+    raise IndexError(
+        f"a tensor takes integers, slices, ... and None as indices, not {type(entry).__name__}; "
+        "for masks and index arrays, use where, or index numpy.asarray(tensor)"
+    )

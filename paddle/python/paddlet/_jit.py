@@ -1,0 +1,180 @@
+"""Traces Python functions into programs."""
+
+import dataclasses
+import functools
+import inspect
+import itertools
+import types
+from collections.abc import Callable, Hashable
+from typing import Any
+
+from paddlet import _core
+from paddlet._program import Program, Variable, guarded_program, program_guard
+from paddlet._tensor import Tensor, asarray
+
+_MOST_TRACES = 256
+
+
+def _is_array(value: object) -> bool:
+    if isinstance(value, list):
+        return bool(value) and all(
+            isinstance(item, int | float) or _is_list_array(item) for item in value
+        )
+    return not isinstance(value, type) and (
+        hasattr(value, "__array__") or hasattr(value, "__dlpack__")
+    )
+
+
+def _is_list_array(value: object) -> bool:
+    return isinstance(value, list) and _is_array(value)
+
+
+def _map_leaves(function: Callable[[Any], Any], tree: Any) -> Any:
+    """Rebuilds tuples, lists and dicts around the function's results."""
+    if isinstance(tree, dict):
+        return {key: _map_leaves(function, value) for key, value in tree.items()}
+    if not isinstance(tree, tuple | list) or _is_array(tree):
+        return function(tree)
+    items = [_map_leaves(function, item) for item in tree]
+    return getattr(tree, "_make", type(tree))(items)
+
+
+def _describe(tree: Any, arrays: list[Any]) -> Hashable:
+    """All about the arguments that a trace can depend on. Appends their arrays to `arrays`."""
+    if _is_array(tree):
+        arrays.append(array := asarray(tree))
+        return Tensor, array._type_name, array.ndim
+    if isinstance(tree, dict):
+        return dict, *((key, _describe(value, arrays)) for key, value in tree.items())
+    if isinstance(tree, tuple | list):
+        return type(tree), *(_describe(item, arrays) for item in tree)
+    if not isinstance(tree, Hashable):
+        raise TypeError(f"an argument is a {type(tree).__name__}; expected an array or a hashable")
+    # As values, 0.0 would equal -0.0, and NaN would not equal itself.
+    return type(tree), tree.hex() if isinstance(tree, float) else tree
+
+
+@dataclasses.dataclass(frozen=True)
+class _Trace:
+    program: Program
+    prepared: _core.PreparedProgram
+    results: Any  # What the function returned, with variables where tensors go.
+
+    def run(self, arrays: tuple[Any, ...], outs: tuple[Any, ...]) -> Any:
+        tensors = self.prepared.run(arrays, outs)
+        if isinstance(self.results, Variable):
+            return tensors[0]
+        remaining = iter(tensors)
+        return _map_leaves(
+            lambda leaf: next(remaining) if isinstance(leaf, Variable) else leaf, self.results
+        )
+
+
+class JitFunction:
+    """What `jit` returns."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        functools.update_wrapper(self, function)
+        self._function = function
+        self._traces: dict[Hashable, _Trace] = {}
+
+    def __call__(self, /, *args: Any, out: Any = None, **kwargs: Any) -> Any:
+        outs = () if out is None else out if isinstance(out, tuple) else (out,)
+        arrays = args
+        key: Hashable = None if kwargs else _core.signature(args, outs)
+        if key is None:  # Not all are tensors.
+            found: list[Any] = []
+            key = _describe((args, kwargs), found), _describe(outs, []), _core.isa()
+            arrays = tuple(found)
+        if guarded_program() is not None or Variable in map(type, arrays):
+            if outs:
+                raise TypeError("out= cannot be used while a program is being built or traced")
+            return self._function(*args, **kwargs)
+        trace = self._traces.get(key)
+        if trace is None:
+            if len(self._traces) >= _MOST_TRACES:
+                self._traces.clear()
+            trace = self._traces[key] = self._trace(args, kwargs, outs)
+        return trace.run(arrays, outs)
+
+    def program(self, /, *args: Any, **kwargs: Any) -> Program:
+        """A new trace for arguments like these, to read or save."""
+        return self._trace(args, kwargs, ()).program
+
+    def _trace(
+        self, args: tuple[Any, ...], kwargs: dict[str, Any], outs: tuple[Any, ...]
+    ) -> _Trace:
+        program = Program()
+        program._is_traced = True
+        with program_guard(program):
+            names = _parameter_names(self._function, len(args))
+            args = tuple(
+                _declare(program, name, arg) for name, arg in zip(names, args, strict=True)
+            )
+            kwargs = {name: _declare(program, name, arg) for name, arg in kwargs.items()}
+            returned = self._function(*args, **kwargs)
+        program._is_traced = False
+
+        variables: list[Variable] = []
+        results = _map_leaves(functools.partial(_collect, program, variables), returned)
+        if outs and len(outs) != len(variables):
+            raise ValueError(f"out has {len(outs)} entries, for {len(variables)} results")
+        for index, variable in enumerate(variables):
+            if outs and outs[index] is not None:
+                variable = variable._cast_for_destination(asarray(outs[index])._type_name)
+            program.output(f"out.{index}" if len(variables) > 1 else "out", variable)
+        prepared = _core.Executor("cpu").prepare(program._builder, program.output_names)
+        return _Trace(program, prepared, results)
+
+    def __get__(self, instance: object, owner: type | None = None) -> Any:
+        return self if instance is None else types.MethodType(self, instance)
+
+    def __reduce__(self) -> Any:
+        # By name if this is what its module has under that name, as after `@jit`.
+        name = getattr(self._function, "__qualname__", "")
+        is_global = getattr(inspect.getmodule(self._function), name, None) is self
+        return name if is_global else (JitFunction, (self._function,))
+
+
+def _parameter_names(function: Callable[..., Any], count: int) -> list[str]:
+    code = getattr(function, "__code__", None)
+    names = code.co_varnames[: code.co_argcount] if code else ()
+    # No parameter can have a name with a dot.
+    return [names[i] if i < len(names) and names[i] != "out" else f"args.{i}" for i in range(count)]
+
+
+def _declare(program: Program, name: str, argument: Any) -> Any:
+    """The argument, with an input of the program in place of each array."""
+    numbers = itertools.count()
+
+    def declare(leaf: Any) -> Any:
+        if not _is_array(leaf):
+            return leaf
+        array = asarray(leaf)
+        unique = name if leaf is argument else f"{name}.{next(numbers)}"
+        return program._builder.input(unique, array._type_name, [-1] * array.ndim)
+
+    return _map_leaves(declare, argument)
+
+
+def _collect(program: Program, variables: list[Variable], result: Any) -> Any:
+    if not _is_array(result) or isinstance(result, list):
+        return result
+    variables.append(program._variable(result))
+    return variables[-1]
+
+
+def jit(function: Callable[..., Any]) -> JitFunction:
+    """Runs a function as one program.
+
+    The function is traced once for each combination of its arrays' types and ranks, and of the
+    values of its other arguments. Arrays may be inside tuples, lists and dicts, and so may
+    results. Arrays that it reads from elsewhere are copied into the trace. The result takes `out=`.
+
+    >>> @pl.jit
+    ... def split(seconds):
+    ...     return seconds // 60, seconds % 60
+    >>> split(pl.asarray([-1, 61]))
+    (Tensor([-1,  1], dtype=int64), Tensor([59,  1], dtype=int64))
+    """
+    return JitFunction(function)

@@ -1,0 +1,219 @@
+"""Programs, and the variables that they are built from."""
+
+import contextlib
+import contextvars
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NoReturn, SupportsIndex
+
+import numpy as np
+
+from paddlet import _core, _dtypes, _sizes
+from paddlet._dtypes import DTypeLike
+from paddlet._numpy_dispatch import NumpyDispatch
+from paddlet._sizes import ShapeLike
+
+
+class Variable(_core.VariableBase, NumpyDispatch):
+    """A value in a program. Paddlet's functions and operators on it append ops to that program."""
+
+    __slots__ = ()
+    __module__ = "paddlet"
+
+    def __init__(self, *_: object, **__: object) -> None:
+        raise TypeError("make a variable with paddlet.data")
+
+    @property
+    def dtype(self) -> np.dtype[Any] | str:
+        return _dtypes.dtype_of(self._type_name)
+
+    @property
+    def ndim(self) -> int:
+        return len(self._shape)
+
+    @property
+    def shape(self) -> tuple[Any, ...]:
+        """A size known only at run time is -1, or under `jit`, an object that refuses all use."""
+        unknown = _sizes.TracedSize() if is_tracing() else -1
+        return tuple(unknown if size == -1 else size for size in self._shape)
+
+    def astype(self, dtype: DTypeLike, *, copy: bool = True) -> "Variable":
+        return _core.cast(self, _dtypes.name_of(dtype), None)
+
+    def copy(self) -> "Variable":
+        return +self
+
+    def reshape(self, *shape: ShapeLike) -> "Variable":
+        sizes = _sizes.as_spread_shape(shape)
+        # To the op, 0 means "as it was".
+        if any(
+            size == 0 and self._shape[axis : axis + 1] != (0,) for axis, size in enumerate(sizes)
+        ):
+            raise ValueError(f"cannot reshape a variable of shape {self._shape} to {sizes}")
+        return self._builder.append_op("reshape2", [("X", self)], {"shape": sizes})
+
+    def _refuse_value(self, *_: object, **__: object) -> NoReturn:
+        raise TypeError(
+            f"the variable {self.name!r} has no value until its program runs, so Python cannot "
+            "branch on it or convert it; use paddlet.where(condition, a, b) in place of `if`"
+        )
+
+    __bool__ = __int__ = __float__ = __index__ = __array__ = item = _refuse_value
+
+    def __getitem__(self, _: object) -> NoReturn:
+        raise TypeError("a variable cannot be indexed; index the array before it is passed in")
+
+    def __repr__(self) -> str:
+        return f"Variable({self.name!r}, shape={self.shape}, dtype={self._type_name})"
+
+
+class Program:
+    """Ops to be run later, by an `Executor`.
+
+    >>> program = pl.Program()
+    >>> with pl.program_guard(program):
+    ...     x = pl.data("x", [-1], "int32")
+    ...     program.output("q", x // 2)
+    >>> pl.Executor(pl.CPUPlace()).run(program, feed={"x": [7, -7]}, fetch_list=["q"])
+    [array([ 3, -4], dtype=int32)]
+    """
+
+    __module__ = "paddlet"
+
+    def __init__(self) -> None:
+        self._builder = _core.Builder()
+        self._is_traced = False
+
+    @property
+    def input_names(self) -> list[str]:
+        return self._builder.inputs
+
+    @property
+    def output_names(self) -> list[str]:
+        return self._builder.outputs
+
+    def var(self, name: str) -> Variable:
+        """The variable of that name."""
+        return self._builder.find(name)
+
+    def output(self, name: str, value: Variable) -> None:
+        """Names `value`, and adds it to what a run returns when it has no `fetch_list`."""
+        self._builder.output(name, value)
+
+    def append_op(
+        self,
+        type: str,
+        inputs: Mapping[str, Any] | None = None,
+        attrs: Mapping[str, Any] | None = None,
+    ) -> Variable:
+        """Appends any op that `paddlet ops` lists, and returns its output.
+
+        >>> program = pl.Program()
+        >>> y = program.append_op("scale", {"X": np.array([1.0, 2.0])}, {"scale": 3, "bias": 1})
+        >>> pl.Executor().run(program, fetch_list=[y])
+        [array([4., 7.])]
+        """
+        slots = [(slot, self._variable(value)) for slot, value in (inputs or {}).items()]
+        plain = {name: _plain(value) for name, value in (attrs or {}).items()}
+        return self._builder.append_op(type, slots, plain)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes the program as JSON, which `paddlet run` reads too."""
+        self._builder.save(path)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "Program":
+        """Reads and checks a JSON program."""
+        return cls._around(_core.Builder.load(path))
+
+    @classmethod
+    def _around(cls, builder: _core.Builder) -> "Program":
+        program = cls()
+        program._builder = builder
+        return program
+
+    def _variable(self, value: Any) -> Variable:
+        return value if isinstance(value, Variable) else self._builder.constant(value)
+
+    def __str__(self) -> str:
+        return self._builder.to_json()
+
+    def __getstate__(self) -> str:
+        return str(self)
+
+    def __setstate__(self, text: str) -> None:
+        self._builder = _core.Builder.parse(text)
+        self._is_traced = False
+
+
+def _plain(attribute: Any) -> Any:
+    if isinstance(attribute, np.dtype | type):
+        return _dtypes.name_of(attribute)
+    if isinstance(attribute, np.generic | np.ndarray):
+        return attribute.tolist()
+    if isinstance(attribute, Sequence) and not isinstance(attribute, str):
+        return [_plain(item) for item in attribute]
+    return attribute
+
+
+_DEFAULT_PROGRAM = Program()
+_GUARDED_PROGRAM = contextvars.ContextVar[Program | None]("guarded_program", default=None)
+
+
+def guarded_program() -> Program | None:
+    return _GUARDED_PROGRAM.get()
+
+
+def is_tracing() -> bool:
+    program = guarded_program()
+    return program is not None and program._is_traced
+
+
+def default_main_program() -> Program:
+    """The program of this thread's innermost `program_guard`, or else the process's own."""
+    return guarded_program() or _DEFAULT_PROGRAM
+
+
+@contextlib.contextmanager
+def program_guard(main_program: Program) -> Iterator[Program]:
+    """Directs `data`, and functions that take no array such as `eye`, to a program."""
+    token = _GUARDED_PROGRAM.set(main_program)
+    try:
+        yield main_program
+    finally:
+        _GUARDED_PROGRAM.reset(token)
+
+
+def _declared(shape: Iterable[SupportsIndex | None]) -> tuple[int, ...]:
+    return _sizes.as_shape([-1 if size is None else size for size in shape])
+
+
+def data(
+    name: str, shape: Iterable[SupportsIndex | None], dtype: DTypeLike = "float32"
+) -> Variable:
+    """Declares an input of the current program. A size of -1 or None may differ between runs."""
+    return default_main_program()._builder.input(name, _dtypes.name_of(dtype), _declared(shape))
+
+
+def persistable(
+    name: str, shape: Iterable[SupportsIndex | None], dtype: DTypeLike = "float32"
+) -> Variable:
+    """Declares a variable that lives in the executor's scope, from one run to the next.
+
+    >>> with pl.program_guard(pl.Program()) as program:
+    ...     count = pl.persistable("count", [], "int64")
+    ...     pl.assign(count + 1, count)
+    >>> executor = pl.Executor()
+    >>> executor.scope["count"] = 41
+    >>> executor.run(program)
+    []
+    >>> executor.scope["count"]
+    Tensor(42, dtype=int64)
+    """
+    builder = default_main_program()._builder
+    return builder.persistable(name, _dtypes.name_of(dtype), _declared(shape))
+
+
+def assign(x: Variable, output: Variable) -> None:
+    """Overwrites `output`. Ops appended from now on read the new value."""
+    output._builder.assign(output, x)

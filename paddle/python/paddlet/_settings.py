@@ -1,0 +1,13 @@
+"""Settings of the whole process."""
+
+from paddlet import _core
+
+
+def get_num_threads() -> int:
+    """The most threads that an op uses: by default PADDLET_NUM_THREADS, or the CPUs available."""
+    return _core.num_threads()
+
+
+def set_num_threads(count: int) -> None:
+    """Sets the most threads that an op uses. Results do not depend on it."""
+    _core.set_num_threads(count)

@@ -1,0 +1,211 @@
+"""The eager tensor."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+
+from paddlet import _core, _dtypes, _foreign, _indexing, _sizes
+from paddlet._dtypes import DTypeLike
+from paddlet._numpy_dispatch import NumpyDispatch
+from paddlet._sizes import ShapeLike
+
+_DLPACK_CPU = (1, 0)
+
+
+class Tensor(_core.TensorBase, NumpyDispatch):
+    """An array whose arithmetic runs on Paddlet's kernels. `asarray` makes one.
+
+    >>> x = pl.asarray([[7, -7], [1, 0]], dtype=pl.int32)
+    >>> x // 2
+    Tensor([[ 3, -4],
+            [ 0,  0]], dtype=int32)
+    >>> x[0] %= 4
+    >>> np.asarray(x[0, ::-1])
+    array([1, 3], dtype=int32)
+    """
+
+    __slots__ = ()
+    __module__ = "paddlet"
+
+    def __init__(self, *_: object, **__: object) -> None:
+        raise TypeError("make a tensor with paddlet.asarray")
+
+    @property
+    def dtype(self) -> np.dtype[Any] | str:
+        """NumPy's dtype; for bfloat16 without ml_dtypes, the string "bfloat16"."""
+        return _dtypes.dtype_of(self._type_name)
+
+    @property
+    def T(self) -> "Tensor":
+        """A view with the axes reversed."""
+        return self.transpose()
+
+    def astype(self, dtype: DTypeLike, *, copy: bool = True) -> "Tensor":
+        """The elements in another type. Floats truncate and saturate to integers, and NaN is 0.
+
+        >>> pl.asarray([-1.5, 300.0, np.nan]).astype(pl.int8)
+        Tensor([ -1, 127,   0], dtype=int8)
+        """
+        name = _dtypes.name_of(dtype)
+        return self if name == self._type_name and not copy else _core.cast(self, name, None)
+
+    def copy(self) -> "Tensor":
+        """A contiguous copy."""
+        return +self
+
+    def reshape(self, *shape: ShapeLike) -> "Tensor":
+        """A view in another shape, or a copy if the tensor is not contiguous.
+
+        >>> pl.arange(6).reshape(-1, 3).shape
+        (2, 3)
+        """
+        sizes = _sizes.as_spread_shape(shape)
+        rest = -math.prod(sizes)
+        if sizes.count(-1) == 1 and rest > 0 and self.size % rest == 0:
+            sizes = tuple(self.size // rest if size == -1 else size for size in sizes)
+        return (self if self._is_contiguous else self.copy())._reshape(sizes)
+
+    def transpose(self, *axes: ShapeLike) -> "Tensor":
+        """A view with the axes in the given order, or reversed."""
+        order = _sizes.as_spread_shape(axes) if axes else range(self.ndim)[::-1]
+        return self._transpose([axis + self.ndim if axis < 0 else axis for axis in order])
+
+    def item(self) -> bool | int | float:
+        """The only element, as a Python number."""
+        if self.size != 1:
+            raise ValueError(f"the tensor has the shape {self.shape}; expected one element")
+        return self._at(0)
+
+    def tolist(self) -> Any:
+        """The elements as nested lists of Python numbers."""
+        exact = self.astype("float32") if self._type_name == "bfloat16" else self
+        return exact.numpy().tolist()
+
+    def numpy(self) -> npt.NDArray[Any]:
+        """A NumPy array on the same memory."""
+        if self._type_name != "bfloat16":
+            return np.asarray(memoryview(self))
+        if isinstance(self.dtype, str):
+            raise TypeError("NumPy has no bfloat16; install ml_dtypes, or use astype('float32')")
+        return self._bits().numpy().view(self.dtype)
+
+    def __getitem__(self, index: _indexing.Index) -> "Tensor":
+        return self._view(*_indexing.select(self.shape, self._strides, index))
+
+    def __setitem__(self, index: _indexing.Index, value: Any) -> None:
+        target = self[index]
+        source = asarray(value, None if has_dtype(value) else self._type_name)
+        while source.ndim > target.ndim and source.shape[0] == 1:
+            source = source[0]
+        _core.cast(source, self._type_name, target)
+
+    def __len__(self) -> int:
+        if self.ndim == 0:
+            raise TypeError("a 0-D tensor has no length")
+        return self.shape[0]
+
+    def __iter__(self) -> Iterator["Tensor"]:
+        return (self[i] for i in range(len(self)))
+
+    def __contains__(self, value: Any) -> bool:
+        return bool(np.asarray(self == value).any())
+
+    def __bool__(self) -> bool:
+        return bool(self.item())
+
+    def __int__(self) -> int:
+        return int(self.item())
+
+    def __float__(self) -> float:
+        return float(self.item())
+
+    def __index__(self) -> int:
+        if self.ndim != 0 or "int" not in self._type_name:
+            raise TypeError("only a 0-D integer tensor can be an index")
+        return int(self)
+
+    def __repr__(self) -> str:
+        shape = f", shape={self.shape}" if self.size == 0 or self.size > 1000 else ""
+        return f"Tensor({self._format(len('Tensor('))}{shape}, dtype={self._type_name})"
+
+    def __format__(self, spec: str) -> str:
+        return format(self.item(), spec) if self.ndim == 0 and spec else format(repr(self), spec)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> npt.NDArray[Any]:
+        return np.array(self.numpy(), dtype=dtype, copy=copy)
+
+    def __dlpack__(
+        self,
+        *,
+        stream: object = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> Any:
+        if stream is not None or dl_device not in (None, _DLPACK_CPU):
+            raise BufferError("the tensor is on the CPU, and can be exported only there")
+        tensor = self.copy() if copy else self
+        if not tensor._is_writable and (max_version is None or max_version < (1, 0)):
+            raise BufferError("the tensor is read-only, which DLPack before 1.0 cannot say")
+        return tensor._as_dlpack().__dlpack__(max_version=max_version)
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return _DLPACK_CPU
+
+    def __copy__(self) -> "Tensor":
+        return self.copy()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        is_bfloat16 = self._type_name == "bfloat16"
+        return _unpickle, ((self._bits() if is_bfloat16 else self).numpy(), self._type_name)
+
+
+# Pickles name this function, so it must keep its name and place.
+def _unpickle(array: npt.NDArray[Any], type_name: str) -> Tensor:
+    tensor = _core.empty(array.shape, type_name)
+    (tensor._bits() if type_name == "bfloat16" else tensor)[...] = array
+    return tensor
+
+
+def has_dtype(obj: object) -> bool:
+    return not isinstance(obj, bool | int | float | list | tuple | range) or hasattr(obj, "dtype")
+
+
+def asarray(obj: Any, /, dtype: DTypeLike | None = None, *, copy: bool | None = None) -> Tensor:
+    """A tensor from an array, a list or a number, on the same memory where that can be.
+
+    `copy=True` always copies, and `copy=False` raises ValueError rather than copy.
+
+    >>> array = np.zeros(2, np.float32)
+    >>> pl.asarray(array)[1] = 5
+    >>> array
+    array([0., 5.], dtype=float32)
+    """
+    if isinstance(obj, _core.VariableBase):
+        variable: Any = obj  # So that a function on tensors can be traced as it is.
+        return variable if dtype is None else variable.astype(dtype)  # type: ignore[no-any-return]
+    name = None if dtype is None else _dtypes.name_of(dtype)
+    if not has_dtype(obj):
+        if copy is False:
+            raise ValueError(f"a {type(obj).__name__} has to be copied to make a tensor")
+        # NumPy refuses an integer out of range, where a cast would wrap it.
+        obj, copy = np.asarray(obj, "float64" if name == "bfloat16" else name), None
+    tensor = _core.as_tensor(obj, copy is not False)
+    if name in (None, tensor._type_name):
+        return tensor.copy() if copy else tensor
+    if copy is False:
+        raise ValueError(f"{tensor._type_name} has to be copied to make {name}")
+    return _core.cast(tensor, name, None)
+
+
+def from_dlpack(x: Any, /, *, copy: bool | None = None) -> Tensor:
+    """A tensor on the memory of any array that has `__dlpack__`.
+
+    >>> pl.from_dlpack(np.arange(3))
+    Tensor([0, 1, 2], dtype=int64)
+    """
+    tensor = _core.as_tensor(_foreign.capsule_of(x), copy is not False)
+    return tensor.copy() if copy else tensor

@@ -1,0 +1,33 @@
+#include <gflags/gflags.h>
+#include <glog/logging.h>
+
+#include "platform/host_services.h"
+
+DEFINE_string(paddlet_num_threads, "",
+              "Threads for CPU kernels. Default: the CPUs available.");
+DEFINE_string(paddlet_isa, "",
+              "Instruction set for CPU kernels. Default: the best supported.");
+DEFINE_string(paddlet_host_pool_mb, "",
+              "MiB of freed host memory kept for reuse. Default: 512.");
+
+namespace paddle::platform {
+
+// Looked up by name: a host's static initialiser may get here before FLAGS_*
+// are constructed.
+std::string FlagValue(const char* name) {
+  std::string value;
+  gflags::GetCommandLineOption(name, &value);
+  return value;
+}
+
+bool IsVerbose() { return VLOG_IS_ON(1); }
+
+void WriteLog(std::string_view message) { LOG(INFO) << message; }
+
+void Abort(std::string_view message, std::source_location where) {
+  google::LogMessageFatal(where.file_name(), static_cast<int>(where.line()))
+          .stream()
+      << message;
+}
+
+}  // namespace paddle::platform
