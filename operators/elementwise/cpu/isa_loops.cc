@@ -44,9 +44,7 @@ class Reader {
 
   T operator[](int index) const {
     if constexpr (Vector<T>) {
-      Register<Element<T>> lanes;
-      __builtin_memcpy(&lanes, data_, sizeof(T));
-      return lanes;
+      return Load<Element<T>>(data_);
     } else {
       return static_cast<T>(reinterpret_cast<const Stored<T>*>(data_)[index]);
     }
@@ -65,8 +63,11 @@ void MapVectors(const Functor& functor, std::byte* out, int64_t count,
   const std::byte* end = out + count * sizeof(Element<T>);
 #pragma GCC unroll 2
   for (; out < end; out += sizeof(T)) {
-    const T result = functor(in[0]...);
-    __builtin_memcpy(out, &result, sizeof(T));
+    if constexpr (Vector<T>) {
+      Store<Element<T>>(out, functor(in[0]...).lanes);
+    } else {
+      *reinterpret_cast<T*>(out) = functor(in[0]...);
+    }
     (in.Advance(), ...);
   }
 }
@@ -162,16 +163,15 @@ struct CastFunctor {
 };
 
 #ifdef __F16C__
-using Halves = Register<long long, kVectorBytes / 2>;  // As intrinsics want.
+using Halves = long long;  // As the intrinsics want them.
 
 [[gnu::flatten]] void WidenHalves(std::byte* out, const Run* in,
                                   int64_t count) {
-  Run from = in[0];
+  const Run from = in[0];
   for (int64_t i = 0; i < count; i += Vec<float>::kLanes) {
-    Halves halves;
-    __builtin_memcpy(&halves, from.data + 2 * i * from.step, sizeof(halves));
-    const auto floats = PADDLET_X86(cvtph_ps)(halves);
-    __builtin_memcpy(out + 4 * i, &floats, sizeof(floats));
+    const auto halves =
+        Load<Halves, kVectorBytes / 2>(from.data + 2 * i * from.step);
+    Store<float>(out + 4 * i, PADDLET_X86(cvtph_ps)(halves));
   }
 }
 
@@ -179,9 +179,9 @@ using Halves = Register<long long, kVectorBytes / 2>;  // As intrinsics want.
                                     int64_t count) {
   Reader<Vec<float>> from(in[0]);
   for (int64_t i = 0; i < count; i += Vec<float>::kLanes, from.Advance()) {
-    const Halves halves =
-        PADDLET_X86(cvtps_ph)(from[0].lanes, _MM_FROUND_TO_NEAREST_INT);
-    __builtin_memcpy(out + 2 * i, &halves, sizeof(halves));
+    Store<Halves, kVectorBytes / 2>(
+        out + 2 * i,
+        PADDLET_X86(cvtps_ph)(from[0].lanes, _MM_FROUND_TO_NEAREST_INT));
   }
 }
 #endif

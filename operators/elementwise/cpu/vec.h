@@ -16,6 +16,7 @@
 
 #include <sleef.h>
 
+#include <cstddef>
 #include <type_traits>
 #include <xsimd/xsimd.hpp>
 
@@ -52,9 +53,22 @@ inline constexpr int kVectorBytes = 16;
 template <typename T, int kBytes>
 struct RegisterOf {
   using Type [[gnu::vector_size(kBytes)]] = T;
+  using Unaligned
+      [[gnu::vector_size(kBytes), gnu::aligned(1), gnu::may_alias]] = T;
 };
 template <typename T, int kBytes = kVectorBytes>
 using Register = typename RegisterOf<T, kBytes>::Type;
+
+// Not memcpy, which GCC splits into 16-byte pieces.
+template <typename T, int kBytes = kVectorBytes>
+Register<T, kBytes> Load(const std::byte* from) {
+  return *reinterpret_cast<const typename RegisterOf<T, kBytes>::Unaligned*>(
+      from);
+}
+template <typename T, int kBytes = kVectorBytes>
+void Store(std::byte* to, Register<T, kBytes> lanes) {
+  *reinterpret_cast<typename RegisterOf<T, kBytes>::Unaligned*>(to) = lanes;
+}
 
 // The result of a comparison: all ones in the lanes where it holds.
 template <int kLaneBytes>
