@@ -1,0 +1,1 @@
+"""Times Paddlet's elementwise ops against NumPy, numexpr, PyTorch and JAX."""

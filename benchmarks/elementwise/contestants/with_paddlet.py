@@ -1,0 +1,30 @@
+"""Paddlet has one form for a case, as a user would write it, and may use every core."""
+
+import math
+from collections.abc import Iterator
+
+import paddlet as pl
+
+from ..case import Case
+from ..form import CORES, Form
+from ..rows import EYE
+
+_SINGLE_OPS = {
+    "a + b": "add(a, b, out=out)",
+    "a / b": "divide(a, b, out=out)",
+    "a // b": "floor_divide(a, b, out=out)",
+    "a // 7": "floor_divide(a, 7, out=out)",
+    "a % b": "remainder(a, b, out=out)",
+    "fmod(a, b)": "fmod(a, b, out=out)",
+    "maximum(a, b)": "maximum(a, b, out=out)",
+    EYE: "eye(n, out=out)",
+}
+
+
+def forms(case: Case, threads: int = CORES) -> Iterator[Form]:
+    arrays = case.operands | {"out": case.out}
+    scope = vars(pl) | {name: pl.asarray(array) for name, array in arrays.items()}
+    scope["n"] = math.isqrt(case.count)
+    scope["jitted"] = pl.jit(case.row.function(pl, case.operands, case.count))
+    statement = _SINGLE_OPS.get(case.row.formula, f"jitted({', '.join(case.operands)}, out=out)")
+    yield Form(statement, scope, threads, pl.set_num_threads)
