@@ -12,6 +12,11 @@ target_link_libraries(paddlet_dependencies INTERFACE
   Threads::Threads nlohmann_json::nlohmann_json PkgConfig::sleef)
 target_include_directories(paddlet_dependencies SYSTEM INTERFACE ${XSIMD_INCLUDE_DIR})
 
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  find_path(XBYAK_INCLUDE_DIR xbyak/xbyak.h REQUIRED)
+  target_include_directories(paddlet_dependencies SYSTEM INTERFACE ${XBYAK_INCLUDE_DIR})
+endif()
+
 if(PADDLET_WITH_GLOG)
   find_package(gflags REQUIRED)
   find_package(glog REQUIRED)

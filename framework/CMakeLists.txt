@@ -1,12 +1,16 @@
 target_sources(paddlet_objects PRIVATE
   attribute.cc
+  common_subexpressions.cc
+  constant_folding.cc
   data_type.cc
+  dead_ops.cc
   dims.cc
   executor.cc
   graph.cc
   op_context.cc
   op_def.cc
   op_registry.cc
+  pass.cc
   plan.cc
   program_desc.cc
   scalar.cc

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "framework/pass.h"
 #include "framework/plan.h"
 #include "framework/workspace.h"
 #include "platform/errors.h"
@@ -12,8 +13,8 @@ namespace paddle::framework {
 
 struct PreparedProgram::Impl {
   Impl(const ProgramDesc& program, const Strings& fetch_list, Place place,
-       Scope& scope)
-      : plan(program, fetch_list, place, scope) {}
+       Scope& scope, const Strings& skipped_passes)
+      : plan(program, fetch_list, place, scope, skipped_passes) {}
 
   const Plan plan;
   platform::IdleList<Workspace> workspaces;
@@ -45,18 +46,24 @@ std::vector<Tensor> PreparedProgram::Run(const FeedMap& feed) const {
 
 void PreparedProgram::Run(std::span<const Tensor> inputs,
                           std::span<Tensor> outputs) const {
-  if (inputs.size() != input_names().size() ||
-      outputs.size() != output_names().size()) {
-    throw ValueError("got ", inputs.size(), " inputs and ", outputs.size(),
-                     " outputs; expected ", input_names().size(), " and ",
-                     output_names().size());
-  }
   impl_->workspaces.Borrow(impl_->plan)->Run(inputs, outputs);
+}
+
+std::vector<OpTiming> PreparedProgram::Profile(
+    std::span<const Tensor> inputs, std::span<Tensor> outputs) const {
+  return impl_->workspaces.Borrow(impl_->plan)->Profile(inputs, outputs);
 }
 
 Executor::Executor(Place place, std::shared_ptr<Scope> scope)
     : place_(platform::DeviceContext::Get(place).GetPlace()),
-      scope_(scope ? std::move(scope) : std::make_shared<Scope>()) {}
+      scope_(scope ? std::move(scope) : std::make_shared<Scope>()),
+      skipped_passes_(DefaultSkippedPasses()) {}
+
+void Executor::SkipPasses(const Strings& names) {
+  RequirePassNames(names);
+  skipped_passes_ = names;
+  cache_.clear();
+}
 
 PreparedProgram Executor::Prepare(const ProgramDesc& program) const {
   return Prepare(program, program.outputs());
@@ -65,7 +72,7 @@ PreparedProgram Executor::Prepare(const ProgramDesc& program) const {
 PreparedProgram Executor::Prepare(const ProgramDesc& program,
                                   const Strings& fetch_list) const {
   return PreparedProgram(std::make_shared<PreparedProgram::Impl>(
-      program, fetch_list, place_, *scope_));
+      program, fetch_list, place_, *scope_, skipped_passes_));
 }
 
 std::vector<Tensor> Executor::Run(const ProgramDesc& program,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <list>
 #include <map>
@@ -21,6 +22,14 @@ namespace paddle::framework {
 
 using FeedMap = std::map<std::string, Tensor, std::less<>>;
 
+// When an op ran, from the start of its run.
+struct OpTiming {
+  std::string type;
+  std::string description;  // Its position, variables and shapes.
+  std::chrono::nanoseconds start;
+  std::chrono::nanoseconds duration;
+};
+
 // A checked program with its kernels chosen. It never changes, and any number
 // of threads may run it at once.
 //
@@ -39,6 +48,10 @@ class PADDLET_API PreparedProgram {
   // error in the elements, such as a zero divisor, can leave it half written.
   void Run(std::span<const Tensor> inputs, std::span<Tensor> outputs) const;
 
+  // Runs in the same way, and times each op that is left after the passes.
+  std::vector<OpTiming> Profile(std::span<const Tensor> inputs,
+                                std::span<Tensor> outputs) const;
+
  private:
   friend class Executor;
   struct Impl;
@@ -56,6 +69,11 @@ class PADDLET_API Executor {
   // Throws DeviceError if the device is missing. Makes a scope if given none.
   explicit Executor(Place place = CPUPlace(),
                     std::shared_ptr<Scope> scope = nullptr);
+
+  // Turns passes off, by name or with "all", for the programs prepared from now
+  // on. The default is PADDLET_SKIP_PASSES. Call it before sharing the
+  // executor.
+  void SkipPasses(const Strings& names);
 
   Place place() const { return place_; }
   Scope& scope() const { return *scope_; }
@@ -83,6 +101,7 @@ class PADDLET_API Executor {
 
   Place place_;
   std::shared_ptr<Scope> scope_;
+  Strings skipped_passes_;
   std::mutex mutex_;
   std::list<CacheEntry> cache_;  // Most recently used first.
 };

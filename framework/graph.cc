@@ -1,6 +1,7 @@
 #include "framework/graph.h"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "framework/op_registry.h"
@@ -172,7 +173,47 @@ std::vector<Graph::StateLink> Graph::StateWrites(
   return writes;
 }
 
+void Graph::Rewrite(
+    platform::FunctionRef<const std::vector<ValueId>*(const Node&)> rewrite) {
+  std::vector<ValueId> stand_ins(metas_.size());
+  std::iota(stand_ins.begin(), stand_ins.end(), 0);
+  std::vector<bool> is_dropped(nodes_.size());
+  for (size_t i = 0; i < nodes_.size(); ++i) {
+    Node& node = nodes_[i];
+    for (ValueId& id : node.inputs.ids) id = stand_ins[id];
+    const std::vector<ValueId>* values = rewrite(node);
+    is_dropped[i] = values != nullptr;
+    for (size_t j = 0; is_dropped[i] && j < values->size(); ++j) {
+      stand_ins[node.outputs.ids[j]] = (*values)[j];
+    }
+  }
+  for (ValueId& id : results_) id = stand_ins[id];
+  std::erase_if(nodes_, [&](const Node& node) {
+    return is_dropped[&node - nodes_.data()];
+  });
+}
+
+void Graph::AddConstant(ValueId id, const Tensor& tensor) {
+  metas_[id] = tensor.meta();
+  constants_.push_back({id, tensor});
+}
+
+std::vector<int> Graph::CountUses() const {
+  std::vector<int> uses(metas_.size());
+  for (const ValueId id : results_) ++uses[id];
+  for (const Node& node : nodes_) {
+    for (const ValueId id : node.inputs.ids) ++uses[id];
+  }
+  return uses;
+}
+
 std::string Graph::Describe(const Node& node, const TensorMeta* metas) const {
+  if (!node.members.empty()) {
+    const ValueId id = node.outputs.ids.back();
+    return StrCat("ops ", node.members.front().position, " to ",
+                  node.members.back().position, " (", node.def->type(), " -> ",
+                  Quote(names_[id]), " ", metas[id], ")");
+  }
   if (node.def == nullptr) return StrCat("op ", node.position);
   std::string text = StrCat("op ", node.position, " (", node.def->type());
   for (size_t slot = 0; slot + 1 < node.inputs.starts.size(); ++slot) {

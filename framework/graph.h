@@ -6,6 +6,7 @@
 
 #include "framework/op_context.h"
 #include "framework/program_desc.h"
+#include "platform/function_ref.h"
 
 namespace paddle::framework {
 
@@ -18,6 +19,12 @@ class Graph {
   struct StateLink {
     std::string name;
     ValueId value;
+  };
+
+  // A value that was computed when the program was prepared.
+  struct Constant {
+    ValueId value;
+    Tensor tensor;
   };
 
   Graph() = default;
@@ -35,7 +42,24 @@ class Graph {
   ValueId Read(const std::string& name, const ProgramDesc& program);
   bool Has(const std::string& name) const { return latest_.contains(name); }
 
+  // What a run must compute. Passes may put equal values in their place.
+  void AddResult(ValueId id) { results_.push_back(id); }
+  const std::vector<ValueId>& results() const { return results_; }
+
+  // For passes.
+
+  // Calls `rewrite` on each node in turn. It returns null to keep the node, or
+  // the values that are to stand for its outputs from then on.
+  void Rewrite(
+      platform::FunctionRef<const std::vector<ValueId>*(const Node&)> rewrite);
+  std::vector<Node>& mutable_nodes() { return nodes_; }
+  void AddConstant(ValueId id, const Tensor& tensor);
+
+  // By ValueId: how many input slots and results each value is in.
+  std::vector<int> CountUses() const;
+
   const std::vector<Node>& nodes() const { return nodes_; }
+  const std::vector<Constant>& constants() const { return constants_; }
   const std::vector<ValueId>& inputs() const { return inputs_; }
   const std::vector<StateLink>& state_reads() const { return state_reads_; }
   std::vector<StateLink> StateWrites(const ProgramDesc& program) const;
@@ -55,6 +79,8 @@ class Graph {
 
   std::vector<Node> nodes_;
   std::vector<ValueId> inputs_;
+  std::vector<Constant> constants_;
+  std::vector<ValueId> results_;
   std::vector<StateLink> state_reads_;
   std::vector<std::string> names_;
   std::vector<TensorMeta> metas_;

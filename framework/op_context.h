@@ -2,7 +2,9 @@
 
 #pragma once
 
+#include <any>
 #include <cstddef>
+#include <exception>
 #include <optional>
 #include <span>
 #include <vector>
@@ -35,12 +37,24 @@ struct Node {
   SlotValues inputs;
   SlotValues outputs;
   std::vector<std::optional<Attribute>> attrs;  // In the definition's order.
+
+  // The ops that a pass joined into this one. Its outputs are some of theirs,
+  // and it is their inference that gives their shapes.
+  std::vector<Node> members;
+};
+
+// What the kernel of a node with members throws, so that the message can name
+// the member at fault as if nothing had been joined.
+struct MemberError {
+  const Node* member;
+  std::exception_ptr error;
 };
 
 // Asking for a slot or attribute that the op does not define, or that is absent
 // where the accessor needs it, throws.
 class PADDLET_API OpContext {
  public:
+  const Node& node() const { return node_; }
   const OpDef& def() const { return *node_.def; }
 
   template <typename T>
@@ -77,7 +91,6 @@ class PADDLET_API OpContext {
  protected:
   explicit OpContext(const Node& node) : node_(node) {}
 
-  const Node& node() const { return node_; }
   ValueId InputId(Key slot, size_t index) const {
     return Pick(InputIds(slot), slot, index);
   }
@@ -128,6 +141,11 @@ class PADDLET_API InferContext : public OpContext {
     return metas_[OutputId(slot, index)];
   }
 
+  // The context of one of node().members.
+  InferContext For(const Node& member) const {
+    return {member, metas_, tensors_};
+  }
+
   // For a shape that depends on an input's elements. This is null until they
   // have been computed: leave the size unknown, and InferShape is called again
   // just before the kernel.
@@ -144,8 +162,8 @@ class PADDLET_API ExecutionContext : public OpContext {
  public:
   // `tensors` is indexed by ValueId.
   ExecutionContext(const Node& node, Tensor* tensors,
-                   const platform::DeviceContext& device)
-      : OpContext(node), tensors_(tensors), device_(device) {}
+                   const platform::DeviceContext& device, const std::any& plan)
+      : OpContext(node), tensors_(tensors), device_(device), plan_(plan) {}
 
   const Tensor& Input(Key slot, size_t index = 0) const {
     return tensors_[InputId(slot, index)];
@@ -159,6 +177,12 @@ class PADDLET_API ExecutionContext : public OpContext {
     return tensors_[OutputId(slot, index)];
   }
 
+  // What the kernel's Replan left.
+  template <typename T>
+  const T& plan() const {
+    return std::any_cast<const T&>(plan_);
+  }
+
   Place GetPlace() const { return device_.GetPlace(); }
 
   template <typename DeviceContext>
@@ -169,6 +193,7 @@ class PADDLET_API ExecutionContext : public OpContext {
  private:
   Tensor* tensors_;
   const platform::DeviceContext& device_;
+  const std::any& plan_;
 };
 
 }  // namespace paddle::framework

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <any>
+
 #include "framework/op_context.h"
 #include "platform/export.h"
 
@@ -8,6 +10,10 @@ namespace paddle::framework {
 class PADDLET_API OpKernelBase {
  public:
   virtual ~OpKernelBase() = default;
+
+  // For work that depends on the shapes alone: called before Compute whenever
+  // they may have changed. `plan` is as this thread's last call left it.
+  virtual void Replan(const InferContext& /*ctx*/, std::any& /*plan*/) const {}
 
   // Many threads may call this at once.
   virtual void Compute(const ExecutionContext& ctx) const = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "framework/pass.h"
 #include "platform/errors.h"
 #include "platform/ieee_mode.h"
 #include "platform/logging.h"
@@ -14,8 +15,8 @@ std::vector<Plan::State> BindState(const std::vector<Graph::StateLink>& links,
   std::vector<Plan::State> state;
   for (const auto& [name, value] : links) {
     const std::shared_ptr<Variable> found = scope.FindVar(name);
-    state.push_back(
-        {value, found ? found : scope.Var(name), program.FindVar(name)->meta});
+    state.push_back({name, value, found ? found : scope.Var(name),
+                     program.FindVar(name)->meta});
   }
   return state;
 }
@@ -28,7 +29,7 @@ bool IsView(const Node& node) {
 
 Plan::Plan(const ProgramDesc& program,
            const std::vector<std::string>& fetch_list, Place place,
-           Scope& scope)
+           Scope& scope, const Strings& skipped_passes)
     : device(platform::DeviceContext::Get(place)),
       input_names(program.inputs()),
       output_names(fetch_list) {
@@ -36,16 +37,22 @@ Plan::Plan(const ProgramDesc& program,
   graph = Graph(program);
   try {
     for (const std::string& name : fetch_list) {
-      fetches.push_back(graph.Read(name, program));
+      graph.AddResult(graph.Read(name, program));
     }
   } catch (Error& error) {
     error.AddContext("outputs");
     throw;
   }
+  std::vector<Graph::StateLink> writes = graph.StateWrites(program);
+  for (const Graph::StateLink& write : writes) graph.AddResult(write.value);
+  RunPasses(graph, device, skipped_passes);
+  auto result = graph.results().begin();
+  for (size_t i = 0; i < fetch_list.size(); ++i) fetches.push_back(*result++);
+  for (Graph::StateLink& write : writes) write.value = *result++;
+
   ChooseKernels();
-  const std::vector<Graph::StateLink> writes = graph.StateWrites(program);
-  FindEscapes(writes);
-  PlanLifetimes(writes);
+  FindEscapes();
+  PlanLifetimes();
   state_reads = BindState(graph.state_reads(), program, scope);
   state_writes = BindState(writes, program, scope);
   platform::LogVerbose("Prepared ", steps.size(), " ops for ", place);
@@ -66,12 +73,12 @@ void Plan::ChooseKernels() {
   }
 }
 
-void Plan::FindEscapes(const std::vector<Graph::StateLink>& writes) {
+void Plan::FindEscapes() {
   values.resize(graph.metas().size());
   for (int i = static_cast<int>(fetches.size()) - 1; i >= 0; --i) {
-    values[fetches[i]] = {.escapes = true, .fetch = i};
+    values[fetches[i]].fetch = i;
   }
-  for (const auto& write : writes) values[write.value].escapes = true;
+  for (const ValueId id : graph.results()) values[id].escapes = true;
   const auto escapes = [this](ValueId id) { return values[id].escapes; };
   for (size_t i = steps.size(); i-- > 0;) {
     const Node& node = graph.nodes()[i];
@@ -81,28 +88,30 @@ void Plan::FindEscapes(const std::vector<Graph::StateLink>& writes) {
   }
 }
 
-void Plan::PlanLifetimes(const std::vector<Graph::StateLink>& writes) {
+void Plan::PlanLifetimes() {
+  constexpr size_t kNever = SIZE_MAX;  // Passes did away with the value.
   // What enters or leaves the run outlasts the last step.
   const size_t end = steps.size();
-  std::vector<size_t> last_use(values.size());
+  std::vector<size_t> last_use(values.size(), kNever);
   for (const ValueId id : graph.inputs()) last_use[id] = end;
-  for (const ValueId id : fetches) last_use[id] = end;
+  for (const ValueId id : graph.results()) last_use[id] = end;
   for (const auto& read : graph.state_reads()) last_use[read.value] = end;
-  for (const auto& write : writes) last_use[write.value] = end;
+  for (const auto& constant : graph.constants()) last_use[constant.value] = end;
+  const auto use = [&last_use](ValueId id, size_t step) {
+    if (last_use[id] == kNever || last_use[id] < step) last_use[id] = step;
+  };
 
   for (size_t i = end; i-- > 0;) {
     const Node& node = graph.nodes()[i];
     size_t needed_until = i;
     for (const ValueId id : node.outputs.ids) {
-      last_use[id] = std::max(last_use[id], i);
+      use(id, i);
       // Memory is reused when its owner dies, so an owner outlives its views.
       if (IsView(node) && !values[id].escapes) {
         needed_until = std::max(needed_until, last_use[id]);
       }
     }
-    for (const ValueId id : node.inputs.ids) {
-      last_use[id] = std::max(last_use[id], needed_until);
-    }
+    for (const ValueId id : node.inputs.ids) use(id, needed_until);
   }
   // Latest first, which puts a view before its owner.
   for (auto id = static_cast<ValueId>(values.size()); id-- > 0;) {

@@ -21,6 +21,7 @@ struct Plan {
   };
 
   struct State {
+    std::string name;
     ValueId value;
     std::shared_ptr<Variable> variable;
     TensorMeta declared;
@@ -34,7 +35,7 @@ struct Plan {
   };
 
   Plan(const ProgramDesc& program, const std::vector<std::string>& fetch_list,
-       Place place, Scope& scope);
+       Place place, Scope& scope, const Strings& skipped_passes);
 
   const platform::DeviceContext& device;
   Graph graph;
@@ -48,8 +49,8 @@ struct Plan {
 
  private:
   void ChooseKernels();
-  void FindEscapes(const std::vector<Graph::StateLink>& writes);
-  void PlanLifetimes(const std::vector<Graph::StateLink>& writes);
+  void FindEscapes();
+  void PlanLifetimes();
 };
 
 }  // namespace paddle::framework

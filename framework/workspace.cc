@@ -14,10 +14,36 @@ Workspace::Workspace(const Plan& plan)
       tensors_(plan.values.size()),
       metas_(plan.graph.metas()),
       owns_block_(plan.values.size()),
+      kernel_plans_(plan.steps.size()),
       infers_late_(plan.steps.size()),
       is_overlapped_(plan.fetches.size()) {}
 
-void Workspace::Run(std::span<const Tensor> inputs, std::span<Tensor> outputs) {
+template <typename Body>
+auto Workspace::NamingOnError(const Node& node, const Body& body) const {
+  const Node* at_fault = &node;
+  try {
+    try {
+      return body();
+    } catch (const MemberError& from_member) {
+      at_fault = from_member.member;
+      std::rethrow_exception(from_member.error);
+    }
+  } catch (Error& error) {
+    error.AddContext(plan_.graph.Describe(*at_fault, metas_.data()));
+    throw;
+  }
+}
+
+template <typename AroundStep>
+void Workspace::Execute(std::span<const Tensor> inputs,
+                        std::span<Tensor> outputs,
+                        const AroundStep& around_step) {
+  if (inputs.size() != plan_.input_names.size() ||
+      outputs.size() != plan_.output_names.size()) {
+    throw ValueError("got ", inputs.size(), " inputs and ", outputs.size(),
+                     " outputs; expected ", plan_.input_names.size(), " and ",
+                     plan_.output_names.size());
+  }
   const platform::ScopedIeeeMode ieee;
   try {
     for (size_t i = 0; i < inputs.size(); ++i) {
@@ -26,13 +52,17 @@ void Workspace::Run(std::span<const Tensor> inputs, std::span<Tensor> outputs) {
     for (const Plan::State& state : plan_.state_reads) {
       Bind("persistable variable", state.value, state.variable->Get());
     }
+    for (const auto& [id, tensor] : plan_.graph.constants())
+      tensors_[id] = tensor;
     // Nothing of the caller's is written until all shapes have been accepted.
     if (!shapes_are_current_) InferShapes();
     if (shapes_are_static_) CheckResults(outputs);
     for (size_t i = 0; i < outputs.size(); ++i) {
       is_overlapped_[i] = outputs[i].defined() && OverlapsOthers(i, outputs);
     }
-    for (size_t i = 0; i < plan_.steps.size(); ++i) RunStep(i, outputs);
+    for (size_t i = 0; i < plan_.steps.size(); ++i) {
+      around_step([&] { RunStep(i, outputs); });
+    }
     if (!shapes_are_static_) CheckResults(outputs);
     Deliver(outputs);
   } catch (...) {
@@ -40,6 +70,31 @@ void Workspace::Run(std::span<const Tensor> inputs, std::span<Tensor> outputs) {
     throw;
   }
   Clear(/*everything=*/false);
+}
+
+void Workspace::Run(std::span<const Tensor> inputs, std::span<Tensor> outputs) {
+  Execute(inputs, outputs, [](const auto& step) { step(); });
+}
+
+std::vector<OpTiming> Workspace::Profile(std::span<const Tensor> inputs,
+                                         std::span<Tensor> outputs) {
+  using Clock = std::chrono::steady_clock;
+  std::vector<OpTiming> timings(plan_.steps.size());
+  auto timing = timings.begin();
+  const Clock::time_point origin = Clock::now();
+  Execute(inputs, outputs, [&](const auto& step) {
+    timing->start = Clock::now() - origin;
+    step();
+    plan_.device.Wait();
+    timing->duration = Clock::now() - origin - timing->start;
+    ++timing;
+  });
+  for (size_t i = 0; i < timings.size(); ++i) {
+    const Node& node = plan_.graph.nodes()[i];
+    timings[i].type = node.def->type();
+    timings[i].description = plan_.graph.Describe(node, metas_.data());
+  }
+  return timings;
 }
 
 void Workspace::Bind(const char* role, ValueId id, const Tensor& tensor) {
@@ -61,20 +116,28 @@ void Workspace::Bind(const char* role, ValueId id, const Tensor& tensor) {
 }
 
 void Workspace::InferShapes() {
-  for (size_t i = 0; i < plan_.steps.size(); ++i) {
-    const Node& node = plan_.graph.nodes()[i];
-    try {
-      infers_late_[i] = !InferShape(node, nullptr);
-    } catch (Error& error) {
-      error.AddContext(plan_.graph.Describe(node, metas_.data()));
-      throw;
-    }
-  }
+  for (size_t i = 0; i < plan_.steps.size(); ++i)
+    infers_late_[i] = !Replan(i, nullptr);
   shapes_are_current_ = true;
   shapes_are_static_ = std::ranges::count(infers_late_, true) == 0;
 }
 
-// Returns whether all the node's sizes are known.
+// Returns whether all the step's sizes are known.
+bool Workspace::Replan(size_t step, const Tensor* tensors) {
+  const Node& node = plan_.graph.nodes()[step];
+  bool is_known = true;
+  for (const Node& op :
+       node.members.empty() ? std::span(&node, 1) : std::span(node.members)) {
+    is_known &= NamingOnError(op, [&] { return InferShape(op, tensors); });
+  }
+  if (!is_known) return false;
+  NamingOnError(node, [&] {
+    plan_.steps[step].kernel->Replan(InferContext(node, metas_.data(), tensors),
+                                     kernel_plans_[step]);
+  });
+  return true;
+}
+
 bool Workspace::InferShape(const Node& node, const Tensor* tensors) {
   // Inference starts from blank shapes, as it did when the program was checked.
   for (const ValueId id : node.outputs.ids) metas_[id].dims = {};
@@ -95,8 +158,8 @@ void Workspace::CheckResults(std::span<const Tensor> outputs) const {
     if (outputs[i].defined()) CheckDestination(i, outputs[i]);
   }
   for (const Plan::State& state : plan_.state_writes) {
-    RequireAsDeclared("result", plan_.graph.names()[state.value],
-                      metas_[state.value], state.declared);
+    RequireAsDeclared("result", state.name, metas_[state.value],
+                      state.declared);
   }
 }
 
@@ -123,8 +186,8 @@ void Workspace::RunStep(size_t index, std::span<const Tensor> outputs) {
   const Node& node = plan_.graph.nodes()[index];
   const Plan::Step& step = plan_.steps[index];
   const MemoryAccess access = node.def->access();
-  try {
-    if (infers_late_[index]) InferShape(node, tensors_.data());
+  if (infers_late_[index]) Replan(index, tensors_.data());
+  NamingOnError(node, [&] {
     if (access == MemoryAccess::kDense) {
       for (const ValueId id : node.inputs.ids) {
         if (!tensors_[id].is_contiguous()) MakeContiguous(id);
@@ -136,13 +199,11 @@ void Workspace::RunStep(size_t index, std::span<const Tensor> outputs) {
         continue;
       }
       tensors_[id].SetDense(metas_[id]);
-      if (access != MemoryAccess::kView) Provide(id);
+      if (access != MemoryAccess::kView && !Inherit(index, id)) Provide(id);
     }
-    step.kernel->Compute(ExecutionContext(node, tensors_.data(), plan_.device));
-  } catch (Error& error) {
-    error.AddContext(plan_.graph.Describe(node, metas_.data()));
-    throw;
-  }
+    step.kernel->Compute(ExecutionContext(node, tensors_.data(), plan_.device,
+                                          kernel_plans_[index]));
+  });
   for (const ValueId id : step.last_uses) Release(id);
 }
 
@@ -155,13 +216,15 @@ bool Workspace::WritesInPlace(size_t step, ValueId id,
     return false;
   }
   const Tensor& destination = outputs[fetch];
-  const MemoryAccess access = plan_.graph.nodes()[step].def->access();
+  const Node& node = plan_.graph.nodes()[step];
+  const MemoryAccess access = node.def->access();
   if (access == MemoryAccess::kView || destination.place() != place_) {
     return false;
   }
   // Nothing is read after the step that makes the program's only result.
   if (access == MemoryAccess::kElementwise && step + 1 == plan_.steps.size() &&
-      outputs.size() == 1 && plan_.state_writes.empty()) {
+      outputs.size() == 1 && node.outputs.ids.size() == 1 &&
+      plan_.state_writes.empty()) {
     return true;
   }
   return destination.dims() == metas_[id].dims &&
@@ -189,6 +252,32 @@ void Workspace::MakeContiguous(ValueId id) {
   tensors_[id].SetDense(strided.meta());
   Provide(id);
   tensors_[id].CopyFrom(strided);
+}
+
+// Lets an elementwise result overwrite an input that nothing else will read.
+bool Workspace::Inherit(size_t step, ValueId id) {
+  const Node& node = plan_.graph.nodes()[step];
+  if (node.def->access() != MemoryAccess::kElementwise ||
+      node.outputs.ids.size() != 1)
+    return false;
+  Tensor& heir = tensors_[id];
+  const int64_t element_size = SizeOf(heir.dtype());
+  const bool escapes = plan_.values[id].escapes;
+  for (const ValueId dying : plan_.steps[step].last_uses) {
+    const Tensor& donor = tensors_[dying];
+    if (!owns_block_[dying] || donor.storage_.use_count() != 1 ||
+        SizeOf(donor.dtype()) != element_size || donor.dims() != heir.dims()) {
+      continue;
+    }
+    // The caller should not be left holding a block that is mostly unused.
+    if (escapes && std::cmp_greater(donor.storage_->size() / 2,
+                                    heir.numel() * element_size))
+      continue;
+    heir.SetStorage(donor.storage_);
+    owns_block_[id] = !escapes;
+    return true;
+  }
+  return false;
 }
 
 // Gives a value the smallest spare block that holds it. A miss gives up a block

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <any>
 #include <memory>
 #include <span>
 #include <vector>
 
+#include "framework/executor.h"
 #include "framework/plan.h"
 #include "framework/tensor.h"
 
@@ -18,11 +20,19 @@ class Workspace {
 
   // See PreparedProgram::Run.
   void Run(std::span<const Tensor> inputs, std::span<Tensor> outputs);
+  std::vector<OpTiming> Profile(std::span<const Tensor> inputs,
+                                std::span<Tensor> outputs);
 
  private:
+  template <typename AroundStep>
+  void Execute(std::span<const Tensor> inputs, std::span<Tensor> outputs,
+               const AroundStep& around_step);
   void Bind(const char* role, ValueId id, const Tensor& tensor);
   void InferShapes();
+  bool Replan(size_t step, const Tensor* tensors);
   bool InferShape(const Node& node, const Tensor* tensors);
+  template <typename Body>
+  auto NamingOnError(const Node& node, const Body& body) const;
   void CheckResults(std::span<const Tensor> outputs) const;
   void CheckDestination(size_t fetch, const Tensor& destination) const;
 
@@ -31,6 +41,7 @@ class Workspace {
                      std::span<const Tensor> outputs) const;
   bool OverlapsOthers(size_t fetch, std::span<const Tensor> outputs) const;
   void MakeContiguous(ValueId id);
+  bool Inherit(size_t step, ValueId id);
   void Provide(ValueId id);
   void Release(ValueId id);
 
@@ -46,6 +57,7 @@ class Workspace {
   std::vector<TensorMeta> metas_;
   std::vector<bool> owns_block_;  // Its memory returns to spare_ when it dies.
 
+  std::vector<std::any> kernel_plans_;  // By step.
   bool shapes_are_current_ = false;
   std::vector<bool> infers_late_;   // By step: its shapes depend on elements.
   bool shapes_are_static_ = false;  // No step infers late.

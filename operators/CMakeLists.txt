@@ -1,20 +1,35 @@
 target_sources(paddlet_objects PRIVATE
-  builtin_ops.cc
+  builtins.cc
   creation/assign_value_op.cc
   creation/range_op.cc
   elementwise/binary_ops.cc
   elementwise/chain.cc
   elementwise/cpu/cpu_chain.cc
   elementwise/cpu/loop.cc
+  elementwise/cpu/loop_calls.cc
   elementwise/cpu/loop_program.cc
+  elementwise/cpu/tile_worker.cc
   elementwise/cpu/tiling.cc
   elementwise/elementwise_op.cc
+  elementwise/fusion/fuse_pass.cc
+  elementwise/fusion/fused_op.cc
+  elementwise/fusion/grouping.cc
+  elementwise/fusion/stages.cc
+  elementwise/jit/trace.cc
   elementwise/lowering.cc
   elementwise/promotion.cc
   elementwise/ternary_ops.cc
   elementwise/unary_ops.cc
+  shape/remove_copies.cc
   shape/tile_op.cc
   shape/view_ops.cc)
+
+if(avx2 IN_LIST PADDLET_ISAS)
+  target_sources(paddlet_objects PRIVATE
+    elementwise/jit/registers.cc elementwise/jit/x86_assembler.cc)
+else()
+  target_sources(paddlet_objects PRIVATE elementwise/jit/no_assembler.cc)
+endif()
 
 paddlet_device_sources(paddlet_objects
   creation/eye_op.cc

@@ -1,5 +1,6 @@
 target_sources(paddlet_objects PRIVATE
   device_context.cc
+  executable_memory.cc
   flags.cc
   host_pool.cc
   isa.cc

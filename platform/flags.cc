@@ -50,6 +50,12 @@ std::optional<std::string> ConfiguredIsa() {
   return setting ? std::optional(setting->text) : std::nullopt;
 }
 
+std::vector<std::string> ConfiguredSkippedPasses() {
+  const std::optional<Setting> setting =
+      FindSetting("paddlet_skip_passes", "PADDLET_SKIP_PASSES");
+  return Split(setting ? setting->text : "", ',');
+}
+
 size_t ConfiguredHostPoolBytes() {
   const std::optional<int> megabytes = IntegerSetting(
       "paddlet_host_pool_mb", "PADDLET_HOST_POOL_MB", 0, 1 << 24);

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace paddle::platform {
 
@@ -14,6 +15,9 @@ std::optional<int> ConfiguredNumThreads();
 
 // --paddlet_isa, PADDLET_ISA
 std::optional<std::string> ConfiguredIsa();
+
+// --paddlet_skip_passes, PADDLET_SKIP_PASSES
+std::vector<std::string> ConfiguredSkippedPasses();
 
 // --paddlet_host_pool_mb, PADDLET_HOST_POOL_MB
 size_t ConfiguredHostPoolBytes();

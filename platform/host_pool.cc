@@ -79,6 +79,7 @@ HostPool::Block HostPool::Take(size_t bytes) {
   {
     const std::lock_guard lock(mutex_);
     ++stats_.requests;
+    stats_.busy_bytes += size;
     IdleBlock*& head = idle_[ClassOf(size)];
     if (IdleBlock* block = head) {
       head = block->next;
@@ -91,15 +92,18 @@ HostPool::Block HostPool::Take(size_t bytes) {
   const std::lock_guard lock(mutex_);
   ShrinkTo(0);
   if (void* data = AllocateFromSystem(size)) return {data, size};
+  stats_.busy_bytes -= size;
   ThrowOutOfMemory(bytes);
 }
 
 void HostPool::Give(Block block) noexcept {
+  std::unique_lock lock(mutex_);
+  stats_.busy_bytes -= block.size;
   if (block.size > idle_limit_) {
+    lock.unlock();
     std::free(block.data);
     return;
   }
-  const std::lock_guard lock(mutex_);
   ShrinkTo(idle_limit_ - block.size);
   IdleBlock*& head = idle_[ClassOf(block.size)];
   head = new (block.data) IdleBlock{head, block.size};

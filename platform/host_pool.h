@@ -19,6 +19,7 @@ class HostPool {
   struct Stats {
     int64_t requests = 0;
     int64_t system_allocations = 0;
+    size_t busy_bytes = 0;
     size_t idle_bytes = 0;
   };
 

@@ -7,6 +7,8 @@ DEFINE_string(paddlet_num_threads, "",
               "Threads for CPU kernels. Default: the CPUs available.");
 DEFINE_string(paddlet_isa, "",
               "Instruction set for CPU kernels. Default: the best supported.");
+DEFINE_string(paddlet_skip_passes, "",
+              "Passes to turn off, with commas between them, or \"all\".");
 DEFINE_string(paddlet_host_pool_mb, "",
               "MiB of freed host memory kept for reuse. Default: 512.");
 

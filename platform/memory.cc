@@ -1,5 +1,9 @@
 #include "platform/memory.h"
 
+#include <unistd.h>
+
+#include <algorithm>
+
 #include <cstring>
 
 #include "platform/cuda/runtime.h"
@@ -24,6 +28,13 @@ class HostAllocation final : public Allocation {
 std::shared_ptr<Allocation> Allocate(Place place, size_t bytes) {
   if (place.is_cpu()) return std::make_shared<HostAllocation>(bytes);
   return cuda::Allocate(place.index, bytes);
+}
+
+bool IsWorthStreaming(int64_t bytes) {
+  // A server's cache is shared with more cores than we are likely to have.
+  static const int64_t cache_bytes =
+      std::clamp<int64_t>(sysconf(_SC_LEVEL3_CACHE_SIZE), 8 << 20, 32 << 20);
+  return bytes > cache_bytes;
 }
 
 void CopyBytes(Place to_place, void* to, Place from_place, const void* from,

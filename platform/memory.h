@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 
 #include "platform/export.h"
@@ -34,6 +35,17 @@ class PADDLET_API Allocation {
 
 // At least `bytes` of uninitialised memory. Throws OutOfMemoryError.
 PADDLET_API std::shared_ptr<Allocation> Allocate(Place place, size_t bytes);
+
+// Whether work that touches this many bytes on the host would gain nothing by
+// leaving its results in the cache, and should write past it.
+bool IsWorthStreaming(int64_t bytes);
+
+// Makes this thread's streaming stores visible, as ordinary ones would be.
+inline void FinishStreaming() {
+#ifdef __x86_64__
+  asm volatile("sfence" ::: "memory");
+#endif
+}
 
 // Copies between any two places, and returns when the copy is complete.
 PADDLET_API void CopyBytes(Place to_place, void* to, Place from_place,

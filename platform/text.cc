@@ -48,6 +48,18 @@ double Dissimilarity(std::string_view typed, std::string_view valid) {
 
 }  // namespace
 
+std::vector<std::string> Split(std::string_view text, char separator) {
+  std::vector<std::string> pieces(text.empty() ? 0 : 1);
+  for (const char c : text) {
+    if (c == separator) {
+      pieces.emplace_back();
+    } else {
+      pieces.back() += c;
+    }
+  }
+  return pieces;
+}
+
 std::string Escape(std::string_view text) {
   constexpr std::string_view kHex = "0123456789abcdef";
   std::string escaped;

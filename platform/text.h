@@ -32,6 +32,10 @@ std::string Join(const Range& items, std::string_view separator = ", ") {
   return text;
 }
 
+// The pieces between separators. Empty text has none.
+PADDLET_API std::vector<std::string> Split(std::string_view text,
+                                           char separator);
+
 // `text` with backslashes, double quotes and control characters escaped, so
 // that a name from a file cannot forge a line or drive the terminal.
 PADDLET_API std::string Escape(std::string_view text);

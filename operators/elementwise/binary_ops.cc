@@ -105,7 +105,7 @@ void RefuseWhere(Chain& chain, Value x, Primitive comparison,
                  Chain::Fault fault) {
   const Scalar* constant = chain.AsConstant(x);
   if (constant != nullptr && constant->To<double>() > 0) return;
-  chain.Check(chain.Apply(comparison, {x, chain.Constant(0, x.dtype)}), fault);
+  chain.Refuse(chain.Apply(comparison, {x, chain.Constant(0, x.dtype)}), fault);
 }
 
 Value Power(const Lowering& to, const Operand& x, const Operand& y) {

@@ -1,6 +1,7 @@
 #include "operators/elementwise/chain.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "operators/elementwise/promotion.h"
 #include "platform/errors.h"
@@ -44,15 +45,16 @@ Chain::Value Chain::Apply(Primitive primitive,
       .arity = static_cast<int>(arguments.size()),
       .primitive = primitive};
   std::ranges::copy(arguments, step.arguments.begin());
+  Simplify(step);
   return Append(step);
 }
 
-void Chain::Check(Value is_bad, Fault fault) {
+void Chain::Refuse(Value is_bad, Fault fault) {
   Append({.kind = Kind::kCheck,
           .dtype = DataType::kBool,
           .arity = 1,
           .arguments = {is_bad},
-          .fault = fault});
+          .check = {fault, origin_}});
 }
 
 const Scalar* Chain::AsConstant(Value value) const {
@@ -60,20 +62,42 @@ const Scalar* Chain::AsConstant(Value value) const {
   return step.kind == Kind::kConstant ? &step.constant : nullptr;
 }
 
-Chain::Value Chain::Append(const Step& step) {
-  const Value value = {static_cast<int>(steps_.size()), step.dtype};
-  steps_.push_back(step);
-  return value;
+// A bound that is known needs no care for NaN, nor for the sign of a tie unless
+// it is the zero that would lose.
+void Chain::Simplify(Step& step) const {
+  const bool is_max = step.primitive == Primitive::kMax;
+  if (!IsFloat(step.dtype) || (!is_max && step.primitive != Primitive::kMin))
+    return;
+  if (AsConstant(step.arguments[0]) != nullptr)
+    std::swap(step.arguments[0], step.arguments[1]);
+  const Scalar* constant = AsConstant(step.arguments[1]);
+  if (constant == nullptr) return;
+  const auto bound = constant->To<double>();
+  if (std::isnan(bound) || (bound == 0 && std::signbit(bound) == is_max))
+    return;
+  step.primitive = is_max ? Primitive::kAtLeast : Primitive::kAtMost;
 }
 
-void ThrowFault(Chain::Fault fault) {
-  if (fault == Chain::Fault::kZeroDivisor) {
-    throw ZeroDivisionError(
-        "integer division by zero; zero_division=\"zero\" would give 0");
+// A step that was taken lately is not taken again. Reaching further back would
+// keep more values alive than it saves work.
+Chain::Value Chain::Append(const Step& step) {
+  constexpr int kReach = 64;
+  const auto count = static_cast<int>(steps_.size());
+  for (int i = count - 1; i >= std::max(count - kReach, 0); --i) {
+    if (steps_[i] == step) return {i, step.dtype};
   }
-  throw ValueError(
-      "an integer cannot be raised to a negative power; cast it to a float "
-      "type");
+  steps_.push_back(step);
+  return {count, step.dtype};
+}
+
+std::exception_ptr ErrorFor(Chain::Fault fault) {
+  if (fault == Chain::Fault::kZeroDivisor) {
+    return std::make_exception_ptr(ZeroDivisionError(
+        "integer division by zero; zero_division=\"zero\" would give 0"));
+  }
+  return std::make_exception_ptr(
+      ValueError("an integer cannot be raised to a negative power; cast it to "
+                 "a float type"));
 }
 
 }  // namespace paddle::operators

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <exception>
 #include <initializer_list>
 #include <vector>
 
@@ -19,12 +20,22 @@ class Chain {
   struct Value {
     int step = -1;
     framework::DataType dtype = framework::DataType::kBool;
+
+    bool operator==(const Value&) const = default;
   };
 
   enum class Kind : uint8_t { kInput, kConstant, kCast, kApply, kCheck };
 
   // Why an element is refused.
   enum class Fault : uint8_t { kZeroDivisor, kNegativeExponent };
+
+  // A run that fails one throws this.
+  struct Check {
+    Fault fault;
+    int origin;  // What SetOrigin was last given.
+
+    bool operator==(const Check&) const = default;
+  };
 
   struct Step {
     Kind kind;
@@ -34,7 +45,9 @@ class Chain {
     int input = 0;               // kInput: its index.
     framework::Scalar constant;  // kConstant: exact in `dtype`.
     Primitive primitive{};       // kApply
-    Fault fault{};               // kCheck
+    Check check{};               // kCheck
+
+    bool operator==(const Step&) const = default;
   };
 
   // The next input.
@@ -48,7 +61,8 @@ class Chain {
   Value Apply(Primitive primitive, std::initializer_list<Value> arguments);
 
   // Makes the run throw if `is_bad`, a bool, is true anywhere.
-  void Check(Value is_bad, Fault fault);
+  void Refuse(Value is_bad, Fault fault);
+  void SetOrigin(int origin) { origin_ = origin; }
 
   // The next output.
   void Output(Value value) { outputs_.push_back(value); }
@@ -61,13 +75,16 @@ class Chain {
   const framework::Scalar* AsConstant(Value value) const;
 
  private:
+  void Simplify(Step& step) const;
   Value Append(const Step& step);
 
   std::vector<Step> steps_;
   std::vector<Value> inputs_;
   std::vector<Value> outputs_;
+  int origin_ = 0;
 };
 
-[[noreturn]] void ThrowFault(Chain::Fault fault);
+// The error that users see.
+std::exception_ptr ErrorFor(Chain::Fault fault);
 
 }  // namespace paddle::operators

@@ -23,13 +23,8 @@ Chain ChainOf(const InferContext& ctx) {
   Chain chain;
   for (size_t i = 0; i < ctx.num_inputs(); ++i)
     chain.Input(ctx.InputAt(i).dtype);
-  chain.Output(RuleOf(ctx).lower(Lowering(ctx, chain, chain.inputs())));
+  chain.Output(Lower(ctx, chain, chain.inputs()));
   return chain;
-}
-
-AxisShifts ShiftsOf(const InferContext& ctx) {
-  const auto align = RuleOf(ctx).align;
-  return align ? align(ctx) : AxisShifts{};
 }
 
 Dims Shifted(const Dims& dims, int shift) {
@@ -66,8 +61,12 @@ class ElementwiseKernel : public framework::OpKernel<CPUDeviceContext> {
       operands[i] = {&ctx.InputAt(i), shifts_[i]};
     }
     operands[inputs] = {&ctx.Output("Out"), 0};
-    chain_.Compute(ctx.device_context<CPUDeviceContext>(),
-                   std::span(operands).first(inputs + 1));
+    try {
+      chain_.Compute(ctx.device_context<CPUDeviceContext>(),
+                     std::span(operands).first(inputs + 1));
+    } catch (const Chain::Check& failed) {
+      std::rethrow_exception(ErrorFor(failed.fault));
+    }
   }
 
  private:
@@ -76,6 +75,16 @@ class ElementwiseKernel : public framework::OpKernel<CPUDeviceContext> {
 };
 
 }  // namespace
+
+AxisShifts ShiftsOf(const InferContext& op) {
+  const auto align = RuleOf(op).align;
+  return align ? align(op) : AxisShifts{};
+}
+
+Value Lower(const InferContext& op, Chain& chain,
+            std::span<const Value> inputs) {
+  return RuleOf(op).lower(Lowering(op, chain, inputs));
+}
 
 framework::OpDef ElementwiseOp(std::string type, std::string doc,
                                ElementwiseRule rule) {

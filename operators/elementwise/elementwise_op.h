@@ -2,6 +2,7 @@
 
 #include <array>
 #include <functional>
+#include <span>
 #include <string>
 
 #include "framework/op_def.h"
@@ -21,6 +22,11 @@ struct ElementwiseRule {
   // Null for NumPy's alignment. The result may depend on ranks, not on sizes.
   AxisShifts (*align)(const framework::InferContext&) = nullptr;
 };
+
+// For an op that has a rule: its shifts, and its steps appended to a chain.
+AxisShifts ShiftsOf(const framework::InferContext& op);
+Value Lower(const framework::InferContext& op, Chain& chain,
+            std::span<const Value> inputs);
 
 // An op with the output Out, whose inference and kernels all follow from the
 // rule. The caller adds its inputs and attributes.

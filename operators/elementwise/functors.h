@@ -81,6 +81,15 @@ struct ModFunctor {
   }
 };
 
+// The two above from one division.
+struct DivModFunctor {
+  template <Numbers T, typename Divisor>
+    requires(Reals<T> || DivisorOf<Divisor, T>)
+  HOSTDEVICE DivMod<T> operator()(T a, const Divisor& b) const {
+    return FloorDivMod(a, b);
+  }
+};
+
 struct FmodFunctor {
   template <Reals T>
   HOSTDEVICE T operator()(T a, T b) const {
@@ -116,6 +125,22 @@ struct MinFunctor {
     } else {
       return Select(a < b, a, b);
     }
+  }
+};
+
+// Max and Min for the bounds that Chain::Simplify picks out.
+
+struct AtLeastFunctor {
+  template <Reals T>
+  HOSTDEVICE T operator()(T x, T bound) const {
+    return Select(x <= bound, bound, x);
+  }
+};
+
+struct AtMostFunctor {
+  template <Reals T>
+  HOSTDEVICE T operator()(T x, T bound) const {
+    return Select(x >= bound, bound, x);
   }
 };
 

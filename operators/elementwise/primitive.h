@@ -22,6 +22,8 @@ namespace paddle::operators {
   X(Fmod, kBinary, 12)                \
   X(Max, kBinary, 3)                  \
   X(Min, kBinary, 3)                  \
+  X(AtLeast, kBinary, 2)              \
+  X(AtMost, kBinary, 2)               \
   X(Fmax, kBinary, 4)                 \
   X(Fmin, kBinary, 4)                 \
   X(Equal, kComparison, 2)            \

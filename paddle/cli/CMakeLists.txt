@@ -1,12 +1,16 @@
 # Everything but main, so that tests can run commands in their own process.
 add_library(paddlet_commands STATIC
+  bench.cc
   command.cc
   command_line.cc
   devices.cc
+  dot.cc
   inspect.cc
   ops.cc
   output_folder.cc
+  profile.cc
   run.cc
+  session.cc
   table.cc)
 target_link_libraries(paddlet_commands PUBLIC paddlet_static PRIVATE paddlet_options)
 target_compile_definitions(paddlet_commands PRIVATE PADDLET_VERSION="${PROJECT_VERSION}")

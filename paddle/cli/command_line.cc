@@ -19,8 +19,8 @@ constexpr int kBadUsage = 2;
 Command HelpCommand();
 
 std::vector<Command> AllCommands() {
-  return {RunCommand(), InspectCommand(), OpsCommand(), DevicesCommand(),
-          HelpCommand()};
+  return {RunCommand(), InspectCommand(), BenchCommand(),
+          OpsCommand(), DevicesCommand(), HelpCommand()};
 }
 
 Command FindCommand(std::string_view name) {

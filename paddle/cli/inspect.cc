@@ -1,8 +1,10 @@
 #include <string>
+#include <utility>
 
-#include "framework/executor.h"
-#include "framework/graph.h"
+#include "framework/plan.h"
 #include "paddle/cli/command.h"
+#include "paddle/cli/dot.h"
+#include "paddle/cli/session.h"
 #include "paddle/cli/table.h"
 #include "paddle/io/program_json.h"
 
@@ -11,7 +13,9 @@ namespace {
 
 using framework::BlockDesc;
 using framework::Graph;
+using framework::Node;
 using framework::OpDesc;
+using framework::Plan;
 using framework::ProgramDesc;
 using framework::Strings;
 using framework::ValueId;
@@ -55,17 +59,58 @@ Table PersistableTable(const BlockDesc& block) {
   return table;
 }
 
-// An op's further outputs get a row each, under its first.
+// The op as it was written, but with the inputs that passes have left it.
+std::string DescribeCall(const Graph& graph, const BlockDesc& body,
+                         const Node& node) {
+  OpDesc op =
+      node.members.empty() ? body.ops[node.position] : OpDesc{node.def->type()};
+  op.inputs.clear();
+  for (size_t slot = 0; slot < node.def->inputs().size(); ++slot) {
+    for (const ValueId id : node.inputs.slot(slot)) {
+      op.inputs[node.def->inputs()[slot].name].push_back(graph.names()[id]);
+    }
+  }
+  return DescribeCall(op);
+}
+
+// An op's further outputs get a row each, under its first. Then come its
+// members.
+void AddOpRows(const Graph& graph, const BlockDesc& body, const Node& node,
+               const char* indent, Table& table) {
+  const size_t first_row = table.size();
+  for (const ValueId id : node.outputs.ids) {
+    const Strings value = ValueRow(graph, id);
+    table.push_back({"", indent + value[0], value[1]});
+  }
+  if (node.members.empty())
+    table[first_row].front() = std::to_string(node.position);
+  table[first_row].push_back(
+      StrCat(indent, "= ", DescribeCall(graph, body, node)));
+  for (const Node& member : node.members)
+    AddOpRows(graph, body, member, "| ", table);
+}
+
 Table OpTable(const Graph& graph, const BlockDesc& body) {
   Table table;
-  for (const framework::Node& node : graph.nodes()) {
-    const size_t first_row = table.size();
-    for (const ValueId id : node.outputs.ids) {
-      Strings& row = table.emplace_back(ValueRow(graph, id));
-      row.insert(row.begin(), "");
-    }
-    table[first_row].front() = std::to_string(node.position);
-    table[first_row].push_back("= " + DescribeCall(body.ops[node.position]));
+  for (const Node& node : graph.nodes())
+    AddOpRows(graph, body, node, "", table);
+  return table;
+}
+
+Table ConstantTable(const Graph& graph) {
+  Table table;
+  for (const Graph::Constant& constant : graph.constants())
+    table.push_back(ValueRow(graph, constant.value));
+  return table;
+}
+
+Table OutputTable(const Plan& plan) {
+  Table table;
+  for (size_t i = 0; i < plan.fetches.size(); ++i) {
+    Strings& row = table.emplace_back(ValueRow(plan.graph, plan.fetches[i]));
+    const std::string source =
+        std::exchange(row[0], Escape(plan.output_names[i]));
+    if (source != row[0]) row.push_back("= " + source);
   }
   return table;
 }
@@ -81,24 +126,28 @@ Table InnerOpTable(const BlockDesc& block) {
 }
 
 void Inspect(const Arguments& arguments, std::ostream& out) {
+  const bool optimizes =
+      arguments.flag("--optimized") || arguments.flag(kSkipPassesFlag.name);
+  const Strings skipped =
+      optimizes ? ChosenSkippedPasses(arguments) : Strings{"all"};
   const ProgramDesc program = LoadProgram(arguments.operands()[0]);
-  // Refuses all that `run` would before it reads any input.
-  framework::Executor().Prepare(program);
-
-  Graph graph(program);
+  framework::Scope scope;
+  const Plan plan(program, program.outputs(), CPUPlace(), scope, skipped);
+  if (arguments.flag("--dot")) {
+    PrintDot(plan, out);
+    return;
+  }
+  const Graph& graph = plan.graph;
   PrintSection("inputs", InputTable(graph), out);
   PrintSection("persistable", PersistableTable(program.block()), out);
+  PrintSection("constants", ConstantTable(graph), out);
   PrintSection("ops", OpTable(graph, program.block()), out);
   for (size_t i = 1; i < program.blocks().size(); ++i) {
     const BlockDesc& block = program.blocks()[i];
     PrintSection(StrCat("block ", i, ", in block ", block.parent),
                  InnerOpTable(block), out);
   }
-  Table outputs;
-  for (const std::string& name : program.outputs()) {
-    outputs.push_back(ValueRow(graph, graph.Read(name, program)));
-  }
-  PrintSection("outputs", outputs, out);
+  PrintSection("outputs", OutputTable(plan), out);
 }
 
 }  // namespace
@@ -109,6 +158,9 @@ Command InspectCommand() {
           .operands = "PROGRAM",
           .min_operands = 1,
           .max_operands = 1,
+          .flags = {{"--optimized", "", "Show what the passes make of it."},
+                    kSkipPassesFlag,
+                    {"--dot", "", "Print it as a graph for Graphviz."}},
           .run = Inspect};
 }
 

@@ -99,8 +99,9 @@ class OneOpProgram {
   }
 
   PreparedProgram Prepare(Place place, Sizes sizes) const {
-    return Executor(place).Prepare(sizes == Sizes::kDeclared ? declared_
-                                                             : unknown_);
+    Executor executor(place);
+    executor.SkipPasses({"all"});  // They could do the kernel's work for it.
+    return executor.Prepare(sizes == Sizes::kDeclared ? declared_ : unknown_);
   }
 
   const std::vector<Tensor>& feed() const { return feed_; }

@@ -22,6 +22,16 @@ paddlet_test(operators_test
   unary_test.cc)
 target_link_libraries(operators_test PRIVATE paddlet::op_test paddlet_static)
 
+paddlet_test(passes_test
+  reference/numbers.cc
+  samples.cc
+  passes/fusion_test.cc
+  passes/generated_loops_test.cc
+  passes/memory_plan_test.cc
+  passes/random_programs_test.cc
+  passes/rewrites_test.cc)
+target_link_libraries(passes_test PRIVATE paddlet::op_test paddlet_static)
+
 # Built as an op author's test would be, on the shared library.
 add_executable(harness_test harness_test.cc)
 target_link_libraries(harness_test PRIVATE

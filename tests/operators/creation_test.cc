@@ -251,5 +251,34 @@ TEST(RangeOpTest, RefusesTooManyElements) {
   Range(0, 1, 1e-300).ExpectError<OutOfMemoryError>();
 }
 
+TEST(AssignValueOpTest, HoldsEveryValueOfEveryType) {
+  for (const DataType dtype : kAllDataTypes) {
+    const Tensor values = SpecialValues(dtype);
+    Ints integers;
+    framework::Floats floats;
+    for (const Number value : ValuesOf(values)) {
+      if (IsFloat(dtype)) floats.push_back(static_cast<double>(value));
+      if (!IsFloat(dtype))
+        integers.push_back(static_cast<int64_t>(static_cast<Int>(value)));
+    }
+    OpTest("assign_value")
+        .Attr("shape", Ints{values.numel()})
+        .Attr("dtype", dtype)
+        .Attr("int64_values", integers)
+        .Attr("fp64_values", floats)
+        .Expect(values);
+  }
+}
+
+TEST(AssignValueOpTest, RefusesValuesThatDoNotMatch) {
+  const OpTest two =
+      OpTest("assign_value").Attr("shape", Ints{2}).Attr("dtype", kInt8);
+  two.Attr("int64_values", Ints{1}).ExpectError<ValueError>("[2]", "1 values");
+  two.Attr("int64_values", Ints{1, 300}).ExpectError<OverflowError>("300");
+  two.Attr("fp64_values", framework::Floats{1, 2})
+      .ExpectError<TypeError>("int64_values");
+  two.Attr("shape", Ints{-1}).ExpectError<ValueError>("[-1]");
+}
+
 }  // namespace
 }  // namespace paddle::test

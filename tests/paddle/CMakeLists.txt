@@ -9,6 +9,7 @@ paddlet_test(cli_test
   cli/binary_test.cc
   cli/command_line_test.cc
   cli/run_test.cc
+  cli/tuning_test.cc
   scratch.cc)
 target_link_libraries(cli_test PRIVATE paddlet_commands nlohmann_json::nlohmann_json)
 target_compile_definitions(cli_test PRIVATE PADDLET_BINARY="$<TARGET_FILE:paddlet_cli>")

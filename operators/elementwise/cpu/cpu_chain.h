@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -14,25 +15,38 @@ namespace paddle::operators {
 // A chain, ready to run on the CPU's threads. Safe to share among threads.
 class CpuChain {
  public:
-  CpuChain(const Chain& chain, platform::Isa isa);
+  CpuChain(Chain chain, platform::Isa isa);
+  ~CpuChain();
+  CpuChain(const CpuChain&) = delete;
+  CpuChain& operator=(const CpuChain&) = delete;
 
   // `operands` are the inputs, then the outputs, which all have one shape. Any
-  // strides will do, and a lone output may overlap the inputs.
+  // strides will do, and a lone output may overlap the inputs. Throws a
+  // Chain::Check that fails.
   void Compute(const platform::CPUDeviceContext& device,
                std::span<const ChainOperand> operands) const;
 
  private:
-  class Worker;
+  struct Compiled {
+    Compiled(const Chain& chain, platform::Isa isa, Generation generation);
+
+    LoopProgram program;
+    int64_t operand_bytes = 0;  // Of one element of each.
+    double element_ns;
+    Tiling::Limits limits;
+  };
+
+  const Compiled& CompiledFor(int64_t elements) const;
 
   void ComputeFromCopy(const platform::CPUDeviceContext& device,
                        std::span<const ChainOperand> operands,
                        size_t input) const;
 
-  LoopProgram program_;
-  size_t num_inputs_;
-  int64_t operand_bytes_ = 0;  // Of one element of each.
-  double element_ns_;
-  int64_t tile_capacity_;
+  const Chain chain_;
+  const platform::Isa isa_;
+  const Compiled plain_;
+  // Made by the first run that is large enough to repay it.
+  mutable std::atomic<const Compiled*> generated_ = nullptr;
 };
 
 }  // namespace paddle::operators

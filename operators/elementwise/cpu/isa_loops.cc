@@ -56,18 +56,53 @@ class Reader {
   int64_t stride_;
 };
 
+// Writes a result, a T at a time.
+template <typename T>
+class Writer {
+ public:
+  explicit Writer(const Run* results)
+      : data_(results->data), is_streamed_(results->is_streamed) {}
+
+  void Append(T value) {
+    if constexpr (!Vector<T>) {
+      *reinterpret_cast<T*>(data_) = value;
+    } else if (is_streamed_) {
+      Stream<Element<T>>(data_, value.lanes);
+    } else {
+      Store<Element<T>>(data_, value.lanes);
+    }
+    data_ += sizeof(T);
+  }
+
+ private:
+  std::byte* data_;
+  bool is_streamed_;
+};
+
+template <typename T>
+class Writer<DivMod<T>> {
+ public:
+  explicit Writer(const Run* results)
+      : quotient_(results), remainder_(results + 1) {}
+
+  void Append(DivMod<T> value) {
+    quotient_.Append(value.quotient);
+    remainder_.Append(value.remainder);
+  }
+
+ private:
+  Writer<T> quotient_;
+  Writer<T> remainder_;
+};
+
 // Calls the functor on whole vectors, or on single values.
 template <typename T, typename Functor, typename... Readers>
-void MapVectors(const Functor& functor, std::byte* out, int64_t count,
+void MapVectors(const Functor& functor, const Run* results, int64_t count,
                 Readers... in) {
-  const std::byte* end = out + count * sizeof(Element<T>);
+  Writer<decltype(functor(in[0]...))> out(results);
 #pragma GCC unroll 2
-  for (; out < end; out += sizeof(T)) {
-    if constexpr (Vector<T>) {
-      Store<Element<T>>(out, functor(in[0]...).lanes);
-    } else {
-      *reinterpret_cast<T*>(out) = functor(in[0]...);
-    }
+  for (; count > 0; count -= sizeof(T) / sizeof(Element<T>)) {
+    out.Append(functor(in[0]...));
     (in.Advance(), ...);
   }
 }
@@ -87,7 +122,8 @@ void MapStrips(const Functor& functor, std::byte* out, int64_t count,
 }
 
 template <typename Functor, typename T, size_t... kIndex>
-[[gnu::flatten]] void VectorLoop(std::byte* out, const Run* in, int64_t count) {
+[[gnu::flatten]] void VectorLoop(const Run* in, int64_t count) {
+  const Run* out = in + sizeof...(kIndex);
   if constexpr (Integers<T> && sizeof...(kIndex) == 2) {
     if constexpr (std::is_invocable_v<Functor, T, FixedDivisor<T>>) {
       const Element<T> divisor = Reader<Element<T>>(in[1])[0];
@@ -103,9 +139,9 @@ template <typename Functor, typename T, size_t... kIndex>
 }
 
 template <typename Functor, int kWidth, typename... Args>
-[[gnu::flatten]] void StripLoop(std::byte* out, const Run* in, int64_t count) {
+[[gnu::flatten]] void StripLoop(const Run* in, int64_t count) {
   [&]<size_t... kIndex>(std::index_sequence<kIndex...>) {
-    MapStrips<kWidth>(Functor(), out, count,
+    MapStrips<kWidth>(Functor(), in[sizeof...(Args)].data, count,
                       Reader<Args, kWidth>(in[kIndex])...);
   }(std::index_sequence_for<Args...>());
 }
@@ -165,9 +201,9 @@ struct CastFunctor {
 #ifdef __F16C__
 using Halves = long long;  // As the intrinsics want them.
 
-[[gnu::flatten]] void WidenHalves(std::byte* out, const Run* in,
-                                  int64_t count) {
-  const Run from = in[0];
+[[gnu::flatten]] void WidenHalves(const Run* runs, int64_t count) {
+  const Run from = runs[0];
+  std::byte* out = runs[1].data;
   for (int64_t i = 0; i < count; i += Vec<float>::kLanes) {
     const auto halves =
         Load<Halves, kVectorBytes / 2>(from.data + 2 * i * from.step);
@@ -175,9 +211,9 @@ using Halves = long long;  // As the intrinsics want them.
   }
 }
 
-[[gnu::flatten]] void RoundToHalves(std::byte* out, const Run* in,
-                                    int64_t count) {
-  Reader<Vec<float>> from(in[0]);
+[[gnu::flatten]] void RoundToHalves(const Run* runs, int64_t count) {
+  Reader<Vec<float>> from(runs[0]);
+  std::byte* out = runs[1].data;
   for (int64_t i = 0; i < count; i += Vec<float>::kLanes, from.Advance()) {
     Store<Halves, kVectorBytes / 2>(
         out + 2 * i,
@@ -211,6 +247,8 @@ consteval void AddLoopsOn(LoopTable& table) {
       MakePrimitiveLoop<name##Functor, Signature::signature, cost, From>();
   PADDLET_FOR_EACH_PRIMITIVE(PADDLET_ADD_LOOP)
 #undef PADDLET_ADD_LOOP
+  table.div_mod[kColumn] =
+      MakeLoop<DivModFunctor, InfoOf(Primitive::kMod).cost, From, 0, 1>();
   ((table.casts[kColumn][static_cast<int>(framework::kDataTypeOf<Types>)] =
         MakeCastLoop<From, Types>()),
    ...);

@@ -39,4 +39,8 @@ Loop FindCastLoop(platform::Isa isa, framework::DataType from,
   return LoopsFor(isa).casts[static_cast<int>(from)][static_cast<int>(to)];
 }
 
+Loop FindDivModLoop(platform::Isa isa, framework::DataType dtype) {
+  return LoopsFor(isa).div_mod[static_cast<int>(dtype)];
+}
+
 }  // namespace paddle::operators

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
-
-#include "platform/logging.h"
+#include <utility>
 
 namespace paddle::operators {
 namespace {
@@ -33,81 +32,56 @@ void Splat::Fill(const void* element, int64_t element_size, int width) {
 // Gives each value a slot, reusing scratch as values die.
 class LoopProgram::Compiler {
  public:
-  Compiler(const Chain& chain, platform::Isa isa, LoopProgram& program)
+  Compiler(const Chain& chain, LoopProgram& program)
       : chain_(chain),
-        isa_(isa),
+        steps_(chain.steps()),
         program_(program),
-        slots_(chain.steps().size()),
-        last_use_(chain.steps().size()) {}
+        slots_(steps_.size()),
+        last_uses_(steps_.size(), -1) {}
 
-  void Compile() {
-    const std::vector<Chain::Step>& steps = chain_.steps();
-    for (size_t i = 0; i < steps.size(); ++i) {
-      for (int j = 0; j < steps[i].arity; ++j)
-        last_use_[steps[i].arguments[j].step] = i;
+  void Compile(const std::vector<LoopCall>& calls, platform::Isa isa) {
+    for (int i = 0; i < std::ssize(calls); ++i) {
+      for (const int step : calls[i].arguments) last_uses_[step] = i;
     }
     // A computed output is written straight to its tensor. Others are copies.
     std::vector<std::pair<Chain::Value, Slot>> copies;
     auto operand = static_cast<int>(chain_.inputs().size());
     for (const Chain::Value output : chain_.outputs()) {
-      const Slot slot = {Slot::kOperand, operand++};
-      if (steps[output.step].arity > 0 &&
-          slots_[output.step].space == Slot::kUnset) {
-        slots_[output.step] = slot;
+      const Slot slot = {.space = Slot::kOperand, .index = operand++};
+      Slot& home = slots_[output.step];
+      if (steps_[output.step].arity > 0 && home.space == Slot::kUnset) {
+        home = slot;
+        home.is_read_later = last_uses_[output.step] >= 0;
       } else {
+        home.is_read_later = true;
         copies.emplace_back(output, slot);
       }
     }
-    for (size_t i = 0; i < steps.size(); ++i) CompileStep(i);
+    for (int i = 0; i < std::ssize(calls); ++i) CompileCall(calls[i], i);
     for (const auto& [value, slot] : copies) {
-      Emit({.loop = FindCastLoop(isa_, value.dtype, value.dtype),
-            .arity = 1,
-            .arguments = {slots_[value.step]},
-            .result = slot},
+      Emit({.loop = FindCastLoop(isa, value.dtype, value.dtype),
+            .num_runs = 2,
+            .runs = {SlotOf(value.step), slot}},
            /*cost=*/1);
     }
   }
 
  private:
-  void CompileStep(size_t index) {
-    const Chain::Step& step = chain_.steps()[index];
-    if (step.kind == Chain::Kind::kInput) {
-      slots_[index] = {Slot::kOperand, step.input};
-      return;
+  void CompileCall(const LoopCall& call, int index) {
+    Instruction instruction = {.loop = call.loop, .check = call.check};
+    for (const std::vector<int>* steps : {&call.arguments, &call.results}) {
+      for (const int step : *steps)
+        instruction.runs[instruction.num_runs++] = SlotOf(step);
     }
-    if (step.kind == Chain::Kind::kConstant) {
-      slots_[index] = AddConstant(step);
-      return;
-    }
-    if (step.kind != Chain::Kind::kCheck &&
-        slots_[index].space == Slot::kUnset) {
-      slots_[index] = TakeScratch(step.dtype);
-    }
-    Instruction instruction = {
-        .fault = step.fault, .arity = step.arity, .result = slots_[index]};
-    for (int i = 0; i < step.arity; ++i) {
-      instruction.arguments[i] = slots_[step.arguments[i].step];
-    }
-    const DataType on = step.arguments[step.arity - 1].dtype;
-    if (step.kind == Chain::Kind::kCheck) {
-      program_.instructions_.push_back(instruction);
-    } else if (step.kind == Chain::Kind::kCast) {
-      instruction.loop = FindCastLoop(isa_, on, step.dtype);
-      Emit(instruction, /*cost=*/4);
-    } else {
-      instruction.loop = FindLoop(isa_, step.primitive, on);
-      Emit(instruction, InfoOf(step.primitive).cost);
-    }
-    for (int i = 0; i < step.arity; ++i) {
-      if (last_use_[step.arguments[i].step] == index)
-        Release(step.arguments[i]);
+    Emit(instruction, call.cost);
+    for (const int step : call.arguments) {
+      if (last_uses_[step] == index) Release(step);
     }
   }
 
   void Emit(const Instruction& instruction, int cost) {
-    platform::Check(instruction.loop.function != nullptr,
-                    "every step has a loop");
     program_.instructions_.push_back(instruction);
+    if (instruction.loop.function == nullptr) return;
     program_.width_ = std::max(program_.width_, instruction.loop.width);
     // The widest vectors are seldom twice as quick as the next.
     constexpr int kMostUsefulWidth = 8;
@@ -115,19 +89,31 @@ class LoopProgram::Compiler {
                             std::min(instruction.loop.width, kMostUsefulWidth);
   }
 
+  Slot SlotOf(int index) {
+    const Chain::Step& step = steps_[index];
+    Slot& slot = slots_[index];
+    if (slot.space != Slot::kUnset) return slot;
+    if (step.kind == Chain::Kind::kInput)
+      return slot = {.space = Slot::kOperand, .index = step.input};
+    return slot = step.kind == Chain::Kind::kConstant ? AddConstant(step)
+                                                      : TakeScratch(step.dtype);
+  }
+
   Slot AddConstant(const Chain::Step& step) {
     VisitDataType(step.dtype, [&]<typename T>() {
       const T value = step.constant.To<T>();
       program_.constants_.emplace_back().Fill(&value, sizeof(T), kMaxLoopWidth);
     });
-    return {Slot::kConstant, static_cast<int>(program_.constants_.size()) - 1};
+    return {.space = Slot::kConstant,
+            .index = static_cast<int>(program_.constants_.size()) - 1};
   }
 
   Slot TakeScratch(DataType dtype) {
     std::vector<Slot>& idle = idle_[SizeOf(dtype)];
     if (idle.empty()) {
       idle.push_back(
-          {Slot::kScratch, static_cast<int>(program_.scratch_per_element_)});
+          {.space = Slot::kScratch,
+           .index = static_cast<int>(program_.scratch_per_element_)});
       program_.scratch_per_element_ += SizeOf(dtype);
     }
     const Slot slot = idle.back();
@@ -135,45 +121,49 @@ class LoopProgram::Compiler {
     return slot;
   }
 
-  void Release(Chain::Value value) {
-    Slot& slot = slots_[value.step];
+  void Release(int step) {
+    Slot& slot = slots_[step];
     if (slot.space != Slot::kScratch) return;
-    idle_[SizeOf(value.dtype)].push_back(slot);
+    idle_[SizeOf(steps_[step].dtype)].push_back(slot);
     slot = {};
   }
 
   const Chain& chain_;
-  const platform::Isa isa_;
+  const std::vector<Chain::Step>& steps_;
   LoopProgram& program_;
   std::vector<Slot> slots_;                                 // By step.
-  std::vector<size_t> last_use_;                            // By step.
+  std::vector<int> last_uses_;                              // By step: a call.
   std::array<std::vector<Slot>, sizeof(double) + 1> idle_;  // By element size.
 };
 
-LoopProgram::LoopProgram(const Chain& chain, platform::Isa isa) {
-  Compiler(chain, isa, *this).Compile();
+LoopProgram::LoopProgram(const Chain& chain, platform::Isa isa,
+                         Generation generation) {
+  LoopCalls chosen = ChooseLoops(chain, isa, generation);
+  Compiler(chain, *this).Compile(chosen.calls, isa);
+  generated_ = std::move(chosen.generated);
 }
 
 void LoopProgram::Compute(const Run* operands, std::byte* scratch,
                           int64_t count) const {
   const int64_t padded = (count + kMaxLoopWidth - 1) & -kMaxLoopWidth;
   const auto resolve = [&](Slot slot) -> Run {
-    if (slot.space == Slot::kOperand) return operands[slot.index];
     if (slot.space == Slot::kScratch) return {scratch + slot.index * padded, 1};
-    return {const_cast<std::byte*>(constants_[slot.index].bytes.data()), 0};
+    if (slot.space == Slot::kConstant)
+      return {const_cast<std::byte*>(constants_[slot.index].bytes.data()), 0};
+    const Run& operand = operands[slot.index];
+    return {operand.data, operand.step,
+            operand.is_streamed && !slot.is_read_later};
   };
   for (const Instruction& instruction : instructions_) {
-    std::array<Run, kMaxArity> arguments;
-    for (int i = 0; i < instruction.arity; ++i) {
-      arguments[i] = resolve(instruction.arguments[i]);
+    if (instruction.loop.function == nullptr) {
+      if (std::memchr(resolve(instruction.runs[0]).data, 1, count) != nullptr)
+        throw Chain::Check(instruction.check);
+      continue;
     }
-    if (instruction.loop.function != nullptr) {
-      instruction.loop.function(resolve(instruction.result).data,
-                                arguments.data(), count);
-    } else if (std::memchr(resolve(instruction.arguments[0]).data, 1, count) !=
-               nullptr) {
-      ThrowFault(instruction.fault);
-    }
+    std::array<Run, kMaxLoopRuns> runs;
+    for (size_t i = 0; i < instruction.num_runs; ++i)
+      runs[i] = resolve(instruction.runs[i]);
+    instruction.loop.function(runs.data(), count);
   }
 }
 

@@ -3,11 +3,11 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <span>
+#include <memory>
 #include <vector>
 
 #include "operators/elementwise/chain.h"
-#include "operators/elementwise/cpu/loop.h"
+#include "operators/elementwise/cpu/loop_calls.h"
 #include "platform/memory.h"
 
 namespace paddle::operators {
@@ -23,7 +23,9 @@ struct alignas(platform::kAlignment) Splat {
 // A chain as a list of loops, each run in turn over one tile.
 class LoopProgram {
  public:
-  LoopProgram(const Chain& chain, platform::Isa isa);
+  LoopProgram(const Chain& chain, platform::Isa isa, Generation generation);
+
+  size_t num_loops() const { return instructions_.size(); }
 
   // The widest loop's width.
   int width() const { return width_; }
@@ -35,7 +37,7 @@ class LoopProgram {
   double element_ns() const { return element_ns_; }
 
   // Computes `count` elements, rounded up to a multiple of width(). `operands`
-  // are the inputs, then the outputs. Throws if a check fails.
+  // are the inputs, then the outputs. Throws a Chain::Check that fails.
   void Compute(const Run* operands, std::byte* scratch, int64_t count) const;
 
  private:
@@ -43,21 +45,22 @@ class LoopProgram {
   struct Slot {
     enum Space : uint8_t { kUnset, kOperand, kConstant, kScratch };
     Space space = kUnset;
-    int index = 0;  // In scratch: an offset, in bytes per element.
+    bool is_read_later = false;  // So it should stay in the cache.
+    int index = 0;               // In scratch: an offset, in bytes per element.
   };
 
   struct Instruction {
-    Loop loop;  // No function: a check of the first argument.
-    Chain::Fault fault;
-    int arity;
-    std::array<Slot, kMaxArity> arguments;
-    Slot result;
+    Loop loop;
+    Chain::Check check;  // If the loop has no function.
+    size_t num_runs;
+    std::array<Slot, kMaxLoopRuns> runs;
   };
 
   class Compiler;
 
   std::vector<Instruction> instructions_;
   std::vector<Splat> constants_;
+  std::unique_ptr<platform::ExecutableMemory> generated_;
   int width_ = 1;
   int64_t scratch_per_element_ = 0;
   double element_ns_ = 0;

@@ -22,19 +22,21 @@ int64_t StrideAlong(const ChainOperand& operand, int axis, int rank) {
 
 }  // namespace
 
-Tiling::Tiling(std::span<const ChainOperand> operands, int64_t capacity,
-               int width)
+Tiling::Tiling(std::span<const ChainOperand> operands, Limits limits)
     : num_operands_(operands.size()) {
   for (size_t i = 0; i < num_operands_; ++i) {
     const Tensor& tensor = *operands[i].tensor;
     operands_[i].data = const_cast<std::byte*>(tensor.raw_data());
     operands_[i].element_size = SizeOf(tensor.dtype());
   }
-  if (!TakeAsFlat(operands)) {
+  const bool is_flat = TakeAsFlat(operands);
+  if (!is_flat) {
     TakeAxes(operands);
     MergeAxes();
   }
-  ChooseExtents(capacity, width);
+  capacity_ = is_flat ? limits.flat_capacity : limits.capacity;
+  ChooseExtents(limits.width);
+  if (is_flat && num_tiles_ > 1) AlignToOutput();
   for (Operand& operand : this->operands()) operand.layout = Classify(operand);
 }
 
@@ -108,7 +110,7 @@ int Tiling::FindTransposedAxis() {
 
 // A tile takes whole inner axes while they fit, so short rows cost no more than
 // long ones.
-void Tiling::ChooseExtents(int64_t capacity, int width) {
+void Tiling::ChooseExtents(int width) {
   // Rows enough to use the whole of each cache line of a transposed operand.
   constexpr int64_t kTransposedRows = 16;
   const int transposed = FindTransposedAxis();
@@ -117,7 +119,7 @@ void Tiling::ChooseExtents(int64_t capacity, int width) {
   int64_t elements = 1;
   bool is_full = false;
   for (int axis = 0; axis < rank_; ++axis) {
-    int64_t room = axis < transposed ? capacity / reserved : capacity;
+    int64_t room = axis < transposed ? capacity_ / reserved : capacity_;
     if (axis > 0) room = is_full && axis != transposed ? 1 : room / elements;
     extents_[axis] = sizes_[axis];
     counts_[axis] = 1;
@@ -130,6 +132,20 @@ void Tiling::ChooseExtents(int64_t capacity, int width) {
     elements *= extents_[axis];
     num_tiles_ *= counts_[axis];
   }
+}
+
+// Cuts where the output's cache lines start. Then no store straddles two, no
+// two threads share one, and arrays from one allocator are all aligned.
+void Tiling::AlignToOutput() {
+  const Operand& output = operands().back();
+  phase_ = static_cast<int64_t>(reinterpret_cast<uintptr_t>(output.data) %
+                                platform::kAlignment) /
+           output.element_size;
+  if (phase_ == 0) return;
+  // Whole lines go to the second tile, which can stream them.
+  phase_ += extents_[0] -
+            static_cast<int64_t>(platform::kAlignment) / output.element_size;
+  num_tiles_ = counts_[0] = (phase_ + sizes_[0] - 1) / extents_[0] + 1;
 }
 
 Tiling::Layout Tiling::Classify(const Operand& operand) const {
@@ -159,8 +175,10 @@ void Tiling::Locate(int64_t index, Tile& tile) const {
       position = index % counts_[axis];
       index /= counts_[axis];
     }
-    tile.start[axis] = position * extents_[axis];
-    tile.size[axis] = std::min(extents_[axis], sizes_[axis] - tile.start[axis]);
+    const int64_t start = position * extents_[axis] - phase_;
+    tile.start[axis] = std::max<int64_t>(start, 0);
+    tile.size[axis] =
+        std::min(start + extents_[axis], sizes_[axis]) - tile.start[axis];
     tile.elements *= tile.size[axis];
   }
 }

@@ -38,11 +38,19 @@ class Tiling {
     std::array<int64_t, framework::kMaxRank> size;
   };
 
-  // A tile has at most `capacity` elements, and if it can, a multiple of
-  // `width`. Both are powers of two. The shape must not be empty.
-  Tiling(std::span<const ChainOperand> operands, int64_t capacity, int width);
+  // All are powers of two.
+  struct Limits {
+    int64_t capacity;       // The most elements in a tile.
+    int64_t flat_capacity;  // The same, where no operand needs a buffer.
+    int width;              // If it can, a tile has a multiple of this.
+  };
 
+  // The shape must not be empty.
+  Tiling(std::span<const ChainOperand> operands, Limits limits);
+
+  size_t num_operands() const { return num_operands_; }
   int64_t num_tiles() const { return num_tiles_; }
+  int64_t capacity() const { return capacity_; }
   Layout layout(size_t operand) const { return operands_[operand].layout; }
   int64_t element_size(size_t operand) const {
     return operands_[operand].element_size;
@@ -79,7 +87,8 @@ class Tiling {
   void TakeAxes(std::span<const ChainOperand> given);
   void MergeAxes();
   int FindTransposedAxis();
-  void ChooseExtents(int64_t capacity, int width);
+  void ChooseExtents(int width);
+  void AlignToOutput();
   Layout Classify(const Operand& operand) const;
   std::span<framework::CopyAxis> GatherAxes(size_t operand, const Tile& tile,
                                             Box& box) const;
@@ -89,6 +98,8 @@ class Tiling {
   PerAxis extents_;  // Of a whole tile.
   PerAxis counts_;   // Of tiles.
   int64_t num_tiles_ = 1;
+  int64_t capacity_;
+  int64_t phase_ = 0;  // By which the first tile of a lone axis is short.
   size_t num_operands_;
   std::array<Operand, kMaxOperands> operands_;
 };

@@ -70,6 +70,17 @@ void Store(std::byte* to, Register<T, kBytes> lanes) {
   *reinterpret_cast<typename RegisterOf<T, kBytes>::Unaligned*>(to) = lanes;
 }
 
+// A store that does not first read the line that it overwrites.
+template <typename T>
+void Stream(std::byte* to, Register<T> lanes) {
+#ifdef PADDLET_X86
+  PADDLET_X86(stream_ps)(reinterpret_cast<float*>(to),
+                         BitCast<Register<float>>(lanes));
+#else
+  Store<T>(to, lanes);  // Arm's cores notice whole-line writes themselves.
+#endif
+}
+
 // The result of a comparison: all ones in the lanes where it holds.
 template <int kLaneBytes>
 struct Mask {

@@ -1,5 +1,9 @@
+#include <array>
+
 #include "framework/op_registry.h"
+#include "framework/pass.h"
 #include "operators/families.h"
+#include "operators/passes.h"
 
 namespace paddle::framework {
 
@@ -13,6 +17,18 @@ void RegisterBuiltinOps(OpRegistry& registry) {
   operators::RegisterRange(registry);
   operators::RegisterViewOps(registry);
   operators::RegisterTile(registry);
+}
+
+std::span<const Pass> BuiltinPasses() {
+  // Dead ops go first, so that none is folded.
+  static constexpr std::array kPasses = {
+      Pass{"dead", RemoveDeadOps},
+      Pass{"copies", operators::RemoveCopies},
+      Pass{"common", MergeCommonSubexpressions},
+      Pass{"fold", FoldConstants},
+      Pass{"fuse", operators::FuseElementwiseOps},
+  };
+  return kPasses;
 }
 
 }  // namespace paddle::framework

@@ -1,0 +1,111 @@
+#include "operators/elementwise/cpu/tile_worker.h"
+
+#include <cstring>
+#include <vector>
+
+namespace paddle::operators {
+namespace {
+
+// Fills the lanes past a tail's end. In every type it makes an ordinary number,
+// which takes no slow path.
+constexpr int kPadding = 0x3f;
+
+// This thread's scratch memory. Chains do not nest, so one block serves all.
+std::byte* Scratch(size_t bytes) {
+  thread_local std::vector<Splat> block;
+  if (block.size() * sizeof(Splat) < bytes)
+    block.resize(bytes / sizeof(Splat) + 1);
+  return reinterpret_cast<std::byte*>(block.data());
+}
+
+}  // namespace
+
+TileWorker::TileWorker(const LoopProgram& program, const Tiling& tiling,
+                       size_t num_inputs, bool streams)
+    : program_(program),
+      tiling_(tiling),
+      num_inputs_(num_inputs),
+      num_operands_(tiling.num_operands()),
+      streams_(streams) {
+  const auto buffer_bytes = [&](size_t i) {
+    const Tiling::Layout layout = tiling.layout(i);
+    const bool needs_one = i < num_inputs ? layout == Tiling::Layout::kScattered
+                                          : layout != Tiling::Layout::kDense;
+    return needs_one ? tiling.element_size(i) * tiling.capacity() : 0;
+  };
+  const int64_t program_bytes =
+      program.scratch_per_element() * tiling.capacity();
+  size_t bytes = program_bytes + num_operands_ * sizeof(Splat);
+  for (size_t i = 0; i < num_operands_; ++i) bytes += buffer_bytes(i);
+  scratch_ = Scratch(bytes);
+  splats_ = reinterpret_cast<Splat*>(scratch_ + program_bytes);
+  auto* next = reinterpret_cast<std::byte*>(splats_ + num_operands_);
+  for (size_t i = 0; i < num_operands_; ++i) {
+    buffers_[i] = {.data = next};
+    next += buffer_bytes(i);
+  }
+}
+
+TileWorker::~TileWorker() {
+  if (streams_) platform::FinishStreaming();
+}
+
+void TileWorker::Compute(int64_t tile_index) {
+  Tiling::Tile tile;
+  tiling_.Locate(tile_index, tile);
+  for (size_t i = 0; i < num_operands_; ++i) runs_[i] = Stage(i, tile);
+  const int64_t whole = tile.elements & -program_.width();
+  if (whole > 0) program_.Compute(runs_.data(), scratch_, whole);
+  if (whole < tile.elements) ComputeTail(whole, tile.elements - whole);
+  for (size_t i = num_inputs_; i < num_operands_; ++i) {
+    if (tiling_.layout(i) != Tiling::Layout::kDense)
+      tiling_.Scatter(i, tile, buffers_[i].data);
+  }
+}
+
+Run TileWorker::Stage(size_t operand, const Tiling::Tile& tile) {
+  const Tiling::Layout layout = tiling_.layout(operand);
+  std::byte* source = tiling_.Address(operand, tile);
+  if (layout == Tiling::Layout::kDense) {
+    return {
+        source, 1,
+        streams_ &&
+            reinterpret_cast<uintptr_t>(source) % platform::kAlignment == 0};
+  }
+  Buffer& buffer = buffers_[operand];
+  if (operand >= num_inputs_) return {buffer.data, 1};
+  if (layout == Tiling::Layout::kUniform) {
+    if (buffer.source != source) {
+      splats_[operand].Fill(source, tiling_.element_size(operand),
+                            program_.width());
+      buffer.source = source;
+    }
+    return {splats_[operand].bytes.data(), 0};
+  }
+  if (buffer.source != source || buffer.elements != tile.elements ||
+      buffer.row != tile.size[0]) {
+    tiling_.Gather(operand, tile, buffer.data);
+    buffer = {buffer.data, source, tile.elements, tile.size[0]};
+  }
+  return {buffer.data, 1};
+}
+
+// Runs the same loops on a padded copy, so a tail cannot differ from the
+// rest.
+void TileWorker::ComputeTail(int64_t first, int64_t count) {
+  std::array<Run, kMaxOperands> padded;
+  for (size_t i = 0; i < num_operands_; ++i) {
+    padded[i] = {splats_[i].bytes.data(), runs_[i].step};
+    if (i >= num_inputs_ || runs_[i].step == 0) continue;
+    const int64_t size = tiling_.element_size(i);
+    std::memset(padded[i].data, kPadding, program_.width() * size);
+    std::memcpy(padded[i].data, runs_[i].data + first * size, count * size);
+  }
+  program_.Compute(padded.data(), scratch_, count);
+  for (size_t i = num_inputs_; i < num_operands_; ++i) {
+    const int64_t size = tiling_.element_size(i);
+    std::memcpy(runs_[i].data + first * size, padded[i].data, count * size);
+  }
+}
+
+}  // namespace paddle::operators

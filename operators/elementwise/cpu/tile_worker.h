@@ -1,0 +1,47 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "operators/elementwise/cpu/loop_program.h"
+#include "operators/elementwise/cpu/tiling.h"
+
+namespace paddle::operators {
+
+// Computes tiles on one thread. What is not dense goes through buffers.
+class TileWorker {
+ public:
+  // If it `streams`, outputs are written past the cache where they can be.
+  TileWorker(const LoopProgram& program, const Tiling& tiling,
+             size_t num_inputs, bool streams);
+  ~TileWorker();
+  TileWorker(const TileWorker&) = delete;
+  TileWorker& operator=(const TileWorker&) = delete;
+
+  void Compute(int64_t tile_index);
+
+ private:
+  struct Buffer {
+    std::byte* data;
+    // What it holds. A repeated row is gathered once, not once a tile.
+    const std::byte* source;
+    int64_t elements;
+    int64_t row;
+  };
+
+  Run Stage(size_t operand, const Tiling::Tile& tile);
+  void ComputeTail(int64_t first, int64_t count);
+
+  const LoopProgram& program_;
+  const Tiling& tiling_;
+  const size_t num_inputs_;
+  const size_t num_operands_;
+  const bool streams_;
+  std::byte* scratch_;
+  Splat* splats_;
+  std::array<Buffer, kMaxOperands> buffers_;
+  std::array<Run, kMaxOperands> runs_;
+};
+
+}  // namespace paddle::operators

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "operators/elementwise/chain.h"
+#include "operators/elementwise/jit/vector_code.h"
+
+namespace paddle::operators::jit {
+
+// The lane size that a step can be traced in: 4, 8, or 0 for either. Nothing if
+// it cannot be. Only cheap steps can; to a costly one, a trip through L1 is
+// nothing.
+std::optional<int> TraceableLaneBytes(const Chain::Step& step);
+
+// Code that reads `arguments`, takes `steps` and writes `results`. All three
+// are numbers of the chain's steps.
+VectorCode Trace(const Chain& chain, int lane_bytes,
+                 std::span<const int> arguments, std::span<const int> steps,
+                 std::span<const int> results);
+
+}  // namespace paddle::operators::jit

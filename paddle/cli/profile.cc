@@ -1,0 +1,93 @@
+#include "paddle/cli/profile.h"
+
+#include <algorithm>
+#include <iomanip>
+#include <utility>
+
+#include "paddle/cli/table.h"
+#include "paddle/io/atomic_file.h"
+#include "paddle/io/json_text.h"
+#include "platform/text.h"
+
+namespace paddle::cli {
+namespace {
+
+using std::chrono::nanoseconds;
+
+std::string Fixed(double value, int decimals) {
+  return StrCat(std::fixed, std::setprecision(decimals), value);
+}
+
+std::string Event(std::string_view name, nanoseconds start,
+                  nanoseconds duration, std::string_view detail) {
+  using io::JsonMember;
+  const auto microseconds = [](nanoseconds time) {
+    return Fixed(static_cast<double>(time.count()) / 1e3, 3);
+  };
+  return io::JsonObject(
+      {JsonMember("name", io::JsonString(name)), JsonMember("ph", R"("X")"),
+       JsonMember("pid", "1"), JsonMember("tid", "1"),
+       JsonMember("ts", microseconds(start)),
+       JsonMember("dur", microseconds(duration)),
+       JsonMember("args",
+                  io::JsonObject({JsonMember("op", io::JsonString(detail))}))});
+}
+
+}  // namespace
+
+std::string FormatTime(nanoseconds time) {
+  auto value = static_cast<double>(time.count());
+  if (value < 1000) return StrCat(time.count(), " ns");
+  for (const char* unit : {" us", " ms"}) {
+    value /= 1000;
+    if (value < 1000) return Fixed(value, value < 10 ? 2 : 1) + unit;
+  }
+  return Fixed(value / 1000, 2) + " s";
+}
+
+void Profile::Record(const framework::PreparedProgram& program,
+                     std::span<const framework::Tensor> inputs,
+                     std::span<framework::Tensor> outputs) {
+  const Clock::time_point start = Clock::now();
+  runs_.push_back({start, program.Profile(inputs, outputs)});
+}
+
+void Profile::Print(std::ostream& out) const {
+  const std::vector<framework::OpTiming>& ops = runs_.front().ops;
+  std::vector<std::pair<nanoseconds, size_t>> medians;
+  nanoseconds total{};
+  for (size_t op = 0; op < ops.size(); ++op) {
+    std::vector<nanoseconds> times;
+    for (const Run& run : runs_) times.push_back(run.ops[op].duration);
+    std::ranges::sort(times);
+    total += medians.emplace_back(times[times.size() / 2], op).first;
+  }
+  std::ranges::sort(medians, std::greater());
+  Table table = {{"time", "share", "op"}};
+  for (const auto& [time, op] : medians) {
+    const double share = 100.0 * time / std::max(total, nanoseconds(1));
+    table.push_back(
+        {FormatTime(time), Fixed(share, 1) + "%", ops[op].description});
+  }
+  table.push_back({FormatTime(total), "", "in all"});
+  PrintTable(table, out);
+}
+
+void Profile::SaveTrace(const std::filesystem::path& path) const {
+  std::vector<std::string> events;
+  for (const Run& run : runs_) {
+    for (const framework::OpTiming& op : run.ops) {
+      events.push_back(Event(op.type,
+                             run.start - runs_.front().start + op.start,
+                             op.duration, op.description));
+    }
+  }
+  io::AtomicFile file(path);
+  file.Write(
+      io::JsonObject({io::JsonMember(
+          "traceEvents", io::JsonList(events, io::JsonLayout::kLinePerItem))}) +
+      '\n');
+  file.Commit();
+}
+
+}  // namespace paddle::cli

@@ -1,0 +1,116 @@
+#include "paddle/cli/session.h"
+
+#include <algorithm>
+
+#include "framework/pass.h"
+#include "paddle/io/program_json.h"
+#include "platform/parse_number.h"
+#include "platform/threads.h"
+
+namespace paddle::cli {
+namespace {
+
+using framework::ProgramDesc;
+using framework::Strings;
+
+Place ChosenPlace(const Arguments& arguments) {
+  try {
+    return platform::ParsePlace(arguments.flag("--place").value_or("cpu"));
+  } catch (const ValueError& error) {
+    throw UsageError("--place: ", error.what());
+  }
+}
+
+void RequireFeedSyntax(std::string_view feed) {
+  const size_t equals = feed.find('=', 1);
+  if (equals == feed.npos || equals + 1 == feed.size()) {
+    throw UsageError("got ", Quote(feed), "; expected NAME=FILE.npy");
+  }
+}
+
+// The index of the input that NAME=FILE feeds. Both sides may hold an equals
+// sign, so the longest name that fits is taken.
+size_t FindInput(std::string_view feed, const Strings& names) {
+  for (size_t equals = feed.rfind('='); equals != feed.npos && equals > 0;
+       equals = feed.rfind('=', equals - 1)) {
+    const auto found = std::ranges::find(names, feed.substr(0, equals));
+    if (found != names.end()) return found - names.begin();
+  }
+  const std::string_view name = feed.substr(0, feed.find('='));
+  throw NameError("the program has no input ", Quote(name),
+                  Suggest(name, names));
+}
+
+// Bad usage is reported before any file is read.
+framework::PreparedProgram LoadAndPrepare(const Arguments& arguments,
+                                          ProgramDesc& program) {
+  std::ranges::for_each(std::span(arguments.operands()).subspan(1),
+                        RequireFeedSyntax);
+  const Place place = ChosenPlace(arguments);
+  const Strings skipped = ChosenSkippedPasses(arguments);
+  const std::optional<int> threads =
+      CountFlag(arguments, "--threads", platform::kMaxThreads);
+  platform::SetNumThreads(threads ? *threads : platform::NumThreads());
+
+  framework::Executor executor(place);
+  executor.SkipPasses(skipped);
+  program = LoadProgram(arguments.operands()[0]);
+  if (program.outputs().empty()) {
+    throw ValueError(R"(the program has no outputs; list them in "outputs")");
+  }
+  return executor.Prepare(program);
+}
+
+}  // namespace
+
+std::vector<Flag> WithRunFlags(std::vector<Flag> own) {
+  own.insert(own.end(),
+             {{"--place", "cpu|cuda:N", "Where to run. Default: cpu."},
+              {"--threads", "N",
+               "The most threads for an op. Default: the CPUs available."},
+              kSkipPassesFlag,
+              {"--profile", "TRACE.json",
+               "Print each op's time, and write a trace for Perfetto."}});
+  return own;
+}
+
+Strings ChosenSkippedPasses(const Arguments& arguments) {
+  const std::optional<std::string> text = arguments.flag(kSkipPassesFlag.name);
+  if (!text) return framework::DefaultSkippedPasses();
+  Strings names = platform::Split(*text, ',');
+  try {
+    framework::RequirePassNames(names);
+  } catch (const NameError& error) {
+    throw UsageError(kSkipPassesFlag.name, ": ", error.what());
+  }
+  return names;
+}
+
+std::optional<int> CountFlag(const Arguments& arguments, std::string_view name,
+                             int most) {
+  const std::optional<std::string> text = arguments.flag(name);
+  if (!text) return std::nullopt;
+  const int count = platform::ParseNumber<int>(*text).value_or(0);
+  if (count < 1 || count > most) {
+    throw UsageError(name, " is ", Quote(*text),
+                     "; expected a whole number from 1 to ", most);
+  }
+  return count;
+}
+
+Session::Session(const Arguments& arguments)
+    : arguments(arguments), prepared(LoadAndPrepare(arguments, program)) {}
+
+Strings Session::Feeds() const {
+  const Strings& names = program.inputs();
+  Strings values(names.size());
+  for (const std::string& feed : std::span(arguments.operands()).subspan(1)) {
+    const size_t i = FindInput(feed, names);
+    if (!values[i].empty())
+      throw UsageError("the input ", Quote(names[i]), " is given twice");
+    values[i] = feed.substr(names[i].size() + 1);
+  }
+  return values;
+}
+
+}  // namespace paddle::cli

@@ -1,0 +1,119 @@
+// bench, --profile, and what inspect shows of the passes.
+
+#include <nlohmann/json.hpp>
+
+#include "tests/paddle/cli/harness.h"
+
+namespace paddle::cli {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::ContainsRegex;
+using ::testing::HasSubstr;
+using ::testing::Not;
+
+class TuningTest : public CommandTest {
+ protected:
+  TuningTest() {
+    WriteFile("chain.json", R"({
+      "inputs": {"x": {"dtype": "int32", "shape": [-1, 3]}},
+      "ops": [
+        {"type": "range", "outputs": {"Out": "k"}, "attrs": {"end": 3, "dtype": "int32"}},
+        {"type": "exp", "inputs": {"X": "x"}, "outputs": {"Out": "unused"}},
+        {"type": "elementwise_mul", "inputs": {"X": "x", "Y": "k"}, "outputs": {"Out": "t"}},
+        {"type": "abs", "inputs": {"X": "t"}, "outputs": {"Out": "a\"]\n\\N&lt;"}},
+        {"type": "assign", "inputs": {"X": "a\"]\n\\N&lt;"}, "outputs": {"Out": "y"}}
+      ],
+      "outputs": ["y"]
+    })");
+  }
+};
+
+TEST_F(TuningTest, InspectShowsWhatThePassesLeave) {
+  EXPECT_EQ(OutputOf({"inspect", "chain.json", "--optimized"}), R"(inputs:
+  x  int32[-1, 3]
+constants:
+  k  int32[3]
+ops:
+     a\"]\x0a\\N&lt;    int32[-1, 3]  = fused_elementwise(X=[x, k])
+  2  | t                int32[-1, 3]  | = elementwise_mul(X=x, Y=k)
+  3  | a\"]\x0a\\N&lt;  int32[-1, 3]  | = abs(X=t)
+outputs:
+  y  int32[-1, 3]  = a\"]\x0a\\N&lt;
+)");
+  EXPECT_THAT(OutputOf({"inspect", "chain.json"}),
+              AllOf(HasSubstr("exp("), Not(HasSubstr("fused"))));
+  EXPECT_THAT(OutputOf({"inspect", "chain.json", "--skip-passes=fuse,fold"}),
+              AllOf(HasSubstr("range("), Not(HasSubstr("exp(")),
+                    Not(HasSubstr("fused"))));
+  ExpectFailure({"inspect", "chain.json", "--skip-passes=fuze"}, 2,
+                "did you mean \"fuse\"");
+}
+
+TEST_F(TuningTest, DotKeepsNamesAsText) {
+  EXPECT_EQ(OutputOf({"inspect", "chain.json", "--optimized", "--dot"}),
+            R"(digraph program {
+  v0 [shape=ellipse, label="x: int32[-1, 3]"];
+  v1 [shape=note, label="k: int32[3]"];
+  subgraph cluster_2 {
+  label="fused_elementwise";
+  v3 [shape=box, label="elementwise_mul\nt: int32[-1, 3]"];
+  v4 [shape=box, label="abs\na\\\"]\\x0a\\\\N&amp;lt;: int32[-1, 3]"];
+  }
+  v0 -> v3 [label="X"];
+  v1 -> v3 [label="Y"];
+  v3 -> v4 [label="X"];
+  r0 [shape=ellipse, label="y"];
+  v4 -> r0;
+}
+)");
+}
+
+TEST_F(TuningTest, ProfilePrintsATableAndWritesATrace) {
+  const std::string plain = OutputOf({"run", "chain.json", "x=x.npy"});
+  const std::string printed =
+      OutputOf({"run", "chain.json", "x=x.npy", "--skip-passes=all",
+                "--profile=trace.json"});
+  EXPECT_THAT(printed,
+              AllOf(::testing::StartsWith(plain),
+                    ContainsRegex("% +op 1 \\(exp, X=\"x\" int32\\[2, 3\\]")));
+
+  Words names;
+  double end = 0;
+  const auto trace = nlohmann::json::parse(ReadFile("trace.json"));
+  for (const auto& event : trace.at("traceEvents")) {
+    names.push_back(event.at("name"));
+    EXPECT_EQ(event.at("ph"), "X");
+    EXPECT_GE(event.at("ts").get<double>() + 1e-6, end);
+    end = event.at("ts").get<double>() + event.at("dur").get<double>();
+  }
+  EXPECT_EQ(names, Words({"range", "exp", "elementwise_mul", "abs", "assign"}));
+  ExpectFailure(
+      {"run", "chain.json", "x=x.npy", "--profile=missing/trace.json"}, 1,
+      "missing/trace.json");
+}
+
+TEST_F(TuningTest, BenchTakesFilesShapesOrNeither) {
+  EXPECT_THAT(OutputOf({"bench", "program.json", "x=x.npy", "--runs=7"}),
+              AllOf(ContainsRegex("median +[0-9.]+ [num]?s\n"),
+                    ContainsRegex("runs +7\n")));
+  EXPECT_THAT(OutputOf({"bench", "program.json", "x=50x3", "--runs=3",
+                        "--profile=trace.json"}),
+              HasSubstr("X=\"x\" int32[50, 3], Y=\"y\" int32[3]"));
+  EXPECT_EQ(
+      nlohmann::json::parse(ReadFile("trace.json")).at("traceEvents").size(),
+      3);
+}
+
+TEST_F(TuningTest, BenchRefusesWhatItCannotRun) {
+  ExpectFailure({"bench", "program.json"}, 1, "give its sizes, as in x=8x8");
+  ExpectFailure({"bench", "program.json", "x=5x4"}, 1,
+                "int32[5, 4]; expected int32[-1, 3]");
+  ExpectFailure({"bench", "program.json", "x=99999999999999x3"}, 1,
+                "cannot allocate");
+  ExpectFailure({"bench", "program.json", "x=x.npy", "--runs=0"}, 2,
+                "--runs is \"0\"");
+}
+
+}  // namespace
+}  // namespace paddle::cli
