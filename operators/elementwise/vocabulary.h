@@ -142,10 +142,16 @@ PADDLET_FROM_LIBM(Exp, exp)
 PADDLET_FROM_LIBM(Log, log)
 PADDLET_FROM_LIBM(Tanh, tanh)
 PADDLET_FROM_LIBM(Erf, erf)
-PADDLET_FROM_LIBM(Pow, pow)
+PADDLET_FROM_LIBM(LibmPow, pow)
 PADDLET_FROM_LIBM(Fma, fma)
 PADDLET_FROM_LIBM(Fmod, fmod)  // Not for vectors.
 #undef PADDLET_FROM_LIBM
+
+// The C library makes an exception of signalling NaNs; the vectors do not.
+template <Real T>
+HOSTDEVICE T Pow(T base, T exponent) {
+  return base == 1 || exponent == 0 ? T{1} : LibmPow(base, exponent);
+}
 
 // a - q * b, rounded once, for a whole q that is near a / b and below 2^21
 // (float) or 2^50 (double).
