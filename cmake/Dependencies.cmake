@@ -1,11 +1,23 @@
 # The distribution's packages. scripts/install-dependencies installs them.
 
+# Stops unless the variable `found` is true. Further arguments are the script's options.
+function(paddlet_require found what)
+  if(NOT ${found})
+    string(JOIN " " command scripts/install-dependencies ${ARGN})
+    message(FATAL_ERROR "Paddlet needs ${what}. In a checkout, this installs it:\n  ${command}")
+  endif()
+endfunction()
+
 find_package(Threads REQUIRED)
-find_package(nlohmann_json 3.11 REQUIRED)
+find_package(nlohmann_json 3.11)
+paddlet_require(nlohmann_json_FOUND "nlohmann/json 3.11 or later")
 # Not find_package: Debian's xsimd target links xtl, which is not installed with it.
-find_path(XSIMD_INCLUDE_DIR xsimd/xsimd.hpp REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(sleef REQUIRED IMPORTED_TARGET sleef)
+find_path(XSIMD_INCLUDE_DIR xsimd/xsimd.hpp)
+paddlet_require(XSIMD_INCLUDE_DIR xsimd)
+find_package(PkgConfig)
+paddlet_require(PKG_CONFIG_FOUND pkg-config)
+pkg_check_modules(sleef IMPORTED_TARGET sleef)
+paddlet_require(sleef_FOUND SLEEF)
 
 add_library(paddlet_dependencies INTERFACE)
 target_link_libraries(paddlet_dependencies INTERFACE
@@ -18,8 +30,10 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 endif()
 
 if(PADDLET_WITH_GLOG)
-  find_package(gflags REQUIRED)
-  find_package(glog REQUIRED)
+  find_package(gflags)
+  paddlet_require(gflags_FOUND gflags)
+  find_package(glog)
+  paddlet_require(glog_FOUND glog)
   target_link_libraries(paddlet_dependencies INTERFACE gflags glog::glog)
 endif()
 

@@ -1,4 +1,5 @@
-find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(Python 3.10 COMPONENTS Interpreter Development.Module)
+paddlet_require(Python_FOUND "Python 3.10 or later, with its headers" --python)
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
                 OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE
                 COMMAND_ERROR_IS_FATAL ANY)
@@ -28,6 +29,15 @@ install(TARGETS _core RUNTIME_DEPENDENCY_SET carried
 install(RUNTIME_DEPENDENCY_SET carried
         PRE_EXCLUDE_REGEXES "^(ld-linux.*|lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+))\\.so"
         LIBRARY DESTINATION paddlet/lib COMPONENT python EXCLUDE_FROM_ALL)
+# A wheel has no links, and would hold each library under both its names.
+install(CODE [[
+  file(GLOB names "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/paddlet/lib/*")
+  foreach(name IN LISTS names)
+    if(IS_SYMLINK "${name}")
+      file(REAL_PATH "${name}" library)
+      file(RENAME "${library}" "${name}")
+    endif()
+  endforeach()]] COMPONENT python EXCLUDE_FROM_ALL)
 
 # The licences of what is compiled in or carried, where the system has them.
 foreach(package libsleef-dev libxsimd-dev nlohmann-json3-dev)
