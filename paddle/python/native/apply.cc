@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "paddle/api/ops.h"
+#include "paddle/python/native/gil.h"
 #include "paddle/python/native/objects.h"
 #include "platform/ieee_mode.h"
 #include "platform/isa.h"
@@ -91,8 +92,12 @@ class Call {
           argument.var ? argument.var->dtype() : argument.tensor->dtype();
     }
     for (size_t i = 0; i < objects.size(); ++i) {
-      if (!arguments_[i].tensor && !arguments_[i].var)
-        arguments_[i].number = Number(objects[i]);
+      if (arguments_[i].tensor || arguments_[i].var) continue;
+      if (const std::optional<Scalar> number = ToScalar(objects[i])) {
+        arguments_[i].number = *number;
+      } else {
+        TakeHugeInt(arguments_[i], objects[i], objects);
+      }
     }
     return true;
   }
@@ -120,17 +125,27 @@ class Call {
   }
 
   // An int beyond 64 bits is welcome where a float can stand for it.
-  Scalar Number(nb::handle object) const {
-    if (const std::optional<Scalar> number = ToScalar(object)) return *number;
-    if (function_.numbers == Function::kTests) return true;
-    const bool is_float = partner_ && IsFloat(*partner_);
-    if (function_.numbers == Function::kCompares && partner_ && !is_float) {
-      return nb::borrow(object) < nb::int_(0) ? -HUGE_VAL : HUGE_VAL;
-    }
-    if (!is_float && function_.numbers != Function::kDivides) {
+  void TakeHugeInt(Argument& argument, nb::handle object,
+                   std::span<const nb::handle> all) const {
+    const auto is_float = [](nb::handle x) { return PyFloat_Check(x.ptr()); };
+    const bool compares = function_.numbers == Function::kCompares;
+    DataType type = partner_.value_or(DataType::kFloat64);
+    if (function_.numbers == Function::kTests) {
+      argument.number = true;
+    } else if ((partner_ && IsFloat(type)) ||
+               function_.numbers == Function::kDivides ||
+               std::ranges::any_of(all, is_float)) {
+      argument.number = static_cast<double>(nb::float_(object));
+      if (!IsFloat(type)) type = DataType::kFloat32;
+      if (std::isfinite(TensorOf(argument.number, type).At(0).To<double>()))
+        return;
+      if (!compares) throw OverflowError("a Python int does not fit in ", type);
+      MakeTensor(argument, DataType::kFloat64);
+    } else if (compares && partner_) {
+      argument.number = nb::borrow(object) < nb::int_(0) ? -HUGE_VAL : HUGE_VAL;
+    } else {
       throw OverflowError("a Python int does not fit in 64 bits");
     }
-    return static_cast<double>(nb::float_(object));
   }
 
   static void MakeTensor(Argument& argument, DataType dtype) {
@@ -281,7 +296,7 @@ class Call {
           std::max(most_elements, static_cast<double>(outputs[i].numel()));
     }
     {
-      std::optional<nb::gil_scoped_release> release;
+      std::optional<ReleasedGil> release;
       if (most_elements > kElementsWorthReleasing) release.emplace();
       program.Run(std::span(inputs).first(num_inputs),
                   std::span(outputs).first(function_.num_results));

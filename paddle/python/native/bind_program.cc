@@ -12,6 +12,7 @@
 
 #include "paddle/paddlet.h"
 #include "paddle/python/native/bindings.h"
+#include "paddle/python/native/gil.h"
 #include "paddle/python/native/objects.h"
 #include "paddle/python/native/operator_slots.h"
 
@@ -69,7 +70,7 @@ nb::list Run(const PreparedProgram& program, const nb::tuple& feed,
       outputs.at(i) = destinations.at(i).emplace(outs[i]).tensor();
   }
   {
-    const nb::gil_scoped_release release;
+    const ReleasedGil released;
     program.Run(inputs, outputs);
   }
   nb::list results;

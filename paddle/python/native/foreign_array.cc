@@ -17,8 +17,7 @@ struct Buffer {
   Buffer& operator=(const Buffer&) = delete;
   ~Buffer() {
     if (!nb::is_alive()) return;
-    const nb::gil_scoped_acquire gil;
-    PyBuffer_Release(&view);
+    if (const nb::gil_scoped_acquire gil; gil) PyBuffer_Release(&view);
   }
 
   Py_buffer view{};
@@ -60,7 +59,10 @@ std::optional<ForeignArray> ForeignArray::FromCapsule(nb::handle capsule) {
   ForeignArray array;
   nb::ndarray<> writable;
   nb::ndarray<nb::ro> source;
-  array.is_writable_ = nb::try_cast(capsule, writable, /*convert=*/false);
+  // Before 1.0, DLPack could not say that memory is read-only, as JAX's is.
+  array.is_writable_ =
+      PyCapsule_IsValid(capsule.ptr(), "dltensor_versioned") != 0 &&
+      nb::try_cast(capsule, writable, /*convert=*/false);
   if (array.is_writable_) {
     source = nb::ndarray<nb::ro>(writable);
   } else if (!nb::try_cast(capsule, source, /*convert=*/false)) {

@@ -10,6 +10,7 @@
 #include "paddle/python/native/apply.h"
 #include "paddle/python/native/bindings.h"
 #include "paddle/python/native/errors.h"
+#include "paddle/python/native/gil.h"
 #include "paddle/python/native/objects.h"
 #include "platform/isa.h"
 
@@ -42,7 +43,7 @@ int RunCommandLine(const std::vector<nb::bytes>& words) {
   arguments.reserve(words.size());
   for (const nb::bytes& word : words)
     arguments.emplace_back(word.c_str(), word.size());
-  const nb::gil_scoped_release release;
+  const ReleasedGil released;
   return cli::RunCommandLine(arguments, std::cout, std::cerr);
 }
 

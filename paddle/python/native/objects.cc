@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "paddle/api/ops.h"
+#include "paddle/python/native/gil.h"
 
 namespace paddle::python {
 namespace {
@@ -103,13 +104,18 @@ std::optional<ForeignArray> ToForeignArray(nb::handle object,
   if (IsNumpyArray(object)) {
     if (auto array = ForeignArray::From(object)) return array;
   }
-  const nb::object exposed = package.expose(object, for_writing);
+  const nb::object exposed = nb::steal(StoppingAtExit([&] {
+    return PyObject_CallFunctionObjArgs(package.expose.ptr(), object.ptr(),
+                                        for_writing ? Py_True : Py_False,
+                                        nullptr);
+  }));
+  if (!exposed.is_valid()) throw nb::python_error();
   if (exposed.is_none()) return std::nullopt;
   std::optional<ForeignArray> array = ForeignArray::From(exposed[0]);
   if (!array) {
-    throw TypeError("this ", nb::inst_name(object).c_str(),
-                    " has an element type that Paddlet lacks; expected bool, "
-                    "an integer or a float");
+    throw TypeError(
+        "Paddlet lacks this array's element type; expected bool, an integer or "
+        "a float");
   }
   if (nb::cast<bool>(exposed[1])) array->ReadAsBFloat16();
   return array;

@@ -1,0 +1,36 @@
+// Handing over the GIL, in a way that lets a process exit while a daemon thread
+// computes.
+
+#pragma once
+
+#include <Python.h>
+#include <unistd.h>
+
+namespace paddle::python {
+
+// For a call to Python's C API that may wait for the GIL. At exit, Python
+// before 3.14 ends such a thread by unwinding its stack, which C++ frames would
+// turn into an abort. So the thread stops here instead, as it does from 3.14.
+template <typename Call>
+auto StoppingAtExit(const Call& call) noexcept {
+  try {
+    return call();
+  } catch (...) {
+    while (true) pause();
+  }
+}
+
+class ReleasedGil {
+ public:
+  ReleasedGil() = default;
+  ReleasedGil(const ReleasedGil&) = delete;
+  ReleasedGil& operator=(const ReleasedGil&) = delete;
+  ~ReleasedGil() {
+    StoppingAtExit([this] { PyEval_RestoreThread(state_); });
+  }
+
+ private:
+  PyThreadState* state_ = PyEval_SaveThread();
+};
+
+}  // namespace paddle::python
