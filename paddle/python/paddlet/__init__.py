@@ -5,7 +5,7 @@
 Tensor([ 3, -4], dtype=int64)
 """
 
-from typing import Any as _Any
+import typing as _typing
 
 from numpy import (
     bool,
@@ -123,6 +123,7 @@ __all__ = [
     "asarray",
     "assign",
     "astype",
+    "bfloat16",
     "bitwise_and",
     "bitwise_invert",
     "bitwise_not",
@@ -217,15 +218,16 @@ __all__ = [
 
 __version__ = _core.version
 
-bfloat16: _Any
+bfloat16: type | str
 """ml_dtypes' bfloat16 where that is installed, and otherwise its name."""
 
+if not _typing.TYPE_CHECKING:  # A checker that saw this would accept any misspelt name.
 
-def __getattr__(name: str) -> _Any:
-    if name != "bfloat16":
-        raise AttributeError(f"module 'paddlet' has no attribute {name!r}")
-    dtype = _dtypes.dtype_of(name)
-    return getattr(dtype, "type", dtype)
+    def __getattr__(name: str) -> type | str:
+        if name != "bfloat16":
+            raise AttributeError(f"module 'paddlet' has no attribute {name!r}")
+        dtype = _dtypes.dtype_of(name)
+        return getattr(dtype, "type", dtype)
 
 
 _core.connect(Tensor, Variable, _foreign.expose)

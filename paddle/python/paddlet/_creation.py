@@ -50,8 +50,12 @@ def full(
         return run_op("expand_v2", {"X": asarray(fill_value, dtype)}, {"shape": sizes}, out)
     if dtype is None and isinstance(fill_value, int):
         dtype = type(fill_value)
-    attrs = {"shape": sizes, "value": fill_value, "dtype": _or_float32(dtype)}
-    return run_op("fill_constant", {}, attrs, out)
+    name = _or_float32(dtype)
+    if (
+        "float" in name and not -(2**63) <= fill_value < 2**64
+    ):  # An integer attribute has only 64 bits.
+        fill_value = float(fill_value)
+    return run_op("fill_constant", {}, {"shape": sizes, "value": fill_value, "dtype": name}, out)
 
 
 def zeros(shape: ShapeLike, dtype: DTypeLike | None = None, *, out: Any = None) -> Any:

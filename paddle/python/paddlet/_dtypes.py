@@ -24,9 +24,15 @@ def name_of(dtype: DTypeLike) -> str:
         name = np.dtype(dtype).name
     except TypeError:
         name = str(dtype)
+        raise TypeError(f"{name!r} is not a dtype{_core.suggest(name, _NAMES)}") from None
     if name not in _NAMES:
-        raise TypeError(f"Paddlet has no dtype {name!r}{_core.suggest(name, _NAMES)}")
+        raise TypeError(f"Paddlet has no dtype {name}; expected bool, an integer or a float")
     return name
+
+
+def kind_of(name: str) -> int:
+    """0 for bool, 1 for an integer and 2 for a float: the order of promotion."""
+    return 2 if "float" in name else 1 if "int" in name else 0
 
 
 @functools.cache

@@ -165,9 +165,22 @@ def clip(
         raise ValueError("a bound is given twice")
     low = a_min if min is None else min
     high = a_max if max is None else max
+    if isinstance(low, int) or isinstance(high, int):
+        low, high = _bounds_that_can_bind(a, low, high)
     if low is None:
         return positive(a, out) if high is None else minimum(a, high, out)
     return maximum(a, low, out) if high is None else _clip(a, low, high, out)
+
+
+def _bounds_that_can_bind(a: Any, low: Any, high: Any) -> tuple[Any, Any]:
+    """Drops a Python int that is beyond the range of an integer array, as NumPy does."""
+    dtype = getattr(a, "dtype", None)
+    if not isinstance(dtype, np.dtype) or dtype.kind not in "iu":
+        return low, high
+    limits = np.iinfo(dtype)
+    is_too_low = isinstance(low, int) and low < limits.min
+    is_too_high = isinstance(high, int) and high > limits.max
+    return None if is_too_low else low, None if is_too_high else high
 
 
 @implements(np.where)

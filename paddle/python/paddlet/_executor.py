@@ -4,8 +4,8 @@ import dataclasses
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from paddlet import _core, _tensor
-from paddlet._program import Program, Variable, default_main_program
+from paddlet import _core, _dtypes, _tensor
+from paddlet._program import Program, Variable, default_main_program, require_program
 from paddlet._tensor import Tensor
 
 _MOST_PLANS = 32
@@ -61,7 +61,7 @@ class Executor:
 
         A fed array must have the declared type. A list or a number is converted to it.
         """
-        program = program or default_main_program()
+        program = default_main_program() if program is None else require_program(program)
         inputs = _inputs(program, feed or {})
         results = self._plan(program, _names(program, fetch_list)).run(inputs, ())
         return [result.numpy() for result in results] if return_numpy else results
@@ -83,13 +83,21 @@ def _names(
         return program.output_names
     if isinstance(fetches, str | Variable):
         fetches = [fetches]
-    return [each if isinstance(each, str) else program._builder.name_of(each) for each in fetches]
+    return [_name(program, fetch) for fetch in fetches]
+
+
+def _name(program: Program, fetch: str | Variable) -> str:
+    if isinstance(fetch, Variable):
+        return program._builder.name_of(fetch)
+    if not isinstance(fetch, str):
+        raise TypeError(f"fetch_list has a {type(fetch).__name__}; expected a variable or a name")
+    return fetch
 
 
 def _inputs(program: Program, feed: Mapping[str, Any]) -> tuple[Any, ...]:
     names = program.input_names
     for name in feed.keys() - names:
-        raise ValueError(f"the program has no input {name!r}{_core.suggest(name, names)}")
+        raise ValueError(f"the program has no input {name!r}{_core.suggest(str(name), names)}")
     for name in names:
         if name not in feed:
             raise ValueError(f"the input {name!r} is not fed")
@@ -100,7 +108,8 @@ def _as_declared(value: Any, program: Program, name: str) -> Any:
     if _tensor.has_dtype(value):
         return value
     declared = program.var(name)._type_name
-    natural = _tensor.asarray(value)
-    # Floats fed to integers stay floats, which the run refuses.
-    would_truncate = "float" in natural._type_name and "float" not in declared and natural.size > 0
-    return natural if would_truncate else _tensor.asarray(value, declared)
+    if "float" not in declared:
+        natural = _tensor.asarray(value)
+        if natural.size > 0 and _dtypes.kind_of(natural._type_name) > _dtypes.kind_of(declared):
+            return natural  # Converting it would lose something, so the run refuses it.
+    return _tensor.asarray(value, declared)

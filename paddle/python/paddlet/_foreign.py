@@ -23,18 +23,29 @@ def expose(obj: Any, for_writing: bool) -> tuple[object, bool] | None:
             raise TypeError("a masked array would lose its mask; pass array.filled(value)")
     elif hasattr(obj, "__dlpack__") and not any(hasattr(obj, name) for name in _NUMPY_PROTOCOLS):
         return capsule_of(obj), False
-    if for_writing and not isinstance(obj, np.ndarray | memoryview):
-        return None
+    if for_writing and not isinstance(obj, np.ndarray):
+        try:
+            obj = memoryview(obj)  # NumPy would copy anything else, and the result be lost.
+        except TypeError:
+            return None
 
     array = np.asarray(obj)
-    if array.ndim == 0 and array.dtype.kind in "OSU" and not isinstance(obj, np.ndarray | int):
+    if array.dtype.kind == "O" and any(map(_is_too_large, array.flat)):
+        raise OverflowError("a Python int does not fit in 64 bits")
+    if array.ndim == 0 and array.dtype.kind in "OSU" and not isinstance(obj, np.ndarray):
         return None
     if _dtypes.name_of(array.dtype) == "bfloat16":
         return array.view(np.dtype(np.uint16).newbyteorder(array.dtype.byteorder)), True
     return array, False
 
 
+def _is_too_large(element: object) -> bool:
+    return isinstance(element, int) and not -(2**63) <= element < 2**64
+
+
 def capsule_of(obj: Any) -> object:
+    if not hasattr(obj, "__dlpack__"):
+        raise TypeError(f"a {type(obj).__name__} has no __dlpack__; use paddlet.asarray")
     # PyTorch would export such a tensor without the negation that it has put off.
     if getattr(obj, "is_neg", bool)():
         raise BufferError("this tensor is negated lazily; pass tensor.resolve_neg()")

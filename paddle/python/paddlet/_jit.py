@@ -8,6 +8,8 @@ import types
 from collections.abc import Callable, Hashable
 from typing import Any
 
+import numpy as np
+
 from paddlet import _core
 from paddlet._program import Program, Variable, guarded_program, program_guard
 from paddlet._tensor import Tensor, asarray
@@ -29,13 +31,15 @@ def _is_list_array(value: object) -> bool:
     return isinstance(value, list) and _is_array(value)
 
 
-def _map_leaves(function: Callable[[Any], Any], tree: Any) -> Any:
+def _map_leaves(
+    function: Callable[[Any], Any], tree: Any, is_leaf: Callable[[Any], bool] = lambda _: False
+) -> Any:
     """Rebuilds tuples, lists and dicts around the function's results."""
     if isinstance(tree, dict):
-        return {key: _map_leaves(function, value) for key, value in tree.items()}
-    if not isinstance(tree, tuple | list) or _is_array(tree):
+        return {key: _map_leaves(function, value, is_leaf) for key, value in tree.items()}
+    if not isinstance(tree, tuple | list) or is_leaf(tree):
         return function(tree)
-    items = [_map_leaves(function, item) for item in tree]
+    items = [_map_leaves(function, item, is_leaf) for item in tree]
     return getattr(tree, "_make", type(tree))(items)
 
 
@@ -137,8 +141,11 @@ class JitFunction:
 
 
 def _parameter_names(function: Callable[..., Any], count: int) -> list[str]:
-    code = getattr(function, "__code__", None)
-    names = code.co_varnames[: code.co_argcount] if code else ()
+    try:
+        parameters = inspect.signature(function).parameters.values()
+        names = [each.name for each in parameters if each.kind < each.VAR_POSITIONAL]
+    except ValueError:  # Some built-in functions have no signature.
+        names = []
     # No parameter can have a name with a dot.
     return [names[i] if i < len(names) and names[i] != "out" else f"args.{i}" for i in range(count)]
 
@@ -154,11 +161,17 @@ def _declare(program: Program, name: str, argument: Any) -> Any:
         unique = name if leaf is argument else f"{name}.{next(numbers)}"
         return program._builder.input(unique, array._type_name, [-1] * array.ndim)
 
-    return _map_leaves(declare, argument)
+    return _map_leaves(declare, argument, _is_array)
 
 
 def _collect(program: Program, variables: list[Variable], result: Any) -> Any:
-    if not _is_array(result) or isinstance(result, list):
+    if not _is_array(result):
+        # Any other object might hide variables, which would then never get values.
+        if not isinstance(result, int | float | str | type | np.dtype | None):
+            raise TypeError(
+                f"the function returned a {type(result).__name__}; expected arrays, numbers, "
+                "strings or None, alone or in tuples, lists and dicts"
+            )
         return result
     variables.append(program._variable(result))
     return variables[-1]

@@ -26,17 +26,15 @@ def copy(a: Any, /) -> Any:
 
 
 @implements(np.reshape)
-def reshape(a: Any, /, shape: ShapeLike) -> Any:
+def reshape(a: Any, /, shape: ShapeLike, *, copy: bool | None = None) -> Any:
     """The elements in another shape; see `Tensor.reshape`."""
-    return asarray(a).reshape(shape)
+    return asarray(a).reshape(shape, copy=copy)
 
 
 @implements(np.transpose)
 def transpose(a: Any, /, axes: ShapeLike | None = None) -> Tensor:
     """A view with the axes in the given order, or reversed."""
-    if isinstance(a, Variable):
-        raise TypeError("a variable cannot be transposed; transpose the array that is passed in")
-    return asarray(a).T if axes is None else asarray(a).transpose(axes)
+    return asarray(a).transpose(axes)
 
 
 permute_dims = transpose

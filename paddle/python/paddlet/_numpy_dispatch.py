@@ -32,6 +32,8 @@ class NumpyDispatch:
     __slots__ = ()
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
+        if any(map(_has_its_own_dispatch, (*inputs, *options.get("out", ())))):
+            return NotImplemented
         function = _IMPLEMENTATIONS.get(ufunc)
         if function is None or method != "__call__":
             _refuse(f"numpy.{ufunc.__name__}" + ("" if method == "__call__" else f".{method}"))
@@ -55,6 +57,10 @@ class NumpyDispatch:
         except TypeError as error:
             _refuse(f"{name} with these arguments ({error})")
         return function(*args, **kwargs)
+
+
+def _has_its_own_dispatch(obj: object) -> bool:
+    return hasattr(obj, "__array_ufunc__") and not isinstance(obj, NumpyDispatch | np.ndarray)
 
 
 def _is_neutral(value: object, neutral: object) -> bool:

@@ -2,6 +2,7 @@
 
 import contextlib
 import contextvars
+import math
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NoReturn, SupportsIndex
@@ -37,13 +38,25 @@ class Variable(_core.VariableBase, NumpyDispatch):
         unknown = _sizes.TracedSize() if is_tracing() else -1
         return tuple(unknown if size == -1 else size for size in self._shape)
 
+    @property
+    def size(self) -> int:
+        """The number of elements, or -1 if that is known only at run time."""
+        return -1 if -1 in self.shape else math.prod(self.shape)
+
+    @property
+    def T(self) -> NoReturn:
+        self.transpose()
+
+    def transpose(self, *axes: object) -> NoReturn:
+        raise TypeError("a variable cannot be transposed; transpose the array that is passed in")
+
     def astype(self, dtype: DTypeLike, *, copy: bool = True) -> "Variable":
         return _core.cast(self, _dtypes.name_of(dtype), None)
 
     def copy(self) -> "Variable":
         return +self
 
-    def reshape(self, *shape: ShapeLike) -> "Variable":
+    def reshape(self, *shape: ShapeLike, copy: bool | None = None) -> "Variable":
         sizes = _sizes.as_spread_shape(shape)
         # To the op, 0 means "as it was".
         if any(
@@ -58,7 +71,13 @@ class Variable(_core.VariableBase, NumpyDispatch):
             "branch on it or convert it; use paddlet.where(condition, a, b) in place of `if`"
         )
 
-    __bool__ = __int__ = __float__ = __index__ = __array__ = item = _refuse_value
+    __bool__ = __int__ = __float__ = __index__ = __array__ = _refuse_value
+    item = tolist = numpy = _refuse_value
+
+    def __len__(self) -> int:
+        if self.ndim == 0 or self.shape[0] == -1:
+            raise TypeError(f"a variable of shape {self.shape} has no known length")
+        return self._shape[0]
 
     def __getitem__(self, _: object) -> NoReturn:
         raise TypeError("a variable cannot be indexed; index the array before it is passed in")
@@ -96,9 +115,9 @@ class Program:
         """The variable of that name."""
         return self._builder.find(name)
 
-    def output(self, name: str, value: Variable) -> None:
+    def output(self, name: str, value: Any) -> None:
         """Names `value`, and adds it to what a run returns when it has no `fetch_list`."""
-        self._builder.output(name, value)
+        self._builder.output(name, self._variable(value))
 
     def append_op(
         self,
@@ -160,6 +179,12 @@ _DEFAULT_PROGRAM = Program()
 _GUARDED_PROGRAM = contextvars.ContextVar[Program | None]("guarded_program", default=None)
 
 
+def require_program(program: object) -> Program:
+    if not isinstance(program, Program):
+        raise TypeError(f"got a {type(program).__name__}; expected a paddlet.Program")
+    return program
+
+
 def guarded_program() -> Program | None:
     return _GUARDED_PROGRAM.get()
 
@@ -177,7 +202,7 @@ def default_main_program() -> Program:
 @contextlib.contextmanager
 def program_guard(main_program: Program) -> Iterator[Program]:
     """Directs `data`, and functions that take no array such as `eye`, to a program."""
-    token = _GUARDED_PROGRAM.set(main_program)
+    token = _GUARDED_PROGRAM.set(require_program(main_program))
     try:
         yield main_program
     finally:
@@ -214,6 +239,8 @@ def persistable(
     return builder.persistable(name, _dtypes.name_of(dtype), _declared(shape))
 
 
-def assign(x: Variable, output: Variable) -> None:
+def assign(x: Any, output: Variable) -> None:
     """Overwrites `output`. Ops appended from now on read the new value."""
-    output._builder.assign(output, x)
+    if not isinstance(output, Variable):
+        raise TypeError(f"output is a {type(output).__name__}; expected a variable")
+    output._builder.assign(output, Program._around(output._builder)._variable(x))

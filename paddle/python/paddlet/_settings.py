@@ -1,5 +1,7 @@
 """Settings of the whole process."""
 
+import operator
+
 from paddlet import _core
 
 
@@ -10,4 +12,4 @@ def get_num_threads() -> int:
 
 def set_num_threads(count: int) -> None:
     """Sets the most threads that an op uses. Results do not depend on it."""
-    _core.set_num_threads(count)
+    _core.set_num_threads(operator.index(count))

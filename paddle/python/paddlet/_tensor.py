@@ -56,8 +56,8 @@ class Tensor(_core.TensorBase, NumpyDispatch):
         """A contiguous copy."""
         return +self
 
-    def reshape(self, *shape: ShapeLike) -> "Tensor":
-        """A view in another shape, or a copy if the tensor is not contiguous.
+    def reshape(self, *shape: ShapeLike, copy: bool | None = None) -> "Tensor":
+        """A view in another shape where the strides allow one, and otherwise a copy.
 
         >>> pl.arange(6).reshape(-1, 3).shape
         (2, 3)
@@ -66,11 +66,33 @@ class Tensor(_core.TensorBase, NumpyDispatch):
         rest = -math.prod(sizes)
         if sizes.count(-1) == 1 and rest > 0 and self.size % rest == 0:
             sizes = tuple(self.size // rest if size == -1 else size for size in sizes)
-        return (self if self._is_contiguous else self.copy())._reshape(sizes)
+        if min(sizes, default=0) < 0 or math.prod(sizes) != self.size:
+            raise ValueError(f"cannot reshape a tensor of shape {self.shape} to {sizes}")
+        if self._is_contiguous and not copy:
+            return self._reshape(sizes)
+        if not copy and (strides := self._strides_for(sizes)) is not None:
+            return self._view(sizes, strides, 0)
+        if copy is False:
+            raise ValueError(f"this strided tensor has to be copied to take the shape {sizes}")
+        return self.copy()._reshape(sizes)
 
-    def transpose(self, *axes: ShapeLike) -> "Tensor":
+    def _strides_for(self, shape: tuple[int, ...]) -> list[int] | None:
+        """The strides of a view in that shape, if NumPy can make one."""
+        array = self._storable()
+        try:
+            view = array.reshape(shape, copy=False)
+        except ValueError:
+            return None
+        return [stride // array.itemsize for stride in view.strides]
+
+    def _storable(self) -> npt.NDArray[Any]:
+        """The same memory in NumPy, with bfloat16 as uint16."""
+        return (self._bits() if self._type_name == "bfloat16" else self).numpy()
+
+    def transpose(self, *axes: ShapeLike | None) -> "Tensor":
         """A view with the axes in the given order, or reversed."""
-        order = _sizes.as_spread_shape(axes) if axes else range(self.ndim)[::-1]
+        given = tuple(axis for axis in axes if axis is not None)
+        order = _sizes.as_spread_shape(given) if given else range(self.ndim)[::-1]
         return self._transpose([axis + self.ndim if axis < 0 else axis for axis in order])
 
     def item(self) -> bool | int | float:
@@ -90,17 +112,18 @@ class Tensor(_core.TensorBase, NumpyDispatch):
             return np.asarray(memoryview(self))
         if isinstance(self.dtype, str):
             raise TypeError("NumPy has no bfloat16; install ml_dtypes, or use astype('float32')")
-        return self._bits().numpy().view(self.dtype)
+        return self._storable().view(self.dtype)
 
     def __getitem__(self, index: _indexing.Index) -> "Tensor":
         return self._view(*_indexing.select(self.shape, self._strides, index))
 
     def __setitem__(self, index: _indexing.Index, value: Any) -> None:
         target = self[index]
-        source = asarray(value, None if has_dtype(value) else self._type_name)
+        typed = value if has_dtype(value) else asarray(value, self._type_name)
+        source = _core.as_tensor(typed, True)
         while source.ndim > target.ndim and source.shape[0] == 1:
             source = source[0]
-        _core.cast(source, self._type_name, target)
+        _core.cast(source._broadcast_to(target.shape), self._type_name, target)
 
     def __len__(self) -> int:
         if self.ndim == 0:
@@ -129,7 +152,8 @@ class Tensor(_core.TensorBase, NumpyDispatch):
 
     def __repr__(self) -> str:
         shape = f", shape={self.shape}" if self.size == 0 or self.size > 1000 else ""
-        return f"Tensor({self._format(len('Tensor('))}{shape}, dtype={self._type_name})"
+        values = self._format(len("Tensor(")).replace("true", "True").replace("false", "False")
+        return f"Tensor({values}{shape}, dtype={self._type_name})"
 
     def __format__(self, spec: str) -> str:
         return format(self.item(), spec) if self.ndim == 0 and spec else format(repr(self), spec)
@@ -147,8 +171,13 @@ class Tensor(_core.TensorBase, NumpyDispatch):
     ) -> Any:
         if stream is not None or dl_device not in (None, _DLPACK_CPU):
             raise BufferError("the tensor is on the CPU, and can be exported only there")
+        can_say_read_only = max_version is not None and max_version >= (1, 0)
         tensor = self.copy() if copy else self
-        if not tensor._is_writable and (max_version is None or max_version < (1, 0)):
+        if copy is None and min(self._strides, default=0) < 0:
+            # PyTorch and PaddlePaddle cannot take negative strides. The copy is read-only, so
+            # that a write meant for this tensor is not silently lost.
+            tensor = self.copy()._broadcast_to(self.shape) if can_say_read_only else self.copy()
+        if not tensor._is_writable and not can_say_read_only:
             raise BufferError("the tensor is read-only, which DLPack before 1.0 cannot say")
         return tensor._as_dlpack().__dlpack__(max_version=max_version)
 
@@ -159,8 +188,7 @@ class Tensor(_core.TensorBase, NumpyDispatch):
         return self.copy()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        is_bfloat16 = self._type_name == "bfloat16"
-        return _unpickle, ((self._bits() if is_bfloat16 else self).numpy(), self._type_name)
+        return _unpickle, (self._storable(), self._type_name)
 
 
 # Pickles name this function, so it must keep its name and place.
