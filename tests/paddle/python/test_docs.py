@@ -1,0 +1,70 @@
+"""The examples in docstrings and pages, and the page of differences."""
+
+import doctest
+import importlib
+import pkgutil
+import re
+
+import ml_dtypes
+import numpy as np
+import pytest
+
+import differences
+import paddlet as pl
+from checks import ROOT
+
+DIFFERENCES = ROOT / "docs/differences-from-numpy.md"
+
+
+def docstrings():
+    """Each with examples, by what it documents. doctest's own finder goes by `__module__`."""
+    names = [f"paddlet.{module.name}" for module in pkgutil.iter_modules(pl.__path__)]
+    objects = [value for name in names for value in vars(importlib.import_module(name)).values()]
+    objects = [pl, *(each for each in objects if callable(each) and "paddlet" in each.__module__)]
+    objects += [
+        value for each in objects if isinstance(each, type) for value in vars(each).values()
+    ]
+    return {each.__name__: each.__doc__ for each in objects if ">>>" in (each.__doc__ or "")}
+
+
+def sections(page):
+    parts = re.split(r"^## (.*)$", page.read_text(), flags=re.MULTILINE)
+    return dict(zip((title.replace("`", "") for title in parts[1::2]), parts[2::2], strict=True))
+
+
+def assert_examples_hold(text, **names):
+    names |= {"np": np, "pl": pl}
+    test = doctest.DocTestParser().get_doctest(text.replace("```", "\n"), names, "", None, 0)
+    failed, attempted = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(test)
+    assert attempted > 0
+    assert failed == 0
+
+
+def test_every_docstring_example_is_found():
+    sources = "".join(file.read_text() for file in (ROOT / "paddle/python/paddlet").glob("*.py"))
+    assert "".join(docstrings().values()).count(">>>") == sources.count(">>>") > 0
+
+
+@pytest.mark.parametrize("name", docstrings())
+def test_docstring(name):
+    assert_examples_hold(docstrings()[name])
+
+
+def test_the_manual(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert_examples_hold((ROOT / "docs/python.md").read_text())
+
+
+def test_the_manual_names_everything_public():
+    named = set(re.findall(r"(?:`(?:pl\.)?|\bpl\.)(\w+)", (ROOT / "docs/python.md").read_text()))
+    assert set(pl.__all__) - named == set()
+
+
+def test_the_page_of_differences_matches_their_model():
+    assert list(sections(DIFFERENCES)) == differences.TITLES
+
+
+@pytest.mark.parametrize("title", differences.TITLES)
+def test_each_difference_is_shown(title):
+    with differences.without_warnings():
+        assert_examples_hold(sections(DIFFERENCES)[title], ml_dtypes=ml_dtypes)

@@ -1,0 +1,86 @@
+"""NumPy's own functions, given tensors."""
+
+import numpy as np
+import pytest
+
+import paddlet as pl
+from checks import assert_computes, assert_tensor
+from reference import ARITY
+
+ARRAY = np.array([[7, 3], [0, 5]], np.int32)
+
+
+@pytest.mark.parametrize("name", [name for name in ARITY if hasattr(np, name)])
+def test_numpy_runs_paddlets_kernel(name):
+    function, rest = getattr(np, name), [2, 4][: ARITY[name] - 1]
+    traced = pl.jit(lambda x: function(x, *rest))
+    tensor = pl.asarray(ARRAY)
+    assert_computes(name, [ARRAY, *rest], lambda: function(tensor, *rest), lambda: traced(tensor))
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda x: np.divmod(x, 2)[1],
+        lambda x: np.round(x),
+        lambda x: np.clip(x, max=4),
+        lambda x: np.clip(x, -(2**40), 2**40),
+        lambda x: np.reshape(x, (4, 1)),
+        lambda x: np.transpose(x),
+        lambda x: np.broadcast_to(x, (3, 2, 2)),
+        lambda x: np.tile(x, 2),
+        lambda x: np.astype(x, np.int8),
+        lambda x: np.copy(x),
+        lambda x: np.zeros_like(x, dtype=bool),
+        lambda x: np.full_like(x, 9),
+        lambda x: np.add(x, 1, where=True, casting="same_kind"),
+    ],
+)
+def test_other_functions(call):
+    assert_tensor(call(pl.asarray(ARRAY)), call(ARRAY))
+
+
+def test_questions_about_the_shape():
+    x = pl.zeros((2, 3))
+    assert (np.shape(x), np.ndim(x), np.size(x), np.size(x, 1)) == ((2, 3), 2, 6, 3)
+
+
+def test_out_is_returned_whichever_it_is():
+    array, tensor = ARRAY.copy(), pl.zeros((2, 2), pl.int32)
+    assert np.floor_divide(array, 2, out=tensor) is tensor
+    alias = array
+    array -= tensor
+    assert array is alias
+    assert array.tolist() == [[4, 2], [0, 3]]
+
+
+@pytest.mark.parametrize(
+    ("call", "what"),
+    [
+        (np.sin, "numpy.sin"),
+        (np.sum, "numpy.sum"),
+        (np.add.reduce, "numpy.add.reduce"),
+        (np.linalg.inv, "numpy.linalg.inv"),
+        (np.where, "numpy.where with these arguments"),
+        (lambda x: np.concatenate([x, x]), "numpy.concatenate"),
+        (lambda x: np.add(x, 1, where=ARRAY > 0), "where= in numpy.add"),
+        (lambda x: np.add(x, 1, dtype=float), "dtype= in numpy.add"),
+        (lambda x: np.reshape(x, 4, order="F"), "numpy.reshape with these arguments"),
+    ],
+)
+def test_what_is_unsupported_is_refused(call, what):
+    with pytest.raises(TypeError, match=f"Paddlet does not support {what}.*numpy.asarray"):
+        call(pl.asarray(ARRAY))
+
+
+def test_another_librarys_array_gets_its_turn():
+    class Other:
+        def __array_ufunc__(self, *_):
+            return "ufunc"
+
+        def __array_function__(self, *_):
+            return "function"
+
+    x = pl.asarray(ARRAY)
+    assert np.add(x, Other()) == "ufunc"
+    assert np.where(x, x, Other()) == "function"
