@@ -3,6 +3,7 @@
 #pragma once
 
 #include <nanobind/nanobind.h>
+#include <nanobind/stl/string_view.h>
 
 #include <optional>
 #include <string>
@@ -79,19 +80,18 @@ struct nanobind::detail::type_caster<paddle::DataType> {
 
   bool from_python(handle source, uint32_t /*flags*/,
                    cleanup_list* /*cleanup*/) noexcept {
-    if (!isinstance<str>(source)) return false;
+    std::string_view name;
+    if (!try_cast(source, name)) return false;
     for (const paddle::DataType dtype : paddle::framework::kAllDataTypes) {
       value = dtype;
-      if (PyUnicode_CompareWithASCIIString(source.ptr(),
-                                           DataTypeName(dtype).data()) == 0) {
-        return true;
-      }
+      if (DataTypeName(dtype) == name) return true;
     }
     return false;
   }
 
   static handle from_cpp(paddle::DataType dtype, rv_policy /*policy*/,
                          cleanup_list* /*cleanup*/) noexcept {
-    return PyUnicode_FromString(DataTypeName(dtype).data());
+    const std::string_view name = DataTypeName(dtype);
+    return PyUnicode_FromStringAndSize(name.data(), std::ssize(name));
   }
 };
