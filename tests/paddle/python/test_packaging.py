@@ -6,6 +6,7 @@ import pathlib
 import re
 import sys
 import sysconfig
+import tempfile
 
 import numpy as np
 import pytest
@@ -57,12 +58,16 @@ def test_a_missing_system_package_names_the_script(package):
 
 
 @pytest.mark.install
-@pytest.mark.parametrize("source", [ROOT, f"git+{ROOT.as_uri()}"], ids=["checkout", "git"])
-def test_pip_installs_into_a_new_environment(source, tmp_path):
+@pytest.mark.parametrize("route", ["{}", "git+file://{}"], ids=["checkout", "git"])
+def test_pip_installs_the_last_commit_into_a_new_environment(route, tmp_path):
     run(sys.executable, "-m", "venv", tmp_path)
-    # Lets the compiler's cache serve each of pip's temporary folders.
-    shared_cache = os.environ | {"CCACHE_BASEDIR": "/", "CCACHE_NOHASHDIR": "1"}
-    run(tmp_path / "bin/pip", "install", source, env=shared_cache, timeout=3600)
+    # With the same relative paths and flags, the compiler's cache serves both routes.
+    settings = ["build-dir=build/python", "cmake.define.PADDLET_WERROR=ON"]
+    options = [f"--config-settings={each}" for each in settings]
+    env = os.environ | {"CCACHE_BASEDIR": "/", "CCACHE_NOHASHDIR": "1"}
+    with tempfile.TemporaryDirectory() as clone:
+        run("git", "clone", ROOT, clone)
+        run(tmp_path / "bin/pip", "install", *options, route.format(clone), env=env, timeout=3600)
     program = "import paddlet as pl; print(pl.exp([0.0]) // 2)"
     assert run(tmp_path / "bin/python", "-c", program) == "Tensor([0.0], dtype=float64)\n"
     assert "eye" in run(tmp_path / "bin/paddlet", "ops")
