@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <utility>
 
 #include "framework/dims.h"
 #include "platform/for_range.h"
@@ -17,9 +18,10 @@ constexpr size_t kMostAxes = size_t{2} * kMaxRank;
 constexpr int64_t kShortRow = 16;
 
 // Stands for any element of its size.
-template <size_t kSize>
-struct [[gnu::may_alias]] alignas(kSize) Element {
-  std::array<std::byte, kSize> bytes;
+template <typename Unsigned>
+struct [[gnu::may_alias]] Element {
+  using Bits = Unsigned;
+  Bits bits;
 };
 
 template <typename T>
@@ -37,8 +39,73 @@ void CopyRow(T* to, const T* from, CopyAxis row) {
   }
 }
 
+// Takes alternate lanes from the two, starting at `kFirst` in each.
+template <size_t kFirst, typename Row, size_t... kLane>
+Row Interleave(Row a, Row b, std::index_sequence<kLane...> /*lanes*/) {
+  return __builtin_shufflevector(
+      a, b, (kFirst + kLane / 2 + kLane % 2 * sizeof...(kLane))...);
+}
+
+// A square whose rows are the 16-byte vectors that every CPU has.
+template <typename T>
+constexpr int64_t kSide = 16 / sizeof(T);
+
+template <typename T>
+void TransposeSquare(T* to, int64_t to_stride, const T* from,
+                     int64_t from_stride) {
+  using Row [[gnu::vector_size(16)]] = typename T::Bits;
+  constexpr size_t kRows = kSide<T>;
+  constexpr auto kLanes = std::make_index_sequence<kRows>();
+  Row rows[kRows];
+  for (size_t i = 0; i < kRows; ++i)
+    std::memcpy(&rows[i], from + i * from_stride, sizeof(Row));
+  // Each round rotates the bits of (row, lane) by one place.
+  for (size_t round = 1; round < kRows; round *= 2) {
+    Row next[kRows];
+    for (size_t i = 0; i < kRows / 2; ++i) {
+      next[2 * i] = Interleave<0>(rows[i], rows[i + kRows / 2], kLanes);
+      next[2 * i + 1] =
+          Interleave<kRows / 2>(rows[i], rows[i + kRows / 2], kLanes);
+    }
+    for (size_t i = 0; i < kRows; ++i) rows[i] = next[i];
+  }
+  for (size_t i = 0; i < kRows; ++i)
+    std::memcpy(to + i * to_stride, &rows[i], sizeof(Row));
+}
+
+// The source is dense `down`, and the destination `across`. A cache line of the
+// source is used up at once, since rows that are a power of two apart evict one
+// another.
+template <typename T>
+void Transpose(T* to, const T* from, CopyAxis down, CopyAxis across) {
+  constexpr int64_t kBand = 128 / sizeof(T);
+  const int64_t rows = down.size - down.size % kSide<T>;
+  const int64_t columns = across.size - across.size % kSide<T>;
+  for (int64_t band = 0; band < rows; band += kBand) {
+    for (int64_t column = 0; column < columns; column += kSide<T>) {
+      for (int64_t row = band; row < std::min(band + kBand, rows);
+           row += kSide<T>) {
+        TransposeSquare(to + row * down.to_stride + column, down.to_stride,
+                        from + column * across.from_stride + row,
+                        across.from_stride);
+      }
+    }
+  }
+  for (int64_t row = rows; row < down.size; ++row)
+    CopyRow(to + row * down.to_stride, from + row, across);
+  for (int64_t column = columns; column < across.size; ++column) {
+    CopyRow(to + column, from + column * across.from_stride,
+            {rows, down.to_stride, 1});
+  }
+}
+
 template <typename T>
 void CopyPlane(T* to, const T* from, CopyAxis outer, CopyAxis inner) {
+  if (outer.from_stride == 1 && inner.to_stride == 1 &&
+      inner.from_stride != 0 && std::min(outer.size, inner.size) >= kSide<T>) {
+    Transpose(to, from, outer, inner);
+    return;
+  }
   // Many short rows are quicker done as a few long columns, a cached piece at a
   // time.
   constexpr int64_t kPiece = 256;
@@ -75,11 +142,11 @@ void CopyElements(T* to, const T* from, std::span<const CopyAxis> axes) {
   }
 }
 
-template <size_t kSize>
+template <typename Bits>
 void CopyAs(std::byte* to, const std::byte* from,
             std::span<const CopyAxis> axes) {
-  CopyElements(reinterpret_cast<Element<kSize>*>(to),
-               reinterpret_cast<const Element<kSize>*>(from), axes);
+  CopyElements(reinterpret_cast<Element<Bits>*>(to),
+               reinterpret_cast<const Element<Bits>*>(from), axes);
 }
 
 }  // namespace
@@ -101,16 +168,16 @@ void CopyBox(std::byte* to, const std::byte* from, int64_t element_size,
              std::span<const CopyAxis> axes) {
   switch (element_size) {
     case 1:
-      CopyAs<1>(to, from, axes);
+      CopyAs<uint8_t>(to, from, axes);
       break;
     case 2:
-      CopyAs<2>(to, from, axes);
+      CopyAs<uint16_t>(to, from, axes);
       break;
     case 4:
-      CopyAs<4>(to, from, axes);
+      CopyAs<uint32_t>(to, from, axes);
       break;
     default:
-      CopyAs<8>(to, from, axes);
+      CopyAs<uint64_t>(to, from, axes);
   }
 }
 

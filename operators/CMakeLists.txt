@@ -20,6 +20,7 @@ target_sources(paddlet_objects PRIVATE
   elementwise/promotion.cc
   elementwise/ternary_ops.cc
   elementwise/unary_ops.cc
+  set_constant.cc
   shape/remove_copies.cc
   shape/tile_op.cc
   shape/view_ops.cc)

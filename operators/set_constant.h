@@ -15,12 +15,20 @@ struct SetConstantFunctor {
   T value;
 };
 
+// The CPU does better by whole cache lines, which it need not read first.
+PADDLET_API void FillOnHost(const platform::CPUDeviceContext& device,
+                            framework::Tensor& tensor, const void* element);
+
 // Sets every element of a contiguous tensor.
 template <typename DeviceContext, typename T>
 void SetConstant(const DeviceContext& device, framework::Tensor& tensor,
                  T value) {
-  const platform::ForRange<DeviceContext> for_range(device, tensor.numel());
-  for_range(SetConstantFunctor<T>{tensor.data<T>(), value});
+  const SetConstantFunctor<T> functor = {tensor.data<T>(), value};
+  if constexpr (DeviceContext::kType == DeviceType::kCPU) {
+    FillOnHost(device, tensor, &functor.value);
+  } else {
+    platform::ForRange<DeviceContext>(device, tensor.numel())(functor);
+  }
 }
 
 }  // namespace paddle::operators

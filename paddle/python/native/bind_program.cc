@@ -171,6 +171,7 @@ void BindExecutor(nb::module_& module) {
               const Strings& fetch_list) {
              return self.Prepare(program, fetch_list);
            })
+      .def("skip_passes", &Executor::SkipPasses)
       .def("names", [](const Executor& self) { return self.scope().Names(); })
       .def("get",
            [](const Executor& self, std::string_view name) {

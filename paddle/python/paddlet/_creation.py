@@ -1,5 +1,7 @@
 """Functions that make arrays. Inside `program_guard` or `jit`, they append to the program."""
 
+import functools
+import operator
 from typing import Any, SupportsIndex
 
 import numpy as np
@@ -9,7 +11,7 @@ from paddlet._dtypes import DTypeLike
 from paddlet._elementwise import where
 from paddlet._numpy_dispatch import implements
 from paddlet._program import Variable, guarded_program
-from paddlet._run_op import run_op
+from paddlet._run_op import prepare_op, run_op, type_of_out
 from paddlet._sizes import ShapeLike
 from paddlet._tensor import asarray, has_dtype
 
@@ -28,11 +30,30 @@ def eye(
     Tensor([[0, 1, 0],
             [0, 0, 1]], dtype=int8)
     """
-    rows, columns, diagonal = _sizes.as_shape((N, N if M is None else M, k))
+    rows = operator.index(N)
+    arguments = (
+        rows,
+        rows if M is None else operator.index(M),
+        operator.index(k),
+        _or_float32(dtype),
+    )
+    if guarded_program() is not None:
+        return run_op("eye", {}, _eye_attributes(*arguments), out)
+    return _prepared_eye(arguments, type_of_out(out)).run((), (out,))[0]
+
+
+@functools.lru_cache(maxsize=64)
+def _prepared_eye(
+    arguments: tuple[int, int, int, str], out_type: str | None
+) -> _core.PreparedProgram:
+    return prepare_op("eye", {}, _eye_attributes(*arguments), out_type)
+
+
+def _eye_attributes(rows: int, columns: int, k: int, type_name: str) -> dict[str, Any]:
+    rows, columns, k = _sizes.as_shape((rows, columns, k))
     if min(rows, columns) < 0:
         raise ValueError(f"the shape is {(rows, columns)}; expected sizes of 0 or more")
-    attrs = {"num_rows": rows, "num_columns": columns, "k": diagonal, "dtype": _or_float32(dtype)}
-    return run_op("eye", {}, attrs, out)
+    return {"num_rows": rows, "num_columns": columns, "k": k, "dtype": type_name}
 
 
 def full(
@@ -51,9 +72,8 @@ def full(
     if dtype is None and isinstance(fill_value, int):
         dtype = type(fill_value)
     name = _or_float32(dtype)
-    if (
-        "float" in name and not -(2**63) <= fill_value < 2**64
-    ):  # An integer attribute has only 64 bits.
+    # An integer attribute has only 64 bits.
+    if "float" in name and not -(2**63) <= fill_value < 2**64:
         fill_value = float(fill_value)
     return run_op("fill_constant", {}, {"shape": sizes, "value": fill_value, "dtype": name}, out)
 

@@ -38,14 +38,23 @@ class Scope(Mapping[str, Tensor]):
 
 
 class Executor:
-    """Runs programs, preparing each once. Threads may share it."""
+    """Runs programs, preparing each once. Threads may share it.
+
+    `skip_passes` turns passes off, by name or with "all". The default is PADDLET_SKIP_PASSES.
+    """
 
     __module__ = "paddlet"
 
-    def __init__(self, place: CPUPlace | None = None) -> None:
+    def __init__(
+        self, place: CPUPlace | None = None, *, skip_passes: str | Iterable[str] | None = None
+    ) -> None:
         if not isinstance(place, CPUPlace | None):
             raise TypeError(f"place is {place!r}; expected paddlet.CPUPlace()")
         self._executor = _core.Executor("cpu")
+        if skip_passes is not None:
+            self._executor.skip_passes(
+                [skip_passes] if isinstance(skip_passes, str) else list(skip_passes)
+            )
         self._plans: dict[tuple[object, ...], _core.PreparedProgram] = {}
         self.scope = Scope(self._executor)
 

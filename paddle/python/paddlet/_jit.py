@@ -85,12 +85,14 @@ class JitFunction:
     def __call__(self, /, *args: Any, out: Any = None, **kwargs: Any) -> Any:
         outs = () if out is None else out if isinstance(out, tuple) else (out,)
         arrays = args
+        is_symbolic = guarded_program() is not None
         key: Hashable = None if kwargs else _core.signature(args, outs)
         if key is None:  # Not all are tensors.
             found: list[Any] = []
             key = _describe((args, kwargs), found), _describe(outs, []), _core.isa()
             arrays = tuple(found)
-        if guarded_program() is not None or Variable in map(type, arrays):
+            is_symbolic |= Variable in map(type, arrays)
+        if is_symbolic:
             if outs:
                 raise TypeError("out= cannot be used while a program is being built or traced")
             return self._function(*args, **kwargs)
