@@ -25,7 +25,8 @@ target_link_libraries(paddlet_dependencies INTERFACE
 target_include_directories(paddlet_dependencies SYSTEM INTERFACE ${XSIMD_INCLUDE_DIR})
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  find_path(XBYAK_INCLUDE_DIR xbyak/xbyak.h REQUIRED)
+  find_path(XBYAK_INCLUDE_DIR xbyak/xbyak.h)
+  paddlet_require(XBYAK_INCLUDE_DIR Xbyak)
   target_include_directories(paddlet_dependencies SYSTEM INTERFACE ${XBYAK_INCLUDE_DIR})
 endif()
 
