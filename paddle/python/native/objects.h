@@ -89,9 +89,9 @@ struct nanobind::detail::type_caster<paddle::DataType> {
     return false;
   }
 
-  static handle from_cpp(paddle::DataType dtype, rv_policy /*policy*/,
-                         cleanup_list* /*cleanup*/) noexcept {
-    const std::string_view name = DataTypeName(dtype);
-    return PyUnicode_FromStringAndSize(name.data(), std::ssize(name));
+  static handle from_cpp(paddle::DataType dtype, rv_policy policy,
+                         cleanup_list* cleanup) noexcept {
+    return make_caster<std::string_view>::from_cpp(DataTypeName(dtype), policy,
+                                                   cleanup);
   }
 };
