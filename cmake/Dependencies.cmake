@@ -14,6 +14,8 @@ paddlet_require(nlohmann_json_FOUND "nlohmann/json 3.11 or later")
 # Not find_package: Debian's xsimd target links xtl, which is not installed with it.
 find_path(XSIMD_INCLUDE_DIR xsimd/xsimd.hpp)
 paddlet_require(XSIMD_INCLUDE_DIR xsimd)
+find_path(ROBIN_MAP_INCLUDE_DIR tsl/robin_map.h)
+paddlet_require(ROBIN_MAP_INCLUDE_DIR tsl::robin_map)
 find_package(PkgConfig)
 paddlet_require(PKG_CONFIG_FOUND pkg-config)
 pkg_check_modules(sleef IMPORTED_TARGET sleef)
@@ -22,7 +24,8 @@ paddlet_require(sleef_FOUND SLEEF)
 add_library(paddlet_dependencies INTERFACE)
 target_link_libraries(paddlet_dependencies INTERFACE
   Threads::Threads nlohmann_json::nlohmann_json PkgConfig::sleef)
-target_include_directories(paddlet_dependencies SYSTEM INTERFACE ${XSIMD_INCLUDE_DIR})
+target_include_directories(paddlet_dependencies SYSTEM INTERFACE
+  ${ROBIN_MAP_INCLUDE_DIR} ${XSIMD_INCLUDE_DIR})
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   find_path(XBYAK_INCLUDE_DIR xbyak/xbyak.h)

@@ -1,7 +1,8 @@
+#include <tsl/robin_set.h>
+
 #include <algorithm>
 #include <bit>
 #include <functional>
-#include <unordered_set>
 
 #include "framework/pass.h"
 
@@ -46,7 +47,7 @@ class Hasher {
     }
   }
 
-  size_t hash() const { return hash_; }
+  size_t hash() const { return hash_ ^ hash_ >> 32; }
 
  private:
   size_t hash_ = 0;
@@ -78,8 +79,10 @@ struct IsSameWork {
 
 void MergeCommonSubexpressions(Graph& graph,
                                const platform::DeviceContext& /*device*/) {
-  std::unordered_set<const Node*, HashOfWork, IsSameWork> seen(
-      graph.nodes().size());
+  tsl::robin_set<const Node*, HashOfWork, IsSameWork,
+                 std::allocator<const Node*>, /*StoreHash=*/true>
+      seen;
+  seen.reserve(graph.nodes().size());
   graph.Rewrite([&seen](const Node& node) {
     const auto [first, is_new] = seen.insert(&node);
     return is_new ? nullptr : &(*first)->outputs.ids;

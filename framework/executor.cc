@@ -31,13 +31,19 @@ const Strings& PreparedProgram::output_names() const {
 std::vector<Tensor> PreparedProgram::Run(const FeedMap& feed) const {
   const Strings& names = input_names();
   std::vector<Tensor> inputs(names.size());
+  size_t taken = 0;
+  for (size_t i = 0; i < names.size(); ++i) {
+    const auto found = feed.find(names[i]);
+    if (found == feed.end()) continue;
+    inputs[i] = found->second;
+    ++taken;
+  }
   for (const auto& [name, tensor] : feed) {
-    const auto found = std::ranges::find(names, name);
-    if (found == names.end()) {
+    if (taken == feed.size()) break;
+    if (std::ranges::count(names, name) == 0) {
       throw NameError("the program has no input ", Quote(name),
                       Suggest(name, names));
     }
-    inputs[found - names.begin()] = tensor;
   }
   std::vector<Tensor> outputs(output_names().size());
   Run(inputs, outputs);

@@ -126,9 +126,10 @@ const Node& Graph::Append(const OpDesc& op, const ProgramDesc& program) {
 }
 
 void Graph::Rename(const std::string& from, const std::string& to) {
-  auto entry = latest_.extract(from);
-  entry.key() = names_[entry.mapped()] = to;
-  latest_.insert(std::move(entry));
+  const ValueId id = latest_.at(from);
+  latest_.erase(from);
+  names_[id] = to;
+  latest_[to] = id;
 }
 
 ValueId Graph::Read(const std::string& name, const ProgramDesc& program) {

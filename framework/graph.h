@@ -1,7 +1,8 @@
 #pragma once
 
+#include <tsl/robin_map.h>
+
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "framework/op_context.h"
@@ -84,7 +85,8 @@ class Graph {
   std::vector<StateLink> state_reads_;
   std::vector<std::string> names_;
   std::vector<TensorMeta> metas_;
-  std::unordered_map<std::string, ValueId> latest_;
+  // Flat, since a large program's preparation is mostly cache misses.
+  tsl::robin_map<std::string, ValueId> latest_;
 };
 
 // Throws TypeError or ValueError unless `actual` is what was declared. `role`

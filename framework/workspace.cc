@@ -371,6 +371,7 @@ void Workspace::Clear(bool everything) {
   for (const ValueId id : plan_.fetches) Release(id);
   for (const Plan::State& state : plan_.state_writes) Release(state.value);
   for (const ValueId id : plan_.graph.inputs()) Release(id);
+  for (const auto& constant : plan_.graph.constants()) Release(constant.value);
   for (const Plan::State& state : plan_.state_reads) Release(state.value);
 }
 

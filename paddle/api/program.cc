@@ -45,7 +45,10 @@ void Program::Output(const std::string& name, const Var& value) {
   if (name != current) {
     RequireUnused(name);
     const auto temporary = state_->temporaries.find(current);
-    if (temporary == state_->temporaries.end()) {
+    // Renaming visits every later op, and the passes drop a copy anyway.
+    constexpr int kFurthestRenamed = 256;
+    if (temporary == state_->temporaries.end() ||
+        std::ssize(desc().block().ops) - temporary->second > kFurthestRenamed) {
       AppendOp({"assign", {{"X", {current}}}, {{"Out", {name}}}});
     } else {
       state_->desc.RenameVar(current, name, temporary->second);

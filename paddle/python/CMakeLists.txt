@@ -40,7 +40,7 @@ install(CODE [[
   endforeach()]] COMPONENT python EXCLUDE_FROM_ALL)
 
 # The licences of what is compiled in or carried, where the system has them.
-foreach(package libsleef-dev libxbyak-dev libxsimd-dev nlohmann-json3-dev)
+foreach(package libsleef-dev libxbyak-dev libxsimd-dev nlohmann-json3-dev robin-map-dev)
   install(FILES /usr/share/doc/${package}/copyright OPTIONAL RENAME ${package}.txt
           DESTINATION paddlet/licenses COMPONENT python EXCLUDE_FROM_ALL)
 endforeach()

@@ -52,6 +52,31 @@ TEST(BroadcastTest, LongRows) {
   }
 }
 
+TEST(BroadcastTest, TransposesOfEveryElementSize) {
+  Sampler sampler;
+  for (const DataType dtype : {kInt8, kInt16, kInt32, kInt64}) {
+    for (const Dims& dims : {Dims{16, 16}, Dims{150, 35}, Dims{19, 300}}) {
+      const Tensor transposed = sampler.Ordinary(dtype, dims).Transpose({1, 0});
+      CheckBinary("elementwise_sub", transposed, Scalar(1));
+      OpTest("assign")
+          .Input("X", transposed)
+          .Expect(MakeTensor(dtype, transposed.dims(), ValuesOf(transposed)));
+    }
+  }
+}
+
+// Tiles of different shapes can then start at one address.
+TEST(BroadcastTest, SlidingWindowsBesideATransposedOperand) {
+  Sampler sampler;
+  for (const auto& [dtype, row] :
+       {std::pair{kInt8, 32}, {kFloat32, 8}, {kFloat64, 4}}) {
+    const Tensor windows =
+        sampler.Ordinary(dtype, {47, row}).View({24, 24, row}, {row, row, 1});
+    CheckBinary("elementwise_add", windows,
+                sampler.Ordinary(dtype, {row, 24, 24}).Transpose({2, 1, 0}));
+  }
+}
+
 TEST(BroadcastTest, TransposedAndReversedOperands) {
   Sampler sampler;
   const Tensor square = sampler.Bits(kInt32, {131, 131});

@@ -171,8 +171,8 @@ class LoopChooser {
   std::vector<int> traceable_;  // Steps that await a call.
   int lane_bytes_ = 0;
   std::vector<uint8_t> machine_code_;
-  std::vector<std::pair<size_t, size_t>>
-      entries_;  // A call, and its code's offset.
+  // Each generated call, and where its code starts.
+  std::vector<std::pair<size_t, size_t>> entries_;
 };
 
 }  // namespace

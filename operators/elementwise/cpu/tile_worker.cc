@@ -26,7 +26,9 @@ TileWorker::TileWorker(const LoopProgram& program, const Tiling& tiling,
       tiling_(tiling),
       num_inputs_(num_inputs),
       num_operands_(tiling.num_operands()),
-      streams_(streams) {
+      streams_(streams),
+      buffers_(num_operands_),
+      runs_(num_operands_) {
   const auto buffer_bytes = [&](size_t i) {
     const Tiling::Layout layout = tiling.layout(i);
     const bool needs_one = i < num_inputs ? layout == Tiling::Layout::kScattered
@@ -82,10 +84,9 @@ Run TileWorker::Stage(size_t operand, const Tiling::Tile& tile) {
     }
     return {splats_[operand].bytes.data(), 0};
   }
-  if (buffer.source != source || buffer.elements != tile.elements ||
-      buffer.row != tile.size[0]) {
+  if (buffer.source != source || buffer.short_axes != tile.short_axes) {
     tiling_.Gather(operand, tile, buffer.data);
-    buffer = {buffer.data, source, tile.elements, tile.size[0]};
+    buffer = {buffer.data, source, tile.short_axes};
   }
   return {buffer.data, 1};
 }
@@ -93,7 +94,7 @@ Run TileWorker::Stage(size_t operand, const Tiling::Tile& tile) {
 // Runs the same loops on a padded copy, so a tail cannot differ from the
 // rest.
 void TileWorker::ComputeTail(int64_t first, int64_t count) {
-  std::array<Run, kMaxOperands> padded;
+  PerOperand<Run> padded(num_operands_);
   for (size_t i = 0; i < num_operands_; ++i) {
     padded[i] = {splats_[i].bytes.data(), runs_[i].step};
     if (i >= num_inputs_ || runs_[i].step == 0) continue;

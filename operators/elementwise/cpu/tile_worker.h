@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 
@@ -26,8 +25,7 @@ class TileWorker {
     std::byte* data;
     // What it holds. A repeated row is gathered once, not once a tile.
     const std::byte* source;
-    int64_t elements;
-    int64_t row;
+    uint32_t short_axes;
   };
 
   Run Stage(size_t operand, const Tiling::Tile& tile);
@@ -40,8 +38,8 @@ class TileWorker {
   const bool streams_;
   std::byte* scratch_;
   Splat* splats_;
-  std::array<Buffer, kMaxOperands> buffers_;
-  std::array<Run, kMaxOperands> runs_;
+  PerOperand<Buffer> buffers_;
+  PerOperand<Run> runs_;
 };
 
 }  // namespace paddle::operators

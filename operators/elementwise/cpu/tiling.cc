@@ -5,6 +5,8 @@
 #include <numeric>
 #include <utility>
 
+#include "operators/elementwise/cpu/loop.h"
+
 namespace paddle::operators {
 namespace {
 
@@ -23,8 +25,8 @@ int64_t StrideAlong(const ChainOperand& operand, int axis, int rank) {
 }  // namespace
 
 Tiling::Tiling(std::span<const ChainOperand> operands, Limits limits)
-    : num_operands_(operands.size()) {
-  for (size_t i = 0; i < num_operands_; ++i) {
+    : operands_(operands.size()) {
+  for (size_t i = 0; i < operands_.size(); ++i) {
     const Tensor& tensor = *operands[i].tensor;
     operands_[i].data = const_cast<std::byte*>(tensor.raw_data());
     operands_[i].element_size = SizeOf(tensor.dtype());
@@ -36,14 +38,19 @@ Tiling::Tiling(std::span<const ChainOperand> operands, Limits limits)
   }
   capacity_ = is_flat ? limits.flat_capacity : limits.capacity;
   ChooseExtents(limits.width);
-  if (is_flat && num_tiles_ > 1) AlignToOutput();
-  for (Operand& operand : this->operands()) operand.layout = Classify(operand);
+  if (num_tiles_ == 1) {
+    capacity_ =
+        (operands.back().tensor->numel() + kMaxLoopWidth - 1) & -kMaxLoopWidth;
+  } else if (is_flat) {
+    AlignToOutput();
+  }
+  for (Operand& operand : operands_) operand.layout = Classify(operand);
 }
 
 // The usual case, which needs no look at the axes.
 bool Tiling::TakeAsFlat(std::span<const ChainOperand> given) {
   const int64_t elements = given.back().tensor->numel();
-  for (size_t i = 0; i < num_operands_; ++i) {
+  for (size_t i = 0; i < operands_.size(); ++i) {
     const Tensor& tensor = *given[i].tensor;
     const bool is_whole = tensor.numel() == elements && tensor.is_contiguous();
     if (!is_whole && tensor.numel() != 1) return false;
@@ -71,7 +78,7 @@ void Tiling::TakeAxes(std::span<const ChainOperand> given) {
   }
   for (int axis = 0; axis < rank_; ++axis) {
     sizes_[axis] = output.dims()[order[axis]];
-    for (size_t i = 0; i < num_operands_; ++i) {
+    for (size_t i = 0; i < operands_.size(); ++i) {
       operands_[i].strides[axis] =
           StrideAlong(given[i], order[axis], output.rank());
     }
@@ -82,14 +89,14 @@ void Tiling::TakeAxes(std::span<const ChainOperand> given) {
 void Tiling::MergeAxes() {
   int last = 0;
   for (int axis = 1; axis < rank_; ++axis) {
-    if (std::ranges::all_of(operands(), [&](const Operand& operand) {
+    if (std::ranges::all_of(operands_, [&](const Operand& operand) {
           return operand.strides[axis] == operand.strides[last] * sizes_[last];
         })) {
       sizes_[last] *= sizes_[axis];
       continue;
     }
     sizes_[++last] = sizes_[axis];
-    for (Operand& operand : operands()) {
+    for (Operand& operand : operands_) {
       operand.strides[last] = operand.strides[axis];
     }
   }
@@ -99,7 +106,7 @@ void Tiling::MergeAxes() {
 // An outer axis along which some operand is dense, though it is not along the
 // innermost. Returns 0 if there is none.
 int Tiling::FindTransposedAxis() {
-  for (const Operand& operand : operands()) {
+  for (const Operand& operand : operands_) {
     if (std::abs(operand.strides[0]) <= 1) continue;
     for (int axis = 1; axis < rank_; ++axis) {
       if (std::abs(operand.strides[axis]) == 1) return axis;
@@ -119,8 +126,10 @@ void Tiling::ChooseExtents(int width) {
   int64_t elements = 1;
   bool is_full = false;
   for (int axis = 0; axis < rank_; ++axis) {
-    int64_t room = axis < transposed ? capacity_ / reserved : capacity_;
-    if (axis > 0) room = is_full && axis != transposed ? 1 : room / elements;
+    // Once an axis is cut, only the transposed one may still be spanned.
+    const bool may_span = !is_full || axis == transposed;
+    const int64_t budget = axis < transposed ? capacity_ / reserved : capacity_;
+    const int64_t room = may_span ? budget / elements : 1;
     extents_[axis] = sizes_[axis];
     counts_[axis] = 1;
     if (sizes_[axis] > room) {
@@ -137,14 +146,12 @@ void Tiling::ChooseExtents(int width) {
 // Cuts where the output's cache lines start. Then no store straddles two, no
 // two threads share one, and arrays from one allocator are all aligned.
 void Tiling::AlignToOutput() {
-  const Operand& output = operands().back();
-  phase_ = static_cast<int64_t>(reinterpret_cast<uintptr_t>(output.data) %
-                                platform::kAlignment) /
-           output.element_size;
-  if (phase_ == 0) return;
-  // Whole lines go to the second tile, which can stream them.
-  phase_ += extents_[0] -
-            static_cast<int64_t>(platform::kAlignment) / output.element_size;
+  const Operand& output = operands_.back();
+  const uintptr_t to_next_line =
+      -reinterpret_cast<uintptr_t>(output.data) % platform::kAlignment;
+  if (to_next_line == 0) return;
+  phase_ =
+      extents_[0] - static_cast<int64_t>(to_next_line) / output.element_size;
   num_tiles_ = counts_[0] = (phase_ + sizes_[0] - 1) / extents_[0] + 1;
 }
 
@@ -169,6 +176,7 @@ Tiling::Layout Tiling::Classify(const Operand& operand) const {
 
 void Tiling::Locate(int64_t index, Tile& tile) const {
   tile.elements = 1;
+  tile.short_axes = 0;
   for (int axis = 0; axis < rank_; ++axis) {
     int64_t position = index;
     if (axis + 1 < rank_) {
@@ -180,6 +188,7 @@ void Tiling::Locate(int64_t index, Tile& tile) const {
     tile.size[axis] =
         std::min(start + extents_[axis], sizes_[axis]) - tile.start[axis];
     tile.elements *= tile.size[axis];
+    if (tile.size[axis] != extents_[axis]) tile.short_axes |= 1U << axis;
   }
 }
 

@@ -10,10 +10,12 @@
 
 #include "framework/strided_copy.h"
 #include "framework/tensor.h"
+#include "platform/inline_array.h"
 
 namespace paddle::operators {
 
-inline constexpr int kMaxOperands = 32;
+template <typename T>
+using PerOperand = platform::InlineArray<T, 16>;
 
 // A tensor that a chain reads or writes.
 struct ChainOperand {
@@ -34,6 +36,8 @@ class Tiling {
 
   struct Tile {
     int64_t elements;
+    uint32_t
+        short_axes;  // A bit for each axis where it is the last, and cut short.
     std::array<int64_t, framework::kMaxRank> start;
     std::array<int64_t, framework::kMaxRank> size;
   };
@@ -48,7 +52,7 @@ class Tiling {
   // The shape must not be empty.
   Tiling(std::span<const ChainOperand> operands, Limits limits);
 
-  size_t num_operands() const { return num_operands_; }
+  size_t num_operands() const { return operands_.size(); }
   int64_t num_tiles() const { return num_tiles_; }
   int64_t capacity() const { return capacity_; }
   Layout layout(size_t operand) const { return operands_[operand].layout; }
@@ -81,8 +85,6 @@ class Tiling {
     PerAxis strides;
   };
 
-  std::span<Operand> operands() { return {operands_.data(), num_operands_}; }
-
   bool TakeAsFlat(std::span<const ChainOperand> given);
   void TakeAxes(std::span<const ChainOperand> given);
   void MergeAxes();
@@ -100,8 +102,7 @@ class Tiling {
   int64_t num_tiles_ = 1;
   int64_t capacity_;
   int64_t phase_ = 0;  // By which the first tile of a lone axis is short.
-  size_t num_operands_;
-  std::array<Operand, kMaxOperands> operands_;
+  PerOperand<Operand> operands_;
 };
 
 }  // namespace paddle::operators

@@ -46,11 +46,11 @@ class Fuser {
   }
 
  private:
-  // By ValueId.
+  // By ValueId. Uses inside matter only for the group that makes the value, and
+  // what is known is known to the group at hand.
   const std::vector<int> uses_;
-  std::vector<int>
-      uses_inside_;             // Only read for the group that makes the value.
-  std::vector<bool> is_known_;  // To the group at hand.
+  std::vector<int> uses_inside_;
+  std::vector<bool> is_known_;
 };
 
 }  // namespace

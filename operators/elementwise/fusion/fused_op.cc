@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <any>
-#include <array>
 #include <deque>
 #include <memory>
 #include <vector>
@@ -23,7 +22,7 @@ using platform::CPUDeviceContext;
 struct Variant {
   Variant(const InferContext& ctx, std::vector<int> classes, platform::Isa isa)
       : shape_classes(std::move(classes)),
-        plan(PlanStages(ctx, shape_classes, kMaxOperands)) {
+        plan(PlanStages(ctx, shape_classes)) {
     for (Stage& stage : plan.stages)
       chains.emplace_back(std::move(stage.chain), isa);
   }
@@ -34,8 +33,8 @@ struct Variant {
 };
 
 struct FusedPlan {
-  std::vector<std::shared_ptr<const Variant>>
-      variants;  // The current one first.
+  // The current one is first.
+  std::vector<std::shared_ptr<const Variant>> variants;
   std::vector<framework::TensorMeta> temporaries;
 };
 
@@ -77,14 +76,13 @@ class FusedKernel : public framework::OpKernel<CPUDeviceContext> {
     };
     auto chain = variant.chains.begin();
     for (const Stage& stage : variant.plan.stages) {
-      std::array<ChainOperand, kMaxOperands> operands;
+      const PerOperand<ChainOperand> operands(stage.operands.size());
       std::ranges::transform(
           stage.operands, operands.begin(), [&](const Stage::Operand& operand) {
             return ChainOperand{&tensor(operand.tensor), operand.shift};
           });
       try {
-        chain++->Compute(ctx.device_context<CPUDeviceContext>(),
-                         std::span(operands).first(stage.operands.size()));
+        chain++->Compute(ctx.device_context<CPUDeviceContext>(), operands);
       } catch (const Chain::Check& check) {
         throw framework::MemberError{&ctx.node().members[check.origin],
                                      ErrorFor(check.fault)};

@@ -1,10 +1,11 @@
 #include "operators/elementwise/fusion/grouping.h"
 
+#include <tsl/robin_map.h>
+
 #include <algorithm>
 #include <climits>
 #include <numeric>
 #include <queue>
-#include <unordered_map>
 
 namespace paddle::operators {
 namespace {
@@ -30,6 +31,7 @@ class Grouper {
     AssignLevels();
     for (const auto [from, to] : edges_) JoinIfAlike(from, to);
     for (const auto [first, second] : siblings_) JoinIfAlike(first, second);
+    CutScatteredGroups();
     return InRunningOrder();
   }
 
@@ -45,15 +47,15 @@ class Grouper {
       int writer = -1;
       int last_reader = -1;
     };
-    std::unordered_map<ValueId, Users> users(nodes_.size());
-    // Joining readers from afar would keep all their results alive at once.
-    int last_unjoinable = -1;
+    tsl::robin_pg_map<ValueId, Users> users;
+    users.reserve(nodes_.size());
+    int run_start = 0;  // Of nodes of one kind.
     for (int i = 0; i < std::ssize(nodes_); ++i) {
-      if (kinds_[i] == kUnjoinable) last_unjoinable = i;
+      if (!AreAlike(run_start, i)) run_start = i;
       for (const ValueId id : nodes_[i].inputs.ids) {
         Users& of_value = users[id];
         if (of_value.writer >= 0) edges_.push_back({of_value.writer, i});
-        if (of_value.last_reader > last_unjoinable)
+        if (of_value.last_reader >= run_start)
           siblings_.push_back({of_value.last_reader, i});
         of_value.last_reader = i;
       }
@@ -96,6 +98,28 @@ class Grouper {
     if (!AreAlike(a, b) || levels_[a] != levels_[b]) return;
     const auto [earlier, later] = std::minmax({Leader(a), Leader(b)});
     leaders_[earlier] = later;
+  }
+
+  // What other nodes make for a group, or need from it, is all alive when it
+  // runs. So that this stays within a fixed multiple of what the program needs
+  // as written, a group reaches over only so many gaps between its members.
+  void CutScatteredGroups() {
+    constexpr int kMostGaps = 6;
+    struct Piece {
+      int first = -1;
+      int last = -1;
+      int gaps = 0;
+    };
+    std::vector<Piece> pieces(nodes_.size());  // By leader: the one at hand.
+    std::vector<int> leaders(nodes_.size());
+    for (int i = static_cast<int>(nodes_.size()) - 1; i >= 0; --i) {
+      Piece& piece = pieces[Leader(i)];
+      if (piece.last < 0 || (piece.first != i + 1 && ++piece.gaps > kMostGaps))
+        piece = {.last = i};
+      piece.first = i;
+      leaders[i] = piece.last;
+    }
+    leaders_ = std::move(leaders);
   }
 
   // Of the groups whose inputs are ready, the one that ends first goes next.

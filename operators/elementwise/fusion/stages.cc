@@ -1,8 +1,10 @@
 #include "operators/elementwise/fusion/stages.h"
 
+#include <tsl/robin_map.h>
+
 #include <algorithm>
 #include <map>
-#include <unordered_map>
+#include <optional>
 #include <utility>
 
 #include "operators/elementwise/elementwise_op.h"
@@ -18,10 +20,8 @@ using framework::ValueId;
 
 class StagePlanner {
  public:
-  StagePlanner(const InferContext& fused, int most_operands)
-      : fused_(fused),
-        most_operands_(most_operands),
-        values_(fused.node().members.size()) {
+  explicit StagePlanner(const InferContext& fused)
+      : fused_(fused), values_(2 * fused.node().members.size()) {
     const Node& node = fused.node();
     for (const ValueId id : node.inputs.ids)
       values_[id].tensor = first_temporary_++;
@@ -36,13 +36,8 @@ class StagePlanner {
   Stages Plan(const std::vector<int>& shape_classes) && {
     for (const std::vector<int>& group :
          GroupNodes(fused_.node().members, shape_classes)) {
-      for (const int member : group) {
-        if (std::ssize(stage_.operands) + alive_ + kMaxOpInputs + 1 >
-            most_operands_)
-          FinishStage();
-        Append(member);
-      }
-      FinishStage();
+      for (const int member : group) Append(member);
+      FinishStage(group);
     }
     return std::move(plan_);
   }
@@ -51,7 +46,11 @@ class StagePlanner {
   struct ValueState {
     int tensor = -1;
     int uses_left = 0;
-    Value computed;  // If by the stage at hand.
+    // The last stage to have it, which either computed it or read it with
+    // `shift`.
+    size_t stage = SIZE_MAX;
+    Value in_chain;
+    std::optional<int> shift;
   };
 
   void Append(int index) {
@@ -64,57 +63,45 @@ class StagePlanner {
           Read(values_[member.inputs.ids[i]], shifts[i], ctx.InputAt(i).dtype);
     }
     stage_.chain.SetOrigin(index);
-    values_[member.outputs.ids[0]].computed = Lower(ctx, stage_.chain, inputs);
-    members_.push_back(index);
-    ++alive_;
+    ValueState& result = values_[member.outputs.ids[0]];
+    result.stage = plan_.stages.size();
+    result.in_chain = Lower(ctx, stage_.chain, inputs);
   }
 
   Value Read(ValueState& value, int shift, framework::DataType dtype) {
-    const bool is_last_use = --value.uses_left == 0;
-    if (value.computed.step >= 0) {
-      if (is_last_use) --alive_;
-      return value.computed;
-    }
-    if (is_last_use && value.tensor >= first_temporary_)
+    if (--value.uses_left == 0 && value.tensor >= first_temporary_)
       stage_.last_uses.push_back(value.tensor);
-    const auto found = std::ranges::find_if(
-        stage_.operands, [&](const Stage::Operand& operand) {
-          return operand.tensor == value.tensor && operand.shift == shift;
-        });
-    if (found != stage_.operands.end())
-      return stage_.chain.inputs()[found - stage_.operands.begin()];
-    stage_.operands.push_back({value.tensor, shift});
-    return stage_.chain.Input(dtype);
+    if (value.stage != plan_.stages.size() ||
+        value.shift.value_or(shift) != shift) {
+      stage_.operands.push_back({value.tensor, shift});
+      value.stage = plan_.stages.size();
+      value.in_chain = stage_.chain.Input(dtype);
+      value.shift = shift;
+    }
+    return value.in_chain;
   }
 
-  void FinishStage() {
-    for (const int member : members_) {
-      ValueState& value = values_[fused_.node().members[member].outputs.ids[0]];
-      const Value computed = std::exchange(value.computed, {});
+  void FinishStage(const std::vector<int>& group) {
+    for (const int index : group) {
+      const Node& member = fused_.node().members[index];
+      ValueState& value = values_[member.outputs.ids[0]];
       if (value.uses_left == 0) continue;
       if (value.tensor < 0) {
         value.tensor =
             first_temporary_ + static_cast<int>(plan_.temporaries.size());
-        plan_.temporaries.push_back(member);
+        plan_.temporaries.push_back(index);
       }
-      stage_.chain.Output(computed);
+      stage_.chain.Output(value.in_chain);
       stage_.operands.push_back({value.tensor, 0});
     }
     plan_.stages.push_back(std::exchange(stage_, {}));
-    members_.clear();
-    alive_ = 0;
   }
 
   const InferContext& fused_;
-  const int most_operands_;
   int first_temporary_ = 0;
-  std::unordered_map<ValueId, ValueState> values_;
+  tsl::robin_pg_map<ValueId, ValueState> values_;
   Stages plan_;
-
-  // The stage at hand.
-  Stage stage_;
-  std::vector<int> members_;
-  int alive_ = 0;  // Its results that would be outputs if it ended now.
+  Stage stage_;  // The one at hand.
 };
 
 }  // namespace
@@ -134,8 +121,8 @@ std::vector<int> ClassifyShapes(const InferContext& fused) {
 }
 
 Stages PlanStages(const InferContext& fused,
-                  const std::vector<int>& shape_classes, int most_operands) {
-  return StagePlanner(fused, most_operands).Plan(shape_classes);
+                  const std::vector<int>& shape_classes) {
+  return StagePlanner(fused).Plan(shape_classes);
 }
 
 }  // namespace paddle::operators

@@ -33,8 +33,7 @@ struct Stages {
 // For each member, a number that it shares with those of the same shape.
 std::vector<int> ClassifyShapes(const framework::InferContext& fused);
 
-// No stage has more than `most_operands`, which is at least 8.
 Stages PlanStages(const framework::InferContext& fused,
-                  const std::vector<int>& shape_classes, int most_operands);
+                  const std::vector<int>& shape_classes);
 
 }  // namespace paddle::operators

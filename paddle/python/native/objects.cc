@@ -143,7 +143,8 @@ Destination::Destination(nb::handle object) : object_(object) {
   } else if (auto array = ToForeignArray(object, /*for_writing=*/true)) {
     tensor_ = array->Read();
     is_writable = array->is_writable();
-    if (!array->can_be_viewed()) original_ = std::move(array);
+    if (!array->can_be_viewed())
+      original_ = std::make_unique<ForeignArray>(*std::move(array));
   } else {
     throw TypeError("out is a ", nb::inst_name(object).c_str(),
                     "; expected a tensor or an array");

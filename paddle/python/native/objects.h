@@ -5,6 +5,7 @@
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/string_view.h>
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -65,7 +66,7 @@ class Destination {
  private:
   nb::handle object_;
   Tensor tensor_;
-  std::optional<ForeignArray> original_;  // If the tensor is a copy of it.
+  std::unique_ptr<ForeignArray> original_;  // If the tensor is a copy of it.
 };
 
 // `result` in the type of its destination, which may not be of a lower kind.

@@ -85,6 +85,15 @@ TEST_F(FusionTest, TakesAnyNumberOfInputsAndOutputs) {
   ExpectPassesChangeNothing(program, {feed});
 }
 
+TEST_F(FusionTest, TakesStagesThatAlternate) {
+  Var total = a;
+  const Var row = b + 1;
+  for (int i = 0; i < 30; ++i) total = total * 0.5 + row * i;
+  program.Output("total", total);
+  ExpectPassesChangeNothing(
+      program, {Feed({20, 70}, {1, 70}), Feed({20, 70}, {20, 70})});
+}
+
 TEST_F(FusionTest, ErrorsNameTheOpAtFault) {
   program.Output("y", a + TruncDivide(7, b - b));
   const PreparedProgram prepared = Executor().Prepare(program);

@@ -1,3 +1,5 @@
+#include "framework/op_kernel.h"
+#include "framework/op_registry.h"
 #include "platform/host_pool.h"
 #include "tests/operators/passes/plans.h"
 
@@ -38,6 +40,52 @@ TEST(MemoryPlanTest, OtherOpsTakeTurnsWithTwo) {
   EXPECT_EQ(BlocksTaken(PrepareWithout({}, ChainOf(50, /*with_tiles=*/true)),
                         100'000),
             2);
+}
+
+TEST(MemoryPlanTest, AWideGroupNeedsNoTensors) {
+  Program program;
+  Var total = program.Input("x", kFloat32, {-1});
+  std::vector<Var> terms;
+  for (int i = 0; i < 100; ++i) terms.push_back(total * i);
+  for (const Var& term : terms) total = total + term;
+  program.Output("y", total);
+  EXPECT_EQ(BlocksTaken(PrepareWithout({}, program), 10'000), 0);
+}
+
+// Reports how much of the pool was in use when it ran.
+class GaugeKernel : public framework::OpKernel<platform::CPUDeviceContext> {
+ public:
+  static inline size_t peak = 0;
+
+  void Compute(const framework::ExecutionContext& ctx) const override {
+    peak = std::max(peak, PoolStats().busy_bytes);
+    ctx.Output("Out").CopyFrom(ctx.Input("X"));
+  }
+};
+
+TEST(MemoryPlanTest, FusionDoesNotKeepALoopsTermsAliveTogether) {
+  const auto copy_meta = [](framework::InferContext& ctx) {
+    ctx.Output("Out") = ctx.Input("X");
+  };
+  framework::OpRegistry::Global().Add(framework::OpDef("gauge", "X.")
+                                          .Input("X")
+                                          .Output("Out")
+                                          .InferType(copy_meta)
+                                          .InferShape(copy_meta)
+                                          .Kernel<GaugeKernel>());
+  Program program;
+  const Var x = program.Input("x", kFloat32, {-1});
+  const Var shared = x + 1;
+  Var total = x;
+  for (int i = 0; i < 100; ++i)
+    total = total + program.AppendOp("gauge", {{"X", shared * i}});
+  program.Output("y", total);
+
+  constexpr int64_t kElements = 1 << 14;
+  const size_t before = PoolStats().busy_bytes;
+  BlocksTaken(PrepareWithout({}, program), kElements);
+  EXPECT_GT(GaugeKernel::peak, before);
+  EXPECT_LE(GaugeKernel::peak - before, 20 * kElements * sizeof(float));
 }
 
 TEST(MemoryPlanTest, WhatIsStillNeededIsNotOverwritten) {

@@ -174,3 +174,16 @@ def test_guards_nest_and_belong_to_one_thread():
         with concurrent.futures.ThreadPoolExecutor() as pool:
             assert type(pool.submit(pl.ones, 1).result()) is pl.Tensor
     assert pl.default_main_program() is default
+
+
+def test_passes_can_be_skipped():
+    with pl.program_guard(pl.Program()) as program:
+        x = pl.data("x", [1], "int32")
+        pl.trunc_divide(1, x)  # Dead, so only a plain run meets its error.
+        program.output("y", -x)
+    assert pl.Executor(skip_passes=["fuse", "fold"]).run(program, {"x": [0]}) == [0]
+    for skipped in ("all", ["dead"]):
+        with pytest.raises(ZeroDivisionError):
+            pl.Executor(skip_passes=skipped).run(program, {"x": [0]})
+    with pytest.raises(ValueError, match='did you mean "fuse"'):
+        pl.Executor(skip_passes="fuze")
