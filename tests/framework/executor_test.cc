@@ -201,7 +201,8 @@ TEST(ExecutorState, LastsFromRunToRun) {
 }
 
 TEST(ExecutorState, IsCheckedAndUntouchedByAFailedRun) {
-  const Executor executor;
+  Executor executor;
+  executor.SkipPasses({"dead"});  // Nothing reads the op that fails.
   const PreparedProgram prepared = executor.Prepare(Accumulator());
   const auto running = [&](const Values& x) {
     return [&prepared, x] { prepared.Run({{"x", Vector(x)}}); };

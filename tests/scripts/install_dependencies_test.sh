@@ -29,7 +29,7 @@ stub id 'echo 0'
 stub ninja true
 stub cmake 'echo cmake version 3.25.1'
 stub c++ 'echo 12.2.0'
-expect 0 '*not Debian or Ubuntu*libsleef-dev'
+expect 0 '*not Debian or Ubuntu*libsleef-dev*'
 
 stub apt-get 'echo "[apt-get $*]"'
 stub dpkg-query 'case "$*" in *libgmock-dev) exit 1 ;; esac; echo installed'
