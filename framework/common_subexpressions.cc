@@ -36,7 +36,7 @@ class Hasher {
   template <typename T>
   void Add(const T& value) {
     if constexpr (std::same_as<T, Scalar>) {
-      value.Visit([this](auto number) { Add(number); });
+      value.Visit([this](auto number) { this->Add(number); });
     } else if constexpr (std::same_as<T, BlockIndex>) {
       Add(value.index);
     } else if constexpr (requires { std::hash<T>()(value); }) {

@@ -58,6 +58,7 @@ void Profile::Print(std::ostream& out) const {
   nanoseconds total{};
   for (size_t op = 0; op < ops.size(); ++op) {
     std::vector<nanoseconds> times;
+    times.reserve(runs_.size());
     for (const Run& run : runs_) times.push_back(run.ops[op].duration);
     std::ranges::sort(times);
     total += medians.emplace_back(times[times.size() / 2], op).first;

@@ -114,8 +114,10 @@ void MapStrips(const Functor& functor, std::byte* out, int64_t count,
                Readers... in) {
   auto* results = reinterpret_cast<Stored<decltype(functor(in[0]...))>*>(out);
   for (const auto* end = results + count; results < end; results += kWidth) {
+#ifndef __clang__
 #pragma GCC ivdep
 #pragma GCC unroll 1
+#endif
     for (int i = 0; i < kWidth; ++i) results[i] = functor(in[i]...);
     (in.Advance(), ...);
   }

@@ -96,10 +96,10 @@ TEST(GeneratedLoopTest, MoreValuesThanRegisters) {
   for (const DataType dtype : {kFloat32, kFloat64}) {
     Program program;
     const Var x = program.Input("x", dtype, {-1});
-    std::vector<Var> masks;
-    std::vector<Var> terms;
-    for (int i = 0; i < 12; ++i) masks.push_back(x > i);
-    for (int i = 0; i < 40; ++i) terms.push_back(x * (i + 0.5));
+    std::vector masks(12, x);
+    std::vector terms(40, x);
+    for (size_t i = 0; i < masks.size(); ++i) masks[i] = x > i;
+    for (size_t i = 0; i < terms.size(); ++i) terms[i] = x * (i + 0.5);
     Var total = x;
     for (size_t i = 0; i < terms.size(); ++i)
       total = Where(masks[i % masks.size()], total + terms[i], total);

@@ -45,8 +45,8 @@ TEST(MemoryPlanTest, OtherOpsTakeTurnsWithTwo) {
 TEST(MemoryPlanTest, AWideGroupNeedsNoTensors) {
   Program program;
   Var total = program.Input("x", kFloat32, {-1});
-  std::vector<Var> terms;
-  for (int i = 0; i < 100; ++i) terms.push_back(total * i);
+  std::vector terms(100, total);
+  for (size_t i = 0; i < terms.size(); ++i) terms[i] = total * i;
   for (const Var& term : terms) total = total + term;
   program.Output("y", total);
   EXPECT_EQ(BlocksTaken(PrepareWithout({}, program), 10'000), 0);
