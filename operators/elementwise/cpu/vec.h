@@ -207,19 +207,25 @@ inline Vec<uint64_t> MulHigh(Vec<uint64_t> a, Vec<uint64_t> b) {
   return MulLowerHalves(a >> 32, b >> 32) + (cross >> 32) + (other >> 32);
 }
 
-#define PADDLET_FROM_XSIMD(Name, function)         \
-  template <Real T>                                \
-  Vec<T> Name(Vec<T> x) {                          \
-    return FromBatch(xsimd::function(ToBatch(x))); \
+#ifdef PADDLET_X86
+#define PADDLET_INSTRUCTION(Name, in_xsimd, in_neon) \
+  template <Real T>                                  \
+  Vec<T> Name(Vec<T> x) {                            \
+    return FromBatch(xsimd::in_xsimd(ToBatch(x)));   \
   }
-PADDLET_FROM_XSIMD(Sqrt, sqrt)
+#else  // On NEON, xsimd 8 estimates square roots, and its rounding loses a -0.
+#define PADDLET_INSTRUCTION(Name, in_xsimd, in_neon)                      \
+  inline Vec<float> Name(Vec<float> x) { return in_neon##_f32(x.lanes); } \
+  inline Vec<double> Name(Vec<double> x) { return in_neon##_f64(x.lanes); }
+#endif
+PADDLET_INSTRUCTION(Sqrt, sqrt, vsqrtq)
 
 #ifndef PADDLET_ISA_SSE2
 
-PADDLET_FROM_XSIMD(Floor, floor)
-PADDLET_FROM_XSIMD(Ceil, ceil)
-PADDLET_FROM_XSIMD(Trunc, trunc)
-PADDLET_FROM_XSIMD(Rint, nearbyint)
+PADDLET_INSTRUCTION(Floor, floor, vrndmq)
+PADDLET_INSTRUCTION(Ceil, ceil, vrndpq)
+PADDLET_INSTRUCTION(Trunc, trunc, vrndq)
+PADDLET_INSTRUCTION(Rint, nearbyint, vrndnq)
 
 // Not xsimd::fma, which in xsimd 8 does not fuse on AVX-512.
 template <Real T>
@@ -279,7 +285,7 @@ inline Vec<double> Residual(Vec<double> a, Vec<double> q, Vec<double> b) {
 }
 
 #endif  // PADDLET_ISA_SSE2
-#undef PADDLET_FROM_XSIMD
+#undef PADDLET_INSTRUCTION
 
 #define PADDLET_FROM_SLEEF(Name, function, ulps)                      \
   template <Real T, typename... Rest>                                 \
