@@ -83,6 +83,14 @@ void Transpose(T* to, const T* from, CopyAxis down, CopyAxis across) {
   const int64_t columns = across.size - across.size % kSide<T>;
   for (int64_t band = 0; band < rows; band += kBand) {
     for (int64_t column = 0; column < columns; column += kSide<T>) {
+      // No hardware prefetcher follows strides as long as these.
+      constexpr int64_t kAhead = 16;
+      for (int64_t i = column + kAhead;
+           i < std::min(column + kAhead + kSide<T>, across.size); ++i) {
+        const T* line = from + i * across.from_stride + band;
+        __builtin_prefetch(line);
+        __builtin_prefetch(line + std::min(kBand, rows - band) - 1);
+      }
       for (int64_t row = band; row < std::min(band + kBand, rows);
            row += kSide<T>) {
         TransposeSquare(to + row * down.to_stride + column, down.to_stride,
@@ -99,8 +107,29 @@ void Transpose(T* to, const T* from, CopyAxis down, CopyAxis across) {
   }
 }
 
+#ifdef __x86_64__
+// With the baseline's stores, this would take longer than the op that it is
+// for.
+template <typename T>
+[[gnu::target("avx2")]] void FillRowsWithAvx2(T* to, const T* from,
+                                              CopyAxis outer, int64_t length) {
+  for (int64_t row = 0; row < outer.size; ++row, to += outer.to_stride) {
+    const auto bits = from[row * outer.from_stride].bits;
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < length; ++i) to[i].bits = bits;
+  }
+}
+#endif
+
 template <typename T>
 void CopyPlane(T* to, const T* from, CopyAxis outer, CopyAxis inner) {
+#ifdef __x86_64__
+  if (inner.from_stride == 0 && inner.to_stride == 1 &&
+      inner.size >= kShortRow && __builtin_cpu_supports("avx2")) {
+    FillRowsWithAvx2(to, from, outer, inner.size);
+    return;
+  }
+#endif
   if (outer.from_stride == 1 && inner.to_stride == 1 &&
       inner.from_stride != 0 && std::min(outer.size, inner.size) >= kSide<T>) {
     Transpose(to, from, outer, inner);

@@ -22,6 +22,10 @@ constexpr double kShareNs = 2500;
 // More chunks than threads let a quick thread relieve a slow one.
 constexpr int64_t kChunksPerThread = 16;
 
+// But a short job's data is in its own core's cache, and moving a chunk of it
+// to another core costs more than waiting would.
+constexpr double kShortestChunkNs = 50'000;
+
 std::atomic<int> chosen_threads = 0;
 
 // A container's CPU quota, under cgroup v2 or v1. Threads beyond it only get
@@ -74,9 +78,9 @@ void ParallelFor(int64_t count, double item_ns, SpanFunction body) {
     body(0, count);
     return;
   }
-  const int64_t chunk =
-      std::max(static_cast<int64_t>(std::ceil(kShareNs / item_ns)),
-               count / (threads * kChunksPerThread));
+  const int64_t chunk = std::max(static_cast<int64_t>(std::ceil(std::min(
+                                     items, kShortestChunkNs / item_ns))),
+                                 count / (threads * kChunksPerThread));
   ThreadPool::Global().Run(threads, count, chunk, body);
 }
 

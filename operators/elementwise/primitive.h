@@ -48,7 +48,7 @@ namespace paddle::operators {
   X(Sqrt, kUnary, 8)                  \
   X(Exp, kUnary, 30)                  \
   X(Log, kUnary, 30)                  \
-  X(Tanh, kUnary, 50)                 \
+  X(Tanh, kUnary, 20)                 \
   X(Erf, kUnary, 100)                 \
   X(IsNan, kTest, 2)                  \
   X(IsInf, kTest, 2)                  \

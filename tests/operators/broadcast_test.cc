@@ -65,6 +65,21 @@ TEST(BroadcastTest, TransposesOfEveryElementSize) {
   }
 }
 
+TEST(BroadcastTest, LongRowsBesideATransposedOperand) {
+  Sampler sampler;
+  for (const DataType dtype : {kInt16, kFloat64}) {
+    for (const Dims& dims : {Dims{2500, 2, 37}, Dims{1100, 1, 3}}) {
+      const Tensor transposed =
+          sampler.Ordinary(dtype, dims).Transpose({2, 1, 0});
+      for (const Dims& other : {transposed.dims(), Dims{dims[0]},
+                                Dims{dims[2], 1, 1}, Dims{dims[1], 1}}) {
+        CheckBinary("elementwise_sub", sampler.Ordinary(kInt32, other),
+                    transposed);
+      }
+    }
+  }
+}
+
 // Tiles of different shapes can then start at one address.
 TEST(BroadcastTest, SlidingWindowsBesideATransposedOperand) {
   Sampler sampler;

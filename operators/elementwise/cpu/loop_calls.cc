@@ -1,6 +1,7 @@
 #include "operators/elementwise/cpu/loop_calls.h"
 
 #include <algorithm>
+#include <array>
 #include <climits>
 #include <map>
 #include <optional>
@@ -60,10 +61,12 @@ class LoopChooser {
 
  private:
   void Take(int index) {
+    if (JoinsDivision(index)) return;
     const std::optional<int> lane_bytes =
-        generates_ ? jit::TraceableLaneBytes(steps_[index]) : std::nullopt;
+        generates_ && !DividesByConstant(steps_[index])
+            ? jit::TraceableLaneBytes(steps_[index])
+            : std::nullopt;
     if (!lane_bytes) {
-      if (JoinsDivision(index)) return;
       FinishTraceable();
       AddCompiled(index);
       return;
@@ -74,6 +77,15 @@ class LoopChooser {
       FinishTraceable();
     traceable_.push_back(index);
     lane_bytes_ = std::max(lane_bytes_, *lane_bytes);
+  }
+
+  // A compiled loop does that by a multiplication and shifts.
+  bool DividesByConstant(const Step& step) const {
+    using enum Primitive;
+    return step.kind == Chain::Kind::kApply && !IsFloat(step.dtype) &&
+           std::ranges::count(std::array{kDiv, kFloorDiv, kMod, kFmod},
+                              step.primitive) > 0 &&
+           chain_.AsConstant(step.arguments[1]) != nullptr;
   }
 
   // Gives the step to the call that already divides its operands, if any does.

@@ -10,6 +10,10 @@ namespace {
 // which takes no slow path.
 constexpr int kPadding = 0x3f;
 
+bool IsInPlace(Tiling::Layout layout) {
+  return layout == Tiling::Layout::kDense || layout == Tiling::Layout::kRows;
+}
+
 // This thread's scratch memory. Chains do not nest, so one block serves all.
 std::byte* Scratch(size_t bytes) {
   thread_local std::vector<Splat> block;
@@ -32,7 +36,7 @@ TileWorker::TileWorker(const LoopProgram& program, const Tiling& tiling,
   const auto buffer_bytes = [&](size_t i) {
     const Tiling::Layout layout = tiling.layout(i);
     const bool needs_one = i < num_inputs ? layout == Tiling::Layout::kScattered
-                                          : layout != Tiling::Layout::kDense;
+                                          : !IsInPlace(layout);
     return needs_one ? tiling.element_size(i) * tiling.capacity() : 0;
   };
   const int64_t program_bytes =
@@ -56,24 +60,48 @@ void TileWorker::Compute(int64_t tile_index) {
   Tiling::Tile tile;
   tiling_.Locate(tile_index, tile);
   for (size_t i = 0; i < num_operands_; ++i) runs_[i] = Stage(i, tile);
-  const int64_t whole = tile.elements & -program_.width();
-  if (whole > 0) program_.Compute(runs_.data(), scratch_, whole);
-  if (whole < tile.elements) ComputeTail(whole, tile.elements - whole);
+  if (tiling_.is_by_rows()) {
+    ComputeRows(tile);
+  } else {
+    ComputeRun(tile.elements);
+  }
   for (size_t i = num_inputs_; i < num_operands_; ++i) {
-    if (tiling_.layout(i) != Tiling::Layout::kDense)
+    if (!IsInPlace(tiling_.layout(i)))
       tiling_.Scatter(i, tile, buffers_[i].data);
   }
+}
+
+void TileWorker::ComputeRun(int64_t count) {
+  const int64_t whole = count & -program_.width();
+  if (whole > 0) program_.Compute(runs_.data(), scratch_, whole);
+  if (whole < count) ComputeTail(whole, count - whole);
+}
+
+void TileWorker::ComputeRows(const Tiling::Tile& tile) {
+  const int64_t length = tile.size[0];
+  ComputeRun(length);
+  for (int64_t done = length; done < tile.elements; done += length) {
+    for (size_t i = 0; i < num_operands_; ++i) {
+      if (tiling_.layout(i) == Tiling::Layout::kRows) {
+        runs_[i] = InPlace(runs_[i].data + tiling_.row_stride(i));
+      } else {
+        runs_[i].data += runs_[i].step * length * tiling_.element_size(i);
+      }
+    }
+    ComputeRun(length);
+  }
+}
+
+Run TileWorker::InPlace(std::byte* data) const {
+  return {data, 1,
+          streams_ &&
+              reinterpret_cast<uintptr_t>(data) % platform::kAlignment == 0};
 }
 
 Run TileWorker::Stage(size_t operand, const Tiling::Tile& tile) {
   const Tiling::Layout layout = tiling_.layout(operand);
   std::byte* source = tiling_.Address(operand, tile);
-  if (layout == Tiling::Layout::kDense) {
-    return {
-        source, 1,
-        streams_ &&
-            reinterpret_cast<uintptr_t>(source) % platform::kAlignment == 0};
-  }
+  if (IsInPlace(layout)) return InPlace(source);
   Buffer& buffer = buffers_[operand];
   if (operand >= num_inputs_) return {buffer.data, 1};
   if (layout == Tiling::Layout::kUniform) {

@@ -29,6 +29,9 @@ class TileWorker {
   };
 
   Run Stage(size_t operand, const Tiling::Tile& tile);
+  Run InPlace(std::byte* data) const;
+  void ComputeRun(int64_t count);
+  void ComputeRows(const Tiling::Tile& tile);
   void ComputeTail(int64_t first, int64_t count);
 
   const LoopProgram& program_;

@@ -121,6 +121,10 @@ void Tiling::ChooseExtents(int width) {
   // Rows enough to use the whole of each cache line of a transposed operand.
   constexpr int64_t kTransposedRows = 16;
   const int transposed = FindTransposedAxis();
+  if (transposed > 0 && sizes_[0] >= capacity_ / 2) {
+    ChooseBand(transposed);
+    return;
+  }
   const int64_t reserved =
       transposed > 0 ? std::min(kTransposedRows, sizes_[transposed]) : 1;
   int64_t elements = 1;
@@ -143,6 +147,23 @@ void Tiling::ChooseExtents(int width) {
   }
 }
 
+// Where rows are long, a transposed operand is gathered in a band that fits in
+// L2, so that memory is read in long pieces both across and down.
+void Tiling::ChooseBand(int transposed) {
+  constexpr int64_t kRows = 32;
+  // Rows of the buffer that were a power of two apart would evict one another.
+  const int64_t columns = capacity_ / 2 + kMaxLoopWidth;
+  row_axis_ = transposed;
+  for (int axis = 0; axis < rank_; ++axis) {
+    extents_[axis] = std::min(sizes_[axis], axis == 0            ? columns
+                                            : axis == transposed ? kRows
+                                                                 : 1);
+    counts_[axis] = (sizes_[axis] - 1) / extents_[axis] + 1;
+    num_tiles_ *= counts_[axis];
+  }
+  capacity_ = columns * kRows;
+}
+
 // Cuts where the output's cache lines start. Then no store straddles two, no
 // two threads share one, and arrays from one allocator are all aligned.
 void Tiling::AlignToOutput() {
@@ -156,6 +177,7 @@ void Tiling::AlignToOutput() {
 }
 
 Tiling::Layout Tiling::Classify(const Operand& operand) const {
+  if (is_by_rows() && operand.strides[0] == 1) return Layout::kRows;
   bool is_dense = true;
   bool is_uniform = true;
   int64_t dense_stride = 1;

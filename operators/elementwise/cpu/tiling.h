@@ -31,6 +31,7 @@ class Tiling {
   enum class Layout : uint8_t {
     kDense,    // In order, so loops can use it where it is.
     kUniform,  // One element stands for all.
+    kRows,     // Each of the tile's rows is dense; see row_stride().
     kScattered,
   };
 
@@ -58,6 +59,12 @@ class Tiling {
   Layout layout(size_t operand) const { return operands_[operand].layout; }
   int64_t element_size(size_t operand) const {
     return operands_[operand].element_size;
+  }
+
+  // If any operand's layout is kRows, a tile is computed a row at a time.
+  bool is_by_rows() const { return row_axis_ > 0; }
+  int64_t row_stride(size_t operand) const {
+    return operands_[operand].strides[row_axis_] * element_size(operand);
   }
 
   void Locate(int64_t index, Tile& tile) const;
@@ -90,6 +97,7 @@ class Tiling {
   void MergeAxes();
   int FindTransposedAxis();
   void ChooseExtents(int width);
+  void ChooseBand(int transposed);
   void AlignToOutput();
   Layout Classify(const Operand& operand) const;
   std::span<framework::CopyAxis> GatherAxes(size_t operand, const Tile& tile,
@@ -101,6 +109,7 @@ class Tiling {
   PerAxis counts_;   // Of tiles.
   int64_t num_tiles_ = 1;
   int64_t capacity_;
+  int row_axis_ = 0;
   int64_t phase_ = 0;  // By which the first tile of a lone axis is short.
   PerOperand<Operand> operands_;
 };

@@ -30,8 +30,8 @@ constexpr StepTracer FunctorTracer() {
 
 template <typename Functor, Signature kSignature, int kCost, typename T>
 constexpr StepTracer PrimitiveTracer() {
-  // Float division and square roots are one instruction, though a slow one.
-  constexpr int kMostCost = Real<T> ? 8 : 4;
+  // The costlier functors on floats call libraries, or branch.
+  constexpr int kMostCost = Real<T> ? 8 : 12;
   if constexpr (kCost > kMostCost) {
     return nullptr;
   } else if constexpr (kSignature == Signature::kChoice) {

@@ -108,6 +108,16 @@ To As(Traced<From> x) {
   return To::Of(x.id);
 }
 
+template <Reals To>
+To As(Traced<int32_t> x) {
+  return Traced<int32_t>::Emit<float>(Opcode::kIntToFloat, x);
+}
+
+template <Integers To>
+To As(Traced<float> x) {
+  return Traced<float>::Emit<int32_t>(Opcode::kFloatToInt, x);
+}
+
 template <typename T>
 Traced<T> Select(Traced<bool> condition, Traced<T> if_true,
                  Traced<T> if_false) {

@@ -29,6 +29,7 @@ enum class Opcode : uint8_t {
   kCompare,  // immediate: a Comparison. Integers have only kEqual and kLess.
   kSelect,   // Of the mask, the value if true and the value if false.
   kIntToFloat,
+  kFloatToInt,  // Truncates.
   kRoundToHalf,
 };
 

@@ -241,6 +241,8 @@ class LoopWriter : private Xbyak::CodeGenerator {
       is_wide_ ? vsqrtpd(to, x) : vsqrtps(to, x);
     } else if (unary.opcode == Opcode::kIntToFloat) {
       vcvtdq2ps(to, x);
+    } else if (unary.opcode == Opcode::kFloatToInt) {
+      vcvttps2dq(to, x);
     } else if (unary.opcode == Opcode::kRoundToHalf) {
       vcvtps2ph(HalfOf(to), x, kToNearest);
       vcvtph2ps(to, HalfOf(to));
