@@ -284,6 +284,40 @@ struct SigmoidFunctor {
 
 // Functions of floats.
 
+struct TanhFunctor {
+  template <Reals T>
+  HOSTDEVICE T operator()(T x) const {
+    if constexpr (Vector<T> && sizeof(Element<T>) == 4 &&
+                  requires { Fma(x, x, x); }) {
+      return ByExpm1(x);
+    } else {
+      return Tanh(x);
+    }
+  }
+
+  // Within 2.5 ULP, and unlike a library's, it can join a generated loop:
+  // tanh |x| = m / (m + 2), where m = exp(2|x|) - 1.
+  template <Reals T>
+  HOSTDEVICE static T ByExpm1(T x) {
+    const T clamped = Select(Abs(x) > T(10), T(10), Abs(x));
+    const T y = clamped + clamped;
+    // y = n log(2) + r. Adding this leaves n, biased as an exponent, in the low
+    // bits.
+    const T rounder = T(0x1.8p23F + 127);
+    const T biased = Fma(y, T(1.44269504F), rounder);
+    const T n = biased - rounder;
+    const T r = Fma(n, T(1.90465421e-9F), Fma(n, T(-0.693147182F), y));
+    const T power =
+        BitCast<T>(Bits(biased) * UnsignedFor<T>(1U << kFractionBits<T>));
+    T series = T(1.0F / 5040);  // Taylor's, of (exp(r) - 1 - r) / r^2.
+    constexpr float kFactorials[] = {720, 120, 24, 6, 2};
+    for (const float factorial : kFactorials)
+      series = Fma(series, r, T(1 / factorial));
+    const T m = Fma(power, Fma(series, r * r, r), power - T(1));
+    return CopySign(m / (m + T(2)), x);
+  }
+};
+
 #define PADDLET_REAL_FUNCTOR(Name)          \
   struct Name##Functor {                    \
     template <Reals T>                      \
@@ -298,7 +332,6 @@ PADDLET_REAL_FUNCTOR(Rint)
 PADDLET_REAL_FUNCTOR(Sqrt)
 PADDLET_REAL_FUNCTOR(Exp)
 PADDLET_REAL_FUNCTOR(Log)
-PADDLET_REAL_FUNCTOR(Tanh)
 PADDLET_REAL_FUNCTOR(Erf)
 PADDLET_REAL_FUNCTOR(IsNan)
 #undef PADDLET_REAL_FUNCTOR

@@ -229,20 +229,25 @@ PADDLET_INSTRUCTION(Rint, nearbyint, vrndnq)
 
 // Not xsimd::fma, which in xsimd 8 does not fuse on AVX-512.
 template <Real T>
-Vec<T> Residual(Vec<T> a, Vec<T> q, Vec<T> b) {
+Vec<T> Fma(Vec<T> a, Vec<T> b, Vec<T> c) {
 #ifdef PADDLET_X86
   if constexpr (sizeof(T) == 4) {
-    return PADDLET_X86(fnmadd_ps)(q.lanes, b.lanes, a.lanes);
+    return PADDLET_X86(fmadd_ps)(a.lanes, b.lanes, c.lanes);
   } else {
-    return PADDLET_X86(fnmadd_pd)(q.lanes, b.lanes, a.lanes);
+    return PADDLET_X86(fmadd_pd)(a.lanes, b.lanes, c.lanes);
   }
 #else
   if constexpr (sizeof(T) == 4) {
-    return vfmsq_f32(a.lanes, q.lanes, b.lanes);
+    return vfmaq_f32(c.lanes, a.lanes, b.lanes);
   } else {
-    return vfmsq_f64(a.lanes, q.lanes, b.lanes);
+    return vfmaq_f64(c.lanes, a.lanes, b.lanes);
   }
 #endif
+}
+
+template <Real T>
+Vec<T> Residual(Vec<T> a, Vec<T> q, Vec<T> b) {
+  return Fma(Vec<T>(-q.lanes), b, a);
 }
 
 #else  // SSE2 can neither round nor fuse, and xsimd's stand-ins are inexact.
@@ -298,39 +303,10 @@ inline Vec<double> Residual(Vec<double> a, Vec<double> q, Vec<double> b) {
   }
 PADDLET_FROM_SLEEF(SleefExp, exp, u10)
 PADDLET_FROM_SLEEF(Log, log, u35)
-PADDLET_FROM_SLEEF(SleefTanh, tanh, u35)
+PADDLET_FROM_SLEEF(Tanh, tanh, u35)
 PADDLET_FROM_SLEEF(Erf, erf, u10)
 PADDLET_FROM_SLEEF(SleefPow, pow, u10)
 #undef PADDLET_FROM_SLEEF
-
-// Where FMA is an instruction, floats go four times as fast as in SLEEF, and
-// are within 3 ULP: tanh |x| = m / (m + 2), where m = exp(2|x|) - 1.
-template <Real T>
-Vec<T> Tanh(Vec<T> x) {
-#ifndef PADDLET_ISA_SSE2
-  if constexpr (sizeof(T) == 4) {
-    using V = Vec<T>;
-    const auto fma = [](V a, V b, V c) { return Residual(c, V(-a.lanes), b); };
-    const V flat_from = 10.0F;
-    const V y = Select(Abs(x) > flat_from, flat_from, Abs(x)) * 2.0F;
-    // y = n log(2) + r. Adding this leaves n, with a float's bias, in the low
-    // bits.
-    const V rounder = 0x1.8p23F + 127;
-    const V biased = fma(y, 1.44269504F, rounder);
-    const V n = biased - rounder;
-    const V r =
-        Residual(Residual(y, n, V(0.693147182F)), n, V(-1.90465421e-9F));
-    const V power = BitCast<V>(Bits(biased).lanes << kFractionBits<T>);
-    V series = 1.0F / 5040;  // Taylor's, of (exp(r) - 1 - r) / r^2.
-    for (const float factorial : {720.0F, 120.0F, 24.0F, 6.0F, 2.0F}) {
-      series = fma(series, r, 1 / factorial);
-    }
-    const V m = fma(power, fma(series, r * r, r), power - 1.0F);
-    return CopySign(m / (m + 2.0F), x);
-  }
-#endif
-  return SleefTanh(x);
-}
 
 // SLEEF 3.5 overflows doubles a little early, so that even pow(x, 1) can be
 // infinite. The C library has the last word on such lanes.

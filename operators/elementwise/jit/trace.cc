@@ -30,9 +30,11 @@ constexpr StepTracer FunctorTracer() {
 
 template <typename Functor, Signature kSignature, int kCost, typename T>
 constexpr StepTracer PrimitiveTracer() {
-  // The costlier functors on floats call libraries, or branch.
+  // Most costlier functors on floats call libraries, or branch.
   constexpr int kMostCost = Real<T> ? 8 : 12;
-  if constexpr (kCost > kMostCost) {
+  constexpr bool kIsOurTanh =
+      std::is_same_v<Functor, TanhFunctor> && std::is_same_v<T, float>;
+  if constexpr (kCost > kMostCost && !kIsOurTanh) {
     return nullptr;
   } else if constexpr (kSignature == Signature::kChoice) {
     return FunctorTracer<Functor, bool, T, T>();

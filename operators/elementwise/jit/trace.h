@@ -9,8 +9,8 @@
 namespace paddle::operators::jit {
 
 // The lane size that a step can be traced in: 4, 8, or 0 for either. Nothing if
-// it cannot be. Transcendentals and the floor division of floats cannot, but to
-// them a trip through L1 is little.
+// it cannot be. Most transcendentals and the floor division of floats cannot,
+// but to them a trip through L1 is little.
 std::optional<int> TraceableLaneBytes(const Chain::Step& step);
 
 // Code that reads `arguments`, takes `steps` and writes `results`. All three

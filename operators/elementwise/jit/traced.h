@@ -126,6 +126,11 @@ Traced<T> Select(Traced<bool> condition, Traced<T> if_true,
                                {condition.id, if_true.id, if_false.id}}));
 }
 
+inline Traced<float> Fma(Traced<float> a, Traced<float> b, Traced<float> c) {
+  return Traced<float>::Of(
+      Record({Opcode::kFma, Traced<float>::kType, {a.id, b.id, c.id}}));
+}
+
 #define PADDLET_TRACE(Name, opcode, immediate)                \
   template <Real T>                                           \
   Traced<T> Name(Traced<T> x) {                               \

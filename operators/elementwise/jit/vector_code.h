@@ -21,6 +21,7 @@ enum class Opcode : uint8_t {
   kSub,
   kMul,
   kDiv,
+  kFma,  // Of float32 only.
   kAnd,
   kOr,
   kXor,

@@ -104,6 +104,8 @@ class LoopWriter : private Xbyak::CodeGenerator {
         WriteCompare(id, instruction);
       } else if (instruction.opcode == Opcode::kSelect) {
         WriteSelect(Vector(id), instruction.operands);
+      } else if (instruction.opcode == Opcode::kFma) {
+        WriteFma(Vector(id), instruction.operands);
       } else if (instruction.type == DataType::kBool && is_avx512_) {
         WriteMaskLogic(Mask(id), instruction);
       } else if (instruction.operands[1] >= 0) {
@@ -200,6 +202,19 @@ class LoopWriter : private Xbyak::CodeGenerator {
     } else {
       vblendmps(to | Mask(mask), Vector(if_false), Vector(if_true));
     }
+  }
+
+  // The instruction overwrites one of its three operands.
+  void WriteFma(const Ymm& to, const std::array<int, 3>& operands) {
+    const Ymm a = Vector(operands[0]);
+    const Ymm b = Vector(operands[1]);
+    const Ymm c = Vector(operands[2]);
+    if (to == a || to == b) {
+      vfmadd213ps(to, to == a ? b : a, c);
+      return;
+    }
+    if (to != c) vmovaps(to, c);
+    vfmadd231ps(to, a, b);
   }
 
   void WriteMaskLogic(const Opmask& to, const Instruction& logic) {
