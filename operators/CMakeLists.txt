@@ -16,6 +16,7 @@ target_sources(paddlet_objects PRIVATE
   elementwise/fusion/grouping.cc
   elementwise/fusion/stages.cc
   elementwise/jit/trace.cc
+  elementwise/jit/vector_code.cc
   elementwise/lowering.cc
   elementwise/promotion.cc
   elementwise/ternary_ops.cc

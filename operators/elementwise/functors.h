@@ -295,26 +295,24 @@ struct TanhFunctor {
     }
   }
 
-  // Within 2.5 ULP, and unlike a library's, it can join a generated loop:
-  // tanh |x| = m / (m + 2), where m = exp(2|x|) - 1.
+  // Within 3 ULP, and unlike a library's, it can join a generated loop:
+  // tanh |x| = m / (m + 1), where m = (exp(2|x|) - 1) / 2.
   template <Reals T>
   HOSTDEVICE static T ByExpm1(T x) {
-    const T clamped = Select(Abs(x) > T(10), T(10), Abs(x));
-    const T y = clamped + clamped;
-    // y = n log(2) + r. Adding this leaves n, biased as an exponent, in the low
-    // bits.
+    const T size = Select(Abs(x) > T(10), T(10), Abs(x));
+    // size = n log(2) / 2 + r. Adding this leaves n, biased as an exponent, in
+    // the low bits.
     const T rounder = T(0x1.8p23F + 127);
-    const T biased = Fma(y, T(1.44269504F), rounder);
-    const T n = biased - rounder;
-    const T r = Fma(n, T(1.90465421e-9F), Fma(n, T(-0.693147182F), y));
+    const T biased = Fma(size, T(2.88539008F), rounder);
+    const T r = Fma(biased - rounder, T(-0.346573590F), size);
     const T power =
         BitCast<T>(Bits(biased) * UnsignedFor<T>(1U << kFractionBits<T>));
-    T series = T(1.0F / 5040);  // Taylor's, of (exp(r) - 1 - r) / r^2.
-    constexpr float kFactorials[] = {720, 120, 24, 6, 2};
-    for (const float factorial : kFactorials)
-      series = Fma(series, r, T(1 / factorial));
-    const T m = Fma(power, Fma(series, r * r, r), power - T(1));
-    return CopySign(m / (m + T(2)), x);
+    // A least-squares fit of (m(r) - r) / r^2, the highest degree first.
+    T fit = T(0.04461189F);
+    constexpr float kLower[] = {0.13386925F, 0.3333308F, 0.6666616F, 1.F};
+    for (const float coefficient : kLower) fit = Fma(fit, r, T(coefficient));
+    const T m = Fma(power, Fma(fit, r * r, r), Fma(power, T(0.5F), T(-0.5F)));
+    return MulSign(m / (m + T(1)), x);
   }
 };
 

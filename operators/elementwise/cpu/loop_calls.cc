@@ -144,7 +144,7 @@ class LoopChooser {
 
   bool AddGenerated(std::span<const int> steps) {
     const int lane_bytes = std::max(lane_bytes_, 4);
-    LoopCall call = {.loop = {nullptr, jit::GeneratedWidth(isa_, lane_bytes)}};
+    LoopCall call{};
     for (const int index : steps) {
       const Step& step = steps_[index];
       call.cost += CostOf(step);
@@ -158,16 +158,19 @@ class LoopChooser {
         }
       }
     }
-    const size_t offset = machine_code_.size();
-    if (call.arguments.size() + call.results.size() > kMaxLoopRuns ||
-        !Assemble(
-            jit::Trace(chain_, lane_bytes, call.arguments, steps, call.results),
-            isa_, machine_code_)) {
+    if (call.arguments.size() + call.results.size() > kMaxLoopRuns)
       return false;
+    const jit::VectorCode code =
+        jit::Trace(chain_, lane_bytes, call.arguments, steps, call.results);
+    const size_t offset = machine_code_.size();
+    for (const int vectors : {4, 2, 1}) {
+      if (!Assemble(Interleave(code, vectors), isa_, machine_code_)) continue;
+      call.loop.width = vectors * jit::GeneratedWidth(isa_, lane_bytes);
+      entries_.emplace_back(calls_.size(), offset);
+      calls_.push_back(std::move(call));
+      return true;
     }
-    entries_.emplace_back(calls_.size(), offset);
-    calls_.push_back(std::move(call));
-    return true;
+    return false;
   }
 
   const Chain& chain_;

@@ -48,17 +48,23 @@ struct Instruction {
   framework::DataType type;
   std::array<int, 3> operands = {-1, -1, -1};  // Earlier instructions.
   uint64_t immediate = 0;
+  int vector = 0;  // Which of an iteration's it works on.
 
   bool operator==(const Instruction&) const = default;
 };
 
 struct VectorCode {
-  int lane_bytes;  // 4 or 8.
+  int lane_bytes;   // 4 or 8.
+  int vectors = 1;  // In an iteration.
   std::vector<Instruction> instructions;
   std::vector<framework::DataType> runs;  // The arguments, then the results.
 };
 
-// How many elements a generated loop takes at once. 0 where none are generated.
+// The same code on several vectors, an instruction for each in turn. One long
+// dependent sequence would overflow the CPU's scheduler before the next began.
+VectorCode Interleave(const VectorCode& code, int vectors);
+
+// How many elements a vector has. 0 where no loops are generated.
 int GeneratedWidth(platform::Isa isa, int lane_bytes);
 
 // Appends a position-independent Loop::Function to `machine_code`, whose size

@@ -43,7 +43,7 @@ class LoopWriter : private Xbyak::CodeGenerator {
         registers_(registers),
         is_avx512_(isa == Isa::kAvx512),
         is_wide_(code.lane_bytes == 8),
-        width_(GeneratedWidth(isa, code.lane_bytes)) {}
+        width_(GeneratedWidth(isa, code.lane_bytes) * code.vectors) {}
 
   // Returns the size.
   size_t Write() {
@@ -77,6 +77,11 @@ class LoopWriter : private Xbyak::CodeGenerator {
   // In the 128 bytes under the stack, which a leaf function may use.
   Address Stride(size_t run) const { return qword[rsp - 8 * (run + 1)]; }
 
+  Address AddressOf(const Instruction& access) const {
+    const int first = access.vector * width_ / code_.vectors;
+    return ptr[Pointer(access.immediate) + first * SizeOf(access.type)];
+  }
+
   // Register 0 is the one that is kept back.
   Ymm Vector(int id) const {
     return is_avx512_ ? Ymm(registers_[id] + 1, Operand::ZMM, 512)
@@ -96,10 +101,9 @@ class LoopWriter : private Xbyak::CodeGenerator {
       if (constants) {
         WriteConstant(id, instruction);
       } else if (instruction.opcode == Opcode::kLoad) {
-        WriteLoad(Vector(id), instruction.type,
-                  ptr[Pointer(instruction.immediate)]);
+        WriteLoad(Vector(id), instruction.type, AddressOf(instruction));
       } else if (instruction.opcode == Opcode::kStore) {
-        WriteStore(instruction.immediate, Vector(instruction.operands[0]));
+        WriteStore(instruction);
       } else if (instruction.opcode == Opcode::kCompare) {
         WriteCompare(id, instruction);
       } else if (instruction.opcode == Opcode::kSelect) {
@@ -143,8 +147,10 @@ class LoopWriter : private Xbyak::CodeGenerator {
     }
   }
 
-  void WriteStore(size_t run, const Ymm& value) {
-    const Address to = ptr[Pointer(run)];
+  void WriteStore(const Instruction& store) {
+    const size_t run = store.immediate;
+    const Ymm value = Vector(store.operands[0]);
+    const Address to = AddressOf(store);
     if (code_.runs[run] == DataType::kFloat16) {
       vcvtps2ph(to, value, kToNearest);
     } else if (code_.runs[run] == DataType::kBool) {
