@@ -81,14 +81,16 @@ void PlainThreadedAdd(benchmark::State& state) {
   }
 }
 
-void TinyOps(benchmark::State& state) {
+void TinyOps(benchmark::State& state, bool fuses) {
   SetNumThreads(kAllThreads);
   Program program;
   const Var y = program.Input("y", DataType::kFloat32, {-1});
   Var x = program.Input("x", DataType::kFloat32, {-1});
   for (int i = 0; i < kTinyOps; i += 4) x = FloorDivide(x * y + 3, y) - y;
   program.Output("out", x);
-  const PreparedProgram prepared = Executor().Prepare(program);
+  Executor executor;
+  if (!fuses) executor.SkipPasses({"fuse"});
+  const PreparedProgram prepared = executor.Prepare(program);
   const std::span operands(Operands<float, 4>());
   while (state.KeepRunning()) prepared.Run(operands.first(2), operands.last(1));
 }
@@ -114,9 +116,9 @@ class Summary : public benchmark::ConsoleReporter {
          {"16M/add/float32", "16M/floordiv/float32", "16M/floordiv/int32"}) {
       PrintRatio("16M/plain_threaded_add", row);
     }
-    if (median_ns_.contains("tiny")) {
-      std::printf("%.0f ns an op on tiny tensors\n",
-                  median_ns_["tiny"] / kTinyOps);
+    for (const char* row : {"tiny/unfused", "tiny/fused"}) {
+      if (!median_ns_.contains(row)) continue;
+      std::printf("%.0f ns an op in %s\n", median_ns_[row] / kTinyOps, row);
     }
   }
 
@@ -147,7 +149,8 @@ void RegisterAll() {
   Register("16M/add/float32", OneOp<float, kLarge>, Add);
   Register("16M/floordiv/float32", OneOp<float, kLarge>, FloorDivide);
   Register("16M/floordiv/int32", OneOp<int32_t, kLarge>, FloorDivide);
-  Register("tiny", TinyOps);
+  Register("tiny/unfused", TinyOps, false);
+  Register("tiny/fused", TinyOps, true);
 }
 
 }  // namespace
