@@ -198,7 +198,12 @@ void Workspace::RunStep(size_t index, std::span<const Tensor> outputs) {
         tensors_[id] = outputs[plan_.values[id].fetch];
         continue;
       }
-      tensors_[id].SetDense(metas_[id]);
+      Tensor& output = tensors_[id];
+      // Usually the last run has left it with this layout.
+      if (output.numel() == 0 || !output.is_contiguous() ||
+          output.meta() != metas_[id]) {
+        output.SetDense(metas_[id]);
+      }
       if (access != MemoryAccess::kView && !Inherit(index, id)) Provide(id);
     }
     step.kernel->Compute(ExecutionContext(node, tensors_.data(), plan_.device,

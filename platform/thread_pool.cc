@@ -1,6 +1,7 @@
 #include "platform/thread_pool.h"
 
 #include <pthread.h>
+#include <sched.h>
 
 #include <algorithm>
 #include <chrono>
@@ -58,6 +59,19 @@ class ScopedSignalBlock {
   sigset_t saved_{};
 };
 
+// Linux often wakes a thread on its waker's CPU, and takes milliseconds to part
+// them. Ruling that CPU out for a moment moves this thread at once.
+void LeaveCpu(int cpu) {
+  cpu_set_t allowed;
+  if (cpu < 0 || sched_getcpu() != cpu ||
+      sched_getaffinity(0, sizeof(allowed), &allowed) != 0)
+    return;
+  cpu_set_t others = allowed;
+  CPU_CLR(cpu, &others);
+  if (sched_setaffinity(0, sizeof(others), &others) == 0)
+    sched_setaffinity(0, sizeof(allowed), &allowed);
+}
+
 }  // namespace
 
 ThreadPool& ThreadPool::Global() {
@@ -82,6 +96,7 @@ void ThreadPool::Run(int threads, int64_t count, int64_t chunk,
     return;
   }
   body_ = &body;
+  callers_cpu_ = sched_getcpu();
   threads_ = Hire(threads);
   chunk_ = chunk;
   int64_t begin = 0;
@@ -124,22 +139,26 @@ int ThreadPool::Hire(int threads) {
 void ThreadPool::Serve(Seat& seat, int index) {
   pthread_setname_np(pthread_self(), "paddlet");
   const ScopedIeeeMode ieee;
+  bool is_new = true;
   while (true) {
-    AwaitOffer(seat);
+    const bool slept = AwaitOffer(seat) || std::exchange(is_new, false);
     State expected = kOffered;
     if (seat.state.compare_exchange_strong(expected, kWorking)) {
+      if (slept) LeaveCpu(callers_cpu_);
       Work(index);
       seat.state.store(kIdle, std::memory_order_release);
     }
   }
 }
 
-void ThreadPool::AwaitOffer(Seat& seat) {
-  if (SpinUntil([&] { return seat.state.load() == kOffered; })) return;
+// Returns whether the thread may have slept.
+bool ThreadPool::AwaitOffer(Seat& seat) {
+  if (SpinUntil([&] { return seat.state.load() == kOffered; })) return false;
   State expected = kIdle;
   if (seat.state.compare_exchange_strong(expected, kAsleep)) {
     seat.state.wait(kAsleep);
   }
+  return true;
 }
 
 // Withdraws an offer that was not taken up, so that a job never waits for a

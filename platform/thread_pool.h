@@ -41,7 +41,7 @@ class ThreadPool {
 
   int Hire(int threads);
   [[noreturn]] void Serve(Seat& seat, int index);
-  static void AwaitOffer(Seat& seat);
+  static bool AwaitOffer(Seat& seat);
   static void Dismiss(Seat& seat);
   void Work(int first_seat) noexcept;
 
@@ -51,6 +51,7 @@ class ThreadPool {
 
   // The current job.
   const SpanFunction* body_ = nullptr;
+  int callers_cpu_ = -1;
   int threads_ = 0;
   int64_t chunk_ = 0;
   std::atomic<bool> failed_ = false;

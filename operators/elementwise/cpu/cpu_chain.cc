@@ -81,10 +81,12 @@ const CpuChain::Compiled& CpuChain::CompiledFor(int64_t elements) const {
 void CpuChain::Compute(const CPUDeviceContext& device,
                        std::span<const ChainOperand> operands) const {
   const Tensor& output = *operands.back().tensor;
-  if (output.numel() == 0) return;
+  const size_t num_inputs = chain_.inputs().size();
+  if (output.numel() == 0 ||
+      ComputeIfTiny(plain_.program, operands, num_inputs))
+    return;
   const Compiled& compiled = CompiledFor(output.numel());
   const Tiling tiling(operands, compiled.limits);
-  const size_t num_inputs = chain_.inputs().size();
   bool is_in_place = false;
   for (size_t i = 0; i < num_inputs; ++i) {
     if (!output.MayOverlap(*operands[i].tensor)) continue;

@@ -22,7 +22,48 @@ std::byte* Scratch(size_t bytes) {
   return reinterpret_cast<std::byte*>(block.data());
 }
 
+void Pad(Splat& to, const std::byte* from, int64_t bytes,
+         int64_t padded_bytes) {
+  std::memset(to.bytes.data(), kPadding, padded_bytes);
+  std::memcpy(to.bytes.data(), from, bytes);
+}
+
 }  // namespace
+
+bool ComputeIfTiny(const LoopProgram& program,
+                   std::span<const ChainOperand> operands, size_t num_inputs) {
+  const int64_t count = operands.back().tensor->numel();
+  if (count > kMaxLoopWidth) return false;
+  for (const ChainOperand& operand : operands) {
+    const int64_t own = operand.tensor->numel();
+    if (own != 1 && (own != count || !operand.tensor->is_contiguous()))
+      return false;
+  }
+  const int width = program.width();
+  const int64_t program_bytes = program.scratch_per_element() * kMaxLoopWidth;
+  std::byte* scratch = Scratch(program_bytes + operands.size() * sizeof(Splat));
+  auto* copies = reinterpret_cast<Splat*>(scratch + program_bytes);
+  const PerOperand<Run> runs(operands.size());
+  for (size_t i = 0; i < operands.size(); ++i) {
+    const framework::Tensor& tensor = *operands[i].tensor;
+    const int64_t size = SizeOf(tensor.dtype());
+    const bool is_uniform = tensor.numel() < count;
+    runs[i] = {copies[i].bytes.data(), is_uniform ? 0 : 1};
+    if (is_uniform) {
+      copies[i].Fill(tensor.raw_data(), size, width);
+    } else if (i < num_inputs) {
+      Pad(copies[i], tensor.raw_data(), count * size,
+          ((count + width - 1) & -width) * size);
+    }
+  }
+  program.Compute(runs.data(), scratch, count);
+  for (size_t i = num_inputs; i < operands.size(); ++i) {
+    const framework::Tensor& tensor = *operands[i].tensor;
+    std::memcpy(const_cast<std::byte*>(tensor.raw_data()), runs[i].data,
+                count * SizeOf(tensor.dtype()));
+  }
+  return true;
+}
 
 TileWorker::TileWorker(const LoopProgram& program, const Tiling& tiling,
                        size_t num_inputs, bool streams)
@@ -127,8 +168,8 @@ void TileWorker::ComputeTail(int64_t first, int64_t count) {
     padded[i] = {splats_[i].bytes.data(), runs_[i].step};
     if (i >= num_inputs_ || runs_[i].step == 0) continue;
     const int64_t size = tiling_.element_size(i);
-    std::memset(padded[i].data, kPadding, program_.width() * size);
-    std::memcpy(padded[i].data, runs_[i].data + first * size, count * size);
+    Pad(splats_[i], runs_[i].data + first * size, count * size,
+        program_.width() * size);
   }
   program_.Compute(padded.data(), scratch_, count);
   for (size_t i = num_inputs_; i < num_operands_; ++i) {
