@@ -1,11 +1,13 @@
 // Which loops a chain gets, and that generated ones agree with compiled ones.
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 #include "framework/op_registry.h"
 #include "operators/elementwise/cpu/loop_calls.h"
 #include "operators/elementwise/elementwise_op.h"
+#include "operators/elementwise/jit/trace.h"
 #include "platform/memory.h"
 #include "tests/operators/passes/plans.h"
 
@@ -32,6 +34,20 @@ TEST(LoopChoiceTest, AQuotientAndItsRemainderShareALoop) {
     ASSERT_EQ(calls.size(), 1);
     EXPECT_THAT(calls[0].results, ElementsAre(quotient.step, remainder.step));
   }
+}
+
+TEST(LoopChoiceTest, AGeneratedLoopDividesOnceToo) {
+  Chain chain;
+  const Chain::Value a = chain.Input(kInt32);
+  const Chain::Value b = chain.Input(kInt32);
+  const std::array steps = {chain.Apply(Primitive::kFloorDiv, {a, b}).step,
+                            chain.Apply(Primitive::kMod, {a, b}).step};
+  namespace jit = operators::jit;
+  const jit::VectorCode code =
+      jit::Trace(chain, 4, std::array{a.step, b.step}, steps, steps);
+  EXPECT_EQ(std::ranges::count(code.instructions, jit::Opcode::kDiv,
+                               &jit::Instruction::opcode),
+            1);
 }
 
 TEST(LoopChoiceTest, CheapStepsBetweenCostlyOnesBecomeOneLoop) {

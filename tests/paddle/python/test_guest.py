@@ -142,3 +142,21 @@ def test_importing_starts_no_thread_and_loads_no_other_package():
         print(state() - before)
     """)
     assert printed == "{'paddlet'}\n"
+
+
+def test_fused_ops_run_where_generated_code_is_forbidden():
+    printed = run_python("""
+import ctypes
+import numpy as np
+import paddlet as pl
+
+PR_SET_MDWE, REFUSE_EXEC_GAIN = 65, 1
+if ctypes.CDLL(None).prctl(PR_SET_MDWE, *map(ctypes.c_ulong, (REFUSE_EXEC_GAIN, 0, 0, 0))) != 0:
+    print("unsupported")
+else:
+    x = np.arange(5000, dtype=np.float32)
+    print(np.array_equal(np.asarray(pl.jit(lambda x: x * x + 1)(x)), x * x + 1))
+""")
+    if "unsupported" in printed:
+        pytest.skip("Linux before 6.3 cannot forbid a process to generate code")
+    assert printed.strip() == "True"
