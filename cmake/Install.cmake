@@ -27,6 +27,7 @@ set(public_headers
   platform/device_context.h
   platform/errors.h
   platform/export.h
+  platform/fingerprint.h
   platform/float16.h
   platform/for_range.h
   platform/function_ref.h

@@ -4,6 +4,7 @@ target_sources(paddlet_objects PRIVATE
   constant_folding.cc
   data_type.cc
   dead_ops.cc
+  deferred_errors.cc
   dims.cc
   executor.cc
   graph.cc
@@ -13,6 +14,7 @@ target_sources(paddlet_objects PRIVATE
   pass.cc
   plan.cc
   program_desc.cc
+  replayer.cc
   scalar.cc
   scope.cc
   strided_copy.cc

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <any>
 
+#include "framework/deferred_errors.h"
 #include "framework/op_kernel.h"
 #include "framework/pass.h"
 #include "platform/errors.h"
@@ -81,7 +82,11 @@ class Folder {
                             .create(ctx);
     std::any plan;
     kernel->Replan(ctx, plan);
-    kernel->Compute(ExecutionContext(node, tensors_.data(), device_, plan));
+    DeferredErrors errors(device_);
+    kernel->Compute(
+        ExecutionContext(node, tensors_.data(), device_, plan, errors));
+    if (const auto failure = errors.Collect())
+      std::rethrow_exception(failure->error);
     return true;
   }
 

@@ -47,6 +47,7 @@ std::vector<Tensor> PreparedProgram::Run(const FeedMap& feed) const {
   }
   std::vector<Tensor> outputs(output_names().size());
   Run(inputs, outputs);
+  for (Tensor& output : outputs) output = output.To(CPUPlace());
   return outputs;
 }
 

@@ -43,9 +43,13 @@ class PADDLET_API PreparedProgram {
   std::vector<Tensor> Run(const FeedMap& feed) const;
 
   // The quickest way: `inputs` are in the order of input_names(). An undefined
-  // tensor in `outputs` is replaced by the result. A defined one is filled with
-  // it, broadcast if need be, and may overlap the inputs in any way; only an
-  // error in the elements, such as a zero divisor, can leave it half written.
+  // tensor in `outputs` is replaced by the result, on the executor's place. A
+  // defined one is filled with it, broadcast if need be, and may overlap the
+  // inputs in any way; only an error in the elements, such as a zero divisor,
+  // can leave it half written.
+  //
+  // A GPU may still be at work when this returns; whatever uses the results
+  // waits its turn.
   void Run(std::span<const Tensor> inputs, std::span<Tensor> outputs) const;
 
   // Runs in the same way, and times each op that is left after the passes.

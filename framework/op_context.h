@@ -50,6 +50,10 @@ struct MemberError {
   std::exception_ptr error;
 };
 
+using MakeError = std::exception_ptr (*)();
+
+class DeferredErrors;
+
 // Asking for a slot or attribute that the op does not define, or that is absent
 // where the accessor needs it, throws.
 class PADDLET_API OpContext {
@@ -162,8 +166,13 @@ class PADDLET_API ExecutionContext : public OpContext {
  public:
   // `tensors` is indexed by ValueId.
   ExecutionContext(const Node& node, Tensor* tensors,
-                   const platform::DeviceContext& device, const std::any& plan)
-      : OpContext(node), tensors_(tensors), device_(device), plan_(plan) {}
+                   const platform::DeviceContext& device, const std::any& plan,
+                   DeferredErrors& errors)
+      : OpContext(node),
+        tensors_(tensors),
+        device_(device),
+        plan_(plan),
+        errors_(errors) {}
 
   const Tensor& Input(Key slot, size_t index = 0) const {
     return tensors_[InputId(slot, index)];
@@ -183,6 +192,11 @@ class PADDLET_API ExecutionContext : public OpContext {
     return std::any_cast<const T&>(plan_);
   }
 
+  // For an error in the elements, which a functor on a GPU cannot throw. It
+  // sets this flag to 1 instead, and the run throws at its end. `member` is the
+  // one of node().members to name.
+  int32_t* ErrorFlag(MakeError make_error, const Node* member = nullptr) const;
+
   Place GetPlace() const { return device_.GetPlace(); }
 
   template <typename DeviceContext>
@@ -194,6 +208,7 @@ class PADDLET_API ExecutionContext : public OpContext {
   Tensor* tensors_;
   const platform::DeviceContext& device_;
   const std::any& plan_;
+  DeferredErrors& errors_;
 };
 
 }  // namespace paddle::framework

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "platform/cuda/runtime.h"
 #include "platform/errors.h"
 
 namespace paddle::framework {
@@ -91,6 +92,8 @@ AttrDef& OpDef::AddAttr(Key name, AttrType type, std::string doc) {
 }
 
 OpDef& OpDef::AddKernel(const KernelDef& kernel) {
+  if (kernel.device == DeviceType::kCUDA && !platform::cuda::IsBuilt())
+    return *this;
   for (const KernelDef& other : kernels_) {
     if (other.device == kernel.device &&
         (!other.dtype || !kernel.dtype || other.dtype == kernel.dtype)) {

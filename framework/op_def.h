@@ -124,6 +124,14 @@ class PADDLET_API OpDef {
     return *this;
   }
 
+  // Registers KernelClass<DeviceContext> on the CPU and on CUDA. For a kernel
+  // with no device code of its own, which therefore needs no nvcc.
+  template <template <typename> class KernelClass>
+  OpDef& Kernels() {
+    return Kernel<KernelClass<platform::CPUDeviceContext>>()
+        .template Kernel<KernelClass<platform::CUDADeviceContext>>();
+  }
+
   const std::string& type() const { return type_; }
   const std::string& doc() const { return doc_; }
   const std::vector<SlotDef>& inputs() const { return inputs_; }

@@ -1,8 +1,10 @@
 #include "framework/plan.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "framework/pass.h"
+#include "platform/cuda/runtime.h"
 #include "platform/errors.h"
 #include "platform/ieee_mode.h"
 #include "platform/logging.h"
@@ -34,6 +36,8 @@ Plan::Plan(const ProgramDesc& program,
       input_names(program.inputs()),
       output_names(fetch_list) {
   const platform::ScopedIeeeMode ieee;  // Kernels round their constants now.
+  std::optional<platform::cuda::ScopedDevice> on_gpu;
+  if (!place.is_cpu()) on_gpu.emplace(place);
   graph = Graph(program);
   try {
     for (const std::string& name : fetch_list) {
@@ -75,10 +79,9 @@ void Plan::ChooseKernels() {
 
 void Plan::FindEscapes() {
   values.resize(graph.metas().size());
-  for (int i = static_cast<int>(fetches.size()) - 1; i >= 0; --i) {
-    values[fetches[i]].fetch = i;
+  for (int i = static_cast<int>(graph.results().size()) - 1; i >= 0; --i) {
+    values[graph.results()[i]] = {.escapes = true, .result = i};
   }
-  for (const ValueId id : graph.results()) values[id].escapes = true;
   const auto escapes = [this](ValueId id) { return values[id].escapes; };
   for (size_t i = steps.size(); i-- > 0;) {
     const Node& node = graph.nodes()[i];

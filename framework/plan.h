@@ -30,8 +30,8 @@ struct Plan {
   struct ValuePlan {
     // The memory leaves with the caller or the scope, so it cannot be reused.
     bool escapes = false;
-    // The first of `fetches` that is this value, or -1.
-    int fetch = -1;
+    // The first of the graph's results that is this value, or -1.
+    int result = -1;
   };
 
   Plan(const ProgramDesc& program, const std::vector<std::string>& fetch_list,
@@ -42,6 +42,7 @@ struct Plan {
   std::vector<std::string> input_names;
   std::vector<std::string> output_names;
   std::vector<Step> steps;
+  // The graph's results are these, and then the values of state_writes.
   std::vector<ValueId> fetches;
   std::vector<State> state_reads;
   std::vector<State> state_writes;

@@ -210,9 +210,13 @@ void CopyBox(std::byte* to, const std::byte* from, int64_t element_size,
   }
 }
 
-void StridedCopy(std::byte* to, const std::byte* from, int64_t element_size,
-                 std::span<CopyAxis> axes) {
+void StridedCopy(Place place, std::byte* to, const std::byte* from,
+                 int64_t element_size, std::span<CopyAxis> axes) {
   axes = MergeAxes(axes);
+  if (!place.is_cpu()) {
+    CopyBoxOnGpu(place, to, from, element_size, axes);
+    return;
+  }
   if (axes.empty()) {
     CopyBox(to, from, element_size, axes);
     return;

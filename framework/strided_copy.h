@@ -1,11 +1,12 @@
-// Copies between two layouts of the same elements in host memory. The two must
-// not overlap.
+// Copies between two layouts of the same elements. The two must not overlap.
 
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <span>
+
+#include "platform/place.h"
 
 namespace paddle::framework {
 
@@ -20,12 +21,18 @@ struct CopyAxis {
 // one. Returns the axes that are left, at the front of `axes`.
 std::span<CopyAxis> MergeAxes(std::span<CopyAxis> axes);
 
-// Copies on this thread, along the axes as they are given.
+// Copies host memory on this thread, along the axes as they are given.
 void CopyBox(std::byte* to, const std::byte* from, int64_t element_size,
              std::span<const CopyAxis> axes);
 
-// Merges the axes, and copies on as many threads as the size is worth.
-void StridedCopy(std::byte* to, const std::byte* from, int64_t element_size,
-                 std::span<CopyAxis> axes);
+// Merges the axes, and copies on as many threads as the size is worth, or on
+// the GPU that holds both.
+void StridedCopy(Place place, std::byte* to, const std::byte* from,
+                 int64_t element_size, std::span<CopyAxis> axes);
+
+// Defined in operators/, for which a copy is an elementwise chain with no
+// steps.
+void CopyBoxOnGpu(Place place, std::byte* to, const std::byte* from,
+                  int64_t element_size, std::span<const CopyAxis> axes);
 
 }  // namespace paddle::framework

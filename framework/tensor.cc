@@ -13,8 +13,9 @@ namespace {
 
 class BorrowedAllocation final : public platform::Allocation {
  public:
-  BorrowedAllocation(void* data, size_t size, std::shared_ptr<const void> owner)
-      : Allocation(data, size, CPUPlace()), owner_(std::move(owner)) {}
+  BorrowedAllocation(void* data, size_t size, std::shared_ptr<const void> owner,
+                     Place place)
+      : Allocation(data, size, place), owner_(std::move(owner)) {}
 
  private:
   std::shared_ptr<const void> owner_;
@@ -55,7 +56,8 @@ Tensor::Tensor(DataType dtype, const Dims& dims, Place place) {
 }
 
 Tensor Tensor::Wrap(void* data, DataType dtype, const Dims& dims,
-                    const Dims& strides, std::shared_ptr<const void> owner) {
+                    const Dims& strides, std::shared_ptr<const void> owner,
+                    Place place) {
   Tensor tensor;
   tensor.meta_.dtype = dtype;
   tensor.SetLayout(dims, strides);
@@ -68,7 +70,8 @@ Tensor Tensor::Wrap(void* data, DataType dtype, const Dims& dims,
   const auto [low, high] = tensor.ByteSpan();
   tensor.data_ = static_cast<std::byte*>(data);
   tensor.storage_ = std::make_shared<BorrowedAllocation>(
-      tensor.data_ + low, CheckedOffset(high, low, -1), std::move(owner));
+      tensor.data_ + low, CheckedOffset(high, low, -1), std::move(owner),
+      place);
   return tensor;
 }
 
@@ -195,22 +198,19 @@ void Tensor::CopyFrom(const Tensor& source) {
       (MayOverlap(source) ? source.Clone() : source).BroadcastTo(dims());
   if (numel_ == 0) return;
 
-  if (place().is_cpu() && from.place().is_cpu()) {
+  if (place() == from.place()) {
     std::array<CopyAxis, kMaxRank> axes{};
     for (int axis = 0; axis < rank(); ++axis) {
       axes[axis] = {dims()[axis], strides_[axis], from.strides_[axis]};
     }
-    StridedCopy(data_, from.data_, SizeOf(dtype()),
+    StridedCopy(place(), data_, from.data_, SizeOf(dtype()),
                 std::span(axes).first(rank()));
-  } else if (contiguous_ && from.contiguous_) {
-    platform::CopyBytes(place(), data_, from.place(), from.data_,
+  } else if (contiguous_ && source.numel_ == numel_) {
+    const Tensor dense = source.Contiguous();
+    platform::CopyBytes(place(), data_, dense.place(), dense.data_,
                         ByteSize(meta_));
-  } else if (from.place().is_cpu() && contiguous_) {
-    CopyFrom(from.Clone());
-  } else if (place().is_cpu() && source.contiguous_) {
-    CopyFrom(source.To(CPUPlace()));
   } else {
-    throw DeviceError("a strided view on a GPU cannot be copied");
+    CopyFrom(source.To(place()));
   }
 }
 

@@ -52,11 +52,12 @@ class PADDLET_API Tensor {
     return tensor;
   }
 
-  // A view of the caller's CPU memory, which must be aligned for `dtype` and
+  // A view of the caller's memory, which must be aligned for `dtype` and
   // stay valid while `owner` lives. Strides count elements.
   static Tensor Wrap(void* data, DataType dtype, const Dims& dims,
                      const Dims& strides,
-                     std::shared_ptr<const void> owner = nullptr);
+                     std::shared_ptr<const void> owner = nullptr,
+                     Place place = CPUPlace());
 
   bool defined() const { return storage_ != nullptr; }
   const TensorMeta& meta() const { return meta_; }

@@ -3,20 +3,31 @@
 #include <algorithm>
 #include <utility>
 
+#include "platform/cuda/runtime.h"
 #include "platform/errors.h"
 #include "platform/ieee_mode.h"
 
 namespace paddle::framework {
+namespace {
+
+struct Untimed {
+  void operator()(const auto& step) const { step(); }
+};
+
+}  // namespace
 
 Workspace::Workspace(const Plan& plan)
     : plan_(plan),
       place_(plan.device.GetPlace()),
+      errors_(plan.device),
       tensors_(plan.values.size()),
       metas_(plan.graph.metas()),
       owns_block_(plan.values.size()),
       kernel_plans_(plan.steps.size()),
       infers_late_(plan.steps.size()),
-      is_overlapped_(plan.fetches.size()) {}
+      is_overlapped_(plan.graph.results().size()) {
+  if (!place_.is_cpu() && plan.steps.size() > 1) replayer_.emplace(place_);
+}
 
 template <typename Body>
 auto Workspace::NamingOnError(const Node& node, const Body& body) const {
@@ -45,6 +56,8 @@ void Workspace::Execute(std::span<const Tensor> inputs,
                      plan_.output_names.size());
   }
   const platform::ScopedIeeeMode ieee;
+  std::optional<platform::cuda::ScopedDevice> on_gpu;
+  if (!place_.is_cpu()) on_gpu.emplace(place_);
   try {
     for (size_t i = 0; i < inputs.size(); ++i) {
       Bind("input", plan_.graph.inputs()[i], inputs[i]);
@@ -57,23 +70,101 @@ void Workspace::Execute(std::span<const Tensor> inputs,
     // Nothing of the caller's is written until all shapes have been accepted.
     if (!shapes_are_current_) InferShapes();
     if (shapes_are_static_) CheckResults(outputs);
-    for (size_t i = 0; i < outputs.size(); ++i) {
-      is_overlapped_[i] = outputs[i].defined() && OverlapsOthers(i, outputs);
+    if (place_.is_cpu() && plan_.state_writes.empty()) {
+      Compute(outputs, outputs, around_step);
+      if (!errors_.empty()) ThrowDeferredError();
+    } else {
+      ComputeStaged(outputs, around_step);
     }
-    for (size_t i = 0; i < plan_.steps.size(); ++i) {
-      around_step([&] { RunStep(i, outputs); });
-    }
-    if (!shapes_are_static_) CheckResults(outputs);
-    Deliver(outputs);
   } catch (...) {
     Clear(/*everything=*/true);
+    staged_.clear();
+    bound_.clear();
+    ThrowDeferredError();  // It came first, and may be the cause of this one.
     throw;
   }
   Clear(/*everything=*/false);
 }
 
+template <typename AroundStep>
+void Workspace::Compute(std::span<const Tensor> outputs,
+                        std::span<Tensor> destinations,
+                        const AroundStep& around_step) {
+  for (size_t i = 0; i < destinations.size(); ++i) {
+    is_overlapped_[i] =
+        destinations[i].defined() && OverlapsOthers(i, destinations);
+  }
+  for (size_t i = 0; i < plan_.steps.size(); ++i) {
+    around_step([&] { RunStep(i, destinations); });
+  }
+  if (!shapes_are_static_) CheckResults(outputs);
+  Deliver(destinations);
+}
+
+// Results leave this place, or enter the scope, only once all is known to have
+// gone well.
+template <typename AroundStep>
+void Workspace::ComputeStaged(std::span<Tensor> outputs,
+                              const AroundStep& around_step) {
+  staged_.resize(plan_.graph.results().size());
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    if (outputs[i].place() == place_) staged_[i] = outputs[i];
+  }
+  if (std::is_same_v<AroundStep, Untimed> && replayer_ && shapes_are_static_) {
+    Replay(outputs);
+  } else {
+    Compute(outputs, staged_, around_step);
+  }
+  ThrowDeferredError();
+  auto result = staged_.begin();
+  for (Tensor& output : outputs) {
+    if (!output.defined()) {
+      output = std::move(*result);
+    } else if (output.place() != place_) {
+      output.CopyFrom(*result);
+    }
+    ++result;
+  }
+  for (const Plan::State& state : plan_.state_writes) {
+    state.variable->Set(std::move(*result++));
+  }
+  staged_.clear();
+}
+
+void Workspace::Replay(std::span<const Tensor> outputs) {
+  for (const ValueId id : plan_.graph.inputs()) bound_.push_back(tensors_[id]);
+  for (const Plan::State& state : plan_.state_reads)
+    bound_.push_back(tensors_[state.value]);
+  for (size_t i = 0; i < staged_.size(); ++i) {
+    const auto& [dtype, dims] = metas_[plan_.graph.results()[i]];
+    if (!staged_[i].defined()) staged_[i] = Tensor(dtype, dims, place_);
+  }
+  const auto run = [&] { Compute(outputs, staged_, Untimed()); };
+  // The recorder's memory and the workspace's own must not mix.
+  const auto record = [&] {
+    spare_.clear();
+    run();
+    Clear(/*everything=*/true);
+    spare_.clear();
+  };
+  replayer_->Run(bound_, staged_, run, record);
+  bound_.clear();
+}
+
+void Workspace::ThrowDeferredError() {
+  if (const std::optional<MemberError> failure = errors_.Collect())
+    NamingOnError(*failure->member,
+                  [&] { std::rethrow_exception(failure->error); });
+}
+
 void Workspace::Run(std::span<const Tensor> inputs, std::span<Tensor> outputs) {
-  Execute(inputs, outputs, [](const auto& step) { step(); });
+  try {
+    Execute(inputs, outputs, Untimed());
+  } catch (const platform::cuda::RecordingFailed&) {
+    spare_.clear();
+    replayer_.reset();
+    Execute(inputs, outputs, Untimed());
+  }
 }
 
 std::vector<OpTiming> Workspace::Profile(std::span<const Tensor> inputs,
@@ -116,6 +207,7 @@ void Workspace::Bind(const char* role, ValueId id, const Tensor& tensor) {
 }
 
 void Workspace::InferShapes() {
+  if (replayer_) replayer_->Forget();
   for (size_t i = 0; i < plan_.steps.size(); ++i)
     infers_late_[i] = !Replan(i, nullptr);
   shapes_are_current_ = true;
@@ -182,7 +274,7 @@ void Workspace::CheckDestination(size_t fetch,
   }
 }
 
-void Workspace::RunStep(size_t index, std::span<const Tensor> outputs) {
+void Workspace::RunStep(size_t index, std::span<const Tensor> destinations) {
   const Node& node = plan_.graph.nodes()[index];
   const Plan::Step& step = plan_.steps[index];
   const MemoryAccess access = node.def->access();
@@ -194,8 +286,8 @@ void Workspace::RunStep(size_t index, std::span<const Tensor> outputs) {
       }
     }
     for (const ValueId id : node.outputs.ids) {
-      if (WritesInPlace(index, id, outputs)) {
-        tensors_[id] = outputs[plan_.values[id].fetch];
+      if (WritesInPlace(index, id, destinations)) {
+        tensors_[id] = destinations[plan_.values[id].result];
         continue;
       }
       Tensor& output = tensors_[id];
@@ -207,20 +299,20 @@ void Workspace::RunStep(size_t index, std::span<const Tensor> outputs) {
       if (access != MemoryAccess::kView && !Inherit(index, id)) Provide(id);
     }
     step.kernel->Compute(ExecutionContext(node, tensors_.data(), plan_.device,
-                                          kernel_plans_[index]));
+                                          kernel_plans_[index], errors_));
   });
   for (const ValueId id : step.last_uses) Release(id);
 }
 
-// Whether a step can compute `id` straight into the tensor that the caller gave
-// for it. If not, Deliver copies it there.
+// Whether a step can compute `id` straight into its destination. If not,
+// Deliver copies it there.
 bool Workspace::WritesInPlace(size_t step, ValueId id,
-                              std::span<const Tensor> outputs) const {
-  const int fetch = plan_.values[id].fetch;
-  if (fetch < 0 || !outputs[fetch].defined() || !shapes_are_static_) {
+                              std::span<const Tensor> destinations) const {
+  const int result = plan_.values[id].result;
+  if (result < 0 || !destinations[result].defined() || !shapes_are_static_) {
     return false;
   }
-  const Tensor& destination = outputs[fetch];
+  const Tensor& destination = destinations[result];
   const Node& node = plan_.graph.nodes()[step];
   const MemoryAccess access = node.def->access();
   if (access == MemoryAccess::kView || destination.place() != place_) {
@@ -228,26 +320,25 @@ bool Workspace::WritesInPlace(size_t step, ValueId id,
   }
   // Nothing is read after the step that makes the program's only result.
   if (access == MemoryAccess::kElementwise && step + 1 == plan_.steps.size() &&
-      outputs.size() == 1 && node.outputs.ids.size() == 1 &&
-      plan_.state_writes.empty()) {
+      destinations.size() == 1 && node.outputs.ids.size() == 1) {
     return true;
   }
   return destination.dims() == metas_[id].dims &&
          (access == MemoryAccess::kElementwise ||
           destination.is_contiguous()) &&
-         !is_overlapped_[fetch];
+         !is_overlapped_[result];
 }
 
-bool Workspace::OverlapsOthers(size_t fetch,
-                               std::span<const Tensor> outputs) const {
-  const Tensor& destination = outputs[fetch];
+bool Workspace::OverlapsOthers(size_t result,
+                               std::span<const Tensor> destinations) const {
+  const Tensor& destination = destinations[result];
   for (const ValueId id : plan_.graph.inputs()) {
     if (destination.MayOverlap(tensors_[id])) return true;
   }
   for (const Plan::State& state : plan_.state_reads) {
     if (destination.MayOverlap(tensors_[state.value])) return true;
   }
-  return std::ranges::any_of(outputs, [&](const Tensor& other) {
+  return std::ranges::any_of(destinations, [&](const Tensor& other) {
     return &other != &destination && destination.MayOverlap(other);
   });
 }
@@ -324,43 +415,35 @@ void Workspace::Release(ValueId id) {
 
 // Results are gathered before any is stored: a destination may overlap an input
 // that another result is still a view of, and gathering may fail.
-void Workspace::Deliver(std::span<Tensor> outputs) {
-  plan_.device.Wait();
-  for (size_t i = 0; i < outputs.size(); ++i) {
-    const ValueId id = plan_.fetches[i];
+void Workspace::Deliver(std::span<Tensor> destinations) {
+  for (size_t i = 0; i < destinations.size(); ++i) {
+    const ValueId id = plan_.graph.results()[i];
     const Tensor& result = tensors_[id];
-    if (!outputs[i].defined()) {
-      results_.push_back(Detach(id, CPUPlace()));
-    } else if (result.SameView(outputs[i])) {
+    if (!destinations[i].defined()) {
+      results_.push_back(Detach(id));
+    } else if (result.SameView(destinations[i])) {
       results_.emplace_back();
     } else {
       const bool at_risk = std::ranges::any_of(
-          outputs, [&](const Tensor& out) { return out.MayOverlap(result); });
+          destinations,
+          [&](const Tensor& out) { return out.MayOverlap(result); });
       results_.push_back(at_risk ? result.Clone() : result);
     }
   }
-  for (const Plan::State& state : plan_.state_writes) {
-    results_.push_back(Detach(state.value, place_));
-  }
-
   auto result = results_.begin();
-  for (Tensor& output : outputs) {
-    if (!output.defined()) {
-      output = std::move(*result);
+  for (Tensor& destination : destinations) {
+    if (!destination.defined()) {
+      destination = std::move(*result);
     } else if (result->defined()) {
-      output.CopyFrom(*result);
+      destination.CopyFrom(*result);
     }
     ++result;
-  }
-  for (const Plan::State& state : plan_.state_writes) {
-    state.variable->Set(std::move(*result++));
   }
 }
 
 // The value as a dense tensor that shares memory with nothing else.
-Tensor Workspace::Detach(ValueId id, Place place) {
+Tensor Workspace::Detach(ValueId id) {
   const Tensor& tensor = tensors_[id];
-  if (tensor.place() != place) return tensor.To(place);
   const bool is_private = tensor.storage_.use_count() == 1;
   return is_private && tensor.is_contiguous() ? tensor : tensor.Clone();
 }
@@ -373,8 +456,7 @@ void Workspace::Clear(bool everything) {
     owns_block_.assign(owns_block_.size(), false);
     return;
   }
-  for (const ValueId id : plan_.fetches) Release(id);
-  for (const Plan::State& state : plan_.state_writes) Release(state.value);
+  for (const ValueId id : plan_.graph.results()) Release(id);
   for (const ValueId id : plan_.graph.inputs()) Release(id);
   for (const auto& constant : plan_.graph.constants()) Release(constant.value);
   for (const Plan::State& state : plan_.state_reads) Release(state.value);

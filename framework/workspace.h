@@ -2,11 +2,14 @@
 
 #include <any>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
+#include "framework/deferred_errors.h"
 #include "framework/executor.h"
 #include "framework/plan.h"
+#include "framework/replayer.h"
 #include "framework/tensor.h"
 
 namespace paddle::framework {
@@ -24,9 +27,19 @@ class Workspace {
                                 std::span<Tensor> outputs);
 
  private:
+  // `outputs` are the caller's, one for each fetch. `destinations` are where
+  // the results go: the fetches, then the new state.
   template <typename AroundStep>
   void Execute(std::span<const Tensor> inputs, std::span<Tensor> outputs,
                const AroundStep& around_step);
+  template <typename AroundStep>
+  void Compute(std::span<const Tensor> outputs, std::span<Tensor> destinations,
+               const AroundStep& around_step);
+  template <typename AroundStep>
+  void ComputeStaged(std::span<Tensor> outputs, const AroundStep& around_step);
+  void Replay(std::span<const Tensor> outputs);
+  void ThrowDeferredError();
+
   void Bind(const char* role, ValueId id, const Tensor& tensor);
   void InferShapes();
   bool Replan(size_t step, const Tensor* tensors);
@@ -36,21 +49,24 @@ class Workspace {
   void CheckResults(std::span<const Tensor> outputs) const;
   void CheckDestination(size_t fetch, const Tensor& destination) const;
 
-  void RunStep(size_t index, std::span<const Tensor> outputs);
+  void RunStep(size_t index, std::span<const Tensor> destinations);
   bool WritesInPlace(size_t step, ValueId id,
-                     std::span<const Tensor> outputs) const;
-  bool OverlapsOthers(size_t fetch, std::span<const Tensor> outputs) const;
+                     std::span<const Tensor> destinations) const;
+  bool OverlapsOthers(size_t result,
+                      std::span<const Tensor> destinations) const;
   void MakeContiguous(ValueId id);
   bool Inherit(size_t step, ValueId id);
   void Provide(ValueId id);
   void Release(ValueId id);
 
-  void Deliver(std::span<Tensor> outputs);
-  Tensor Detach(ValueId id, Place place);
+  void Deliver(std::span<Tensor> destinations);
+  Tensor Detach(ValueId id);
   void Clear(bool everything);
 
   const Plan& plan_;
   const Place place_;
+  DeferredErrors errors_;
+  std::optional<Replayer> replayer_;  // Unless it would gain nothing.
 
   // By ValueId.
   std::vector<Tensor> tensors_;
@@ -62,11 +78,13 @@ class Workspace {
   std::vector<bool> infers_late_;   // By step: its shapes depend on elements.
   bool shapes_are_static_ = false;  // No step infers late.
 
-  // By fetch: the caller's tensor for it shares memory with another of theirs.
+  // By result: its destination shares memory with another, or with an input.
   std::vector<bool> is_overlapped_;
 
   std::vector<std::shared_ptr<platform::Allocation>> spare_;
-  std::vector<Tensor> results_;  // The fetches, then the new state.
+  std::vector<Tensor> results_;  // On their way to the destinations.
+  std::vector<Tensor> staged_;   // Destinations on this place.
+  std::vector<Tensor> bound_;    // What a replayed run reads.
 };
 
 }  // namespace paddle::framework

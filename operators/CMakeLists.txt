@@ -1,7 +1,6 @@
 target_sources(paddlet_objects PRIVATE
   builtins.cc
   creation/assign_value_op.cc
-  creation/range_op.cc
   elementwise/binary_ops.cc
   elementwise/chain.cc
   elementwise/cpu/cpu_chain.cc
@@ -20,6 +19,7 @@ target_sources(paddlet_objects PRIVATE
   elementwise/lowering.cc
   elementwise/promotion.cc
   elementwise/ternary_ops.cc
+  elementwise/traversal.cc
   elementwise/unary_ops.cc
   set_constant.cc
   shape/remove_copies.cc
@@ -35,6 +35,8 @@ endif()
 
 paddlet_device_sources(paddlet_objects
   creation/eye_op.cc
-  creation/fill_constant_op.cc)
+  creation/fill_constant_op.cc
+  creation/range_op.cc)
 
 paddlet_isa_sources(elementwise/cpu/isa_loops.cc)
+add_subdirectory(elementwise/cuda)

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <span>
+
+#include "platform/cuda/runtime.h"
 
 #ifdef __x86_64__
 #include <emmintrin.h>
@@ -63,6 +66,15 @@ void FillOnHost(const platform::CPUDeviceContext& device,
           std::fill(lines + begin, lines + end, Line(pattern));
         }
       });
+}
+
+bool TryFillBytes(framework::Tensor& tensor, const void* element) {
+  const std::span bytes(static_cast<const std::byte*>(element),
+                        SizeOf(tensor.dtype()));
+  if (std::ranges::count(bytes, bytes[0]) != std::ssize(bytes)) return false;
+  platform::cuda::Fill(tensor.place(), tensor.raw_data(), bytes[0],
+                       ByteSize(tensor.meta()));
+  return true;
 }
 
 }  // namespace paddle::operators

@@ -19,6 +19,10 @@ struct SetConstantFunctor {
 PADDLET_API void FillOnHost(const platform::CPUDeviceContext& device,
                             framework::Tensor& tensor, const void* element);
 
+// Fills a tensor on a GPU if all the element's bytes are alike, as a zero's
+// are.
+PADDLET_API bool TryFillBytes(framework::Tensor& tensor, const void* element);
+
 // Sets every element of a contiguous tensor.
 template <typename DeviceContext, typename T>
 void SetConstant(const DeviceContext& device, framework::Tensor& tensor,
@@ -26,7 +30,7 @@ void SetConstant(const DeviceContext& device, framework::Tensor& tensor,
   const SetConstantFunctor<T> functor = {tensor.data<T>(), value};
   if constexpr (DeviceContext::kType == DeviceType::kCPU) {
     FillOnHost(device, tensor, &functor.value);
-  } else {
+  } else if (!TryFillBytes(tensor, &functor.value)) {
     platform::ForRange<DeviceContext>(device, tensor.numel())(functor);
   }
 }

@@ -1,5 +1,9 @@
 target_sources(paddlet_objects PRIVATE
+  atomic_file.cc
+  block_pool.cc
+  cuda/cubin_cache.cc
   device_context.cc
+  disk_cache.cc
   executable_memory.cc
   flags.cc
   host_pool.cc
@@ -17,7 +21,13 @@ else()
 endif()
 
 if(WITH_GPU)
-  target_sources(paddlet_objects PRIVATE cuda/runtime.cc)
+  target_sources(paddlet_objects PRIVATE
+    cuda/compiler.cc
+    cuda/gpu.cc
+    cuda/kernel.cc
+    cuda/recorder.cc
+    cuda/streams.cc
+    cuda/transfer.cc)
 else()
   target_sources(paddlet_objects PRIVATE cuda/no_runtime.cc)
 endif()

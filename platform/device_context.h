@@ -56,7 +56,11 @@ class PADDLET_API CUDADeviceContext final : public DeviceContext {
   void Wait() const override;
   std::string Describe() const override { return description_; }
 
-  CUstream_st* stream() const { return stream_; }
+  // Ask at each launch: it is another while a CUDA graph is being recorded.
+  CUstream_st* stream() const;
+
+  // 90 for sm_90.
+  int architecture() const { return architecture_; }
 
   // The most threads that the device holds at once.
   int resident_threads() const { return resident_threads_; }
@@ -69,6 +73,7 @@ class PADDLET_API CUDADeviceContext final : public DeviceContext {
 
  private:
   CUstream_st* stream_ = nullptr;
+  int architecture_ = 0;
   int resident_threads_ = 0;
   std::string description_;
 };

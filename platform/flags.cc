@@ -1,6 +1,7 @@
 #include "platform/flags.h"
 
 #include <cstdlib>
+#include <utility>
 
 #include "platform/errors.h"
 #include "platform/host_services.h"
@@ -37,6 +38,12 @@ std::optional<int> IntegerSetting(const char* flag, const char* variable,
   return value;
 }
 
+size_t PoolBytes(const char* flag, const char* variable) {
+  const std::optional<int> megabytes =
+      IntegerSetting(flag, variable, 0, 1 << 24);
+  return static_cast<size_t>(megabytes.value_or(512)) << 20;
+}
+
 }  // namespace
 
 std::optional<int> ConfiguredNumThreads() {
@@ -57,9 +64,25 @@ std::vector<std::string> ConfiguredSkippedPasses() {
 }
 
 size_t ConfiguredHostPoolBytes() {
-  const std::optional<int> megabytes = IntegerSetting(
-      "paddlet_host_pool_mb", "PADDLET_HOST_POOL_MB", 0, 1 << 24);
-  return static_cast<size_t>(megabytes.value_or(512)) << 20;
+  return PoolBytes("paddlet_host_pool_mb", "PADDLET_HOST_POOL_MB");
+}
+
+size_t ConfiguredCudaPoolBytes() {
+  return PoolBytes("paddlet_cuda_pool_mb", "PADDLET_CUDA_POOL_MB");
+}
+
+std::string ConfiguredKernelCache() {
+  if (const std::optional<Setting> setting =
+          FindSetting("paddlet_kernel_cache", "PADDLET_KERNEL_CACHE")) {
+    return setting->text == "none" ? "" : setting->text;
+  }
+  for (const auto& [variable, below] :
+       {std::pair("XDG_CACHE_HOME", ""), std::pair("HOME", "/.cache")}) {
+    const char* folder = std::getenv(variable);
+    if (folder != nullptr && *folder == '/')
+      return StrCat(folder, below, "/paddlet/kernels");
+  }
+  return "";
 }
 
 }  // namespace paddle::platform

@@ -22,4 +22,10 @@ std::vector<std::string> ConfiguredSkippedPasses();
 // --paddlet_host_pool_mb, PADDLET_HOST_POOL_MB
 size_t ConfiguredHostPoolBytes();
 
+// --paddlet_cuda_pool_mb, PADDLET_CUDA_POOL_MB
+size_t ConfiguredCudaPoolBytes();
+
+// --paddlet_kernel_cache, PADDLET_KERNEL_CACHE. A folder, or "" for none.
+std::string ConfiguredKernelCache();
+
 }  // namespace paddle::platform

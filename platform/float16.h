@@ -50,6 +50,11 @@ struct float16 {
   HOSTDEVICE explicit float16(T value) : float16(NarrowToOdd(value)) {}
 
   HOSTDEVICE explicit operator float() const {
+#ifdef __CUDA_ARCH__
+    float value;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));
+    return value;
+#else
     const uint32_t sign = (bits & 0x8000U) << 16;
     const uint32_t magnitude = bits & 0x7fffU;
     const uint32_t normal = (magnitude << 13) + kRebias;
@@ -58,6 +63,7 @@ struct float16 {
     const uint32_t finite = magnitude < 0x400 ? subnormal : normal;
     return BitCast<float>(sign |
                           (magnitude < 0x7c00 ? finite : normal + kRebias));
+#endif
   }
 
  private:
@@ -65,6 +71,11 @@ struct float16 {
   static constexpr uint32_t kRebias = (127 - 15) << 23;
 
   HOSTDEVICE static uint16_t Round(float value) {
+#ifdef __CUDA_ARCH__
+    uint16_t rounded;
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(rounded) : "f"(value));
+    return rounded;
+#else
     const auto word = BitCast<uint32_t>(value);
     const uint32_t magnitude = word & 0x7fffffffU;
     const uint32_t normal =
@@ -78,6 +89,7 @@ struct float16 {
     result = magnitude < 0x47800000 ? result : 0x7c00;              // 2^16
     result = magnitude <= 0x7f800000 ? result : 0x7e00;             // NaN
     return static_cast<uint16_t>(((word >> 16) & 0x8000) | result);
+#endif
   }
 };
 
@@ -96,10 +108,16 @@ struct bfloat16 {
 
  private:
   HOSTDEVICE static uint16_t Round(float value) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+    uint16_t rounded;
+    asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(rounded) : "f"(value));
+    return rounded;
+#else
     const auto word = BitCast<uint32_t>(value);
     const uint32_t rounded = (word + 0x7fff + ((word >> 16) & 1)) >> 16;
     const bool is_nan = (word & 0x7fffffffU) > 0x7f800000U;
     return static_cast<uint16_t>(is_nan ? 0x7fc0 : rounded);
+#endif
   }
 };
 

@@ -3,31 +3,17 @@
 #include <unistd.h>
 
 #include <algorithm>
-
 #include <cstring>
 
 #include "platform/cuda/runtime.h"
 #include "platform/host_pool.h"
+#include "platform/pooled_allocation.h"
 
 namespace paddle::platform {
-namespace {
-
-class HostAllocation final : public Allocation {
- public:
-  explicit HostAllocation(size_t bytes)
-      : HostAllocation(HostPool::Global().Take(bytes)) {}
-  ~HostAllocation() override { HostPool::Global().Give({data(), size()}); }
-
- private:
-  explicit HostAllocation(HostPool::Block block)
-      : Allocation(block.data, block.size, CPUPlace()) {}
-};
-
-}  // namespace
 
 std::shared_ptr<Allocation> Allocate(Place place, size_t bytes) {
-  if (place.is_cpu()) return std::make_shared<HostAllocation>(bytes);
-  return cuda::Allocate(place.index, bytes);
+  if (!place.is_cpu()) return cuda::Allocate(place.index, bytes);
+  return std::make_shared<PooledAllocation>(HostPool::Global(), bytes, place);
 }
 
 bool IsWorthStreaming(int64_t bytes) {

@@ -47,7 +47,8 @@ inline void FinishStreaming() {
 #endif
 }
 
-// Copies between any two places, and returns when the copy is complete.
+// Copies between any two places. On a GPU the copy takes its turn on the
+// stream, but host memory has been read or written by the time this returns.
 PADDLET_API void CopyBytes(Place to_place, void* to, Place from_place,
                            const void* from, size_t bytes);
 

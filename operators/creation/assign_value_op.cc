@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <mutex>
 
 #include "framework/op_kernel.h"
 #include "operators/families.h"
@@ -14,8 +15,8 @@ using framework::Ints;
 using framework::Tensor;
 
 // Builds the tensor once. Every run's result is a view of it.
-class AssignValueKernel
-    : public framework::OpKernel<platform::CPUDeviceContext> {
+template <typename DeviceContext>
+class AssignValueKernel : public framework::OpKernel<DeviceContext> {
  public:
   explicit AssignValueKernel(const InferContext& ctx)
       : value_(ctx.Output("Out").dtype, ctx.Output("Out").dims) {
@@ -31,11 +32,14 @@ class AssignValueKernel
   }
 
   void Compute(const framework::ExecutionContext& ctx) const override {
+    const std::lock_guard lock(mutex_);
+    value_ = value_.To(ctx.GetPlace());
     ctx.Output("Out") = value_;
   }
 
  private:
-  Tensor value_;
+  mutable std::mutex mutex_;
+  mutable Tensor value_;
 };
 
 void InferType(InferContext& ctx) {
@@ -78,7 +82,7 @@ void RegisterAssignValue(framework::OpRegistry& ops) {
               .InferType(InferType)
               .InferShape(InferShape)
               .Access(framework::MemoryAccess::kView)
-              .Kernel<AssignValueKernel>());
+              .Kernels<AssignValueKernel>());
 }
 
 }  // namespace paddle::operators

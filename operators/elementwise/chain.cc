@@ -62,6 +62,14 @@ const Scalar* Chain::AsConstant(Value value) const {
   return step.kind == Kind::kConstant ? &step.constant : nullptr;
 }
 
+bool Chain::DividesByConstant(const Step& step) const {
+  using enum Primitive;
+  return step.kind == Kind::kApply && !IsFloat(step.dtype) &&
+         std::ranges::count(std::array{kDiv, kFloorDiv, kMod, kFmod},
+                            step.primitive) > 0 &&
+         AsConstant(step.arguments[1]) != nullptr;
+}
+
 // A bound that is known needs no care for NaN, nor for the sign of a tie unless
 // it is the zero that would lose.
 void Chain::Simplify(Step& step) const {
@@ -90,14 +98,18 @@ Chain::Value Chain::Append(const Step& step) {
   return {count, step.dtype};
 }
 
-std::exception_ptr ErrorFor(Chain::Fault fault) {
+framework::MakeError ErrorFor(Chain::Fault fault) {
   if (fault == Chain::Fault::kZeroDivisor) {
-    return std::make_exception_ptr(ZeroDivisionError(
-        "integer division by zero; zero_division=\"zero\" would give 0"));
+    return [] {
+      return std::make_exception_ptr(ZeroDivisionError(
+          "integer division by zero; zero_division=\"zero\" would give 0"));
+    };
   }
-  return std::make_exception_ptr(
-      ValueError("an integer cannot be raised to a negative power; cast it to "
-                 "a float type"));
+  return [] {
+    return std::make_exception_ptr(ValueError(
+        "an integer cannot be raised to a negative power; cast it to "
+        "a float type"));
+  };
 }
 
 }  // namespace paddle::operators

@@ -2,11 +2,11 @@
 
 #include <array>
 #include <cstdint>
-#include <exception>
 #include <initializer_list>
 #include <vector>
 
 #include "framework/data_type.h"
+#include "framework/op_context.h"
 #include "framework/scalar.h"
 #include "operators/elementwise/primitive.h"
 
@@ -74,6 +74,10 @@ class Chain {
   // Null unless the value is a constant.
   const framework::Scalar* AsConstant(Value value) const;
 
+  // Whether the step divides integers by a constant, which a multiplication and
+  // shifts can do.
+  bool DividesByConstant(const Step& step) const;
+
  private:
   void Simplify(Step& step) const;
   Value Append(const Step& step);
@@ -84,7 +88,7 @@ class Chain {
   int origin_ = 0;
 };
 
-// The error that users see.
-std::exception_ptr ErrorFor(Chain::Fault fault);
+// Makes the error that users see.
+framework::MakeError ErrorFor(Chain::Fault fault);
 
 }  // namespace paddle::operators

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "framework/op_kernel.h"
-#include "operators/elementwise/cpu/cpu_chain.h"
+#include "operators/elementwise/device_chain.h"
 #include "platform/errors.h"
 
 namespace paddle::operators {
@@ -13,18 +13,9 @@ using framework::Dims;
 using framework::ExecutionContext;
 using framework::InferContext;
 using framework::Tensor;
-using platform::CPUDeviceContext;
 
 const ElementwiseRule& RuleOf(const InferContext& ctx) {
   return *ctx.def().trait<ElementwiseRule>();
-}
-
-Chain ChainOf(const InferContext& ctx) {
-  Chain chain;
-  for (size_t i = 0; i < ctx.num_inputs(); ++i)
-    chain.Input(ctx.InputAt(i).dtype);
-  chain.Output(Lower(ctx, chain, chain.inputs()));
-  return chain;
 }
 
 Dims Shifted(const Dims& dims, int shift) {
@@ -49,7 +40,8 @@ void InferShape(InferContext& ctx) {
   ctx.Output("Out").dims = dims;
 }
 
-class ElementwiseKernel : public framework::OpKernel<CPUDeviceContext> {
+template <typename DeviceContext>
+class ElementwiseKernel : public framework::OpKernel<DeviceContext> {
  public:
   explicit ElementwiseKernel(const InferContext& ctx)
       : chain_(ChainOf(ctx), platform::ActiveIsa()), shifts_(ShiftsOf(ctx)) {}
@@ -61,16 +53,11 @@ class ElementwiseKernel : public framework::OpKernel<CPUDeviceContext> {
       operands[i] = {&ctx.InputAt(i), shifts_[i]};
     }
     operands[inputs] = {&ctx.Output("Out"), 0};
-    try {
-      chain_.Compute(ctx.device_context<CPUDeviceContext>(),
-                     std::span(operands).first(inputs + 1));
-    } catch (const Chain::Check& failed) {
-      std::rethrow_exception(ErrorFor(failed.fault));
-    }
+    chain_.Compute(ctx, std::span(operands).first(inputs + 1));
   }
 
  private:
-  CpuChain chain_;
+  DeviceChain<DeviceContext> chain_;
   AxisShifts shifts_;
 };
 
@@ -86,6 +73,13 @@ Value Lower(const InferContext& op, Chain& chain,
   return RuleOf(op).lower(Lowering(op, chain, inputs));
 }
 
+Chain ChainOf(const InferContext& op) {
+  Chain chain;
+  for (size_t i = 0; i < op.num_inputs(); ++i) chain.Input(op.InputAt(i).dtype);
+  chain.Output(Lower(op, chain, chain.inputs()));
+  return chain;
+}
+
 framework::OpDef ElementwiseOp(std::string type, std::string doc,
                                ElementwiseRule rule) {
   return framework::OpDef(std::move(type), std::move(doc))
@@ -94,7 +88,7 @@ framework::OpDef ElementwiseOp(std::string type, std::string doc,
       .InferType(InferType)
       .InferShape(InferShape)
       .Access(framework::MemoryAccess::kElementwise)
-      .Kernel<ElementwiseKernel>();
+      .Kernels<ElementwiseKernel>();
 }
 
 }  // namespace paddle::operators

@@ -28,6 +28,9 @@ AxisShifts ShiftsOf(const framework::InferContext& op);
 Value Lower(const framework::InferContext& op, Chain& chain,
             std::span<const Value> inputs);
 
+// The chain of that op alone.
+Chain ChainOf(const framework::InferContext& op);
+
 // An op with the output Out, whose inference and kernels all follow from the
 // rule. The caller adds its inputs and attributes.
 framework::OpDef ElementwiseOp(std::string type, std::string doc,

@@ -20,7 +20,8 @@ int64_t Padded(const Dims& dims, int axis, int rank) {
   return own < 0 ? 1 : dims[own];
 }
 
-class TileKernel : public framework::OpKernel<platform::CPUDeviceContext> {
+template <typename DeviceContext>
+class TileKernel : public framework::OpKernel<DeviceContext> {
  public:
   // Each axis of the result is two: which copy, and where in that copy.
   void Compute(const framework::ExecutionContext& ctx) const override {
@@ -35,7 +36,7 @@ class TileKernel : public framework::OpKernel<platform::CPUDeviceContext> {
       axes[2 * axis + 1] = {size, stride,
                             Padded(x.strides(), axis, out.rank())};
     }
-    StridedCopy(out.raw_data(), x.raw_data(), SizeOf(x.dtype()),
+    StridedCopy(ctx.GetPlace(), out.raw_data(), x.raw_data(), SizeOf(x.dtype()),
                 std::span(axes).first(2 * out.rank()));
   }
 };
@@ -68,7 +69,7 @@ void RegisterTile(framework::OpRegistry& ops) {
                 ctx.Output("Out").dtype = ctx.Input("X").dtype;
               })
               .InferShape(InferShape)
-              .Kernel<TileKernel>());
+              .Kernels<TileKernel>());
 }
 
 }  // namespace paddle::operators

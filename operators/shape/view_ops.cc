@@ -18,8 +18,8 @@ using framework::kUnknownSize;
 using framework::OpDef;
 using framework::Tensor;
 
-template <Tensor (Tensor::*kView)(const Dims&) const>
-class ViewKernel : public framework::OpKernel<platform::CPUDeviceContext> {
+template <typename DeviceContext, Tensor (Tensor::*kView)(const Dims&) const>
+class ViewKernel : public framework::OpKernel<DeviceContext> {
  public:
   void Compute(const framework::ExecutionContext& ctx) const override {
     Tensor& out = ctx.Output("Out");
@@ -39,7 +39,8 @@ OpDef ViewOp(std::string type, std::string doc,
       .InferShape(
           [shape](InferContext& ctx) { ctx.Output("Out").dims = shape(ctx); })
       .Access(framework::MemoryAccess::kView)
-      .template Kernel<ViewKernel<kView>>();
+      .template Kernel<ViewKernel<platform::CPUDeviceContext, kView>>()
+      .template Kernel<ViewKernel<platform::CUDADeviceContext, kView>>();
 }
 
 Dims Unchanged(const InferContext& ctx) { return ctx.Input("X").dims; }

@@ -70,11 +70,13 @@ std::vector<Tensor> MakeInputs(const Session& session) {
   return inputs;
 }
 
-// Each run makes its outputs and frees them, as a caller's would.
+// Each run makes its outputs and frees them, as a caller's would. On a GPU, it
+// takes in the copies from the host and back.
 nanoseconds TimeRun(const Session& session, const std::vector<Tensor>& inputs) {
   std::vector<Tensor> outputs(session.program.outputs().size());
   const Clock::time_point start = Clock::now();
   session.prepared.Run(inputs, outputs);
+  for (Tensor& output : outputs) output = output.To(CPUPlace());
   outputs.clear();
   return Clock::now() - start;
 }

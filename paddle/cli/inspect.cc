@@ -3,10 +3,12 @@
 
 #include "framework/plan.h"
 #include "paddle/cli/command.h"
+#include "paddle/cli/cuda_kernels.h"
 #include "paddle/cli/dot.h"
 #include "paddle/cli/session.h"
 #include "paddle/cli/table.h"
 #include "paddle/io/program_json.h"
+#include "platform/parse_number.h"
 
 namespace paddle::cli {
 namespace {
@@ -125,9 +127,24 @@ Table InnerOpTable(const BlockDesc& block) {
   return table;
 }
 
+std::optional<int> ChosenArchitecture(const Arguments& arguments) {
+  const std::optional<std::string> text = arguments.flag("--cuda");
+  if (!text) return std::nullopt;
+  if (arguments.flag("--dot")) throw UsageError("--cuda cannot go with --dot");
+  const std::optional<int> number =
+      text->starts_with("sm_") ? platform::ParseNumber<int>(text->substr(3))
+                               : std::nullopt;
+  if (number <= 0) {
+    throw UsageError("--cuda is ", Quote(*text),
+                     "; expected an architecture such as sm_90");
+  }
+  return number;
+}
+
 void Inspect(const Arguments& arguments, std::ostream& out) {
-  const bool optimizes =
-      arguments.flag("--optimized") || arguments.flag(kSkipPassesFlag.name);
+  const std::optional<int> architecture = ChosenArchitecture(arguments);
+  const bool optimizes = architecture || arguments.flag("--optimized") ||
+                         arguments.flag(kSkipPassesFlag.name);
   const Strings skipped =
       optimizes ? ChosenSkippedPasses(arguments) : Strings{"all"};
   const ProgramDesc program = LoadProgram(arguments.operands()[0]);
@@ -138,6 +155,10 @@ void Inspect(const Arguments& arguments, std::ostream& out) {
     return;
   }
   const Graph& graph = plan.graph;
+  if (architecture) {
+    PrintCudaKernels(graph, *architecture, out);
+    return;
+  }
   PrintSection("inputs", InputTable(graph), out);
   PrintSection("persistable", PersistableTable(program.block()), out);
   PrintSection("constants", ConstantTable(graph), out);
@@ -160,7 +181,9 @@ Command InspectCommand() {
           .max_operands = 1,
           .flags = {{"--optimized", "", "Show what the passes make of it."},
                     kSkipPassesFlag,
-                    {"--dot", "", "Print it as a graph for Graphviz."}},
+                    {"--dot", "", "Print it as a graph for Graphviz."},
+                    {"--cuda", "sm_90",
+                     "Print its generated CUDA kernels, and compile them."}},
           .run = Inspect};
 }
 

@@ -6,8 +6,8 @@
 #include <system_error>
 #include <vector>
 
-#include "paddle/io/atomic_file.h"
 #include "paddle/io/npy_writer.h"
+#include "platform/atomic_file.h"
 #include "platform/errors.h"
 
 namespace paddle::cli {
@@ -47,15 +47,16 @@ void MakeFolders(const fs::path& folder, std::vector<fs::path>& made) {
 
 void WriteTogether(const fs::path& folder, std::span<const std::string> names,
                    std::span<const framework::Tensor> tensors) {
-  std::list<io::AtomicFile> files;
+  std::list<platform::AtomicFile> files;
   std::set<std::string_view> written;  // A program may list an output twice.
   for (size_t i = 0; i < names.size(); ++i) {
     if (!written.insert(names[i]).second) continue;
-    io::AtomicFile& file = files.emplace_back(folder / FileName(names[i]));
+    platform::AtomicFile& file =
+        files.emplace_back(folder / FileName(names[i]));
     io::WriteNpy(tensors[i], file);
     file.Close();
   }
-  for (io::AtomicFile& file : files) file.Commit();
+  for (platform::AtomicFile& file : files) file.Commit();
 }
 
 }  // namespace

@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "paddle/cli/table.h"
-#include "paddle/io/atomic_file.h"
 #include "paddle/io/json_text.h"
+#include "platform/atomic_file.h"
 #include "platform/text.h"
 
 namespace paddle::cli {
@@ -83,7 +83,7 @@ void Profile::SaveTrace(const std::filesystem::path& path) const {
                              op.duration, op.description));
     }
   }
-  io::AtomicFile file(path);
+  platform::AtomicFile file(path);
   file.Write(
       io::JsonObject({io::JsonMember(
           "traceEvents", io::JsonList(events, io::JsonLayout::kLinePerItem))}) +

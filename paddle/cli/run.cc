@@ -40,6 +40,7 @@ void Run(const Arguments& arguments, std::ostream& out) {
   } else {
     session.prepared.Run(inputs, outputs);
   }
+  for (Tensor& output : outputs) output = output.To(CPUPlace());
 
   if (const std::optional<std::string> folder = arguments.flag("--out")) {
     SaveOutputs(*folder, names, outputs);

@@ -1,5 +1,4 @@
 target_sources(paddlet_objects PRIVATE
-  atomic_file.cc
   attribute_json.cc
   input_file.cc
   json_document.cc

@@ -13,7 +13,7 @@ using framework::Tensor;
 // A view is made dense in pieces, since it may be far larger than its memory.
 constexpr int64_t kMostPieceBytes = 8 << 20;
 
-void WriteElements(const Tensor& tensor, AtomicFile& file) {
+void WriteElements(const Tensor& tensor, platform::AtomicFile& file) {
   const int64_t bytes = ByteSize(tensor.meta());
   if (tensor.is_contiguous() || bytes <= kMostPieceBytes) {
     const Tensor dense = tensor.Contiguous();
@@ -30,7 +30,7 @@ void WriteElements(const Tensor& tensor, AtomicFile& file) {
 
 }  // namespace
 
-void WriteNpy(const Tensor& tensor, AtomicFile& file) {
+void WriteNpy(const Tensor& tensor, platform::AtomicFile& file) {
   if (!tensor.defined()) throw ValueError("cannot save an undefined tensor");
   const Tensor host = tensor.To(CPUPlace());
   file.Write(FormatNpyHeader(host.meta()));
@@ -41,7 +41,7 @@ void WriteNpy(const Tensor& tensor, AtomicFile& file) {
 
 void SaveNpy(const std::filesystem::path& path,
              const framework::Tensor& tensor) {
-  io::AtomicFile file(path);
+  platform::AtomicFile file(path);
   io::WriteNpy(tensor, file);
   file.Commit();
 }

@@ -1,11 +1,11 @@
 #pragma once
 
 #include "framework/tensor.h"
-#include "paddle/io/atomic_file.h"
+#include "platform/atomic_file.h"
 
 namespace paddle::io {
 
 // SaveNpy without the commit, for files that must appear together.
-void WriteNpy(const framework::Tensor& tensor, AtomicFile& file);
+void WriteNpy(const framework::Tensor& tensor, platform::AtomicFile& file);
 
 }  // namespace paddle::io

@@ -3,10 +3,10 @@
 #include <string>
 #include <unordered_set>
 
-#include "paddle/io/atomic_file.h"
 #include "paddle/io/attribute_json.h"
 #include "paddle/io/json_text.h"
 #include "paddle/io/program_json.h"
+#include "platform/atomic_file.h"
 
 namespace paddle {
 namespace {
@@ -97,7 +97,7 @@ std::string ToJson(const ProgramDesc& program) {
 void SaveProgram(const std::filesystem::path& path,
                  const ProgramDesc& program) {
   const std::string text = ToJson(program);
-  io::AtomicFile file(path);
+  platform::AtomicFile file(path);
   file.Write(text);
   file.Commit();
 }

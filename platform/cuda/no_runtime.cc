@@ -1,3 +1,8 @@
+// This folder's interfaces in a build without CUDA: each refuses.
+
+#include "platform/cuda/compiler.h"
+#include "platform/cuda/kernel.h"
+#include "platform/cuda/recorder.h"
 #include "platform/cuda/runtime.h"
 #include "platform/errors.h"
 
@@ -8,7 +13,13 @@ namespace {
   throw DeviceError("cannot use ", place, ": ", FindDevices().why_none);
 }
 
+[[noreturn]] void RefuseToCompile() {
+  throw DeviceError("cannot compile a CUDA kernel: ", FindDevices().why_none);
+}
+
 }  // namespace
+
+bool IsBuilt() { return false; }
 
 const Devices& FindDevices() {
   static const auto* const devices = new Devices{
@@ -22,9 +33,58 @@ std::shared_ptr<Allocation> Allocate(int index, size_t /*bytes*/) {
   Refuse(CUDAPlace(index));
 }
 
+std::shared_ptr<Allocation> AllocatePinned(size_t /*bytes*/) {
+  Refuse(CUDAPlace());
+}
+
 void Copy(Place to_place, void* /*to*/, Place from_place, const void* /*from*/,
           size_t /*bytes*/) {
   Refuse(to_place.is_cpu() ? from_place : to_place);
 }
 
+void Fill(Place place, void* /*to*/, std::byte /*value*/, size_t /*bytes*/) {
+  Refuse(place);
+}
+
+void OrderStreams(Place place, CUstream_st* /*first*/,
+                  CUstream_st* /*waiter*/) {
+  Refuse(place);
+}
+
+void WaitForAllStreams(Place place) { Refuse(place); }
+
+ScopedDevice::ScopedDevice(Place place) { Refuse(place); }
+ScopedDevice::~ScopedDevice() = default;
+
+Recorder::Recorder(Place place) { Refuse(place); }
+Recorder::~Recorder() = default;
+Recording Recorder::Record(FunctionRef<void()> /*work*/) {
+  Refuse(CUDAPlace());
+}
+
+std::string WhyCompilerIsUnavailable() { return FindDevices().why_none; }
+
+std::string CompilationKey(const Source& /*source*/, int /*architecture*/) {
+  RefuseToCompile();
+}
+
+Binary Compile(const Source& /*source*/, int /*architecture*/) {
+  RefuseToCompile();
+}
+
+Kernel::Kernel(const CUDADeviceContext& /*device*/, const Source& /*source*/,
+               const char* /*name*/) {
+  RefuseToCompile();
+}
+
+void Kernel::Launch(const CUDADeviceContext& device, uint32_t /*blocks*/,
+                    uint32_t /*block_threads*/,
+                    const void* /*argument*/) const {
+  Refuse(device.GetPlace());
+}
+
 }  // namespace paddle::platform::cuda
+
+CUstream_st* paddle::platform::CUDADeviceContext::stream() const {
+  cuda::Refuse(GetPlace());
+}

@@ -1,16 +1,15 @@
 paddlet_test(io_test
-  io/atomic_file_test.cc
   io/json_document_test.cc
   io/npy_test.cc
   io/program_json_test.cc
-  scratch.cc)
+  ../scratch.cc)
 
 paddlet_test(cli_test
   cli/binary_test.cc
   cli/command_line_test.cc
   cli/run_test.cc
   cli/tuning_test.cc
-  scratch.cc)
+  ../scratch.cc)
 target_link_libraries(cli_test PRIVATE paddlet_commands nlohmann_json::nlohmann_json)
 target_compile_definitions(cli_test PRIVATE PADDLET_BINARY="$<TARGET_FILE:paddlet_cli>")
 add_dependencies(cli_test paddlet_cli)

@@ -1,4 +1,6 @@
 paddlet_test(platform_test
+  ../scratch.cc
+  atomic_file_test.cc
   device_test.cc
   ieee_mode_test.cc
   memory_test.cc

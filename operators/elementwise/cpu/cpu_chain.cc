@@ -4,7 +4,6 @@
 #include <bit>
 #include <memory>
 #include <utility>
-#include <vector>
 
 #include "operators/elementwise/cpu/tile_worker.h"
 #include "platform/for_range.h"
@@ -90,9 +89,8 @@ void CpuChain::Compute(const CPUDeviceContext& device,
   bool is_in_place = false;
   for (size_t i = 0; i < num_inputs; ++i) {
     if (!output.MayOverlap(*operands[i].tensor)) continue;
-    // An element may be overwritten by its own result, and by no other.
     if (!tiling.Coincide(i, operands.size() - 1)) {
-      ComputeFromCopy(device, operands, i);
+      Compute(device, WithCopyOf(operands, i).operands);
       return;
     }
     is_in_place = true;
@@ -108,15 +106,6 @@ void CpuChain::Compute(const CPUDeviceContext& device,
     TileWorker worker(compiled.program, tiling, num_inputs, streams);
     for (int64_t tile = begin; tile < end; ++tile) worker.Compute(tile);
   });
-}
-
-void CpuChain::ComputeFromCopy(const CPUDeviceContext& device,
-                               std::span<const ChainOperand> operands,
-                               size_t input) const {
-  const Tensor copy = operands[input].tensor->Clone();
-  std::vector<ChainOperand> apart(operands.begin(), operands.end());
-  apart[input].tensor = &copy;
-  Compute(device, apart);
 }
 
 }  // namespace paddle::operators

@@ -38,10 +38,6 @@ class CpuChain {
 
   const Compiled& CompiledFor(int64_t elements) const;
 
-  void ComputeFromCopy(const platform::CPUDeviceContext& device,
-                       std::span<const ChainOperand> operands,
-                       size_t input) const;
-
   const Chain chain_;
   const platform::Isa isa_;
   const Compiled plain_;

@@ -1,7 +1,6 @@
 #include "operators/elementwise/cpu/loop_calls.h"
 
 #include <algorithm>
-#include <array>
 #include <climits>
 #include <map>
 #include <optional>
@@ -63,7 +62,7 @@ class LoopChooser {
   void Take(int index) {
     if (JoinsDivision(index)) return;
     const std::optional<int> lane_bytes =
-        generates_ && !DividesByConstant(steps_[index])
+        generates_ && !chain_.DividesByConstant(steps_[index])
             ? jit::TraceableLaneBytes(steps_[index])
             : std::nullopt;
     if (!lane_bytes) {
@@ -77,15 +76,6 @@ class LoopChooser {
       FinishTraceable();
     traceable_.push_back(index);
     lane_bytes_ = std::max(lane_bytes_, *lane_bytes);
-  }
-
-  // A compiled loop does that by a multiplication and shifts.
-  bool DividesByConstant(const Step& step) const {
-    using enum Primitive;
-    return step.kind == Chain::Kind::kApply && !IsFloat(step.dtype) &&
-           std::ranges::count(std::array{kDiv, kFloorDiv, kMod, kFmod},
-                              step.primitive) > 0 &&
-           chain_.AsConstant(step.arguments[1]) != nullptr;
   }
 
   // Gives the step to the call that already divides its operands, if any does.

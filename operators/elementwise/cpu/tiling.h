@@ -1,5 +1,4 @@
-// Cuts an elementwise op into tiles small enough for L1. This is all the code
-// that knows about shapes, strides and broadcasting.
+// Cuts an elementwise op into tiles small enough for L1.
 
 #pragma once
 
@@ -10,22 +9,13 @@
 
 #include "framework/strided_copy.h"
 #include "framework/tensor.h"
-#include "platform/inline_array.h"
+#include "operators/elementwise/traversal.h"
 
 namespace paddle::operators {
 
-template <typename T>
-using PerOperand = platform::InlineArray<T, 16>;
-
-// A tensor that a chain reads or writes.
-struct ChainOperand {
-  const framework::Tensor* tensor;
-  int shift;  // See AxisShifts.
-};
-
-// Every operand broadcasts to the last, which is an output. A tile is a box of
-// that shape, and its elements are computed in row-major order.
-class Tiling {
+// A tile is a box of the traversal's shape, and its elements are computed in
+// row-major order.
+class Tiling : public Traversal {
  public:
   // How an operand's share of any tile lies in memory.
   enum class Layout : uint8_t {
@@ -50,16 +40,11 @@ class Tiling {
     int width;              // If it can, a tile has a multiple of this.
   };
 
-  // The shape must not be empty.
   Tiling(std::span<const ChainOperand> operands, Limits limits);
 
-  size_t num_operands() const { return operands_.size(); }
   int64_t num_tiles() const { return num_tiles_; }
   int64_t capacity() const { return capacity_; }
-  Layout layout(size_t operand) const { return operands_[operand].layout; }
-  int64_t element_size(size_t operand) const {
-    return operands_[operand].element_size;
-  }
+  Layout layout(size_t operand) const { return layouts_[operand]; }
 
   // If any operand's layout is kRows, a tile is computed a row at a time.
   bool is_by_rows() const { return row_axis_ > 0; }
@@ -76,26 +61,9 @@ class Tiling {
   void Gather(size_t operand, const Tile& tile, std::byte* buffer) const;
   void Scatter(size_t operand, const Tile& tile, const std::byte* buffer) const;
 
-  // Whether the two have each element at the same address.
-  bool Coincide(size_t a, size_t b) const;
-
  private:
-  // Axes are kept innermost first. The arrays are filled only up to the rank,
-  // since clearing them would cost more than a small op.
-  using PerAxis = std::array<int64_t, framework::kMaxRank>;
   using Box = std::array<framework::CopyAxis, framework::kMaxRank>;
 
-  struct Operand {
-    std::byte* data;
-    int64_t element_size;
-    Layout layout;
-    PerAxis strides;
-  };
-
-  bool TakeAsFlat(std::span<const ChainOperand> given);
-  void TakeAxes(std::span<const ChainOperand> given);
-  void MergeAxes();
-  int FindTransposedAxis();
   void ChooseExtents(int width);
   void ChooseBand(int transposed);
   void AlignToOutput();
@@ -103,15 +71,13 @@ class Tiling {
   std::span<framework::CopyAxis> GatherAxes(size_t operand, const Tile& tile,
                                             Box& box) const;
 
-  int rank_ = 0;
-  PerAxis sizes_;
   PerAxis extents_;  // Of a whole tile.
   PerAxis counts_;   // Of tiles.
   int64_t num_tiles_ = 1;
   int64_t capacity_;
   int row_axis_ = 0;
   int64_t phase_ = 0;  // By which the first tile of a lone axis is short.
-  PerOperand<Operand> operands_;
+  PerOperand<Layout> layouts_;
 };
 
 }  // namespace paddle::operators

@@ -56,9 +56,9 @@ class Fuser {
 }  // namespace
 
 void FuseElementwiseOps(framework::Graph& graph,
-                        const platform::DeviceContext& device) {
+                        const platform::DeviceContext& /*device*/) {
   std::vector<Node>& nodes = graph.mutable_nodes();
-  if (nodes.size() < 2 || !device.GetPlace().is_cpu()) return;
+  if (nodes.size() < 2) return;
   std::vector<int> kinds(nodes.size());
   std::ranges::transform(nodes, kinds.begin(), [](const Node& node) {
     return node.def->trait<ElementwiseRule>() != nullptr ? 0 : kUnjoinable;

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "framework/op_kernel.h"
-#include "operators/elementwise/cpu/cpu_chain.h"
+#include "operators/elementwise/device_chain.h"
 #include "operators/elementwise/fusion/stages.h"
 
 namespace paddle::operators {
@@ -16,29 +16,32 @@ namespace {
 using framework::ExecutionContext;
 using framework::InferContext;
 using framework::Tensor;
-using platform::CPUDeviceContext;
 
 // The stages for one pattern of shapes, compiled.
+template <typename DeviceContext>
 struct Variant {
   Variant(const InferContext& ctx, std::vector<int> classes, platform::Isa isa)
       : shape_classes(std::move(classes)),
-        plan(PlanStages(ctx, shape_classes)) {
+        plan(PlanStages(ctx, shape_classes, DeviceContext::kType)) {
     for (Stage& stage : plan.stages)
       chains.emplace_back(std::move(stage.chain), isa);
   }
 
   std::vector<int> shape_classes;
   Stages plan;
-  std::deque<CpuChain> chains;
+  std::deque<DeviceChain<DeviceContext>> chains;
 };
 
-struct FusedPlan {
-  // The current one is first.
-  std::vector<std::shared_ptr<const Variant>> variants;
-  std::vector<framework::TensorMeta> temporaries;
-};
+template <typename DeviceContext>
+class FusedKernel : public framework::OpKernel<DeviceContext> {
+  using Variant = operators::Variant<DeviceContext>;
 
-class FusedKernel : public framework::OpKernel<CPUDeviceContext> {
+  struct FusedPlan {
+    // The current one is first.
+    std::vector<std::shared_ptr<const Variant>> variants;
+    std::vector<framework::TensorMeta> temporaries;
+  };
+
  public:
   void Replan(const InferContext& ctx, std::any& state) const override {
     constexpr size_t kMostVariants = 8;
@@ -71,7 +74,7 @@ class FusedKernel : public framework::OpKernel<CPUDeviceContext> {
       if (index < first_temporary) return ctx.Output("Out", index - inputs);
       Tensor& temporary = temporaries[index - first_temporary];
       const auto& [dtype, dims] = plan.temporaries[index - first_temporary];
-      if (!temporary.defined()) temporary = Tensor(dtype, dims);
+      if (!temporary.defined()) temporary = Tensor(dtype, dims, ctx.GetPlace());
       return temporary;
     };
     auto chain = variant.chains.begin();
@@ -81,12 +84,7 @@ class FusedKernel : public framework::OpKernel<CPUDeviceContext> {
           stage.operands, operands.begin(), [&](const Stage::Operand& operand) {
             return ChainOperand{&tensor(operand.tensor), operand.shift};
           });
-      try {
-        chain++->Compute(ctx.device_context<CPUDeviceContext>(), operands);
-      } catch (const Chain::Check& check) {
-        throw framework::MemberError{&ctx.node().members[check.origin],
-                                     ErrorFor(check.fault)};
-      }
+      chain++->Compute(ctx, operands);
       for (const int index : stage.last_uses)
         temporaries[index - first_temporary] = {};
     }
@@ -101,11 +99,11 @@ class FusedKernel : public framework::OpKernel<CPUDeviceContext> {
 const framework::OpDef& FusedOp() {
   static const auto* const op = new framework::OpDef(
       framework::OpDef("fused_elementwise",
-                       "Elementwise ops, computed a tile at a time.")
+                       "Elementwise ops, computed in one pass.")
           .Input("X", framework::Arity::kList)
           .Output("Out", framework::Arity::kList)
           .Access(framework::MemoryAccess::kElementwise)
-          .Kernel<FusedKernel>());
+          .Kernels<FusedKernel>());
   return *op;
 }
 

@@ -33,11 +33,17 @@ class StagePlanner {
     }
   }
 
-  Stages Plan(const std::vector<int>& shape_classes) && {
+  Stages Plan(const std::vector<int>& shape_classes, DeviceType device) && {
     for (const std::vector<int>& group :
          GroupNodes(fused_.node().members, shape_classes)) {
-      for (const int member : group) Append(member);
-      FinishStage(group);
+      auto first = group.begin();
+      for (auto next = first; next != group.end();) {
+        Append(*next++);
+        if (next == group.end() ||
+            (device == DeviceType::kCUDA && FillsAKernel(next - first))) {
+          FinishStage({std::exchange(first, next), next});
+        }
+      }
     }
     return std::move(plan_);
   }
@@ -52,6 +58,14 @@ class StagePlanner {
     Value in_chain;
     std::optional<int> shift;
   };
+
+  // A thread holds all its inputs in registers, a kernel's arguments have 32
+  // KB, and compiling takes more than linear time.
+  bool FillsAKernel(int64_t members) const {
+    constexpr int64_t kMostMembers = 64;
+    constexpr size_t kMostInputs = 24;
+    return members == kMostMembers || stage_.operands.size() >= kMostInputs;
+  }
 
   void Append(int index) {
     const Node& member = fused_.node().members[index];
@@ -81,7 +95,7 @@ class StagePlanner {
     return value.in_chain;
   }
 
-  void FinishStage(const std::vector<int>& group) {
+  void FinishStage(std::span<const int> group) {
     for (const int index : group) {
       const Node& member = fused_.node().members[index];
       ValueState& value = values_[member.outputs.ids[0]];
@@ -121,8 +135,17 @@ std::vector<int> ClassifyShapes(const InferContext& fused) {
 }
 
 Stages PlanStages(const InferContext& fused,
-                  const std::vector<int>& shape_classes) {
-  return StagePlanner(fused).Plan(shape_classes);
+                  const std::vector<int>& shape_classes, DeviceType device) {
+  return StagePlanner(fused).Plan(shape_classes, device);
+}
+
+Stage LoneStage(const InferContext& op) {
+  Stage stage = {ChainOf(op)};
+  const AxisShifts shifts = ShiftsOf(op);
+  const auto inputs = static_cast<int>(op.num_inputs());
+  for (int i = 0; i <= inputs; ++i)
+    stage.operands.push_back({i, i < inputs ? shifts[i] : 0});
+  return stage;
 }
 
 }  // namespace paddle::operators

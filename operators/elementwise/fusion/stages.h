@@ -34,6 +34,9 @@ struct Stages {
 std::vector<int> ClassifyShapes(const framework::InferContext& fused);
 
 Stages PlanStages(const framework::InferContext& fused,
-                  const std::vector<int>& shape_classes);
+                  const std::vector<int>& shape_classes, DeviceType device);
+
+// An elementwise op that was not fused, in the same form.
+Stage LoneStage(const framework::InferContext& op);
 
 }  // namespace paddle::operators

@@ -104,7 +104,7 @@ Tensor ForeignArray::Read() const {
   Tensor copy(dtype_, dims_);
   if (copy.numel() == 0) return copy;
   Axes axes;
-  StridedCopy(copy.raw_data(), least_significant_byte(), 1,
+  StridedCopy(CPUPlace(), copy.raw_data(), least_significant_byte(), 1,
               AxesOfBytes(copy, axes));
   return copy;
 }
@@ -115,7 +115,7 @@ void ForeignArray::WriteBack(const Tensor& copy) const {
   const std::span<framework::CopyAxis> axes = AxesOfBytes(copy, storage);
   for (framework::CopyAxis& axis : axes)
     std::swap(axis.to_stride, axis.from_stride);
-  StridedCopy(least_significant_byte(), copy.raw_data(), 1, axes);
+  StridedCopy(CPUPlace(), least_significant_byte(), copy.raw_data(), 1, axes);
 }
 
 std::byte* ForeignArray::least_significant_byte() const {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "paddle/cli/command_line.h"
-#include "tests/paddle/scratch.h"
+#include "tests/scratch.h"
 
 namespace paddle::cli {
 

@@ -6,7 +6,7 @@
 #include <numeric>
 #include <thread>
 
-#include "tests/paddle/scratch.h"
+#include "tests/scratch.h"
 #include "tests/throws.h"
 
 namespace paddle {

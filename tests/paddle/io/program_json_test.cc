@@ -5,7 +5,7 @@
 #include <limits>
 #include <random>
 
-#include "tests/paddle/scratch.h"
+#include "tests/scratch.h"
 #include "tests/throws.h"
 
 namespace paddle {

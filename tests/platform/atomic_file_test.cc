@@ -1,4 +1,4 @@
-#include "paddle/io/atomic_file.h"
+#include "platform/atomic_file.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -6,10 +6,10 @@
 
 #include <thread>
 
-#include "tests/paddle/scratch.h"
+#include "tests/scratch.h"
 #include "tests/throws.h"
 
-namespace paddle::io {
+namespace paddle::platform {
 namespace {
 
 namespace fs = std::filesystem;
@@ -135,4 +135,4 @@ TEST_F(AtomicFileTest, ReportsADeviceWithNoSpace) {
 }
 
 }  // namespace
-}  // namespace paddle::io
+}  // namespace paddle::platform

@@ -1,4 +1,4 @@
-#include "paddle/io/atomic_file.h"
+#include "platform/atomic_file.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -15,7 +15,7 @@
 #include "platform/errors.h"
 #include "platform/parse_number.h"
 
-namespace paddle::io {
+namespace paddle::platform {
 namespace {
 
 namespace fs = std::filesystem;
@@ -29,7 +29,7 @@ std::optional<int> OwnDescriptor(const fs::path& path) {
   if (!fs::equivalent(path.parent_path(), "/proc/self/fd", ignored)) {
     return std::nullopt;
   }
-  return platform::ParseNumber<int>(path.filename().native());
+  return ParseNumber<int>(path.filename().native());
 }
 
 // Unlike fs::canonical, this also follows a link to a file yet to be made.
@@ -120,4 +120,4 @@ void AtomicFile::Check(bool succeeded) const {
   throw IoError("cannot write ", Quote(path_.native()), ": ", reason);
 }
 
-}  // namespace paddle::io
+}  // namespace paddle::platform

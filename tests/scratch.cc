@@ -1,4 +1,4 @@
-#include "tests/paddle/scratch.h"
+#include "tests/scratch.h"
 
 #include <algorithm>
 #include <csignal>

@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <string_view>
 
-namespace paddle::io {
+namespace paddle::platform {
 
 // A file that appears whole or not at all. The bytes go to a temporary file
 // beside it, which Commit renames and the destructor otherwise removes.
@@ -43,4 +43,4 @@ class AtomicFile {
   int descriptor_ = -1;
 };
 
-}  // namespace paddle::io
+}  // namespace paddle::platform

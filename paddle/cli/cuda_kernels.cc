@@ -1,0 +1,35 @@
+#include "paddle/cli/cuda_kernels.h"
+
+#include <map>
+#include <ostream>
+#include <string>
+#include <vector>
+
+#include "operators/elementwise/cuda/preview.h"
+#include "platform/text.h"
+
+namespace paddle::cli {
+
+void PrintCudaKernels(const framework::Graph& graph, int architecture,
+                      std::ostream& out) {
+  std::vector<framework::TensorMeta> metas = graph.metas();
+  std::map<std::string, size_t> numbers;  // Of the kernels, by their text.
+  for (const framework::Node& node : graph.nodes()) {
+    out << "// " << graph.Describe(node, metas.data()) << '\n';
+    const std::vector<platform::cuda::Source> sources =
+        operators::PreviewKernels({node, metas.data()});
+    if (sources.empty()) out << "// No kernel is generated.\n\n";
+    for (const platform::cuda::Source& source : sources) {
+      const auto [entry, is_new] =
+          numbers.try_emplace(source.text, numbers.size() + 1);
+      out << "// Kernel " << entry->second << (is_new ? ".\n" : " again.\n\n");
+      if (!is_new) continue;
+      out << source.text;
+      const size_t bytes = Compile(source, architecture).cubin.size();
+      out << "// Compiled for sm_" << architecture << " to "
+          << platform::FormatBytes(bytes) << ".\n\n";
+    }
+  }
+}
+
+}  // namespace paddle::cli

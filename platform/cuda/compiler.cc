@@ -1,0 +1,172 @@
+#include "platform/cuda/compiler.h"
+
+#include <cuda.h>
+#include <dlfcn.h>
+#include <nvrtc.h>
+
+#include <cstdlib>
+#include <memory>
+#include <vector>
+
+#include "platform/cuda/runtime.h"
+#include "platform/errors.h"
+#include "platform/fingerprint.h"
+
+namespace paddle::platform::cuda {
+namespace {
+
+#define PADDLET_FOR_EACH_NVRTC_FUNCTION(X) \
+  X(nvrtcCompileProgram)                   \
+  X(nvrtcCreateProgram)                    \
+  X(nvrtcDestroyProgram)                   \
+  X(nvrtcGetCUBIN)                         \
+  X(nvrtcGetCUBINSize)                     \
+  X(nvrtcGetErrorString)                   \
+  X(nvrtcGetPTX)                           \
+  X(nvrtcGetPTXSize)                       \
+  X(nvrtcGetProgramLog)                    \
+  X(nvrtcGetProgramLogSize)                \
+  X(nvrtcVersion)
+
+struct Nvrtc {
+#define PADDLET_POINTER(name) decltype(&::name) name = nullptr;
+  PADDLET_FOR_EACH_NVRTC_FUNCTION(PADDLET_POINTER)
+#undef PADDLET_POINTER
+
+  void Require(nvrtcResult result) const {
+    if (result != NVRTC_SUCCESS)
+      throw DeviceError("NVRTC failed: ", nvrtcGetErrorString(result));
+  }
+
+  std::string version;
+  std::string why_missing;
+};
+
+// The loader's search comes first, since it finds a copy that is loaded.
+void* OpenLibrary(const std::string& name) {
+  std::vector<std::string> folders = {""};
+  for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
+    const char* toolkit = std::getenv(variable);
+    if (toolkit != nullptr && *toolkit == '/')
+      folders.push_back(StrCat(toolkit, "/lib64/"));
+  }
+  folders.emplace_back("/usr/local/cuda/lib64/");
+  for (const std::string& folder : folders) {
+    const std::string path = folder + name;
+    if (void* library = dlopen(path.c_str(), RTLD_NOW)) return library;
+  }
+  return nullptr;
+}
+
+// NVRTC opens this by its name alone, and so would miss the one beside it.
+void OpenBuiltins(const Nvrtc& nvrtc) {
+  Dl_info library{};
+  if (dladdr(reinterpret_cast<void*>(nvrtc.nvrtcVersion), &library) == 0)
+    return;
+  const std::string_view path = library.dli_fname;
+  const std::string builtins = StrCat(path.substr(0, path.rfind('/') + 1),
+                                      "libnvrtc-builtins.so.", nvrtc.version);
+  dlopen(builtins.c_str(), RTLD_NOW);
+}
+
+Nvrtc Load() {
+  const std::string library_name = StrCat("libnvrtc.so.", CUDA_VERSION / 1000);
+  void* library = OpenLibrary(library_name);
+  if (library == nullptr) {
+    return {.why_missing = "cannot find " + library_name +
+                           "; install the CUDA Toolkit's NVRTC, and name its "
+                           "folder in LD_LIBRARY_PATH or the toolkit in "
+                           "CUDA_HOME"};
+  }
+  Nvrtc nvrtc;
+#define PADDLET_FIND(name)                                                 \
+  nvrtc.name = reinterpret_cast<decltype(&::name)>(dlsym(library, #name)); \
+  if (nvrtc.name == nullptr)                                               \
+    return {.why_missing = library_name + " lacks " #name};
+  PADDLET_FOR_EACH_NVRTC_FUNCTION(PADDLET_FIND)
+#undef PADDLET_FIND
+  int major = 0;
+  int minor = 0;
+  nvrtc.Require(nvrtc.nvrtcVersion(&major, &minor));
+  nvrtc.version = StrCat(major, ".", minor);
+  OpenBuiltins(nvrtc);
+  return nvrtc;
+}
+
+const Nvrtc& Loaded() {
+  static const auto* const nvrtc = new Nvrtc(Load());
+  return *nvrtc;
+}
+
+const Nvrtc& Required() {
+  if (Loaded().why_missing.empty()) return Loaded();
+  throw DeviceError("cannot compile a CUDA kernel: ", Loaded().why_missing);
+}
+
+// These keep the arithmetic IEEE's, with no contraction.
+std::vector<std::string> Options(int architecture) {
+  return {StrCat("--gpu-architecture=sm_", architecture),
+          "--std=c++20",
+          "--fmad=false",
+          "--ftz=false",
+          "--prec-div=true",
+          "--prec-sqrt=true"};
+}
+
+}  // namespace
+
+std::string WhyCompilerIsUnavailable() { return Loaded().why_missing; }
+
+std::string CompilationKey(const Source& source, int architecture) {
+  std::string key = StrCat("NVRTC ", Required().version, " ",
+                           Join(Options(architecture), " "), "\n");
+  for (const Header& header : source.headers)
+    key += StrCat(header.name, " ", Fingerprint(header.text), "\n");
+  return key + source.text;
+}
+
+Binary Compile(const Source& source, int architecture) {
+  const Nvrtc& nvrtc = Required();
+  std::vector<const char*> names;
+  std::vector<const char*> texts;
+  for (const Header& header : source.headers) {
+    names.push_back(header.name);
+    texts.push_back(header.text);
+  }
+  nvrtcProgram program = nullptr;
+  nvrtc.Require(nvrtc.nvrtcCreateProgram(
+      &program, source.text.c_str(), "generated.cu",
+      static_cast<int>(names.size()), texts.data(), names.data()));
+  const std::unique_ptr<nvrtcProgram, decltype(nvrtc.nvrtcDestroyProgram)>
+      owner(&program, nvrtc.nvrtcDestroyProgram);
+  const auto read = [&](auto get_size, auto get) {
+    size_t size = 0;
+    nvrtc.Require(get_size(program, &size));
+    std::string bytes(size, '\0');
+    nvrtc.Require(get(program, bytes.data()));
+    return bytes;
+  };
+  const auto read_text = [&](auto get_size, auto get) {
+    const std::string bytes = read(get_size, get);
+    return bytes.substr(0, bytes.find('\0'));
+  };
+
+  const std::vector<std::string> options = Options(architecture);
+  std::vector<const char*> arguments;
+  arguments.reserve(options.size());
+  for (const std::string& option : options) arguments.push_back(option.c_str());
+  ++ThreadActivity().compilations;
+  const nvrtcResult result = nvrtc.nvrtcCompileProgram(
+      program, static_cast<int>(arguments.size()), arguments.data());
+  const std::string log =
+      read_text(nvrtc.nvrtcGetProgramLogSize, nvrtc.nvrtcGetProgramLog);
+  if (result != NVRTC_SUCCESS) {
+    throw DeviceError("NVRTC ", nvrtc.version,
+                      " cannot compile a kernel for sm_", architecture, ": ",
+                      log.substr(0, log.find_last_not_of('\n') + 1));
+  }
+  return {read(nvrtc.nvrtcGetCUBINSize, nvrtc.nvrtcGetCUBIN),
+          read_text(nvrtc.nvrtcGetPTXSize, nvrtc.nvrtcGetPTX), log};
+}
+
+}  // namespace paddle::platform::cuda

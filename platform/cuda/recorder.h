@@ -1,0 +1,38 @@
+// CUDA graphs: many launches, recorded once and replayed as one.
+
+#pragma once
+
+#include <exception>
+#include <functional>
+#include <memory>
+
+#include "platform/function_ref.h"
+#include "platform/place.h"
+
+namespace paddle::platform::cuda {
+
+// The work could not be recorded, as when it needs a result on the host. None
+// of it has run.
+struct RecordingFailed : std::exception {};
+
+// Puts the recorded work on the GPU's stream. It must not outlive its Recorder.
+using Recording = std::function<void()>;
+
+class Recorder {
+ public:
+  explicit Recorder(Place place);
+  ~Recorder();
+  Recorder(const Recorder&) = delete;
+  Recorder& operator=(const Recorder&) = delete;
+
+  // Calls `work`, whose launches on this thread are recorded instead of run.
+  // It must free all that it allocates on the GPU: that memory stays with the
+  // recorder, for its recordings to share. Throws RecordingFailed.
+  Recording Record(FunctionRef<void()> work);
+
+ private:
+  struct State;
+  std::shared_ptr<State> state_;
+};
+
+}  // namespace paddle::platform::cuda
