@@ -39,4 +39,6 @@ paddlet_device_sources(paddlet_objects
   creation/range_op.cc)
 
 paddlet_isa_sources(elementwise/cpu/isa_loops.cc)
+
 add_subdirectory(elementwise/cuda)
+add_subdirectory(reduce)

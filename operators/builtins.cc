@@ -17,6 +17,7 @@ void RegisterBuiltinOps(OpRegistry& registry) {
   operators::RegisterRange(registry);
   operators::RegisterViewOps(registry);
   operators::RegisterTile(registry);
+  operators::RegisterReduceOps(registry);
 }
 
 std::span<const Pass> BuiltinPasses() {

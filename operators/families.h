@@ -15,5 +15,6 @@ void RegisterFillConstant(framework::OpRegistry& ops);
 void RegisterRange(framework::OpRegistry& ops);
 void RegisterViewOps(framework::OpRegistry& ops);
 void RegisterTile(framework::OpRegistry& ops);
+void RegisterReduceOps(framework::OpRegistry& ops);
 
 }  // namespace paddle::operators

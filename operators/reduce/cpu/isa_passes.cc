@@ -1,0 +1,387 @@
+// Compiled once for each instruction set, and vectorised by the compiler. The
+// order of additions is written out, so every set gives the same bits.
+//
+// Whatever is not inlined is flattened, for the reason that
+// elementwise/cpu/isa_loops.cc gives.
+
+#include "operators/reduce/cpu/isa_passes.h"
+
+#include <algorithm>
+#include <type_traits>
+
+// Before a loop whose iterations are independent. Unrolling it first would hide
+// that from GCC, and unrolling its remainder would only lengthen the build.
+#ifdef __clang__
+#define PADDLET_INDEPENDENT
+#else
+#define PADDLET_INDEPENDENT _Pragma("GCC ivdep") _Pragma("GCC unroll 1")
+#endif
+
+namespace paddle::operators {
+namespace reduce {
+namespace {
+
+// An array of totals. Those with two members keep them apart, as vectors need.
+template <typename Total, int kSize>
+struct Totals {
+  Total Get(int64_t i) const { return totals[i]; }
+  void Set(int64_t i, Total total) { totals[i] = total; }
+
+  alignas(64) Total totals[kSize];
+};
+
+template <typename Total, typename First, typename Second, int kSize>
+struct SplitTotals {
+  Total Get(int64_t i) const { return {firsts[i], seconds[i]}; }
+  void Set(int64_t i, Total total) {
+    const auto [first, second] = total;
+    firsts[i] = first;
+    seconds[i] = second;
+  }
+
+  alignas(64) First firsts[kSize];
+  alignas(64) Second seconds[kSize];
+};
+
+template <int kSize>
+struct Totals<Compensated, kSize>
+    : SplitTotals<Compensated, double, double, kSize> {};
+template <typename Key, int kSize>
+struct Totals<Candidate<Key>, kSize>
+    : SplitTotals<Candidate<Key>, Key, int64_t, kSize> {};
+
+// Gathers neighbouring totals, to convert them for the sink many at a time.
+template <typename Total>
+class Outbox : public Totals<Total, 2 * kCpuTile> {
+ public:
+  explicit Outbox(const Sink& sink) : sink_(sink) {}
+
+  // Where to put `count` totals that go to the sink's `offset`. There is room
+  // for a whole tile, of which the rest may serve as scratch.
+  int64_t Reserve(int64_t offset, int64_t count) {
+    if (offset != offset_ + size_ || size_ >= kCpuTile / 2) {
+      Flush();
+      offset_ = offset;
+    }
+    size_ += count;
+    return size_ - count;
+  }
+
+  [[gnu::noinline, gnu::flatten]] void Flush() {
+    VisitSink<Total>(sink_, [this, size = size_](auto* data, auto finish) {
+      auto* out = data + offset_;
+      PADDLET_INDEPENDENT
+      for (int64_t i = 0; i < size; ++i) out[i] = finish(this->Get(i));
+    });
+    size_ = 0;
+  }
+
+  [[gnu::noinline, gnu::flatten]] void Fill(int64_t slot, int64_t count,
+                                            Total total) {
+    PADDLET_INDEPENDENT
+    for (int64_t i = slot; i < slot + count; ++i) this->Set(i, total);
+  }
+
+ private:
+  const Sink& sink_;
+  int64_t offset_ = 0;
+  int64_t size_ = 0;
+};
+
+// Rows: the reduced axis is the innermost.
+
+template <typename R>
+typename R::Total AppendEach(const R& reducer, typename R::Total total,
+                             const typename R::Input* x, int64_t count,
+                             int64_t position = 0) {
+#pragma GCC unroll 1
+  for (int64_t i = 0; i < count; ++i) {
+    total = reducer.Append(total, x[i], position + i);
+  }
+  return total;
+}
+
+template <typename R, int kHalf, typename Lanes>
+typename R::Total MergeLanes(Lanes& lanes) {
+  if constexpr (kHalf == 0) {
+    return lanes.Get(0);
+  } else {
+    PADDLET_INDEPENDENT
+    for (int i = 0; i < kHalf; ++i) {
+      lanes.Set(i, R::Merge(lanes.Get(i), lanes.Get(i + kHalf)));
+    }
+    return MergeLanes<R, kHalf / 2>(lanes);
+  }
+}
+
+template <typename R>
+typename R::Total ReduceRow(const R& reducer, const typename R::Input* x,
+                            int64_t count, int64_t position) {
+  using Total = typename R::Total;
+  Total total = R::Identity();
+  int64_t done = 0;
+  // The compiler may reorder integers by itself, but not floats.
+  if constexpr (platform::OneOf<Total, double, Compensated>) {
+    constexpr int kLanes = 16;
+    if (count >= kLanes) {
+      Totals<Total, kLanes> lanes;
+      for (int i = 0; i < kLanes; ++i) lanes.Set(i, R::Identity());
+      for (; done + kLanes <= count; done += kLanes) {
+        PADDLET_INDEPENDENT
+        for (int i = 0; i < kLanes; ++i) {
+          lanes.Set(i, reducer.Append(lanes.Get(i), x[done + i], 0));
+        }
+      }
+      total = MergeLanes<R, kLanes / 2>(lanes);
+    }
+  }
+  return AppendEach(reducer, total, x + done, count - done, position + done);
+}
+
+// Finds the first block that holds the greatest key, and searches only that.
+template <typename Keys>
+auto ReduceRow(const FirstGreatest<Keys>& reducer,
+               const typename Keys::Input* x, int64_t count, int64_t position) {
+  using Key = typename Keys::Input;
+  constexpr int64_t kFewestToSearchTwice = 16;
+  constexpr int64_t kBlock = 2048 / sizeof(Key);
+  Candidate<Key> best = reducer.Identity();
+  if (count < kFewestToSearchTwice) {
+    return AppendEach(reducer, best, x, count, position);
+  }
+  for (int64_t start = 0; start < count; start += kBlock) {
+    const Key key = AppendEach(Greatest<Keys>{reducer.keys}, best.key,
+                               x + start, std::min(kBlock, count - start));
+    if (key > best.key) best = {key, start};
+  }
+  using Index = std::conditional_t<sizeof(Key) <= 2, int16_t, Key>;
+  const auto size = static_cast<Index>(std::min(kBlock, count - best.position));
+  const Key* block = x + best.position;
+  Index first = size;
+#pragma GCC unroll 1
+  for (Index i = 0; i < size; ++i) {
+    const Index found = reducer.keys(block[i]) == best.key ? i : size;
+    first = found < first ? found : first;
+  }
+  return Candidate<Key>{best.key, position + best.position + first};
+}
+
+template <typename R>
+[[gnu::noinline, gnu::flatten]] void ReduceRows(const R reducer,
+                                                const Pass pass, const Job& job,
+                                                int64_t begin, int64_t end) {
+  const auto* input = static_cast<const typename R::Input*>(job.input);
+  Outbox<typename R::Total> outbox(job.sink);
+  for (int64_t index = begin; index < end;) {
+    // Whole rows follow one another, and need not be located one by one.
+    const int64_t batch =
+        pass.chunks == 1 ? std::min<int64_t>(kCpuTile, end - index) : 1;
+    const Task task = pass.TaskAt(index);
+    const int64_t slot = outbox.Reserve(task.total, batch);
+    for (int64_t i = 0; i < batch; ++i) {
+      outbox.Set(slot + i,
+                 ReduceRow(reducer, input + task.input + i * task.rows,
+                           task.rows, task.position));
+    }
+    index += batch;
+  }
+  outbox.Flush();
+}
+
+// Columns: each lane of a vector has a total of its own.
+
+// Rows of one matrix, or of one whose rows are several of the tensor's.
+template <typename T>
+struct Band {
+  const T* first;
+  int64_t rows;
+  int64_t columns;
+  int64_t stride;
+  int64_t position;
+  int64_t positions_per_row;
+};
+
+template <int kRows, typename R>
+void AppendRows(const R& reducer, Band<typename R::Input>& band,
+                Outbox<typename R::Total>& totals, int64_t slot) {
+  for (; band.rows >= kRows; band.rows -= kRows) {
+    PADDLET_INDEPENDENT
+    for (int64_t column = 0; column < band.columns; ++column) {
+      auto total = totals.Get(slot + column);
+      for (int row = 0; row < kRows; ++row) {
+        total = reducer.Append(total, band.first[row * band.stride + column],
+                               band.position + row * band.positions_per_row);
+      }
+      totals.Set(slot + column, total);
+    }
+    band.first += kRows * band.stride;
+    band.position += kRows * band.positions_per_row;
+  }
+}
+
+template <typename R>
+[[gnu::noinline, gnu::flatten]] void AppendBand(
+    const R reducer, Band<typename R::Input> band,
+    Outbox<typename R::Total>& totals, int64_t slot) {
+  // Several rows at once spare loads and stores of the totals.
+  AppendRows<4>(reducer, band, totals, slot);
+  AppendRows<1>(reducer, band, totals, slot);
+}
+
+// Merges `fold` consecutive sets of `columns` totals into the first.
+template <typename R>
+void Unfold(Outbox<typename R::Total>& totals, int64_t slot, int64_t columns,
+            int64_t fold) {
+  for (int64_t half = fold / 2; half > 0; half /= 2) {
+    const int64_t count = half * columns;
+    PADDLET_INDEPENDENT
+    for (int64_t i = slot; i < slot + count; ++i) {
+      auto later = totals.Get(i + count);
+      if constexpr (kIsCandidate<decltype(later)>) later.position += half;
+      totals.Set(i, R::Merge(totals.Get(i), later));
+    }
+  }
+}
+
+template <typename R>
+[[gnu::noinline, gnu::flatten]] void ReduceColumns(const R reducer,
+                                                   const Pass pass,
+                                                   const Job& job,
+                                                   int64_t begin, int64_t end) {
+  // Narrow rows would leave vectors empty, so `fold` of them are taken as one.
+  constexpr int64_t kWideEnough = 256;
+  constexpr int64_t kFewestFoldedRows = 4;
+  int64_t fold = 1;
+  while (fold * pass.inner < kWideEnough &&
+         2 * fold * kFewestFoldedRows <= pass.chunk) {
+    fold *= 2;
+  }
+
+  const auto* input = static_cast<const typename R::Input*>(job.input);
+  Outbox<typename R::Total> outbox(job.sink);
+  for (int64_t index = begin; index < end; ++index) {
+    const Task task = pass.TaskAt(index);
+    const int64_t slot = outbox.Reserve(task.total, task.columns);
+    const int64_t left_over = task.rows & (fold - 1);
+    const int64_t folded = task.rows - left_over;
+    outbox.Fill(slot, fold * task.columns, R::Identity());
+    AppendBand(reducer,
+               {input + task.input, folded >> __builtin_ctzll(fold),
+                fold * task.columns, fold * pass.inner, task.position, fold},
+               outbox, slot);
+    if (left_over > 0) {
+      AppendBand(reducer,
+                 {input + task.input + folded * pass.inner, 1,
+                  left_over * task.columns, 0, task.position + folded, 0},
+                 outbox, slot);
+    }
+    Unfold<R>(outbox, slot, task.columns, fold);
+  }
+  outbox.Flush();
+}
+
+// Scans. Each takes `rows` rows, from `running` on, into the outbox at `slot`.
+
+template <typename R>
+struct Scanner {
+  using Input = typename R::Input;
+  using Total = typename R::Total;
+
+  // A column at a time, with its total in a register.
+  void ScanNarrow(const Input* x, int64_t rows, int64_t columns, int64_t slot) {
+    const int64_t step = direction.reverse ? -columns : columns;
+    const int64_t start = direction.reverse ? (rows - 1) * columns : 0;
+    for (int64_t column = 0; column < columns; ++column) {
+      Total total = running.Get(column);
+#pragma GCC unroll 1
+      for (int64_t row = 0, i = start + column; row < rows; ++row, i += step) {
+        outbox.Set(slot + i, Advance(total, x[i]));
+      }
+      running.Set(column, total);
+    }
+  }
+
+  void ScanWide(const Input* x, int64_t rows, int64_t columns, int64_t slot) {
+    for (int64_t row = 0; row < rows; ++row) {
+      const int64_t i = (direction.reverse ? rows - 1 - row : row) * columns;
+      PADDLET_INDEPENDENT
+      for (int64_t column = 0; column < columns; ++column) {
+        Total total = running.Get(column);
+        outbox.Set(slot + i + column, Advance(total, x[i + column]));
+        running.Set(column, total);
+      }
+    }
+  }
+
+  Total Advance(Total& total, Input x) const {
+    const Total before = total;
+    total = reducer.Append(total, x, 0);
+    if (direction.exclusive) return before;
+    return total;
+  }
+
+  const R reducer;
+  const Direction direction;
+  Outbox<Total>& outbox;
+  Totals<Total, kCpuTile>& running;
+};
+
+template <typename R>
+[[gnu::noinline, gnu::flatten]] void Scan(const R reducer, const Pass pass,
+                                          const Job& job, int64_t begin,
+                                          int64_t end) {
+  using Total = typename R::Total;
+  constexpr int64_t kFewestForVectors = 8;
+  const auto* input = static_cast<const typename R::Input*>(job.input);
+  const auto* carries = static_cast<const Total*>(job.carries);
+  // The rows that the outbox takes at once, which must be contiguous.
+  const int64_t band = pass.tiles == 1 ? kCpuTile / pass.inner : 1;
+  Outbox<Total> outbox(job.sink);
+  Totals<Total, kCpuTile> running;
+  Scanner<R> scanner = {reducer, job.direction, outbox, running};
+  for (int64_t index = begin; index < end; ++index) {
+    const Task task = pass.TaskAt(index);
+#pragma GCC unroll 1
+    for (int64_t column = 0; column < task.columns; ++column) {
+      running.Set(column,
+                  carries ? carries[task.total + column] : R::Identity());
+    }
+    for (int64_t done = 0; done < task.rows; done += band) {
+      const int64_t rows = std::min(band, task.rows - done);
+      const int64_t row =
+          job.direction.reverse ? task.rows - done - rows : done;
+      const int64_t offset = task.input + row * pass.inner;
+      const int64_t slot = outbox.Reserve(offset, rows * task.columns);
+      if (task.columns < kFewestForVectors) {
+        scanner.ScanNarrow(input + offset, rows, task.columns, slot);
+      } else {
+        scanner.ScanWide(input + offset, rows, task.columns, slot);
+      }
+    }
+  }
+  outbox.Flush();
+}
+
+[[gnu::flatten]] void ReduceTasks(const Pass& pass, const Job& job,
+                                  int64_t begin, int64_t end) {
+  VisitReducer(job.method, [&](auto reducer) {
+    if (pass.inner == 1) return ReduceRows(reducer, pass, job, begin, end);
+    ReduceColumns(reducer, pass, job, begin, end);
+  });
+}
+
+[[gnu::flatten]] void ScanTasks(const Pass& pass, const Job& job, int64_t begin,
+                                int64_t end) {
+  VisitSum(job.method,
+           [&](auto reducer) { Scan(reducer, pass, job, begin, end); });
+}
+
+}  // namespace
+}  // namespace reduce
+
+namespace PADDLET_ISA {
+extern constexpr reduce::CpuPasses kReducePasses = {&reduce::ReduceTasks,
+                                                    &reduce::ScanTasks};
+}  // namespace PADDLET_ISA
+
+}  // namespace paddle::operators
