@@ -123,8 +123,9 @@ struct FloatKeys {
     const Key negated = -size;
     const Key key =
         kZerosAreEqual ? (bits < 0 ? negated : size) : MirrorNegatives(bits);
-    const Key flipped = key ^ flip;
-    return size > infinity ? platform::kHighest<Key> : flipped;
+    // Not a selection, which keeps GCC from vectorising the maximum after it.
+    const Key ones_if_nan = static_cast<Key>(infinity - size) >> (8 * sizeof(Key) - 1);
+    return ((key ^ flip) | ones_if_nan) ^ (ones_if_nan & platform::kLowest<Key>);
   }
 
   Key infinity;

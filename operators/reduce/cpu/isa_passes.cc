@@ -143,12 +143,8 @@ template <typename Keys>
 auto ReduceRow(const FirstGreatest<Keys>& reducer,
                const typename Keys::Input* x, int64_t count, int64_t position) {
   using Key = typename Keys::Input;
-  constexpr int64_t kFewestToSearchTwice = 16;
   constexpr int64_t kBlock = 2048 / sizeof(Key);
   Candidate<Key> best = reducer.Identity();
-  if (count < kFewestToSearchTwice) {
-    return AppendEach(reducer, best, x, count, position);
-  }
   for (int64_t start = 0; start < count; start += kBlock) {
     const Key key = AppendEach(Greatest<Keys>{reducer.keys}, best.key,
                                x + start, std::min(kBlock, count - start));
@@ -280,83 +276,177 @@ template <typename R>
   outbox.Flush();
 }
 
-// Scans. Each takes `rows` rows, from `running` on, into the outbox at `slot`.
+// Tiny matrices, such as short rows: many are laid side by side as one band.
+
+bool HasTinyTasks(const Pass& pass) {
+  return pass.chunks == 1 && pass.length < 16 && pass.inner < 8;
+}
+
+template <typename Word>
+struct AnyBits {
+  using Type [[gnu::may_alias]] = Word;
+};
+
+// From [count, length, inner] to [length, count, inner].
+template <typename Word>
+[[gnu::noinline, gnu::flatten]] void Regroup(const void* from, void* to, int64_t count,
+                                             int64_t length, int64_t inner) {
+  const auto* in = static_cast<const typename AnyBits<Word>::Type*>(from);
+  auto* out = static_cast<typename AnyBits<Word>::Type*>(to);
+  // With a constant length, the compiler shuffles whole vectors.
+  const auto regroup_rows = [&]<int kLength>() {
+    PADDLET_INDEPENDENT
+    for (int64_t i = 0; i < count; ++i) {
+      for (int row = 0; row < kLength; ++row) {
+        out[row * count + i] = in[i * kLength + row];
+      }
+    }
+  };
+  if (inner == 1 && length == 2) return regroup_rows.template operator()<2>();
+  if (inner == 1 && length == 3) return regroup_rows.template operator()<3>();
+  if (inner == 1 && length == 4) return regroup_rows.template operator()<4>();
+  if (inner == 1 && length == 8) return regroup_rows.template operator()<8>();
+  for (int64_t row = 0; row < length; ++row) {
+    for (int64_t column = 0; column < inner; ++column) {
+#pragma GCC unroll 4
+      for (int64_t i = 0; i < count; ++i) {
+        out[(row * count + i) * inner + column] =
+            in[(i * length + row) * inner + column];
+      }
+    }
+  }
+}
 
 template <typename R>
-struct Scanner {
+[[gnu::noinline, gnu::flatten]] void ReduceTiny(const R reducer, const Pass pass,
+                                                const Job& job, int64_t begin,
+                                                int64_t end) {
   using Input = typename R::Input;
-  using Total = typename R::Total;
+  using Word = std::conditional_t<sizeof(Input) == 1, uint8_t,
+      std::conditional_t<sizeof(Input) == 2, uint16_t,
+      std::conditional_t<sizeof(Input) == 4, uint32_t, uint64_t>>>;
+  constexpr int64_t kWords = sizeof(Input) / sizeof(Word);
+  constexpr int64_t kRoom = 2 * kCpuTile;
+  alignas(64) Input regrouped[kRoom];
+  const int64_t size = pass.length * pass.inner;
+  const int64_t batch = kRoom / (std::max<int64_t>(pass.length, 2) * pass.inner);
+  Outbox<typename R::Total> outbox(job.sink);
+  for (int64_t index = begin; index < end; index += batch) {
+    const int64_t count = std::min(batch, end - index);
+    const int64_t columns = count * pass.inner;
+    Regroup<Word>(static_cast<const Input*>(job.input) + index * size, regrouped,
+                  count, pass.length, pass.inner * kWords);
+    const int64_t slot = outbox.Reserve(index * pass.inner, columns);
+    outbox.Fill(slot, columns, R::Identity());
+    AppendBand(reducer, {regrouped, pass.length, columns, columns, 0, 1}, outbox,
+               slot);
+  }
+  outbox.Flush();
+}
 
-  // A column at a time, with its total in a register.
-  void ScanNarrow(const Input* x, int64_t rows, int64_t columns, int64_t slot) {
-    const int64_t step = direction.reverse ? -columns : columns;
-    const int64_t start = direction.reverse ? (rows - 1) * columns : 0;
-    for (int64_t column = 0; column < columns; ++column) {
-      Total total = running.Get(column);
-#pragma GCC unroll 1
-      for (int64_t row = 0, i = start + column; row < rows; ++row, i += step) {
-        outbox.Set(slot + i, Advance(total, x[i]));
+// Scans.
+
+// Adds `x` to `total`, and returns the result for its place.
+template <typename R>
+typename R::Total Advance(const R& reducer, typename R::Total& total,
+                          typename R::Input x, bool exclusive) {
+  const auto before = total;
+  total = reducer.Append(total, x, 0);
+  if (exclusive) return before;
+  return total;
+}
+
+// Scans one column of a dense matrix, from `total` on, which it returns.
+template <typename R>
+typename R::Total ScanColumn(const R& reducer, Direction direction,
+                             typename R::Total total, const typename R::Input* x,
+                             int64_t rows, int64_t columns,
+                             Outbox<typename R::Total>& outbox, int64_t slot) {
+  const int64_t step = direction.reverse ? -columns : columns;
+  int64_t i = direction.reverse ? (rows - 1) * columns : 0;
+#pragma GCC unroll 2
+  for (int64_t row = 0; row < rows; ++row, i += step) {
+    outbox.Set(slot + i, Advance(reducer, total, x[i], direction.exclusive));
+  }
+  return total;
+}
+
+// Narrower rows go a column at a time, with its total in a register.
+constexpr int64_t kFewestColumnsForVectors = 8;
+
+// For narrow matrices of which the outbox takes several at once.
+template <typename R>
+[[gnu::noinline, gnu::flatten]] void ScanSmall(const R reducer, const Pass pass,
+                                               const Job& job, int64_t begin,
+                                               int64_t end) {
+  const Direction direction = job.direction;
+  const int64_t size = pass.length * pass.inner;
+  const int64_t batch = kCpuTile / size;
+  Outbox<typename R::Total> outbox(job.sink);
+  for (int64_t index = begin; index < end; index += batch) {
+    const auto* x = static_cast<const typename R::Input*>(job.input) + index * size;
+    const int64_t count = std::min(batch, end - index) * size;
+    const int64_t slot = outbox.Reserve(index * size, count);
+    for (int64_t column = 0; column < pass.inner; ++column) {
+      for (int64_t i = column; i < count; i += size) {
+        ScanColumn(reducer, direction, R::Identity(), x + i, pass.length,
+                   pass.inner, outbox, slot + i);
       }
+    }
+  }
+  outbox.Flush();
+}
+
+// Scans a dense matrix into the outbox, from the `running` totals on.
+template <typename R>
+void ScanBand(const R& reducer, Direction direction,
+              Totals<typename R::Total, kCpuTile>& running,
+              const typename R::Input* x, int64_t rows, int64_t columns,
+              Outbox<typename R::Total>& outbox, int64_t slot) {
+  if (columns < kFewestColumnsForVectors) {
+    for (int64_t column = 0; column < columns; ++column) {
+      running.Set(column, ScanColumn(reducer, direction, running.Get(column),
+                                     x + column, rows, columns, outbox, slot + column));
+    }
+    return;
+  }
+  for (int64_t row = 0; row < rows; ++row) {
+    const int64_t i = (direction.reverse ? rows - 1 - row : row) * columns;
+    PADDLET_INDEPENDENT
+    for (int64_t column = 0; column < columns; ++column) {
+      auto total = running.Get(column);
+      outbox.Set(slot + i + column,
+                 Advance(reducer, total, x[i + column], direction.exclusive));
       running.Set(column, total);
     }
   }
-
-  void ScanWide(const Input* x, int64_t rows, int64_t columns, int64_t slot) {
-    for (int64_t row = 0; row < rows; ++row) {
-      const int64_t i = (direction.reverse ? rows - 1 - row : row) * columns;
-      PADDLET_INDEPENDENT
-      for (int64_t column = 0; column < columns; ++column) {
-        Total total = running.Get(column);
-        outbox.Set(slot + i + column, Advance(total, x[i + column]));
-        running.Set(column, total);
-      }
-    }
-  }
-
-  Total Advance(Total& total, Input x) const {
-    const Total before = total;
-    total = reducer.Append(total, x, 0);
-    if (direction.exclusive) return before;
-    return total;
-  }
-
-  const R reducer;
-  const Direction direction;
-  Outbox<Total>& outbox;
-  Totals<Total, kCpuTile>& running;
-};
+}
 
 template <typename R>
-[[gnu::noinline, gnu::flatten]] void Scan(const R reducer, const Pass pass,
+[[gnu::noinline, gnu::flatten]] void ScanLarge(const R reducer, const Pass pass,
                                           const Job& job, int64_t begin,
                                           int64_t end) {
   using Total = typename R::Total;
-  constexpr int64_t kFewestForVectors = 8;
+  const Direction direction = job.direction;
   const auto* input = static_cast<const typename R::Input*>(job.input);
   const auto* carries = static_cast<const Total*>(job.carries);
   // The rows that the outbox takes at once, which must be contiguous.
   const int64_t band = pass.tiles == 1 ? kCpuTile / pass.inner : 1;
   Outbox<Total> outbox(job.sink);
   Totals<Total, kCpuTile> running;
-  Scanner<R> scanner = {reducer, job.direction, outbox, running};
   for (int64_t index = begin; index < end; ++index) {
     const Task task = pass.TaskAt(index);
-#pragma GCC unroll 1
+    PADDLET_INDEPENDENT
     for (int64_t column = 0; column < task.columns; ++column) {
       running.Set(column,
                   carries ? carries[task.total + column] : R::Identity());
     }
     for (int64_t done = 0; done < task.rows; done += band) {
       const int64_t rows = std::min(band, task.rows - done);
-      const int64_t row =
-          job.direction.reverse ? task.rows - done - rows : done;
+      const int64_t row = direction.reverse ? task.rows - done - rows : done;
       const int64_t offset = task.input + row * pass.inner;
-      const int64_t slot = outbox.Reserve(offset, rows * task.columns);
-      if (task.columns < kFewestForVectors) {
-        scanner.ScanNarrow(input + offset, rows, task.columns, slot);
-      } else {
-        scanner.ScanWide(input + offset, rows, task.columns, slot);
-      }
+      ScanBand(reducer, direction, running, input + offset, rows, task.columns,
+               outbox, outbox.Reserve(offset, rows * task.columns));
     }
   }
   outbox.Flush();
@@ -365,6 +455,7 @@ template <typename R>
 [[gnu::flatten]] void ReduceTasks(const Pass& pass, const Job& job,
                                   int64_t begin, int64_t end) {
   VisitReducer(job.method, [&](auto reducer) {
+    if (HasTinyTasks(pass)) return ReduceTiny(reducer, pass, job, begin, end);
     if (pass.inner == 1) return ReduceRows(reducer, pass, job, begin, end);
     ReduceColumns(reducer, pass, job, begin, end);
   });
@@ -372,8 +463,12 @@ template <typename R>
 
 [[gnu::flatten]] void ScanTasks(const Pass& pass, const Job& job, int64_t begin,
                                 int64_t end) {
-  VisitSum(job.method,
-           [&](auto reducer) { Scan(reducer, pass, job, begin, end); });
+  const bool is_small = pass.chunks == 1 && pass.inner < kFewestColumnsForVectors &&
+                        pass.length * pass.inner <= kCpuTile;
+  VisitSum(job.method, [&](auto reducer) {
+    if (is_small) return ScanSmall(reducer, pass, job, begin, end);
+    ScanLarge(reducer, pass, job, begin, end);
+  });
 }
 
 }  // namespace
