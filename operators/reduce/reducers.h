@@ -124,8 +124,10 @@ struct FloatKeys {
     const Key key =
         kZerosAreEqual ? (bits < 0 ? negated : size) : MirrorNegatives(bits);
     // Not a selection, which keeps GCC from vectorising the maximum after it.
-    const Key ones_if_nan = static_cast<Key>(infinity - size) >> (8 * sizeof(Key) - 1);
-    return ((key ^ flip) | ones_if_nan) ^ (ones_if_nan & platform::kLowest<Key>);
+    const Key ones_if_nan =
+        static_cast<Key>(infinity - size) >> (8 * sizeof(Key) - 1);
+    return ((key ^ flip) | ones_if_nan) ^
+           (ones_if_nan & platform::kLowest<Key>);
   }
 
   Key infinity;

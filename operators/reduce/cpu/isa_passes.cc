@@ -289,8 +289,9 @@ struct AnyBits {
 
 // From [count, length, inner] to [length, count, inner].
 template <typename Word>
-[[gnu::noinline, gnu::flatten]] void Regroup(const void* from, void* to, int64_t count,
-                                             int64_t length, int64_t inner) {
+[[gnu::noinline, gnu::flatten]] void Regroup(const void* from, void* to,
+                                             int64_t count, int64_t length,
+                                             int64_t inner) {
   const auto* in = static_cast<const typename AnyBits<Word>::Type*>(from);
   auto* out = static_cast<typename AnyBits<Word>::Type*>(to);
   // With a constant length, the compiler shuffles whole vectors.
@@ -318,28 +319,31 @@ template <typename Word>
 }
 
 template <typename R>
-[[gnu::noinline, gnu::flatten]] void ReduceTiny(const R reducer, const Pass pass,
-                                                const Job& job, int64_t begin,
-                                                int64_t end) {
+[[gnu::noinline, gnu::flatten]] void ReduceTiny(const R reducer,
+                                                const Pass pass, const Job& job,
+                                                int64_t begin, int64_t end) {
   using Input = typename R::Input;
-  using Word = std::conditional_t<sizeof(Input) == 1, uint8_t,
-      std::conditional_t<sizeof(Input) == 2, uint16_t,
-      std::conditional_t<sizeof(Input) == 4, uint32_t, uint64_t>>>;
+  using Word = std::conditional_t<
+      sizeof(Input) == 1, uint8_t,
+      std::conditional_t<
+          sizeof(Input) == 2, uint16_t,
+          std::conditional_t<sizeof(Input) == 4, uint32_t, uint64_t>>>;
   constexpr int64_t kWords = sizeof(Input) / sizeof(Word);
   constexpr int64_t kRoom = 2 * kCpuTile;
   alignas(64) Input regrouped[kRoom];
   const int64_t size = pass.length * pass.inner;
-  const int64_t batch = kRoom / (std::max<int64_t>(pass.length, 2) * pass.inner);
+  const int64_t batch =
+      kRoom / (std::max<int64_t>(pass.length, 2) * pass.inner);
   Outbox<typename R::Total> outbox(job.sink);
   for (int64_t index = begin; index < end; index += batch) {
     const int64_t count = std::min(batch, end - index);
     const int64_t columns = count * pass.inner;
-    Regroup<Word>(static_cast<const Input*>(job.input) + index * size, regrouped,
-                  count, pass.length, pass.inner * kWords);
+    Regroup<Word>(static_cast<const Input*>(job.input) + index * size,
+                  regrouped, count, pass.length, pass.inner * kWords);
     const int64_t slot = outbox.Reserve(index * pass.inner, columns);
     outbox.Fill(slot, columns, R::Identity());
-    AppendBand(reducer, {regrouped, pass.length, columns, columns, 0, 1}, outbox,
-               slot);
+    AppendBand(reducer, {regrouped, pass.length, columns, columns, 0, 1},
+               outbox, slot);
   }
   outbox.Flush();
 }
@@ -359,9 +363,10 @@ typename R::Total Advance(const R& reducer, typename R::Total& total,
 // Scans one column of a dense matrix, from `total` on, which it returns.
 template <typename R>
 typename R::Total ScanColumn(const R& reducer, Direction direction,
-                             typename R::Total total, const typename R::Input* x,
-                             int64_t rows, int64_t columns,
-                             Outbox<typename R::Total>& outbox, int64_t slot) {
+                             typename R::Total total,
+                             const typename R::Input* x, int64_t rows,
+                             int64_t columns, Outbox<typename R::Total>& outbox,
+                             int64_t slot) {
   const int64_t step = direction.reverse ? -columns : columns;
   int64_t i = direction.reverse ? (rows - 1) * columns : 0;
 #pragma GCC unroll 2
@@ -384,7 +389,8 @@ template <typename R>
   const int64_t batch = kCpuTile / size;
   Outbox<typename R::Total> outbox(job.sink);
   for (int64_t index = begin; index < end; index += batch) {
-    const auto* x = static_cast<const typename R::Input*>(job.input) + index * size;
+    const auto* x =
+        static_cast<const typename R::Input*>(job.input) + index * size;
     const int64_t count = std::min(batch, end - index) * size;
     const int64_t slot = outbox.Reserve(index * size, count);
     for (int64_t column = 0; column < pass.inner; ++column) {
@@ -405,8 +411,9 @@ void ScanBand(const R& reducer, Direction direction,
               Outbox<typename R::Total>& outbox, int64_t slot) {
   if (columns < kFewestColumnsForVectors) {
     for (int64_t column = 0; column < columns; ++column) {
-      running.Set(column, ScanColumn(reducer, direction, running.Get(column),
-                                     x + column, rows, columns, outbox, slot + column));
+      running.Set(column,
+                  ScanColumn(reducer, direction, running.Get(column),
+                             x + column, rows, columns, outbox, slot + column));
     }
     return;
   }
@@ -424,8 +431,8 @@ void ScanBand(const R& reducer, Direction direction,
 
 template <typename R>
 [[gnu::noinline, gnu::flatten]] void ScanLarge(const R reducer, const Pass pass,
-                                          const Job& job, int64_t begin,
-                                          int64_t end) {
+                                               const Job& job, int64_t begin,
+                                               int64_t end) {
   using Total = typename R::Total;
   const Direction direction = job.direction;
   const auto* input = static_cast<const typename R::Input*>(job.input);
@@ -463,7 +470,8 @@ template <typename R>
 
 [[gnu::flatten]] void ScanTasks(const Pass& pass, const Job& job, int64_t begin,
                                 int64_t end) {
-  const bool is_small = pass.chunks == 1 && pass.inner < kFewestColumnsForVectors &&
+  const bool is_small = pass.chunks == 1 &&
+                        pass.inner < kFewestColumnsForVectors &&
                         pass.length * pass.inner <= kCpuTile;
   VisitSum(job.method, [&](auto reducer) {
     if (is_small) return ScanSmall(reducer, pass, job, begin, end);

@@ -15,16 +15,6 @@ using platform::CUDADeviceContext;
 
 // One kernel for every pair of types: few runs need it.
 struct CastFunctor {
-  __device__ void operator()(int64_t i) const {
-    switch (from_type) {
-#define PADDLET_CASE(dtype, Type, name) \
-  case DataType::dtype:                 \
-    return Store(i, Load<Type>(i));
-      PADDLET_FOR_EACH_DATA_TYPE(PADDLET_CASE)
-#undef PADDLET_CASE
-    }
-  }
-
   // In the widest type of its kind, which loses nothing.
   template <typename T>
   __device__ auto Load(int64_t i) const {
@@ -46,6 +36,16 @@ struct CastFunctor {
   case DataType::dtype:                                         \
     static_cast<Type*>(to)[i] = platform::Convert<Type>(value); \
     return;
+      PADDLET_FOR_EACH_DATA_TYPE(PADDLET_CASE)
+#undef PADDLET_CASE
+    }
+  }
+
+  __device__ void operator()(int64_t i) const {
+    switch (from_type) {
+#define PADDLET_CASE(dtype, Type, name) \
+  case DataType::dtype:                 \
+    return Store(i, Load<Type>(i));
       PADDLET_FOR_EACH_DATA_TYPE(PADDLET_CASE)
 #undef PADDLET_CASE
     }

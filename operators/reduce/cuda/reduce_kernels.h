@@ -46,7 +46,7 @@ __global__ void __launch_bounds__(kBlockThreads)
   const Task& task = seat.task;
   const auto* row =
       static_cast<const typename R::Input*>(job.input) + task.input;
-  const int step = team.lanes * kPack;
+  const int step = team.lanes() * kPack;
 
   auto total = R::Identity();
   int i = seat.lane * kPack;
@@ -79,7 +79,7 @@ __global__ void __launch_bounds__(kBlockThreads)
     }
   }
 
-  total = MergeAlongRow<R>(total, team.lanes);
+  total = MergeAlongRow<R>(total, team.lanes());
   if (seat.lane == 0 && task.columns > 0) {
     Deliver(job.sink, task.total, Pack<typename R::Total, 1>{{total}}, 1);
   }
@@ -91,7 +91,7 @@ template <typename R, int kPack>
 __device__ void MergeDownColumns(Pack<typename R::Total, kPack>& totals,
                                  Team team, int lane, bool has_columns) {
   __shared__ typename R::Total handed_down[kPack][kBlockThreads];
-  for (int lanes = team.lanes; lanes > 1; lanes = (lanes + 1) / 2) {
+  for (int lanes = team.lanes(); lanes > 1; lanes = (lanes + 1) / 2) {
     const int half = (lanes + 1) / 2;
     if (lane >= half && lane < lanes) {
 #pragma unroll
@@ -104,7 +104,7 @@ __device__ void MergeDownColumns(Pack<typename R::Total, kPack>& totals,
 #pragma unroll
       for (int k = 0; k < kPack; ++k) {
         totals.items[k] = R::Merge(
-            totals.items[k], handed_down[k][threadIdx.x + half * team.width]);
+            totals.items[k], handed_down[k][threadIdx.x + half * team.width()]);
       }
     }
   }
@@ -118,7 +118,7 @@ __global__ void __launch_bounds__(kBlockThreads)
   const Seat seat = team.SeatOf(pass, kPack, blockIdx.x, threadIdx.x);
   const int columns = seat.task.columns - seat.column;
   const int rows = columns > 0 ? seat.task.rows : 0;
-  const int64_t stride = team.lanes * pass.inner;
+  const int64_t stride = team.lanes() * pass.inner;
   const auto* from = static_cast<const typename R::Input*>(job.input) +
                      seat.task.input + seat.lane * pass.inner + seat.column;
 
@@ -132,13 +132,13 @@ __global__ void __launch_bounds__(kBlockThreads)
       totals.items[k] = reducer.Append(totals.items[k], pack.items[k],
                                        seat.task.position + row);
     }
-    row += team.lanes;
+    row += team.lanes();
     from += stride;
   };
 
   if (columns >= kPack && pass.inner % kPack == 0 && Inputs::IsAligned(from)) {
 #pragma unroll 1
-    while (row + (kPacksInFlight - 1) * team.lanes < rows) {
+    while (row + (kPacksInFlight - 1) * team.lanes() < rows) {
       Inputs packs[kPacksInFlight];
 #pragma unroll
       for (int p = 0; p < kPacksInFlight; ++p) {

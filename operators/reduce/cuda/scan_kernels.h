@@ -72,11 +72,11 @@ __global__ void __launch_bounds__(kBlockThreads)
   Inputs next = load(seat.lane);
   // Every thread takes the steps of a full chunk, for the shuffles' sake.
 #pragma unroll 1
-  for (int first = 0; first * kPack < pass.chunk; first += team.lanes) {
+  for (int first = 0; first * kPack < pass.chunk; first += team.lanes()) {
     const int n = first + seat.lane;
     const int count = task.rows - start_of(n);
     const Inputs inputs = reverse ? next.Reversed() : next;
-    next = load(n + team.lanes);
+    next = load(n + team.lanes());
 
     Pack<Total, kPack> sums;
     Total total = R::Identity();
@@ -88,7 +88,8 @@ __global__ void __launch_bounds__(kBlockThreads)
       }
       if (!job.direction.exclusive) sums.items[k] = total;
     }
-    const Total before = ScanAlongRow<R>(total, running, seat.lane, team.lanes);
+    const Total before =
+        ScanAlongRow<R>(total, running, seat.lane, team.lanes());
 #pragma unroll
     for (int k = 0; k < kPack; ++k) {
       sums.items[k] = R::Merge(before, sums.items[k]);

@@ -37,8 +37,8 @@ Pass PlanForGpu(const Extent& extent, int pack, Purpose purpose,
   const bool scans = purpose == Purpose::kScan;
   const bool along_rows = extent.inner == 1;
   // The rows that a team reads at once.
-  const int64_t step = along_rows ? team.lanes * pack : team.lanes;
-  Grain grain = {.tile = int64_t{team.width} * pack,
+  const int64_t step = along_rows ? team.lanes() * pack : team.lanes();
+  Grain grain = {.tile = int64_t{team.width()} * pack,
                  .tasks = 1,
                  .shortest_chunk = step * (scans && along_rows ? 4 : 16),
                  .chunk_multiple = along_rows ? pack * kWarpThreads : 1};

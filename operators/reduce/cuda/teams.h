@@ -25,6 +25,22 @@ HOSTDEVICE constexpr int PackSize(int element_bytes) {
   return element_bytes == 1 ? 8 : 16 / element_bytes;
 }
 
+// Exact for numbers up to 256. A true division would cost a thread as much as a
+// short row does.
+class SmallDivisor {
+ public:
+  explicit SmallDivisor(int value)
+      : value_(value), reciprocal_(((1 << 16) + value - 1) / value) {}
+
+  HOSTDEVICE int value() const { return value_; }
+  HOSTDEVICE int Divide(int n) const { return n * reciprocal_ >> 16; }
+
+ private:
+  int value_;
+  int reciprocal_;
+};
+static_assert(kBlockThreads <= 256);
+
 // A thread's place in a launch.
 struct Seat {
   Task task;  // Without rows or columns, if the thread has nothing to do.
@@ -35,27 +51,38 @@ struct Seat {
 // `lanes` threads take turns along the axis, for each of `width` packs across
 // it. Where the axis is the innermost, packs lie along it, `width` is 1, and
 // `lanes` is a power of two within a warp, or else the whole block.
-struct Team {
-  int width;
-  int lanes;
+class Team {
+ public:
+  Team(int width, int lanes)
+      : width_(width),
+        lanes_(lanes),
+        threads_(width * lanes),
+        per_block_(kBlockThreads / (width * lanes)) {}
 
-  HOSTDEVICE int threads() const { return width * lanes; }
-  HOSTDEVICE int per_block() const { return kBlockThreads / threads(); }
+  HOSTDEVICE int width() const { return width_.value(); }
+  HOSTDEVICE int lanes() const { return lanes_; }
+  HOSTDEVICE int threads() const { return threads_.value(); }
 
   int64_t BlocksFor(const Pass& pass) const {
-    return CeilDiv(pass.tasks(), per_block());
+    return CeilDiv(pass.tasks(), per_block_);
   }
 
   HOSTDEVICE Seat SeatOf(const Pass& pass, int pack, int64_t block,
                          int thread) const {
-    const int team = thread / threads();
+    const int team = threads_.Divide(thread);
     const int member = thread - team * threads();
-    const int lane = member / width;
-    const int64_t index = block * per_block() + team;
-    const bool has_task = team < per_block() && index < pass.tasks();
+    const int lane = width_.Divide(member);
+    const int64_t index = block * per_block_ + team;
+    const bool has_task = team < per_block_ && index < pass.tasks();
     return {has_task ? pass.TaskAt(index) : Task{}, lane,
-            (member - lane * width) * pack};
+            (member - lane * width()) * pack};
   }
+
+ private:
+  SmallDivisor width_;
+  int lanes_;
+  SmallDivisor threads_;
+  int per_block_;
 };
 
 Pass PlanForGpu(const Extent& extent, int pack, Purpose purpose,
