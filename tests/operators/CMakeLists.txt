@@ -3,6 +3,7 @@ paddlet_test(operators_test
   reference/elementwise.cc
   reference/numbers.cc
   reference/operand.cc
+  reference/reduce.cc
   checks.cc
   prepared_op.cc
   samples.cc
@@ -15,6 +16,9 @@ paddlet_test(operators_test
   edge_cases_test.cc
   memory_test.cc
   promotion_test.cc
+  reduce_accuracy_test.cc
+  reduce_plan_test.cc
+  reduce_test.cc
   shape_test.cc
   ternary_test.cc
   threading_test.cc
