@@ -48,6 +48,12 @@ bool IsFloat(const Operand& operand) {
 
 framework::Ints ToInts(const Dims& dims) { return {dims.begin(), dims.end()}; }
 
+Call Along(const Var& x, std::optional<int64_t> axis) {
+  Call call;
+  call.With("X", x);
+  return axis ? call.Attr("axis", *axis) : call.Attr("flatten", true);
+}
+
 }  // namespace
 
 #define PADDLET_DEFINE(Function, type)               \
@@ -110,6 +116,29 @@ Var Tile(const Var& x, const Dims& repeats) {
       .With("X", x)
       .Attr("repeat_times", ToInts(repeats))
       .Append("tile");
+}
+
+#define PADDLET_DEFINE(Function, type)                          \
+  Var Function(const Var& x, const Dims& axes, bool keepdims) { \
+    return Call()                                               \
+        .With("X", x)                                           \
+        .Attr("dim", ToInts(axes))                              \
+        .Attr("keep_dim", keepdims)                             \
+        .Append(type);                                          \
+  }
+PADDLET_FOR_EACH_REDUCTION(PADDLET_DEFINE)
+#undef PADDLET_DEFINE
+
+Var ArgMax(const Var& x, std::optional<int64_t> axis, bool keepdims) {
+  return Along(x, axis).Attr("keepdims", keepdims).Append("arg_max");
+}
+
+Var ArgMin(const Var& x, std::optional<int64_t> axis, bool keepdims) {
+  return Along(x, axis).Attr("keepdims", keepdims).Append("arg_min");
+}
+
+Var CumSum(const Var& x, std::optional<int64_t> axis) {
+  return Along(x, axis).Append("cumsum");
 }
 
 Var Constant(Program program, const Tensor& value) {

@@ -61,6 +61,15 @@ namespace paddle {
   X(LogicalNot, "logical_not")             \
   X(BitwiseNot, "bitwise_not")
 
+#define PADDLET_FOR_EACH_REDUCTION(X) \
+  X(Sum, "reduce_sum")                \
+  X(Mean, "reduce_mean")              \
+  X(Prod, "reduce_prod")              \
+  X(Max, "reduce_max")                \
+  X(Min, "reduce_min")                \
+  X(All, "reduce_all")                \
+  X(Any, "reduce_any")
+
 // At least one operand must be a Var.
 #define PADDLET_DECLARE(Function, type) \
   PADDLET_API Var Function(const Operand& x, const Operand& y);
@@ -86,6 +95,21 @@ PADDLET_API Var Where(const Var& condition, const Operand& x, const Operand& y);
 PADDLET_API Var Reshape(const Var& x, const Dims& shape);
 PADDLET_API Var BroadcastTo(const Var& x, const Dims& shape);
 PADDLET_API Var Tile(const Var& x, const Dims& repeats);
+
+// Reductions over `axes`, or over all if there are none.
+#define PADDLET_DECLARE(Function, type)                         \
+  PADDLET_API Var Function(const Var& x, const Dims& axes = {}, \
+                           bool keepdims = false);
+PADDLET_FOR_EACH_REDUCTION(PADDLET_DECLARE)
+#undef PADDLET_DECLARE
+
+// Without an axis, these take the elements in row-major order.
+PADDLET_API Var ArgMax(const Var& x, std::optional<int64_t> axis = std::nullopt,
+                       bool keepdims = false);
+PADDLET_API Var ArgMin(const Var& x, std::optional<int64_t> axis = std::nullopt,
+                       bool keepdims = false);
+PADDLET_API Var CumSum(const Var& x,
+                       std::optional<int64_t> axis = std::nullopt);
 
 // Copies the elements into the program.
 PADDLET_API Var Constant(Program program, const Tensor& value);

@@ -123,5 +123,31 @@ TEST_F(OpsTest, ShapesAndCreation) {
   EXPECT_EQ(Arange(program, 0, 3, 1, DataType::kInt8).dtype(), DataType::kInt8);
 }
 
+TEST_F(OpsTest, Reductions) {
+  const Var rows = Tile(i, {2, 1});
+  Expect(Sum(rows), {-2});
+  Expect(Sum(rows, {0}), {-14, 0, 12});
+  Expect(Mean(i), {-1 / 3.0F});
+  Expect(Prod(f), {-2.1875});
+  Expect(Max(rows, {-1}), {6, 6});
+  Expect(Min(f), {-2.5});
+  Expect(All(i), {0});
+  Expect(Any(i), {1});
+  Expect(ArgMax(rows), {2});
+  Expect(ArgMin(-rows, 1), {2, 2});
+  Expect(CumSum(rows), {-7, -7, -1, -8, -8, -2});
+  Expect(CumSum(rows, 0), {-7, 0, 6, -14, 0, 12});
+  EXPECT_EQ(Sum(rows, {1}, true).shape(), (Dims{2, 1}));
+  EXPECT_EQ(ArgMax(rows, 0, true).shape(), (Dims{1, 3}));
+}
+
+TEST_F(OpsTest, RefusesPositionsThatInt32CannotHold) {
+  const Var x = program.Input("x", DataType::kBool, {2, (1 << 30) + 1});
+  EXPECT_THROW(
+      program.AppendOp("arg_max", {{"X", x}},
+                       {{"flatten", true}, {"dtype", DataType::kInt32}}),
+      ValueError);
+}
+
 }  // namespace
 }  // namespace paddle
