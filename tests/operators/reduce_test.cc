@@ -112,7 +112,8 @@ TEST_P(ReduceTest, TakesEveryTypeInRowsAndColumns) {
 
 TEST_P(ReduceTest, TakesSeveralPasses) {
   for (const Dims& extent : kLargeExtents) {
-    CheckExtent(sampler.Pick(kAllDataTypes), extent);
+    CheckExtent(sampler.Pick(kIntegerTypes), extent);
+    CheckExtent(sampler.Pick(kFloatTypes), extent);
   }
 }
 
@@ -310,6 +311,11 @@ TEST(ArgMaxOpTest, GivesZeroIfAllAreLowest) {
   const Tensor x = LongRow(kInt8, -128, 0, {});
   On("arg_max", x).Expect(Single(kInt64, 0));
   Over("arg_max", x.Reshape({1500, 2}), {0}).Expect(Vector(kInt64, {0, 0}));
+}
+
+TEST(ArgMaxOpTest, KeepsPositionsThroughManyChunks) {
+  Sampler sampler;
+  Check("arg_max", sampler.Bits(kInt16, {3000, 100}), {0});
 }
 
 TEST(ArgMinOpTest, GivesInt32IfAsked) {

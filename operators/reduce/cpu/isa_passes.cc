@@ -9,6 +9,10 @@
 #include <algorithm>
 #include <type_traits>
 
+#ifdef __F16C__
+#include <immintrin.h>
+#endif
+
 // Before a loop whose iterations are independent. Unrolling it first would hide
 // that from GCC, and unrolling its remainder would only lengthen the build.
 #ifdef __clang__
@@ -88,6 +92,21 @@ class Outbox : public Totals<Total, 2 * kCpuTile> {
   int64_t size_ = 0;
 };
 
+// Sums and products read float16 through a buffer, since the compiler does not
+// find the instruction that converts it.
+[[gnu::noinline, gnu::flatten]] void WidenHalves(const float16* x,
+                                                 int64_t count, float* out) {
+  int64_t i = 0;
+#ifdef __F16C__
+#pragma GCC unroll 2
+  for (; i + 8 <= count; i += 8) {
+    const auto* halves = reinterpret_cast<const __m128i*>(x + i);
+    _mm256_storeu_ps(out + i, _mm256_cvtph_ps(_mm_loadu_si128(halves)));
+  }
+#endif
+  for (; i < count; ++i) out[i] = static_cast<float>(x[i]);
+}
+
 // Rows: the reduced axis is the innermost.
 
 template <typename R>
@@ -138,6 +157,20 @@ typename R::Total ReduceRow(const R& reducer, const typename R::Input* x,
   return AppendEach(reducer, total, x + done, count - done, position + done);
 }
 
+template <typename Arithmetic>
+double ReduceRow(const Widening<Arithmetic, float16>& /*reducer*/,
+                 const float16* x, int64_t count, int64_t /*position*/) {
+  alignas(64) float floats[kCpuTile];
+  double total = Arithmetic::Identity();
+  for (int64_t done = 0; done < count; done += kCpuTile) {
+    const int64_t size = std::min<int64_t>(kCpuTile, count - done);
+    WidenHalves(x + done, size, floats);
+    total = Arithmetic::Merge(
+        total, ReduceRow(Widening<Arithmetic, float>(), floats, size, 0));
+  }
+  return total;
+}
+
 // Finds the first block that holds the greatest key, and searches only that.
 template <typename Keys>
 auto ReduceRow(const FirstGreatest<Keys>& reducer,
@@ -186,7 +219,10 @@ template <typename R>
 
 // Columns: each lane of a vector has a total of its own.
 
-// Rows of one matrix, or of one whose rows are several of the tensor's.
+// This many share a load and a store of each total.
+constexpr int kRowsAtOnce = 4;
+
+// Rows of at most a tile. Each may be several of the tensor's, side by side.
 template <typename T>
 struct Band {
   const T* first;
@@ -219,9 +255,23 @@ template <typename R>
 [[gnu::noinline, gnu::flatten]] void AppendBand(
     const R reducer, Band<typename R::Input> band,
     Outbox<typename R::Total>& totals, int64_t slot) {
-  // Several rows at once spare loads and stores of the totals.
-  AppendRows<4>(reducer, band, totals, slot);
+  AppendRows<kRowsAtOnce>(reducer, band, totals, slot);
   AppendRows<1>(reducer, band, totals, slot);
+}
+
+template <typename Arithmetic>
+void AppendBand(Widening<Arithmetic, float16> /*reducer*/, Band<float16> band,
+                Outbox<double>& totals, int64_t slot) {
+  alignas(64) float floats[kRowsAtOnce * kCpuTile];
+  for (int64_t done = 0; done < band.rows; done += kRowsAtOnce) {
+    const int64_t rows = std::min<int64_t>(kRowsAtOnce, band.rows - done);
+    for (int64_t row = 0; row < rows; ++row) {
+      WidenHalves(band.first + (done + row) * band.stride, band.columns,
+                  floats + row * band.columns);
+    }
+    AppendBand(Widening<Arithmetic, float>(),
+               {floats, rows, band.columns, band.columns, 0, 0}, totals, slot);
+  }
 }
 
 // Merges `fold` consecutive sets of `columns` totals into the first.
@@ -233,7 +283,12 @@ void Unfold(Outbox<typename R::Total>& totals, int64_t slot, int64_t columns,
     PADDLET_INDEPENDENT
     for (int64_t i = slot; i < slot + count; ++i) {
       auto later = totals.Get(i + count);
-      if constexpr (kIsCandidate<decltype(later)>) later.position += half;
+      // Elements were given the position of their fold's first row, whereas
+      // the totals of an earlier pass brought their own.
+      if constexpr (kIsCandidate<typename R::Total> &&
+                    !kIsCandidate<typename R::Input>) {
+        later.position += half;
+      }
       totals.Set(i, R::Merge(totals.Get(i), later));
     }
   }
