@@ -27,12 +27,17 @@ class Folder {
       return tensors_[id].defined();
     };
     if (!std::ranges::all_of(node.inputs.ids, is_constant)) return false;
+    // The run will throw an error again, and say where.
+    const auto give_up = [&] {
+      for (const ValueId id : node.outputs.ids) tensors_[id] = {};
+      return false;
+    };
     try {
       if (!Evaluate(node)) return false;
     } catch (const Error&) {
-      // The run will throw it again, and say where.
-      for (const ValueId id : node.outputs.ids) tensors_[id] = {};
-      return false;
+      return give_up();
+    } catch (const MemberError&) {
+      return give_up();
     }
     for (const ValueId id : node.inputs.ids) {
       if (--uses_[id] == 0) tensors_[id] = {};
@@ -85,8 +90,7 @@ class Folder {
     DeferredErrors errors(device_);
     kernel->Compute(
         ExecutionContext(node, tensors_.data(), device_, plan, errors));
-    if (const auto failure = errors.Collect())
-      std::rethrow_exception(failure->error);
+    if (const auto failure = errors.Collect()) throw MemberError(*failure);
     return true;
   }
 

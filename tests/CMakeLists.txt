@@ -10,7 +10,8 @@ function(paddlet_test name)
   # Tests take far longer to compile at -O3 than they could save by it.
   target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
+    PROPERTIES ENVIRONMENT PADDLET_KERNEL_CACHE=${PROJECT_BINARY_DIR}/kernel-cache)
 endfunction()
 
 add_subdirectory(platform)

@@ -26,12 +26,7 @@ class Case:
         self.size = size
         self.count = SIZES[size]
         self.operands = row.operands(self.count, row.dtype)
-        # Left to itself, NumPy would add int32 to float32 in float64.
-        dtype = row.dtype if row.tolerance is None else "float64"
-        reference = row.function(np, self.operands, self.count)
-        self.expected: Array = reference(
-            *(each.astype(dtype, copy=False) for each in self.operands.values())
-        )
+        self.expected = row.expected(self.operands, self.count)
         self.out = data.empty(self.expected.shape, row.dtype)
 
     @property

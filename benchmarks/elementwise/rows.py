@@ -1,9 +1,11 @@
 """What is computed."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, TypeAlias
+
+import numpy as np
 
 from .data import Array, random
 
@@ -14,6 +16,7 @@ CHAIN = "clip((a*b + a - b) / (b*b + 1), 0, 6)"
 DIVMOD_CHAIN = "maximum(a // b, a % b) * 2 + 1"
 GELU = "0.5 * a * (1 + tanh(0.7978845608 * (a + 0.044715 * a*a*a)))"
 EYE = "eye(n, dtype=float32)"
+FUSED = (DIVIDE_RELU6, CHAIN, DIVMOD_CHAIN, GELU)  # The formulas of more than one op.
 
 Operands: TypeAlias = dict[str, Array]
 
@@ -58,12 +61,19 @@ class Row:
     is_main: bool = True  # Whether it counts in the geometric mean.
     tolerance: float | None = None  # Absolute, from a float64 reference. None is bit for bit.
 
-    def function(self, library: Any, operands: Operands, count: int) -> Callable[..., Any]:
+    def function(self, library: Any, operands: Iterable[str], count: int) -> Callable[..., Any]:
         """The formula as a function of the operands, in a library that has NumPy's names."""
         names = ("clip", "eye", "float32", "fmod", "maximum", "tanh")
         scope = {name: getattr(library, name) for name in names} | {"n": math.isqrt(count)}
         function: Callable[..., Any] = eval(f"lambda {', '.join(operands)}: {self.formula}", scope)
         return function
+
+    def expected(self, operands: Operands, count: int) -> Array:
+        # Left to itself, NumPy would add int32 to float32 in float64.
+        dtype = self.dtype if self.tolerance is None else "float64"
+        converted = (each.astype(dtype, copy=False) for each in operands.values())
+        result: Array = self.function(np, operands, count)(*converted)
+        return result
 
 
 ROWS = (

@@ -17,12 +17,15 @@ nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN paddlet
   native/module.cc
   native/objects.cc
   native/operator_slots.cc
+  native/places.cc
   native/type_codes.cc)
 target_link_libraries(_core PRIVATE paddlet_commands paddlet_options)
 target_compile_definitions(_core PRIVATE PADDLET_VERSION="${PROJECT_VERSION}")
 target_link_options(_core PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/native/exports.map LINKER:-z,nodelete)
-set_target_properties(_core PROPERTIES INSTALL_RPATH $ORIGIN/lib)
+# The last two are where NVIDIA's own wheels, which PyTorch installs too, put NVRTC.
+set_target_properties(_core PROPERTIES
+  INSTALL_RPATH "$ORIGIN/lib;$ORIGIN/../nvidia/cu13/lib;$ORIGIN/../nvidia/cuda_nvrtc/lib")
 
 install(TARGETS _core RUNTIME_DEPENDENCY_SET carried
         LIBRARY DESTINATION paddlet COMPONENT python EXCLUDE_FROM_ALL)

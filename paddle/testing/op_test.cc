@@ -11,6 +11,7 @@
 
 #include "framework/executor.h"
 #include "framework/op_registry.h"
+#include "paddle/testing/mirror.h"
 #include "paddle/testing/scoped_settings.h"
 #include "platform/device_context.h"
 
@@ -36,22 +37,28 @@ enum class Sizes : uint8_t { kDeclared, kUnknown };
 // An output that shows writes outside it, and elements that were not written.
 class GuardedOutput {
  public:
-  explicit GuardedOutput(const Tensor& expected)
-      : memory_(expected.dtype(), {expected.numel() + 2 * kGuardElements}),
-        tensor_(memory_.View(expected.dims(), DenseStrides(expected.dims()),
-                             kGuardElements)) {
+  GuardedOutput(const Tensor& expected, Place place)
+      : memory_(expected.dtype(), {expected.numel() + 2 * kGuardElements}) {
+    const auto inside = [&] {
+      return memory_.View(expected.dims(), DenseStrides(expected.dims()),
+                          kGuardElements);
+    };
     std::ranges::fill(Bytes(memory_), kGuard);
+    tensor_ = inside();
     tensor_.CopyFrom(expected);
     for (std::byte& byte : Bytes(tensor_)) byte = ~byte;
+    memory_ = memory_.To(place);
+    tensor_ = inside();
   }
 
   const Tensor& tensor() const { return tensor_; }
 
-  bool GuardsAreIntact() {
+  bool GuardsAreIntact() const {
+    Tensor memory = memory_.To(CPUPlace());
     const auto is_guard = [](std::byte byte) { return byte == kGuard; };
     const size_t size = kGuardElements * SizeOf(memory_.dtype());
-    return std::ranges::all_of(Bytes(memory_).first(size), is_guard) &&
-           std::ranges::all_of(Bytes(memory_).last(size), is_guard);
+    return std::ranges::all_of(Bytes(memory).first(size), is_guard) &&
+           std::ranges::all_of(Bytes(memory).last(size), is_guard);
   }
 
  private:
@@ -98,8 +105,18 @@ class OneOpProgram {
     unknown_.AppendOp(op);
   }
 
-  PreparedProgram Prepare(Place place, Sizes sizes) const {
-    Executor executor(place);
+  // The same, with its inputs on another place.
+  OneOpProgram On(Place place) const {
+    OneOpProgram program = *this;
+    program.place_ = place;
+    for (Tensor& input : program.feed_) input = Mirror(input, place);
+    return program;
+  }
+
+  Place place() const { return place_; }
+
+  PreparedProgram Prepare(Sizes sizes) const {
+    Executor executor(place_);
     executor.SkipPasses({"all"});  // They could do the kernel's work for it.
     return executor.Prepare(sizes == Sizes::kDeclared ? declared_ : unknown_);
   }
@@ -109,7 +126,8 @@ class OneOpProgram {
   AssertionResult InputsAreUntouched() const {
     for (size_t i = 0; i < feed_.size(); ++i) {
       const auto& [slot, original] = originals_[i];
-      if (const AssertionResult same = TensorsMatch(feed_[i], original);
+      if (const AssertionResult same =
+              TensorsMatch(Mirror(feed_[i], CPUPlace()), original);
           !same) {
         return AssertionFailure()
                << "the input " << slot << " was changed: " << same.message();
@@ -119,6 +137,7 @@ class OneOpProgram {
   }
 
  private:
+  Place place_;
   ProgramDesc declared_;
   ProgramDesc unknown_;
   std::vector<Tensor> feed_;
@@ -127,10 +146,10 @@ class OneOpProgram {
 
 // Runs a program in each of the ways that op_test.h lists.
 struct OutputCheck {
-  AssertionResult operator()(Place place) const {
+  AssertionResult operator()() const {
     const char* how = "on one thread";
     try {
-      const PreparedProgram prepared = program.Prepare(place, Sizes::kDeclared);
+      const PreparedProgram prepared = program.Prepare(Sizes::kDeclared);
       platform::SetNumThreads(1);
       AssertionResult result = Run(prepared);
       if (result) {
@@ -141,7 +160,7 @@ struct OutputCheck {
       }
       if (result) {
         how = "with sizes declared unknown";
-        result = Run(program.Prepare(place, Sizes::kUnknown));
+        result = Run(program.Prepare(Sizes::kUnknown));
       }
       if (result) {
         how = "into the caller's outputs";
@@ -172,7 +191,8 @@ struct OutputCheck {
     std::vector<Tensor> outputs;
     outputs.reserve(expected.size());
     for (const NamedTensor& output : expected) {
-      outputs.push_back(guarded.emplace_back(output.tensor).tensor());
+      outputs.push_back(
+          guarded.emplace_back(output.tensor, program.place()).tensor());
     }
     const AssertionResult result = Run(prepared, outputs);
     for (size_t i = 0; i < guarded.size(); ++i) {
@@ -195,11 +215,11 @@ std::string TypeName(const std::type_info& type) {
   return name ? name.get() : type.name();
 }
 
-AssertionResult Throws(const OneOpProgram& program, Place place, Sizes sizes,
+AssertionResult Throws(const OneOpProgram& program, Sizes sizes,
                        const std::type_info& type,
                        const std::vector<std::string>& parts) {
   try {
-    const PreparedProgram prepared = program.Prepare(place, sizes);
+    const PreparedProgram prepared = program.Prepare(sizes);
     std::vector<Tensor> outputs(prepared.output_names().size());
     prepared.Run(program.feed(), outputs);
     return AssertionFailure()
@@ -258,7 +278,9 @@ void OpTest::ExpectOutputs(const std::vector<NamedTensor>& outputs) const {
   // Under an `axis`, broadcasting would pair a result with the wrong inputs.
   const std::vector<NamedTensor> sources =
       attrs_.contains("axis") ? std::vector<NamedTensor>() : inputs_;
-  OnEachTarget(OutputCheck{program, outputs, sources, max_ulps_});
+  OnEachTarget([&](Place place) {
+    return OutputCheck{program.On(place), outputs, sources, max_ulps_}();
+  });
 }
 
 void OpTest::ExpectThrown(const std::type_info& type,
@@ -269,10 +291,10 @@ void OpTest::ExpectThrown(const std::type_info& type,
   }
   const OneOpProgram program(type_, attrs_, inputs_, outputs);
   OnEachTarget([&](Place place) -> AssertionResult {
-    AssertionResult result =
-        Throws(program, place, Sizes::kDeclared, type, parts);
+    const OneOpProgram placed = program.On(place);
+    AssertionResult result = Throws(placed, Sizes::kDeclared, type, parts);
     if (!result) return result;
-    result = Throws(program, place, Sizes::kUnknown, type, parts);
+    result = Throws(placed, Sizes::kUnknown, type, parts);
     if (result) return result;
     return AssertionFailure()
            << "with sizes declared unknown: " << result.message();
@@ -289,11 +311,18 @@ void OpTest::OnEachTarget(
   const std::vector<Place> places = Places();
   if (places.empty()) return fail("no available place has a kernel");
 
+  const auto attempt = [&check](Place place) -> AssertionResult {
+    try {
+      return check(place);
+    } catch (const DeviceError& error) {
+      return AssertionFailure() << "threw " << error.what();
+    }
+  };
   const ScopedSettings settings;
   for (const Place place : places) {
     for (const platform::Isa isa : platform::SupportedIsas()) {
       platform::SetIsa(isa);
-      if (const AssertionResult result = check(place); !result) {
+      if (const AssertionResult result = attempt(place); !result) {
         const std::string with_isa =
             place.is_cpu() ? StrCat(" with ", IsaName(isa)) : "";
         return fail(StrCat("on ", place, with_isa, ", ", result.message()));

@@ -8,7 +8,8 @@
 //   OpTest("eye").Attr("num_rows", -2).ExpectError<ValueError>("num_rows");
 //
 // The program runs on each available place that the op has a kernel for, and on
-// the CPU with each supported instruction set. Expect runs it
+// the CPU with each supported instruction set. A GPU gets the inputs in its own
+// memory, with their strides and alignment. Expect runs it
 //
 //  - on one thread, and then again on several;
 //  - with the inputs' sizes declared unknown;

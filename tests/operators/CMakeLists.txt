@@ -1,12 +1,14 @@
+add_library(test_samples OBJECT reference/numbers.cc random_program.cc samples.cc)
+target_link_libraries(test_samples PRIVATE paddlet_options)
+target_compile_options(test_samples PRIVATE -O1)
+
 # One program, so that coverage_test.cc can see every suite.
 paddlet_test(operators_test
   reference/elementwise.cc
-  reference/numbers.cc
   reference/operand.cc
   reference/reduce.cc
   checks.cc
   prepared_op.cc
-  samples.cc
   binary_test.cc
   broadcast_test.cc
   cast_test.cc
@@ -24,17 +26,15 @@ paddlet_test(operators_test
   threading_test.cc
   transcendental_test.cc
   unary_test.cc)
-target_link_libraries(operators_test PRIVATE paddlet::op_test paddlet_static)
+target_link_libraries(operators_test PRIVATE test_samples paddlet::op_test paddlet_static)
 
 paddlet_test(passes_test
-  reference/numbers.cc
-  samples.cc
   passes/fusion_test.cc
   passes/generated_loops_test.cc
   passes/memory_plan_test.cc
   passes/random_programs_test.cc
   passes/rewrites_test.cc)
-target_link_libraries(passes_test PRIVATE paddlet::op_test paddlet_static)
+target_link_libraries(passes_test PRIVATE test_samples paddlet::op_test paddlet_static)
 
 # Built as an op author's test would be, on the shared library.
 add_executable(harness_test harness_test.cc)
@@ -44,4 +44,5 @@ target_compile_options(harness_test PRIVATE -O1)
 set_target_properties(harness_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 gtest_discover_tests(harness_test DISCOVERY_MODE PRE_TEST)
 
+add_subdirectory(cuda)
 add_subdirectory(internals)

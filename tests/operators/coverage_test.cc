@@ -3,6 +3,7 @@
 #include <set>
 
 #include "framework/op_registry.h"
+#include "platform/cuda/runtime.h"
 #include "tests/operators/checks.h"
 
 namespace paddle::test {
@@ -35,6 +36,28 @@ TEST(CoverageTest, EveryRegisteredOpHasTests) {
         << type
         << " needs a line in reference/elementwise.cc, or a suite named "
         << SuiteNameFor(type);
+  }
+}
+
+TEST(CoverageTest, EveryRegisteredOpHasACudaKernelForEachTypeOfTheCpus) {
+  if (!platform::cuda::IsBuilt()) GTEST_SKIP() << "the build has WITH_GPU=OFF";
+  const auto has_kernel = [](const framework::OpDef& op, DeviceType device,
+                             DataType dtype) {
+    try {
+      op.FindKernel(device, dtype);
+      return true;
+    } catch (const Error&) {
+      return false;
+    }
+  };
+  for (const framework::OpDef* op : framework::OpRegistry::Global().All()) {
+    EXPECT_EQ(std::ranges::count(op->devices(), DeviceType::kCUDA), 1)
+        << op->type();
+    for (const DataType dtype : kAllDataTypes) {
+      EXPECT_EQ(has_kernel(*op, DeviceType::kCUDA, dtype),
+                has_kernel(*op, DeviceType::kCPU, dtype))
+          << op->type() << " on " << dtype;
+    }
   }
 }
 

@@ -8,6 +8,9 @@
 #include <memory>
 #include <new>
 
+#include "paddle/testing/mirror.h"
+#include "paddle/testing/scoped_settings.h"
+#include "platform/device_context.h"
 #include "platform/threads.h"
 #include "tests/operators/checks.h"
 #include "tests/operators/prepared_op.h"
@@ -15,25 +18,45 @@
 namespace paddle::test {
 namespace {
 
-// Checks the result, and that the rest of `memory`, which holds `out`, is left
-// as it was.
-void CheckInto(const std::string& type, const std::vector<NamedTensor>& inputs,
-               const framework::AttributeMap& attrs, const Tensor& expected,
-               Tensor memory, Tensor out) {
-  SCOPED_TRACE(StrCat(type, " into ", out.meta(), " strides ", out.strides()));
+void CheckIntoOn(Place place, const std::string& type,
+                 const std::vector<NamedTensor>& inputs,
+                 const framework::AttributeMap& attrs, const Tensor& expected,
+                 const Tensor& memory, Tensor out) {
   const Tensor before = memory.Clone();
   const Tensor out_before = out.Clone();
+  const PreparedOp op(type, inputs, attrs, place);
+  for (const int threads : {1, 3}) {
+    platform::SetNumThreads(threads);
+    op.Run(out);
+    EXPECT_TRUE(TensorsMatch(out, expected.BroadcastTo(out.dims()),
+                             MaxUlps(type, out.dtype())));
+    out.CopyFrom(out_before);
+    EXPECT_TRUE(TensorsMatch(memory, before));
+  }
+}
+
+// Checks the result on every place, and that the rest of `memory`, which is
+// dense and holds `out`, is left as it was.
+void CheckInto(const std::string& type, const std::vector<NamedTensor>& inputs,
+               const framework::AttributeMap& attrs, const Tensor& expected,
+               const Tensor& memory, const Tensor& out) {
+  SCOPED_TRACE(StrCat(type, " into ", out.meta(), " strides ", out.strides()));
+  const ScopedSettings settings;
   ForEachIsa([&] {
-    const PreparedOp op(type, inputs, attrs);
-    for (const int threads : {1, 3}) {
-      platform::SetNumThreads(threads);
-      op.Run(out);
-      EXPECT_TRUE(TensorsMatch(out, expected.BroadcastTo(out.dims()),
-                               MaxUlps(type, out.dtype())));
-      out.CopyFrom(out_before);
-      EXPECT_TRUE(TensorsMatch(memory, before));
-    }
+    CheckIntoOn(CPUPlace(), type, inputs, attrs, expected, memory, out);
   });
+  for (const Place place : platform::AvailablePlaces()) {
+    if (place.is_cpu()) continue;
+    SCOPED_TRACE(place);
+    const Tensor copy = Mirror(memory, place);
+    const auto move = [&](const Tensor& view) {
+      return view.MayOverlap(memory) ? Rebase(view, memory, copy)
+                                     : Mirror(view, place);
+    };
+    std::vector<NamedTensor> moved = inputs;
+    for (NamedTensor& input : moved) input.tensor = move(input.tensor);
+    CheckIntoOn(place, type, moved, attrs, expected, copy, move(out));
+  }
 }
 
 void CheckBinaryInto(const std::string& type, const Tensor& x, const Tensor& y,
@@ -57,7 +80,7 @@ TEST(OverlapTest, EveryBinaryOpInPlace) {
       const Tensor expected = BinaryReference(type, x, y);
       if (expected.dtype() != dtype) continue;
       framework::AttributeMap attrs;
-      if (type == "elementwise_div") attrs["zero_division"] = "zero";
+      if (type == "elementwise_div") attrs.emplace("zero_division", "zero");
       CheckInto(type, {{"X", x}, {"Y", y}}, attrs, expected, x, x);
       CheckInto(type, {{"X", x}, {"Y", y}}, attrs, expected, y, y);
     }

@@ -7,7 +7,8 @@ namespace {
 
 framework::PreparedProgram Prepare(const std::string& type,
                                    const std::vector<NamedTensor>& inputs,
-                                   const framework::AttributeMap& attrs) {
+                                   const framework::AttributeMap& attrs,
+                                   Place place) {
   framework::ProgramDesc program;
   framework::OpDesc op{type, {}, {{"Out", {"out"}}}, attrs};
   for (const auto& [slot, tensor] : inputs) {
@@ -16,15 +17,15 @@ framework::PreparedProgram Prepare(const std::string& type,
   }
   program.AppendOp(op);
   program.AddOutput("out");
-  return framework::Executor().Prepare(program);
+  return framework::Executor(place).Prepare(program);
 }
 
 }  // namespace
 
 PreparedOp::PreparedOp(const std::string& type,
                        const std::vector<NamedTensor>& inputs,
-                       const framework::AttributeMap& attrs)
-    : prepared_(Prepare(type, inputs, attrs)) {
+                       const framework::AttributeMap& attrs, Place place)
+    : prepared_(Prepare(type, inputs, attrs, place)) {
   for (const NamedTensor& input : inputs) inputs_.push_back(input.tensor);
 }
 

@@ -15,7 +15,8 @@ namespace paddle::test {
 class PreparedOp {
  public:
   PreparedOp(const std::string& type, const std::vector<NamedTensor>& inputs,
-             const framework::AttributeMap& attrs = {});
+             const framework::AttributeMap& attrs = {},
+             Place place = CPUPlace());
 
   // Returns the result, which is `out` if that is defined.
   framework::Tensor Run(framework::Tensor out = {}) const;

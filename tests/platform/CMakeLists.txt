@@ -1,7 +1,10 @@
 paddlet_test(platform_test
   ../scratch.cc
   atomic_file_test.cc
+  block_pool_test.cc
+  cubin_cache_test.cc
   device_test.cc
+  disk_cache_test.cc
   ieee_mode_test.cc
   memory_test.cc
   numeric_test.cc

@@ -56,6 +56,25 @@ TEST(Settings, ComeFromTheEnvironment) {
   ExpectInNewProcess("PADDLET_NUM_THREADS", "37", ReadThreads, "<37>");
   ExpectInNewProcess("PADDLET_ISA", "scalar", ReadIsa, "<scalar>");
   ExpectInNewProcess("PADDLET_HOST_POOL_MB", "2", ReadPoolBytes, "<2097152>");
+  ExpectInNewProcess(
+      "PADDLET_CUDA_POOL_MB", "1",
+      [] { return StrCat(ConfiguredCudaPoolBytes()); }, "<1048576>");
+}
+
+TEST(Settings, TheKernelCacheIsAmongTheUsersCachesUnlessMovedOrTurnedOff) {
+  const auto read_with = [](const char* caches) {
+    return [caches] {
+      setenv("XDG_CACHE_HOME", caches, /*replace=*/1);
+      setenv("HOME", "/home/u", /*replace=*/1);
+      return ConfiguredKernelCache();
+    };
+  };
+  constexpr const char* kVariable = "PADDLET_KERNEL_CACHE";
+  ExpectInNewProcess(kVariable, "", read_with("/c"), "</c/paddlet/kernels>");
+  ExpectInNewProcess(kVariable, "", read_with("relative"),
+                     "</home/u/.cache/paddlet/kernels>");
+  ExpectInNewProcess(kVariable, "/mine", read_with("/c"), "</mine>");
+  ExpectInNewProcess(kVariable, "none", read_with("/c"), "<>");
 }
 
 TEST(Settings, AFlagBeatsTheEnvironmentAndACallBeatsBoth) {

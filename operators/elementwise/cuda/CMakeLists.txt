@@ -9,6 +9,7 @@ target_sources(paddlet_objects PRIVATE
 set(kernel_headers
   operators/elementwise/cuda/access.h
   operators/elementwise/cuda/operand.h
+  operators/elementwise/cuda/pack.h
   operators/elementwise/cuda/patch.h
   operators/elementwise/division.h
   operators/elementwise/functors.h

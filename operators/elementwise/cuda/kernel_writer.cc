@@ -115,7 +115,10 @@ platform::cuda::Source KernelWriter::Source(const KernelLayout& layout) const {
                   name(i), ";");
   };
   const auto variable = [&](size_t i) {
-    return StrCat("Values<", type(i), ", Patch> ", name(i), ";");
+    // A chain may ignore an input, as `isnan` does an integer.
+    const bool is_used = steps_.find(name(i) + ".at") != std::string::npos;
+    return StrCat(is_used ? "" : "[[maybe_unused]] ", "Values<", type(i),
+                  ", Patch> ", name(i), ";");
   };
   const auto loads = [&](const char* how) {
     return Lines(inputs, 6, [how](size_t i) {

@@ -2,32 +2,14 @@
 
 #pragma once
 
+#include "operators/elementwise/cuda/pack.h"
 #include "operators/elementwise/cuda/patch.h"
 
 namespace paddle::operators {
 
-template <typename T, int kCount>
-struct Pack {
-  T at[kCount];
-};
-
 // Row by row.
 template <typename T, typename Patch>
 using Values = Pack<T, Patch::kRows * Patch::kWidth>;
-
-// A type of that size which the compiler moves in the widest accesses.
-template <int kBytes>
-struct alignas(kBytes < kPackBytes ? kBytes : kPackBytes) Words {
-  uint32_t words[kBytes / 4];
-};
-template <>
-struct Words<2> {
-  uint16_t half;
-};
-template <>
-struct Words<1> {
-  uint8_t byte;
-};
 
 // Foreign memory may hold any byte for true.
 template <typename T>
@@ -45,24 +27,27 @@ struct Operand {
   using Index = typename Patch::Index;
   static constexpr int kRows = Patch::kRows;
   static constexpr int kWidth = Patch::kWidth;
+  using Row = Pack<Stored, kWidth>;
   static constexpr bool kRowIsPack =
       kAccess == Access::kDense || kAccess == Access::kPacked;
 
   HOSTDEVICE Values<T, Patch> LoadWhole(const Patch& patch) const {
     Values<T, Patch> values;
+    if constexpr (kAccess == Access::kAcross) {
 #pragma unroll
-    for (int i = 0; i < kRows * kWidth; ++i) {
-      // The compiler reads each pack only once.
-      const int row = i / kWidth;
-      const int lane = i % kWidth;
-      if constexpr (kRowIsPack) {
-        values.at[i] = T(Read<kWidth>(Address(patch, row, 0)).at[lane]);
-      } else if constexpr (kAccess == Access::kAcross) {
-        values.at[i] = T(Read<kRows>(Address(patch, 0, lane)).at[row]);
-      } else if constexpr (kAccess == Access::kRepeated) {
-        values.at[i] = T(*Address(patch, row, 0));
-      } else {
-        values.at[i] = T(*Address(patch, row, lane));
+      for (int lane = 0; lane < kWidth; ++lane) {
+        const auto column = LoadPack<kRows>(Address(patch, 0, lane));
+#pragma unroll
+        for (int row = 0; row < kRows; ++row)
+          values.at[row * kWidth + lane] = T(column.at[row]);
+      }
+    } else {
+#pragma unroll
+      for (int row = 0; row < kRows; ++row) {
+        const Row loaded = LoadRow(patch, row);
+#pragma unroll
+        for (int lane = 0; lane < kWidth; ++lane)
+          values.at[row * kWidth + lane] = T(loaded.at[lane]);
       }
     }
     return values;
@@ -81,11 +66,10 @@ struct Operand {
   HOSTDEVICE void Store(const Patch& patch,
                         const Values<T, Patch>& values) const {
     if (kRowIsPack && IsWhole(patch)) {
-      using Row = Words<kWidth * sizeof(T)>;
       const auto rows = BitCast<Pack<Row, kRows>>(values);
 #pragma unroll
       for (int row = 0; row < kRows; ++row)
-        *reinterpret_cast<Row*>(Address(patch, row, 0)) = rows.at[row];
+        StorePack(Address(patch, row, 0), rows.at[row]);
       return;
     }
 #pragma unroll
@@ -95,10 +79,18 @@ struct Operand {
     }
   }
 
-  template <int kCount>
-  HOSTDEVICE static Pack<Stored, kCount> Read(const Stored* address) {
-    return BitCast<Pack<Stored, kCount>>(
-        *reinterpret_cast<const Words<kCount * sizeof(T)>*>(address));
+  HOSTDEVICE Row LoadRow(const Patch& patch, int row) const {
+    if constexpr (kRowIsPack) {
+      return LoadPack<kWidth>(Address(patch, row, 0));
+    } else {
+      Row loaded;
+#pragma unroll
+      for (int lane = 0; lane < kWidth; ++lane) {
+        loaded.at[lane] =
+            *Address(patch, row, kAccess == Access::kRepeated ? 0 : lane);
+      }
+      return loaded;
+    }
   }
 
   HOSTDEVICE Stored* Address(const Patch& patch, int row, int lane) const {

@@ -12,6 +12,7 @@
 #include "paddle/api/ops.h"
 #include "paddle/python/native/gil.h"
 #include "paddle/python/native/objects.h"
+#include "paddle/python/native/places.h"
 #include "platform/ieee_mode.h"
 #include "platform/isa.h"
 
@@ -103,11 +104,16 @@ class Call {
   }
 
   nb::object Finish() {
+    if (!some_var_) {
+      TakeDestinations();
+      FindPlace();
+    }
     if (!partner_) return RunOnNumbers();
     if (function_.arity == 3)
       MakeTensor(arguments_[0], NaturalType(arguments_[0].number));
     if (some_var_) return Append();
-    FeedNumbers();
+    // A GPU takes a number sooner as its kernel's argument than as a tensor.
+    if (place_.is_cpu()) FeedNumbers();
     return Run([](Tensor result) { return ToPython(std::move(result)); });
   }
 
@@ -221,10 +227,22 @@ class Call {
     }
   }
 
+  void FindPlace() {
+    CommonPlace place;
+    for (const Argument& argument : arguments()) {
+      if (argument.tensor) place.AddInput(*argument.tensor);
+    }
+    for (const std::optional<Destination>& destination : destinations_) {
+      if (destination) place.Add(destination->tensor());
+    }
+    place_ = place.get();
+  }
+
   CallKey Key() {
     constexpr uint8_t kNone = 0xff;
     CallKey key;
     key.Add(&function_);
+    key.Add(place_.is_cpu() ? -1 : place_.index);
     key.Add(platform::ActiveIsa());
     key.Add(options_.dtype.value_or(DataType{kNone}));
     for (const std::optional<Destination>& destination : destinations_) {
@@ -263,7 +281,7 @@ class Call {
                      out ? CastForDestination(results[i], out->tensor().dtype())
                          : results[i]);
     }
-    return Executor().Prepare(program);
+    return Executor(place_).Prepare(program);
   }
 
   PreparedProgram FindProgram() {
@@ -278,7 +296,6 @@ class Call {
 
   template <typename Wrap>
   nb::object Run(const Wrap& wrap) {
-    TakeDestinations();
     const PreparedProgram program = FindProgram();
     std::array<Tensor, kMostOperands> inputs;
     std::array<Tensor, kMostResults> outputs;
@@ -297,7 +314,8 @@ class Call {
     }
     {
       std::optional<ReleasedGil> release;
-      if (most_elements > kElementsWorthReleasing) release.emplace();
+      if (most_elements > kElementsWorthReleasing || !place_.is_cpu())
+        release.emplace();
       program.Run(std::span(inputs).first(num_inputs),
                   std::span(outputs).first(function_.num_results));
     }
@@ -314,6 +332,7 @@ class Call {
   std::array<Argument, kMostOperands> arguments_;
   std::array<std::optional<Destination>, kMostResults> destinations_;
   const Var* some_var_ = nullptr;
+  Place place_;
   std::optional<DataType>
       partner_;  // The type of the last operand that has one.
 };

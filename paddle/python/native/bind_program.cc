@@ -15,6 +15,7 @@
 #include "paddle/python/native/gil.h"
 #include "paddle/python/native/objects.h"
 #include "paddle/python/native/operator_slots.h"
+#include "paddle/python/native/places.h"
 
 namespace paddle::python {
 namespace {
@@ -81,7 +82,8 @@ nb::list Run(const PreparedProgram& program, const nb::tuple& feed,
   return results;
 }
 
-// The types and ranks of a call's tensors, or None if it has anything else.
+// The types, ranks and places of a call's tensors, or None if it has anything
+// else.
 nb::object Signature(const nb::tuple& arguments, const nb::tuple& outs) {
   std::string signature = {static_cast<char>(platform::ActiveIsa())};
   for (const nb::tuple* objects : {&arguments, &outs}) {
@@ -90,6 +92,8 @@ nb::object Signature(const nb::tuple& arguments, const nb::tuple& outs) {
       if (own == nullptr) return nb::none();
       signature += static_cast<char>(own->tensor.dtype());
       signature += static_cast<char>(own->tensor.rank());
+      if (const Place place = own->tensor.place(); !place.is_cpu())
+        signature += '@' + std::to_string(place.index) + '@';
     }
     signature += ';';
   }
@@ -162,10 +166,7 @@ void BindExecutor(nb::module_& module) {
   // The scope holds copies: its tensors can then die without the GIL, and
   // nobody can change one under a run.
   nb::class_<Executor>(module, "Executor")
-      .def("__init__",
-           [](Executor* self, std::string_view place) {
-             new (self) Executor(platform::ParsePlace(place));
-           })
+      .def(nb::init<Place>())
       .def("prepare",
            [](const Executor& self, const Program& program,
               const Strings& fetch_list) {
@@ -179,7 +180,10 @@ void BindExecutor(nb::module_& module) {
            })
       .def("set",
            [](const Executor& self, std::string_view name, nb::handle value) {
-             self.scope().Set(name, ToTensor(value).Clone());
+             const Tensor given = ToTensor(value);
+             Tensor copy(given.dtype(), given.dims(), self.place());
+             copy.CopyFrom(given);
+             self.scope().Set(name, std::move(copy));
            });
 }
 

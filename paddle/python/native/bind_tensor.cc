@@ -8,8 +8,10 @@
 
 #include "framework/tensor_format.h"
 #include "paddle/python/native/bindings.h"
+#include "paddle/python/native/gil.h"
 #include "paddle/python/native/objects.h"
 #include "paddle/python/native/operator_slots.h"
+#include "paddle/python/native/places.h"
 #include "paddle/python/native/type_codes.h"
 
 namespace paddle::python {
@@ -54,7 +56,8 @@ int GetBuffer(PyObject* exporter, Py_buffer* view, int flags) {
              .format = const_cast<char*>(BufferFormat(tensor.dtype())),
              .shape = const_cast<Py_ssize_t*>(tensor.dims().begin()),
              .strides = strides->data()};
-    refusal = WhyNot(*view, flags);
+    refusal = tensor.place().is_cpu() ? WhyNot(*view, flags)
+                                      : "the tensor is on a GPU";
     if (refusal == nullptr) {
       if ((flags & PyBUF_FORMAT) == 0) view->format = nullptr;
       if ((flags & PyBUF_STRIDES) != PyBUF_STRIDES) view->strides = nullptr;
@@ -78,17 +81,24 @@ void ReleaseBuffer(PyObject* /*exporter*/, Py_buffer* view) {
 }
 
 template <typename... Access>
-nb::object ExportDlpack(nb::handle owner, Tensor& tensor) {
+nb::object ExportDlpack(Tensor& tensor, intptr_t stream) {
+  const Place place = tensor.place();
   const std::vector<size_t> shape(tensor.dims().begin(), tensor.dims().end());
   return nb::cast(nb::ndarray<nb::array_api, Access...>(
-      tensor.raw_data(), shape.size(), shape.data(), owner,
+      tensor.raw_data(), shape.size(), shape.data(), Lending(tensor, stream),
       tensor.strides().begin(), DlpackType(tensor.dtype()),
-      nb::device::cpu::value));
+      place.is_cpu() ? nb::device::cpu::value : nb::device::cuda::value,
+      place.index));
 }
 
 nb::object ViewOf(const TensorObject& base, Tensor view) {
   const bool is_writable = base.is_writable && !view.RepeatsElements();
   return ToPython(std::move(view), is_writable);
+}
+
+Tensor Moved(const Tensor& tensor, Place place) {
+  const ReleasedGil released;
+  return tensor.To(place);
 }
 
 nb::object AsTensor(nb::handle object, bool may_copy) {
@@ -119,6 +129,8 @@ void BindTensor(nb::module_& module) {
       .def_prop_ro("ndim", [](Self self) { return self.tensor.rank(); })
       .def_prop_ro("size", [](Self self) { return self.tensor.numel(); })
       .def_prop_ro("_type_name", [](Self self) { return self.tensor.dtype(); })
+      .def_prop_ro("_device_name",
+                   [](Self self) { return self.tensor.place(); })
       .def_prop_ro("_strides",
                    [](Self self) { return ToPython(self.tensor.strides()); })
       .def_prop_ro("_is_contiguous",
@@ -156,17 +168,21 @@ void BindTensor(nb::module_& module) {
              return ViewOf(
                  self, Tensor::Wrap(self.tensor.raw_data(), DataType::kUInt16,
                                     tensor.dims(), tensor.strides(),
-                                    std::make_shared<Tensor>(tensor)));
+                                    std::make_shared<Tensor>(tensor),
+                                    tensor.place()));
            })
-      .def("_as_dlpack", [](nb::pointer_and_handle<TensorObject> self) {
-        return self.p->is_writable
-                   ? ExportDlpack<>(self.h, self.p->tensor)
-                   : ExportDlpack<nb::ro>(self.h, self.p->tensor);
+      .def("_to",
+           [](Self self, Place place) {
+             return ToPython(Moved(self.tensor, place));
+           })
+      .def("_as_dlpack", [](TensorObject& self, intptr_t stream) {
+        return self.is_writable ? ExportDlpack<>(self.tensor, stream)
+                                : ExportDlpack<nb::ro>(self.tensor, stream);
       });
 
   module.def("as_tensor", AsTensor, nb::arg().none(), nb::arg());
-  module.def("empty", [](const Ints& shape, DataType dtype) {
-    return ToPython(Tensor(dtype, shape));
+  module.def("empty", [](const Ints& shape, DataType dtype, Place place) {
+    return ToPython(Tensor(dtype, shape, place));
   });
 }
 

@@ -6,6 +6,7 @@
 
 namespace paddle::python {
 
+void BindPlaces(nanobind::module_& module);
 void BindTensor(nanobind::module_& module);
 void BindProgram(nanobind::module_& module);
 

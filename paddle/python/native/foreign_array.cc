@@ -5,6 +5,7 @@
 #include <string_view>
 #include <utility>
 
+#include "paddle/python/native/places.h"
 #include "paddle/python/native/type_codes.h"
 
 namespace paddle::python {
@@ -22,6 +23,20 @@ struct Buffer {
 
   Py_buffer view{};
 };
+
+Place PlaceOf(int dlpack_device, int index) {
+  switch (dlpack_device) {
+    case nb::device::cpu::value:
+    case nb::device::cuda_host::value:
+      return CPUPlace();
+    case nb::device::cuda::value:
+    case nb::device::cuda_managed::value:
+      return CUDAPlace(index);
+    default:
+      throw TypeError("the array is on a device of DLPack's type ",
+                      dlpack_device, "; expected the CPU or an NVIDIA GPU");
+  }
+}
 
 }  // namespace
 
@@ -68,11 +83,7 @@ std::optional<ForeignArray> ForeignArray::FromCapsule(nb::handle capsule) {
   } else if (!nb::try_cast(capsule, source, /*convert=*/false)) {
     return std::nullopt;
   }
-  if (source.device_type() != nb::device::cpu::value &&
-      source.device_type() != nb::device::cuda_host::value) {
-    throw TypeError(
-        "the array is on a GPU or other device; expected CPU memory");
-  }
+  array.place_ = PlaceOf(source.device_type(), source.device_id());
   const std::optional<DataType> dtype = FromDlpackType(source.dtype());
   if (!dtype) return std::nullopt;
 
@@ -83,6 +94,8 @@ std::optional<ForeignArray> ForeignArray::FromCapsule(nb::handle capsule) {
     array.byte_strides_.push_back(source.stride(axis) * SizeOf(*dtype));
   }
   array.owner_ = std::make_shared<nb::ndarray<nb::ro>>(std::move(source));
+  if (!array.place_.is_cpu())
+    array.owner_ = Borrowing(array.place_, std::move(array.owner_));
   return array;
 }
 
@@ -99,12 +112,12 @@ Tensor ForeignArray::Read() const {
     Dims strides = byte_strides_;
     for (int axis = 0; axis < strides.rank(); ++axis)
       strides[axis] /= SizeOf(dtype_);
-    return Tensor::Wrap(data_, dtype_, dims_, strides, owner_);
+    return Tensor::Wrap(data_, dtype_, dims_, strides, owner_, place_);
   }
-  Tensor copy(dtype_, dims_);
+  Tensor copy(dtype_, dims_, place_);
   if (copy.numel() == 0) return copy;
   Axes axes;
-  StridedCopy(CPUPlace(), copy.raw_data(), least_significant_byte(), 1,
+  StridedCopy(place_, copy.raw_data(), least_significant_byte(), 1,
               AxesOfBytes(copy, axes));
   return copy;
 }
@@ -115,7 +128,7 @@ void ForeignArray::WriteBack(const Tensor& copy) const {
   const std::span<framework::CopyAxis> axes = AxesOfBytes(copy, storage);
   for (framework::CopyAxis& axis : axes)
     std::swap(axis.to_stride, axis.from_stride);
-  StridedCopy(CPUPlace(), least_significant_byte(), copy.raw_data(), 1, axes);
+  StridedCopy(place_, least_significant_byte(), copy.raw_data(), 1, axes);
 }
 
 std::byte* ForeignArray::least_significant_byte() const {

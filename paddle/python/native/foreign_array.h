@@ -45,6 +45,7 @@ class ForeignArray {
                                              Axes& axes) const;
 
   std::byte* data_ = nullptr;
+  Place place_;
   DataType dtype_ = DataType::kBool;
   Dims dims_;
   Dims byte_strides_;

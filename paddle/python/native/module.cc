@@ -82,6 +82,7 @@ void BindAll(nb::module_& module) {
   // The package's classes are held until exit on purpose.
   nb::set_leak_warnings(false);
   TranslateErrors();
+  BindPlaces(module);
   BindTensor(module);
   BindProgram(module);
   BindFunctions(module);

@@ -35,6 +35,7 @@ from paddlet._creation import (
     zeros,
     zeros_like,
 )
+from paddlet._devices import CPUPlace, CUDAPlace, devices, synchronize
 from paddlet._elementwise import (
     abs,
     absolute,
@@ -95,7 +96,7 @@ from paddlet._elementwise import (
     trunc_divide,
     where,
 )
-from paddlet._executor import CPUPlace, Executor
+from paddlet._executor import Executor
 from paddlet._jit import jit
 from paddlet._manipulation import astype, broadcast_to, copy, permute_dims, reshape, tile, transpose
 from paddlet._program import (
@@ -107,11 +108,13 @@ from paddlet._program import (
     persistable,
     program_guard,
 )
+from paddlet._reductions import all, any, argmax, argmin, cumsum, max, mean, min, prod, sum
 from paddlet._settings import get_num_threads, set_num_threads
 from paddlet._tensor import Tensor, asarray, from_dlpack
 
 __all__ = [
     "CPUPlace",
+    "CUDAPlace",
     "Executor",
     "Program",
     "Tensor",
@@ -119,7 +122,11 @@ __all__ = [
     "abs",
     "absolute",
     "add",
+    "all",
+    "any",
     "arange",
+    "argmax",
+    "argmin",
     "asarray",
     "assign",
     "astype",
@@ -134,8 +141,10 @@ __all__ = [
     "ceil",
     "clip",
     "copy",
+    "cumsum",
     "data",
     "default_main_program",
+    "devices",
     "divide",
     "divmod",
     "empty",
@@ -174,7 +183,10 @@ __all__ = [
     "logical_not",
     "logical_or",
     "logical_xor",
+    "max",
     "maximum",
+    "mean",
+    "min",
     "minimum",
     "mod",
     "multiply",
@@ -187,6 +199,7 @@ __all__ = [
     "positive",
     "pow",
     "power",
+    "prod",
     "program_guard",
     "reciprocal",
     "relu",
@@ -201,6 +214,8 @@ __all__ = [
     "sqrt",
     "square",
     "subtract",
+    "sum",
+    "synchronize",
     "tanh",
     "tile",
     "transpose",

@@ -6,7 +6,8 @@ from typing import Any, SupportsIndex
 
 import numpy as np
 
-from paddlet import _core, _dtypes, _sizes
+from paddlet import _core, _devices, _dtypes, _sizes
+from paddlet._devices import DeviceLike
 from paddlet._dtypes import DTypeLike
 from paddlet._elementwise import where
 from paddlet._numpy_dispatch import implements
@@ -22,6 +23,7 @@ def eye(
     k: SupportsIndex = 0,
     dtype: DTypeLike | None = None,
     *,
+    device: DeviceLike | None = None,
     out: Any = None,
 ) -> Any:
     """An `N` by `M` matrix of zeros with ones on diagonal `k`, by default float32.
@@ -38,15 +40,17 @@ def eye(
         _or_float32(dtype),
     )
     if guarded_program() is not None:
-        return run_op("eye", {}, _eye_attributes(*arguments), out)
-    return _prepared_eye(arguments, type_of_out(out)).run((), (out,))[0]
+        return run_op("eye", {}, _eye_attributes(*arguments), out, device)
+    outs = (out,)
+    place = _devices.common((), outs, device)
+    return _prepared_eye(arguments, type_of_out(out), place).run((), outs)[0]
 
 
 @functools.lru_cache(maxsize=64)
 def _prepared_eye(
-    arguments: tuple[int, int, int, str], out_type: str | None
+    arguments: tuple[int, int, int, str], out_type: str | None, place: str
 ) -> _core.PreparedProgram:
-    return prepare_op("eye", {}, _eye_attributes(*arguments), out_type)
+    return prepare_op("eye", {}, _eye_attributes(*arguments), out_type, place)
 
 
 def _eye_attributes(rows: int, columns: int, k: int, type_name: str) -> dict[str, Any]:
@@ -57,7 +61,12 @@ def _eye_attributes(rows: int, columns: int, k: int, type_name: str) -> dict[str
 
 
 def full(
-    shape: ShapeLike, fill_value: Any, dtype: DTypeLike | None = None, *, out: Any = None
+    shape: ShapeLike,
+    fill_value: Any,
+    dtype: DTypeLike | None = None,
+    *,
+    device: DeviceLike | None = None,
+    out: Any = None,
 ) -> Any:
     """An array of one value. The default type is bool, int64 or float32, by the value's kind.
 
@@ -68,31 +77,47 @@ def full(
     if has_dtype(fill_value) or not isinstance(fill_value, int | float):
         if -1 in sizes:
             raise ValueError(f"the shape is {sizes}; expected sizes of 0 or more")
-        return run_op("expand_v2", {"X": asarray(fill_value, dtype)}, {"shape": sizes}, out)
+        value = asarray(fill_value, dtype, device=device)
+        return run_op("expand_v2", {"X": value}, {"shape": sizes}, out, device)
     if dtype is None and isinstance(fill_value, int):
         dtype = type(fill_value)
     name = _or_float32(dtype)
     # An integer attribute has only 64 bits.
     if "float" in name and not -(2**63) <= fill_value < 2**64:
         fill_value = float(fill_value)
-    return run_op("fill_constant", {}, {"shape": sizes, "value": fill_value, "dtype": name}, out)
+    attrs = {"shape": sizes, "value": fill_value, "dtype": name}
+    return run_op("fill_constant", {}, attrs, out, device)
 
 
-def zeros(shape: ShapeLike, dtype: DTypeLike | None = None, *, out: Any = None) -> Any:
+def zeros(
+    shape: ShapeLike,
+    dtype: DTypeLike | None = None,
+    *,
+    device: DeviceLike | None = None,
+    out: Any = None,
+) -> Any:
     """An array of zeros, by default float32."""
-    return full(shape, 0, _or_float32(dtype), out=out)
+    return full(shape, 0, _or_float32(dtype), device=device, out=out)
 
 
-def ones(shape: ShapeLike, dtype: DTypeLike | None = None, *, out: Any = None) -> Any:
+def ones(
+    shape: ShapeLike,
+    dtype: DTypeLike | None = None,
+    *,
+    device: DeviceLike | None = None,
+    out: Any = None,
+) -> Any:
     """An array of ones, by default float32."""
-    return full(shape, 1, _or_float32(dtype), out=out)
+    return full(shape, 1, _or_float32(dtype), device=device, out=out)
 
 
-def empty(shape: ShapeLike, dtype: DTypeLike | None = None) -> Any:
+def empty(
+    shape: ShapeLike, dtype: DTypeLike | None = None, *, device: DeviceLike | None = None
+) -> Any:
     """An array whose elements are not set, by default float32."""
     if guarded_program() is not None:
-        return zeros(shape, dtype)
-    return _core.empty(_sizes.as_shape(shape), _or_float32(dtype))
+        return zeros(shape, dtype, device=device)
+    return _core.empty(_sizes.as_shape(shape), _or_float32(dtype), _devices.common((), (), device))
 
 
 def arange(
@@ -102,6 +127,7 @@ def arange(
     step: Any = 1,
     dtype: DTypeLike | None = None,
     *,
+    device: DeviceLike | None = None,
     out: Any = None,
 ) -> Any:
     """`start`, `start + step` and so on, ending before `stop`. Numbers give int64 or float32.
@@ -115,12 +141,14 @@ def arange(
     attrs = {name: value for name, value in bounds.items() if not has_dtype(value)}
     if dtype is not None:
         attrs["dtype"] = _dtypes.name_of(dtype)
-    return run_op("range", inputs, attrs, out)
+    return run_op("range", inputs, attrs, out, device)
 
 
 @implements(np.full_like)
-def full_like(a: Any, /, fill_value: Any, dtype: DTypeLike | None = None) -> Any:
-    """An array of one value, with the shape of `a`, and by default its type.
+def full_like(
+    a: Any, /, fill_value: Any, dtype: DTypeLike | None = None, *, device: DeviceLike | None = None
+) -> Any:
+    """An array of one value, with the shape of `a`, and by default its type and device.
 
     >>> pl.full_like([1, 2], 7)
     Tensor([7, 7], dtype=int64)
@@ -128,30 +156,39 @@ def full_like(a: Any, /, fill_value: Any, dtype: DTypeLike | None = None) -> Any
     model: Any = asarray(a)
     dtype = model._type_name if dtype is None else dtype
     if not isinstance(model, Variable):
-        return full(model.shape, fill_value, dtype)
+        return full(
+            model.shape, fill_value, dtype, device=model.device if device is None else device
+        )
     value = asarray(fill_value, dtype)
-    return where(model, value, value)  # Broadcasting finds the shape when the program runs.
+    return where(model.to(device), value, value)  # Broadcasting finds the shape at run time.
 
 
 @implements(np.zeros_like)
-def zeros_like(a: Any, /, dtype: DTypeLike | None = None) -> Any:
-    """An array of zeros, with the shape of `a`, and by default its type."""
-    return full_like(a, 0, dtype)
+def zeros_like(
+    a: Any, /, dtype: DTypeLike | None = None, *, device: DeviceLike | None = None
+) -> Any:
+    """An array of zeros, with the shape of `a`, and by default its type and device."""
+    return full_like(a, 0, dtype, device=device)
 
 
 @implements(np.ones_like)
-def ones_like(a: Any, /, dtype: DTypeLike | None = None) -> Any:
-    """An array of ones, with the shape of `a`, and by default its type."""
-    return full_like(a, 1, dtype)
+def ones_like(
+    a: Any, /, dtype: DTypeLike | None = None, *, device: DeviceLike | None = None
+) -> Any:
+    """An array of ones, with the shape of `a`, and by default its type and device."""
+    return full_like(a, 1, dtype, device=device)
 
 
 @implements(np.empty_like)
-def empty_like(a: Any, /, dtype: DTypeLike | None = None) -> Any:
-    """An array whose elements are not set, with the shape of `a`, and by default its type."""
+def empty_like(
+    a: Any, /, dtype: DTypeLike | None = None, *, device: DeviceLike | None = None
+) -> Any:
+    """An array that is not filled, with the shape of `a`, and by default its type and device."""
     model: Any = asarray(a)
     if isinstance(model, Variable):
-        return zeros_like(model, dtype)
-    return empty(model.shape, model._type_name if dtype is None else dtype)
+        return zeros_like(model, dtype, device=device)
+    dtype = model._type_name if dtype is None else dtype
+    return empty(model.shape, dtype, device=model.device if device is None else device)
 
 
 def _or_float32(dtype: DTypeLike | None) -> str:

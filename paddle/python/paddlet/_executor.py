@@ -1,23 +1,18 @@
 """Runs programs."""
 
-import dataclasses
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from paddlet import _core, _dtypes, _tensor
+from paddlet import _core, _devices, _dtypes, _tensor
+from paddlet._devices import DeviceLike
 from paddlet._program import Program, Variable, default_main_program, require_program
 from paddlet._tensor import Tensor
 
 _MOST_PLANS = 32
 
 
-@dataclasses.dataclass(frozen=True)
-class CPUPlace:
-    """The CPU, as where an executor runs."""
-
-
 class Scope(Mapping[str, Tensor]):
-    """An executor's persistable variables, by name. Values are copied in and out."""
+    """An executor's persistable variables, by name. Values are copied to and from its device."""
 
     def __init__(self, executor: _core.Executor) -> None:
         self._executor = executor
@@ -38,7 +33,7 @@ class Scope(Mapping[str, Tensor]):
 
 
 class Executor:
-    """Runs programs, preparing each once. Threads may share it.
+    """Runs programs on one device, by default the CPU, preparing each once. Threads may share it.
 
     `skip_passes` turns passes off, by name or with "all". The default is PADDLET_SKIP_PASSES.
     """
@@ -46,11 +41,9 @@ class Executor:
     __module__ = "paddlet"
 
     def __init__(
-        self, place: CPUPlace | None = None, *, skip_passes: str | Iterable[str] | None = None
+        self, place: DeviceLike | None = None, *, skip_passes: str | Iterable[str] | None = None
     ) -> None:
-        if not isinstance(place, CPUPlace | None):
-            raise TypeError(f"place is {place!r}; expected paddlet.CPUPlace()")
-        self._executor = _core.Executor("cpu")
+        self._executor = _core.Executor("cpu" if place is None else _devices.name_of(place))
         if skip_passes is not None:
             self._executor.skip_passes(
                 [skip_passes] if isinstance(skip_passes, str) else list(skip_passes)
@@ -68,7 +61,8 @@ class Executor:
     ) -> list[Any]:
         """Returns the variables of `fetch_list`, or the program's outputs, as new arrays.
 
-        A fed array must have the declared type. A list or a number is converted to it.
+        A fed array must have the declared type. A list or a number is converted to it. Feeds may be
+        on any device. With `return_numpy=False`, results are tensors on the executor's.
         """
         program = default_main_program() if program is None else require_program(program)
         inputs = _inputs(program, feed or {})

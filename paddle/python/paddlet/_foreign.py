@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from paddlet import _dtypes, _sizes
+from paddlet import _dlpack, _dtypes, _sizes
 
 _NUMPY_PROTOCOLS = ("__array_interface__", "__array_struct__")
 
@@ -22,7 +22,7 @@ def expose(obj: Any, for_writing: bool) -> tuple[object, bool] | None:
         if hasattr(obj, "mask"):
             raise TypeError("a masked array would lose its mask; pass array.filled(value)")
     elif hasattr(obj, "__dlpack__") and not any(hasattr(obj, name) for name in _NUMPY_PROTOCOLS):
-        return capsule_of(obj), False
+        return _dlpack.capsule_of(obj), False
     if for_writing and not isinstance(obj, np.ndarray):
         try:
             obj = memoryview(obj)  # NumPy would copy anything else, and the result be lost.
@@ -41,15 +41,3 @@ def expose(obj: Any, for_writing: bool) -> tuple[object, bool] | None:
 
 def _is_too_large(element: object) -> bool:
     return isinstance(element, int) and not -(2**63) <= element < 2**64
-
-
-def capsule_of(obj: Any) -> object:
-    if not hasattr(obj, "__dlpack__"):
-        raise TypeError(f"a {type(obj).__name__} has no __dlpack__; use paddlet.asarray")
-    # PyTorch would export such a tensor without the negation that it has put off.
-    if getattr(obj, "is_neg", bool)():
-        raise BufferError("this tensor is negated lazily; pass tensor.resolve_neg()")
-    try:
-        return obj.__dlpack__(max_version=(1, 0))
-    except TypeError:  # It predates DLPack 1.0.
-        return obj.__dlpack__()

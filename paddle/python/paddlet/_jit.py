@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from paddlet import _core
+from paddlet import _core, _devices
 from paddlet._program import Program, Variable, guarded_program, program_guard
 from paddlet._tensor import Tensor, asarray
 
@@ -47,7 +47,7 @@ def _describe(tree: Any, arrays: list[Any]) -> Hashable:
     """All about the arguments that a trace can depend on. Appends their arrays to `arrays`."""
     if _is_array(tree):
         arrays.append(array := asarray(tree))
-        return Tensor, array._type_name, array.ndim
+        return Tensor, array._type_name, array.ndim, array.device
     if isinstance(tree, dict):
         return dict, *((key, _describe(value, arrays)) for key, value in tree.items())
     if isinstance(tree, tuple | list):
@@ -110,8 +110,10 @@ class JitFunction:
     def _trace(
         self, args: tuple[Any, ...], kwargs: dict[str, Any], outs: tuple[Any, ...]
     ) -> _Trace:
+        arrays: list[Any] = []
+        _describe((args, kwargs), arrays)
         program = Program()
-        program._is_traced = True
+        program._traced_device = device = _devices.common(tuple(arrays), outs)
         with program_guard(program):
             names = _parameter_names(self._function, len(args))
             args = tuple(
@@ -119,7 +121,7 @@ class JitFunction:
             )
             kwargs = {name: _declare(program, name, arg) for name, arg in kwargs.items()}
             returned = self._function(*args, **kwargs)
-        program._is_traced = False
+        program._traced_device = None
 
         variables: list[Variable] = []
         results = _map_leaves(functools.partial(_collect, program, variables), returned)
@@ -129,7 +131,7 @@ class JitFunction:
             if outs and outs[index] is not None:
                 variable = variable._cast_for_destination(asarray(outs[index])._type_name)
             program.output(f"out.{index}" if len(variables) > 1 else "out", variable)
-        prepared = _core.Executor("cpu").prepare(program._builder, program.output_names)
+        prepared = _core.Executor(device).prepare(program._builder, program.output_names)
         return _Trace(program, prepared, results)
 
     def __get__(self, instance: object, owner: type | None = None) -> Any:
@@ -182,8 +184,8 @@ def _collect(program: Program, variables: list[Variable], result: Any) -> Any:
 def jit(function: Callable[..., Any]) -> JitFunction:
     """Runs a function as one program.
 
-    The function is traced once for each combination of its arrays' types and ranks, and of the
-    values of its other arguments. Arrays may be inside tuples, lists and dicts, and so may
+    The function is traced once for each combination of its arrays' types, ranks and device, and of
+    the values of its other arguments. Arrays may be inside tuples, lists and dicts, and so may
     results. Arrays that it reads from elsewhere are copied into the trace. The result takes `out=`.
 
     >>> @pl.jit

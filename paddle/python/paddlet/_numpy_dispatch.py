@@ -22,9 +22,13 @@ def implements(*numpy_functions: object) -> Callable[[_F], _F]:
     return register
 
 
+def implementation_of(numpy_function: object) -> Callable[..., Any]:
+    return _IMPLEMENTATIONS[numpy_function]
+
+
 def _refuse(what: str) -> NoReturn:
     raise TypeError(
-        f"Paddlet does not support {what}; numpy.asarray(tensor) gives NumPy the same memory"
+        f"Paddlet does not support {what}; numpy.asarray(tensor) gives NumPy the elements"
     )
 
 

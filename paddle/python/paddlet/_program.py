@@ -9,13 +9,15 @@ from typing import Any, NoReturn, SupportsIndex
 
 import numpy as np
 
-from paddlet import _core, _dtypes, _sizes
+from paddlet import _core, _devices, _dtypes, _sizes
+from paddlet._devices import DeviceLike, Place
 from paddlet._dtypes import DTypeLike
 from paddlet._numpy_dispatch import NumpyDispatch
+from paddlet._reduction_methods import ReductionMethods
 from paddlet._sizes import ShapeLike
 
 
-class Variable(_core.VariableBase, NumpyDispatch):
+class Variable(_core.VariableBase, NumpyDispatch, ReductionMethods):
     """A value in a program. Paddlet's functions and operators on it append ops to that program."""
 
     __slots__ = ()
@@ -29,13 +31,26 @@ class Variable(_core.VariableBase, NumpyDispatch):
         return _dtypes.dtype_of(self._type_name)
 
     @property
+    def device(self) -> Place | None:
+        """Under `jit`, the arguments' device. Otherwise None, since an executor will choose."""
+        name = _traced_device()
+        return None if name is None else _devices.place_of(name)
+
+    def to(self, device: DeviceLike | None) -> "Variable":
+        """The variable itself. A program runs on one device, so any other is an error."""
+        require_program_device(device)
+        return self
+
+    to_device = to
+
+    @property
     def ndim(self) -> int:
         return len(self._shape)
 
     @property
     def shape(self) -> tuple[Any, ...]:
         """A size known only at run time is -1, or under `jit`, an object that refuses all use."""
-        unknown = _sizes.TracedSize() if is_tracing() else -1
+        unknown = -1 if _traced_device() is None else _sizes.TracedSize()
         return tuple(unknown if size == -1 else size for size in self._shape)
 
     @property
@@ -101,7 +116,7 @@ class Program:
 
     def __init__(self) -> None:
         self._builder = _core.Builder()
-        self._is_traced = False
+        self._traced_device: str | None = None  # Set while `jit` builds the program.
 
     @property
     def input_names(self) -> list[str]:
@@ -162,7 +177,7 @@ class Program:
 
     def __setstate__(self, text: str) -> None:
         self._builder = _core.Builder.parse(text)
-        self._is_traced = False
+        self._traced_device = None
 
 
 def _plain(attribute: Any) -> Any:
@@ -189,9 +204,16 @@ def guarded_program() -> Program | None:
     return _GUARDED_PROGRAM.get()
 
 
-def is_tracing() -> bool:
+def _traced_device() -> str | None:
     program = guarded_program()
-    return program is not None and program._is_traced
+    return None if program is None else program._traced_device
+
+
+def require_program_device(device: DeviceLike | None) -> None:
+    """For a `device=` that is given while a program is being built."""
+    if device is not None and _devices.name_of(device) != (traced := _traced_device()):
+        where = "its executor's" if traced is None else f"{traced}, where its arguments are"
+        raise ValueError(f"the device is {device}, but a program runs on one device: {where}")
 
 
 def default_main_program() -> Program:

@@ -1,24 +1,48 @@
 """Runs the ops that have attributes, which the elementwise functions do not."""
 
+from collections.abc import Hashable
 from typing import Any
 
-from paddlet import _core
-from paddlet._program import Program, Variable, guarded_program
+from paddlet import _core, _devices
+from paddlet._devices import DeviceLike
+from paddlet._program import Program, Variable, guarded_program, require_program_device
 from paddlet._tensor import Tensor, asarray
 
+_MOST_PLANS = 256
+_PLANS: dict[Hashable, _core.PreparedProgram] = {}
 
-def run_op(type: str, inputs: dict[str, Any], attrs: dict[str, Any], out: Any = None) -> Any:
+
+def run_op(
+    type: str,
+    inputs: dict[str, Any],
+    attrs: dict[str, Any],
+    out: Any = None,
+    device: DeviceLike | None = None,
+) -> Any:
     """Appends the op if a program is being built, and otherwise runs it now."""
     builders = [value._builder for value in inputs.values() if isinstance(value, Variable)]
     program = Program._around(builders[0]) if builders else guarded_program()
     if program is not None:
         if out is not None:
             raise TypeError("out= cannot be used while a program is being built or traced")
+        require_program_device(device)
         return program.append_op(type, inputs, attrs)
     tensors = {slot: asarray(value) for slot, value in inputs.items()}
-    return prepare_op(type, tensors, attrs, type_of_out(out)).run(tuple(tensors.values()), (out,))[
-        0
-    ]
+    arrays = tuple(tensors.values())
+    place = _devices.common(arrays, (out,), device)
+    out_type = type_of_out(out)
+    # As values, 1 would equal 1.0, and 0.0 would equal -0.0.
+    key = (type, repr(attrs), out_type, place, _core.isa(), *tensors, *map(_type_and_shape, arrays))
+    plan = _PLANS.get(key)
+    if plan is None:
+        if len(_PLANS) >= _MOST_PLANS:
+            _PLANS.clear()
+        plan = _PLANS[key] = prepare_op(type, tensors, attrs, out_type, place)
+    return plan.run(arrays, (out,))[0]
+
+
+def _type_and_shape(tensor: Tensor) -> Hashable:
+    return tensor._type_name, tensor.shape
 
 
 def type_of_out(out: Any) -> str | None:
@@ -28,7 +52,7 @@ def type_of_out(out: Any) -> str | None:
 
 
 def prepare_op(
-    type: str, inputs: dict[str, Tensor], attrs: dict[str, Any], out_type: str | None
+    type: str, inputs: dict[str, Tensor], attrs: dict[str, Any], out_type: str | None, place: str
 ) -> _core.PreparedProgram:
     program = Program()
     declared = {
@@ -36,8 +60,8 @@ def prepare_op(
         for slot, tensor in inputs.items()
     }
     result = program.append_op(type, declared, attrs)
-    if out_type is not None:
+    if out_type is not None and out_type != result._type_name:
         result = result._cast_for_destination(out_type)
-    executor = _core.Executor("cpu")
+    executor = _core.Executor(place)
     executor.skip_passes(["all"])  # Folding would only turn the op into a copy.
     return executor.prepare(program._builder, [result.name])

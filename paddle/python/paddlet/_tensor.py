@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
-from paddlet import _core, _dtypes, _foreign, _indexing, _sizes
+from paddlet import _core, _devices, _dlpack, _dtypes, _indexing, _sizes
+from paddlet._devices import DeviceLike, Place
 from paddlet._dtypes import DTypeLike
 from paddlet._numpy_dispatch import NumpyDispatch
+from paddlet._reduction_methods import ReductionMethods
 from paddlet._sizes import ShapeLike
 
-_DLPACK_CPU = (1, 0)
 
-
-class Tensor(_core.TensorBase, NumpyDispatch):
+class Tensor(_core.TensorBase, NumpyDispatch, ReductionMethods):
     """An array whose arithmetic runs on Paddlet's kernels. `asarray` makes one.
 
     >>> x = pl.asarray([[7, -7], [1, 0]], dtype=pl.int32)
@@ -37,6 +37,22 @@ class Tensor(_core.TensorBase, NumpyDispatch):
     def dtype(self) -> np.dtype[Any] | str:
         """NumPy's dtype; for bfloat16 without ml_dtypes, the string "bfloat16"."""
         return _dtypes.dtype_of(self._type_name)
+
+    @property
+    def device(self) -> Place:
+        """Where the elements are."""
+        return _devices.place_of(self._device_name)
+
+    def to(self, device: DeviceLike) -> "Tensor":
+        """This tensor if it is on that device, and otherwise a contiguous copy there.
+
+        >>> pl.arange(2).to("cpu").device
+        CPUPlace()
+        """
+        name = _devices.name_of(device)
+        return self if name == self._device_name else self._to(name)
+
+    to_device = to
 
     @property
     def T(self) -> "Tensor":
@@ -78,15 +94,14 @@ class Tensor(_core.TensorBase, NumpyDispatch):
 
     def _strides_for(self, shape: tuple[int, ...]) -> list[int] | None:
         """The strides of a view in that shape, if NumPy can make one."""
-        array = self._storable()
+        never_read = np.lib.stride_tricks.as_strided(np.empty(1, "u1"), self.shape, self._strides)
         try:
-            view = array.reshape(shape, copy=False)
+            return list(never_read.reshape(shape, copy=False).strides)
         except ValueError:
             return None
-        return [stride // array.itemsize for stride in view.strides]
 
     def _storable(self) -> npt.NDArray[Any]:
-        """The same memory in NumPy, with bfloat16 as uint16."""
+        """The elements in NumPy, with bfloat16 as uint16."""
         return (self._bits() if self._type_name == "bfloat16" else self).numpy()
 
     def transpose(self, *axes: ShapeLike | None) -> "Tensor":
@@ -107,9 +122,9 @@ class Tensor(_core.TensorBase, NumpyDispatch):
         return exact.numpy().tolist()
 
     def numpy(self) -> npt.NDArray[Any]:
-        """A NumPy array on the same memory."""
+        """A NumPy array on the same memory, or from a GPU, a copy."""
         if self._type_name != "bfloat16":
-            return np.asarray(memoryview(self))
+            return np.asarray(memoryview(self.to("cpu")))
         if isinstance(self.dtype, str):
             raise TypeError("NumPy has no bfloat16; install ml_dtypes, or use astype('float32')")
         return self._storable().view(self.dtype)
@@ -120,7 +135,7 @@ class Tensor(_core.TensorBase, NumpyDispatch):
     def __setitem__(self, index: _indexing.Index, value: Any) -> None:
         target = self[index]
         typed = value if has_dtype(value) else asarray(value, self._type_name)
-        source = _core.as_tensor(typed, True)
+        source = _core.as_tensor(typed, True).to(self._device_name)
         while source.ndim > target.ndim and source.shape[0] == 1:
             source = source[0]
         _core.cast(source._broadcast_to(target.shape), self._type_name, target)
@@ -153,12 +168,15 @@ class Tensor(_core.TensorBase, NumpyDispatch):
     def __repr__(self) -> str:
         shape = f", shape={self.shape}" if self.size == 0 or self.size > 1000 else ""
         values = self._format(len("Tensor(")).replace("true", "True").replace("false", "False")
-        return f"Tensor({values}{shape}, dtype={self._type_name})"
+        device = "" if self._device_name == "cpu" else f", device={self._device_name!r}"
+        return f"Tensor({values}{shape}, dtype={self._type_name}{device})"
 
     def __format__(self, spec: str) -> str:
         return format(self.item(), spec) if self.ndim == 0 and spec else format(repr(self), spec)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> npt.NDArray[Any]:
+        if copy is False and self._device_name != "cpu":
+            raise ValueError(f"a tensor on {self.device} has to be copied to make a NumPy array")
         return np.array(self.numpy(), dtype=dtype, copy=copy)
 
     def __dlpack__(
@@ -169,31 +187,25 @@ class Tensor(_core.TensorBase, NumpyDispatch):
         dl_device: tuple[int, int] | None = None,
         copy: bool | None = None,
     ) -> Any:
-        if stream is not None or dl_device not in (None, _DLPACK_CPU):
-            raise BufferError("the tensor is on the CPU, and can be exported only there")
-        can_say_read_only = max_version is not None and max_version >= (1, 0)
-        tensor = self.copy() if copy else self
-        if copy is None and min(self._strides, default=0) < 0:
-            # PyTorch and PaddlePaddle cannot take negative strides. The copy is read-only, so
-            # that a write meant for this tensor is not silently lost.
-            tensor = self.copy()._broadcast_to(self.shape) if can_say_read_only else self.copy()
-        if not tensor._is_writable and not can_say_read_only:
-            raise BufferError("the tensor is read-only, which DLPack before 1.0 cannot say")
-        return tensor._as_dlpack().__dlpack__(max_version=max_version)
+        return _dlpack.export(self, stream, max_version, dl_device, copy)
 
     def __dlpack_device__(self) -> tuple[int, int]:
-        return _DLPACK_CPU
+        return _dlpack.device_of(self)
 
     def __copy__(self) -> "Tensor":
         return self.copy()
 
+    def __deepcopy__(self, _: object) -> "Tensor":
+        return self.copy()
+
+    # A pickle holds no device, so that it opens on any machine.
     def __reduce__(self) -> tuple[Any, ...]:
         return _unpickle, (self._storable(), self._type_name)
 
 
 # Pickles name this function, so it must keep its name and place.
 def _unpickle(array: npt.NDArray[Any], type_name: str) -> Tensor:
-    tensor = _core.empty(array.shape, type_name)
+    tensor = _core.empty(array.shape, type_name, "cpu")
     (tensor._bits() if type_name == "bfloat16" else tensor)[...] = array
     return tensor
 
@@ -202,9 +214,17 @@ def has_dtype(obj: object) -> bool:
     return not isinstance(obj, bool | int | float | list | tuple | range) or hasattr(obj, "dtype")
 
 
-def asarray(obj: Any, /, dtype: DTypeLike | None = None, *, copy: bool | None = None) -> Tensor:
+def asarray(
+    obj: Any,
+    /,
+    dtype: DTypeLike | None = None,
+    *,
+    device: DeviceLike | None = None,
+    copy: bool | None = None,
+) -> Tensor:
     """A tensor from an array, a list or a number, on the same memory where that can be.
 
+    It stays where `obj` is unless `device` is given.
     `copy=True` always copies, and `copy=False` raises ValueError rather than copy.
 
     >>> array = np.zeros(2, np.float32)
@@ -214,6 +234,7 @@ def asarray(obj: Any, /, dtype: DTypeLike | None = None, *, copy: bool | None = 
     """
     if isinstance(obj, _core.VariableBase):
         variable: Any = obj  # So that a function on tensors can be traced as it is.
+        variable = variable.to(device)
         return variable if dtype is None else variable.astype(dtype)  # type: ignore[no-any-return]
     name = None if dtype is None else _dtypes.name_of(dtype)
     if not has_dtype(obj):
@@ -222,6 +243,10 @@ def asarray(obj: Any, /, dtype: DTypeLike | None = None, *, copy: bool | None = 
         # NumPy refuses an integer out of range, where a cast would wrap it.
         obj, copy = np.asarray(obj, "float64" if name == "bfloat16" else name), None
     tensor = _core.as_tensor(obj, copy is not False)
+    if device is not None and _devices.name_of(device) != tensor._device_name:
+        if copy is False:
+            raise ValueError(f"an array on {tensor.device} has to be copied to reach {device}")
+        tensor, copy = tensor.to(device), None
     if name in (None, tensor._type_name):
         return tensor.copy() if copy else tensor
     if copy is False:
@@ -229,11 +254,10 @@ def asarray(obj: Any, /, dtype: DTypeLike | None = None, *, copy: bool | None = 
     return _core.cast(tensor, name, None)
 
 
-def from_dlpack(x: Any, /, *, copy: bool | None = None) -> Tensor:
+def from_dlpack(x: Any, /, *, device: DeviceLike | None = None, copy: bool | None = None) -> Tensor:
     """A tensor on the memory of any array that has `__dlpack__`.
 
     >>> pl.from_dlpack(np.arange(3))
     Tensor([0, 1, 2], dtype=int64)
     """
-    tensor = _core.as_tensor(_foreign.capsule_of(x), copy is not False)
-    return tensor.copy() if copy else tensor
+    return asarray(_dlpack.capsule_of(x), device=device, copy=copy)

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "platform/cuda/runtime.h"
 #include "tests/paddle/cli/harness.h"
 
 namespace paddle::cli {
@@ -28,6 +29,28 @@ class TuningTest : public CommandTest {
     })");
   }
 };
+
+TEST_F(TuningTest, InspectPrintsAndCompilesTheCudaKernels) {
+  if (!platform::cuda::IsBuilt()) {
+    return ExpectFailure({"inspect", "chain.json", "--cuda=sm_90"}, 1,
+                         "without CUDA");
+  }
+  const std::string text = OutputOf({"inspect", "chain.json", "--cuda=sm_90"});
+  EXPECT_THAT(text, AllOf(HasSubstr("__global__"), HasSubstr("MulFunctor"),
+                          HasSubstr("AbsFunctor"), Not(HasSubstr("ExpFunctor")),
+                          HasSubstr("// Compiled for sm_90 to ")));
+  // A name stays inside its comment.
+  EXPECT_THAT(text, Not(ContainsRegex("\n[^/\n][^\n]*&lt;")));
+  EXPECT_THAT(OutputOf({"inspect", "program.json", "--cuda=sm_80",
+                        "--skip-passes=all"}),
+              AllOf(HasSubstr("sm_80"), HasSubstr("No kernel is generated")));
+}
+
+TEST_F(TuningTest, InspectRefusesAnArchitectureThatIsNone) {
+  ExpectFailure({"inspect", "chain.json", "--cuda=hopper"}, 2, "sm_90");
+  ExpectFailure({"inspect", "chain.json", "--cuda=sm_12"}, 1,
+                platform::cuda::IsBuilt() ? "sm_12" : "without CUDA");
+}
 
 TEST_F(TuningTest, InspectShowsWhatThePassesLeave) {
   EXPECT_EQ(OutputOf({"inspect", "chain.json", "--optimized"}), R"(inputs:

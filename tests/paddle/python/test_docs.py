@@ -24,6 +24,7 @@ def docstrings():
     objects += [
         value for each in objects if isinstance(each, type) for value in vars(each).values()
     ]
+    objects = [each for each in objects if not isinstance(each, int)]  # `int` has examples too.
     return {each.__name__: each.__doc__ for each in objects if ">>>" in (each.__doc__ or "")}
 
 

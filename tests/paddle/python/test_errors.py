@@ -44,7 +44,7 @@ X = pl.asarray([1, 2, 3], pl.int8)
         (lambda: pl.Tensor([1]), TypeError, "paddlet.asarray"),
         (lambda: pl.Tensor.__new__(pl.Tensor) + 1, TypeError, "never initialised"),
         (lambda: pl.Variable(), TypeError, "paddlet.data"),
-        (lambda: pl.Executor("cpu"), TypeError, "CPUPlace"),
+        (lambda: pl.Executor(0), TypeError, "CPUPlace"),
         (lambda: pl.no_such_name, AttributeError, "no_such_name"),
     ],
 )

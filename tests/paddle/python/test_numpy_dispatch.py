@@ -58,7 +58,7 @@ def test_out_is_returned_whichever_it_is():
     ("call", "what"),
     [
         (np.sin, "numpy.sin"),
-        (np.sum, "numpy.sum"),
+        (np.median, "numpy.median"),
         (np.add.reduce, "numpy.add.reduce"),
         (np.linalg.inv, "numpy.linalg.inv"),
         (np.where, "numpy.where with these arguments"),

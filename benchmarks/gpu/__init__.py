@@ -1,0 +1,1 @@
+"""The elementwise benchmark's rows on a GPU, beside PyTorch, CuPy and JAX."""

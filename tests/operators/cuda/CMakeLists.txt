@@ -1,0 +1,19 @@
+add_library(test_chains OBJECT chains.cc)
+target_link_libraries(test_chains PRIVATE paddlet_options)
+target_compile_options(test_chains PRIVATE -O1)
+set(libraries test_chains test_samples paddlet::op_test paddlet_static)
+
+paddlet_test(cuda_test
+  geometry_test.cc
+  gpu_executor_test.cc
+  gpu_memory_test.cc
+  gpu_replay_test.cc
+  nvrtc_test.cc)
+target_link_libraries(cuda_test PRIVATE ${libraries})
+
+# Its kernels are compiled as it runs, and need the sanitizers' runtime to have
+# come first. GCC 12's can crash in a position-independent program.
+paddlet_test(simulation_test ../../scratch.cc simulated_gpu.cc simulation_test.cc)
+target_link_libraries(simulation_test PRIVATE ${libraries} ${CMAKE_DL_LIBS})
+target_link_options(simulation_test PRIVATE -fsanitize=address,undefined -no-pie)
+target_compile_definitions(simulation_test PRIVATE PADDLET_HOST_COMPILER="${CMAKE_CXX_COMPILER}")
