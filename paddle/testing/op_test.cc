@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdlib>
 #include <memory>
+#include <random>
 #include <span>
 #include <utility>
 
@@ -14,6 +15,7 @@
 #include "paddle/testing/mirror.h"
 #include "paddle/testing/scoped_settings.h"
 #include "platform/device_context.h"
+#include "platform/parse_number.h"
 
 namespace paddle::test {
 namespace {
@@ -175,6 +177,7 @@ struct OutputCheck {
 
   AssertionResult Run(const PreparedProgram& prepared,
                       std::vector<Tensor> outputs = {}) const {
+    const bool is_last = !outputs.empty();
     outputs.resize(expected.size());
     prepared.Run(program.feed(), outputs);
     for (size_t i = 0; i < outputs.size(); ++i) {
@@ -183,7 +186,9 @@ struct OutputCheck {
           TensorsMatch(outputs[i], tensor, max_ulps, sources);
       if (!match) return AssertionFailure() << slot << ": " << match.message();
     }
-    return program.InputsAreUntouched();
+    // A GPU is slow to read back, so it is asked only after the last run.
+    return program.place().is_cpu() || is_last ? program.InputsAreUntouched()
+                                               : AssertionSuccess();
   }
 
   AssertionResult RunGuarded(const PreparedProgram& prepared) const {
@@ -238,6 +243,26 @@ AssertionResult Throws(const OneOpProgram& program, Sizes sizes,
     }
     return program.InputsAreUntouched();
   }
+}
+
+// Whether the next case is among those that PADDLET_TEST_GPU_ONE_IN leaves.
+bool IsGpusTurn() {
+  constexpr int kAlwaysRun = 24;
+  static const char* const setting = std::getenv("PADDLET_TEST_GPU_ONE_IN");
+  static const int one_in =
+      setting ? platform::ParseNumber<int>(setting).value_or(0) : 1;
+  if (one_in < 1)
+    throw ValueError("PADDLET_TEST_GPU_ONE_IN is ", Quote(setting),
+                     "; expected 1 or more");
+  static thread_local const ::testing::TestInfo* test = nullptr;
+  static thread_local int cases = 0;
+  static thread_local std::mt19937 random;
+  const auto* current = ::testing::UnitTest::GetInstance()->current_test_info();
+  if (std::exchange(test, current) != current) {
+    cases = 0;
+    random.seed();
+  }
+  return ++cases <= kAlwaysRun || random() % one_in == 0;
 }
 
 }  // namespace
@@ -340,6 +365,7 @@ std::vector<Place> OpTest::Places() const {
   std::erase_if(places, [&](Place place) {
     return std::ranges::count(devices, place.type) == 0;
   });
+  if (places.size() > 1 && !IsGpusTurn()) places.resize(1);
   return places;
 }
 

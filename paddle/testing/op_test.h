@@ -16,6 +16,9 @@
 //  - into the caller's outputs, which lie misaligned between guard bytes.
 //
 // No run may change an input. The first run to go wrong fails the test.
+//
+// On a GPU, most cases compile a kernel. With PADDLET_TEST_GPU_ONE_IN=N it gets
+// each test's first 24, and a seeded one in N of the rest.
 
 #pragma once
 

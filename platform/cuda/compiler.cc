@@ -6,6 +6,7 @@
 
 #include <cstdlib>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "platform/cuda/runtime.h"
@@ -89,6 +90,10 @@ Nvrtc Load() {
   int minor = 0;
   nvrtc.Require(nvrtc.nvrtcVersion(&major, &minor));
   nvrtc.version = StrCat(major, ".", minor);
+  if (std::pair(major, minor) < std::pair(12, 8)) {
+    return {.why_missing = "NVRTC is version " + nvrtc.version +
+                           "; expected 12.8 or later"};
+  }
   OpenBuiltins(nvrtc);
   return nvrtc;
 }
@@ -103,14 +108,15 @@ const Nvrtc& Required() {
   throw DeviceError("cannot compile a CUDA kernel: ", Loaded().why_missing);
 }
 
-// These keep the arithmetic IEEE's, with no contraction.
 std::vector<std::string> Options(int architecture) {
-  return {StrCat("--gpu-architecture=sm_", architecture),
-          "--std=c++20",
-          "--fmad=false",
-          "--ftz=false",
-          "--prec-div=true",
-          "--prec-sqrt=true"};
+  std::vector<std::string> options = {
+      StrCat("--gpu-architecture=sm_", architecture), "--std=c++20",
+      "--minimal",
+      // These keep the arithmetic IEEE's, with no contraction.
+      "--fmad=false", "--ftz=false", "--prec-div=true", "--prec-sqrt=true"};
+  // From 12.9 it would start the driver, to keep a second copy in its cache.
+  if (Required().version != "12.8") options.emplace_back("--no-cache");
+  return options;
 }
 
 }  // namespace

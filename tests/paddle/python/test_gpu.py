@@ -78,9 +78,10 @@ def test_arithmetic_is_numpys():
     assert_on_gpu(pl.where(x > 0, x, -1), np.where(a > 0, a, -1))
     assert_on_gpu(divmod(100, x[0, :2])[1], 100 % a[0, :2])
     assert_on_gpu(np.maximum(x.T, 1), np.maximum(a.T, 1))
+    expected = a // a[::-1, :1]
     x //= x[::-1, :1]
-    assert_on_gpu(x, a // a[::-1, :1])
-    assert_on_gpu(x.sum(axis=1), (a // a[::-1, :1]).sum(axis=1))
+    assert_on_gpu(x, expected)
+    assert_on_gpu(x.sum(axis=1), expected.sum(axis=1))
 
 
 def test_errors_leave_it_usable():
