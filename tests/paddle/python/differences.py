@@ -4,6 +4,8 @@ The titles are the headings of docs/differences-from-numpy.md. No other test may
 but NumPy's answer, where NumPy has one.
 """
 
+import math
+
 import numpy as np
 
 from samples import BFLOAT16, FLOATS, INTEGERS
@@ -157,6 +159,11 @@ def arange(start, stop, step, dtype):
     """NumPy first rounds the step, to what `start + step - start` is in the result's type."""
     count = len(np.arange(start, stop, step))
     return cast(start + np.arange(count) * step, np.dtype(dtype))
+
+
+@difference("Float sums are rounded once")
+def total(array):
+    return array.dtype.type(math.fsum(array.flat))
 
 
 @difference("DLPack copies a tensor with negative strides")

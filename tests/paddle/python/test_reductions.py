@@ -5,6 +5,7 @@ import itertools
 import numpy as np
 import pytest
 
+import differences
 import paddlet as pl
 from checks import assert_same, assert_tensor
 
@@ -51,7 +52,13 @@ def test_types(name, dtype):
 
 
 def test_the_mean_of_integers_is_float32_as_their_quotient_is():
-    assert_tensor(pl.mean([1, 2]), np.float32(1.5))
+    assert_tensor(pl.mean([1, 2]), np.array(1.5, differences.default_float()))
+
+
+@pytest.mark.parametrize("dtype", ["f2", "f4", "f8"])
+def test_a_sum_does_not_drift(dtype):
+    array = np.random.default_rng(0).uniform(0, 1, 50_000).astype(dtype)
+    assert_tensor(pl.sum(array), differences.total(array), ulps=1)
 
 
 @pytest.mark.parametrize("name", ["sum", "prod", "mean", "cumsum"])
