@@ -9,6 +9,7 @@ void Replayer::Run(std::span<const Tensor> inputs,
                    platform::FunctionRef<void()> run,
                    platform::FunctionRef<void()> record) {
   constexpr size_t kMostKnown = 8;
+  if (has_given_up_) return run();
   layout_.clear();
   for (const std::span<const Tensor> tensors : {inputs, results}) {
     for (const Tensor& tensor : tensors) {
@@ -36,6 +37,12 @@ void Replayer::Run(std::span<const Tensor> inputs,
 void Replayer::Forget() {
   known_.clear();
   recorder_.reset();
+  has_given_up_ = false;
+}
+
+void Replayer::GiveUp() {
+  Forget();
+  has_given_up_ = true;
 }
 
 }  // namespace paddle::framework

@@ -28,6 +28,9 @@ class Replayer {
   // For when the shapes change.
   void Forget();
 
+  // Records nothing more until they do.
+  void GiveUp();
+
  private:
   struct Known {
     std::vector<int64_t> layout;
@@ -35,6 +38,7 @@ class Replayer {
   };
 
   const Place place_;
+  bool has_given_up_ = false;
   std::optional<platform::cuda::Recorder> recorder_;
   std::list<Known> known_;  // Most recently used first.
   std::vector<int64_t> layout_;

@@ -5,6 +5,7 @@
 
 #include "platform/cuda/runtime.h"
 #include "platform/errors.h"
+#include "platform/flags.h"
 #include "platform/ieee_mode.h"
 
 namespace paddle::framework {
@@ -26,7 +27,10 @@ Workspace::Workspace(const Plan& plan)
       kernel_plans_(plan.steps.size()),
       infers_late_(plan.steps.size()),
       is_overlapped_(plan.graph.results().size()) {
-  if (!place_.is_cpu() && plan.steps.size() > 1) replayer_.emplace(place_);
+  if (!place_.is_cpu() && plan.steps.size() > 1 &&
+      platform::ConfiguredCudaGraphBytes() > 0) {
+    replayer_.emplace(place_);
+  }
 }
 
 template <typename Body>
@@ -140,12 +144,9 @@ void Workspace::Replay(std::span<const Tensor> outputs) {
     if (!staged_[i].defined()) staged_[i] = Tensor(dtype, dims, place_);
   }
   const auto run = [&] { Compute(outputs, staged_, Untimed()); };
-  // The recorder's memory and the workspace's own must not mix.
   const auto record = [&] {
-    spare_.clear();
     run();
-    Clear(/*everything=*/true);
-    spare_.clear();
+    Clear(/*everything=*/true);  // What it took is the recorder's.
   };
   replayer_->Run(bound_, staged_, run, record);
   bound_.clear();
@@ -161,8 +162,7 @@ void Workspace::Run(std::span<const Tensor> inputs, std::span<Tensor> outputs) {
   try {
     Execute(inputs, outputs, Untimed());
   } catch (const platform::cuda::RecordingFailed&) {
-    spare_.clear();
-    replayer_.reset();
+    replayer_->GiveUp();
     Execute(inputs, outputs, Untimed());
   }
 }
@@ -454,12 +454,15 @@ void Workspace::Clear(bool everything) {
   if (everything) {
     for (Tensor& tensor : tensors_) tensor.storage_ = nullptr;
     owns_block_.assign(owns_block_.size(), false);
-    return;
+  } else {
+    for (const ValueId id : plan_.graph.results()) Release(id);
+    for (const ValueId id : plan_.graph.inputs()) Release(id);
+    for (const auto& constant : plan_.graph.constants())
+      Release(constant.value);
+    for (const Plan::State& state : plan_.state_reads) Release(state.value);
   }
-  for (const ValueId id : plan_.graph.results()) Release(id);
-  for (const ValueId id : plan_.graph.inputs()) Release(id);
-  for (const auto& constant : plan_.graph.constants()) Release(constant.value);
-  for (const Plan::State& state : plan_.state_reads) Release(state.value);
+  // A GPU's memory is too scarce to lie idle in every prepared program.
+  if (!place_.is_cpu()) spare_.clear();
 }
 
 }  // namespace paddle::framework

@@ -38,10 +38,10 @@ std::optional<int> IntegerSetting(const char* flag, const char* variable,
   return value;
 }
 
-size_t PoolBytes(const char* flag, const char* variable) {
+size_t Mebibytes(const char* flag, const char* variable, int otherwise) {
   const std::optional<int> megabytes =
       IntegerSetting(flag, variable, 0, 1 << 24);
-  return static_cast<size_t>(megabytes.value_or(512)) << 20;
+  return static_cast<size_t>(megabytes.value_or(otherwise)) << 20;
 }
 
 }  // namespace
@@ -64,11 +64,15 @@ std::vector<std::string> ConfiguredSkippedPasses() {
 }
 
 size_t ConfiguredHostPoolBytes() {
-  return PoolBytes("paddlet_host_pool_mb", "PADDLET_HOST_POOL_MB");
+  return Mebibytes("paddlet_host_pool_mb", "PADDLET_HOST_POOL_MB", 512);
 }
 
 size_t ConfiguredCudaPoolBytes() {
-  return PoolBytes("paddlet_cuda_pool_mb", "PADDLET_CUDA_POOL_MB");
+  return Mebibytes("paddlet_cuda_pool_mb", "PADDLET_CUDA_POOL_MB", 512);
+}
+
+size_t ConfiguredCudaGraphBytes() {
+  return Mebibytes("paddlet_cuda_graph_mb", "PADDLET_CUDA_GRAPH_MB", 256);
 }
 
 std::string ConfiguredKernelCache() {

@@ -25,6 +25,9 @@ size_t ConfiguredHostPoolBytes();
 // --paddlet_cuda_pool_mb, PADDLET_CUDA_POOL_MB
 size_t ConfiguredCudaPoolBytes();
 
+// --paddlet_cuda_graph_mb, PADDLET_CUDA_GRAPH_MB
+size_t ConfiguredCudaGraphBytes();
+
 // --paddlet_kernel_cache, PADDLET_KERNEL_CACHE. A folder, or "" for none.
 std::string ConfiguredKernelCache();
 

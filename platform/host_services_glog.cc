@@ -13,6 +13,9 @@ DEFINE_string(paddlet_host_pool_mb, "",
               "MiB of freed host memory kept for reuse. Default: 512.");
 DEFINE_string(paddlet_cuda_pool_mb, "",
               "MiB of freed memory kept at hand on each GPU. Default: 512.");
+DEFINE_string(paddlet_cuda_graph_mb, "",
+              "MiB that a program's CUDA graphs may hold; 0 for no graphs. "
+              "Default: 256.");
 DEFINE_string(paddlet_kernel_cache, "",
               "The folder for compiled CUDA kernels, or \"none\".");
 

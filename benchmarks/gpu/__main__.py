@@ -41,7 +41,7 @@ def _parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.gpu", description=__doc__)
     add = parser.add_argument
     add("--rows", type=re.compile, default="", metavar="REGEX", help="to search rows' names for")
-    add("--sizes", nargs="+", choices=SIZES, default=["256M", "1K"])
+    add("--sizes", nargs="+", choices=SIZES, default=["1K", "256M"])
     add("--peers", nargs="*", choices=PEERS, default=PEERS, help="default: those installed")
     return parser.parse_args()
 

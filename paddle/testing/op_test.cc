@@ -6,16 +6,15 @@
 #include <cstddef>
 #include <cstdlib>
 #include <memory>
-#include <random>
 #include <span>
 #include <utility>
 
 #include "framework/executor.h"
 #include "framework/op_registry.h"
+#include "paddle/testing/gpu_share.h"
 #include "paddle/testing/mirror.h"
 #include "paddle/testing/scoped_settings.h"
 #include "platform/device_context.h"
-#include "platform/parse_number.h"
 
 namespace paddle::test {
 namespace {
@@ -243,26 +242,6 @@ AssertionResult Throws(const OneOpProgram& program, Sizes sizes,
     }
     return program.InputsAreUntouched();
   }
-}
-
-// Whether the next case is among those that PADDLET_TEST_GPU_ONE_IN leaves.
-bool IsGpusTurn() {
-  constexpr int kAlwaysRun = 24;
-  static const char* const setting = std::getenv("PADDLET_TEST_GPU_ONE_IN");
-  static const int one_in =
-      setting ? platform::ParseNumber<int>(setting).value_or(0) : 1;
-  if (one_in < 1)
-    throw ValueError("PADDLET_TEST_GPU_ONE_IN is ", Quote(setting),
-                     "; expected 1 or more");
-  static thread_local const ::testing::TestInfo* test = nullptr;
-  static thread_local int cases = 0;
-  static thread_local std::mt19937 random;
-  const auto* current = ::testing::UnitTest::GetInstance()->current_test_info();
-  if (std::exchange(test, current) != current) {
-    cases = 0;
-    random.seed();
-  }
-  return ++cases <= kAlwaysRun || random() % one_in == 0;
 }
 
 }  // namespace

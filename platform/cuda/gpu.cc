@@ -98,11 +98,16 @@ BlockPool::Source DeviceMemory(const CUDADeviceContext& context) {
   const auto allocate = [=](size_t bytes) -> void* {
     const ScopedDevice device(place);
     void* data = nullptr;
-    return bytes <= installed &&
-                   HadRoom(cudaMallocFromPoolAsync(&data, bytes, pool, stream),
-                           "cudaMallocFromPoolAsync", place)
-               ? data
-               : nullptr;
+    const auto attempt = [&] {
+      return HadRoom(cudaMallocFromPoolAsync(&data, bytes, pool, stream),
+                     "cudaMallocFromPoolAsync", place);
+    };
+    if (bytes > installed) return nullptr;
+    if (attempt()) return data;
+    // The driver cannot remap memory whose freeing is still in the queue.
+    PADDLET_CUDA(place, cudaStreamSynchronize, stream);
+    PADDLET_CUDA(place, cudaMemPoolTrimTo, pool, 0);
+    return attempt() ? data : nullptr;
   };
   const auto free = [=](void* data) {
     try {
@@ -213,15 +218,17 @@ std::shared_ptr<Allocation> AllocatePinned(size_t bytes) {
 ScopedDevice::ScopedDevice(Place place) {
   RequirePresent(place);
   CUcontext previous = nullptr;
-  if (ContextFunctions::Get(place).get(&previous) == CUDA_SUCCESS)
+  // To a thread with no context, the first GPU is current already.
+  if (ContextFunctions::Get(place).get(&previous) == CUDA_SUCCESS &&
+      (previous != nullptr || place.index != 0)) {
     previous_ = previous;
+  }
   PADDLET_CUDA(place, cudaSetDevice, place.index);
 }
 
 ScopedDevice::~ScopedDevice() {
-  if (previous_ != nullptr &&
-      ContextFunctions::Get({}).set(static_cast<CUcontext>(previous_)) !=
-          CUDA_SUCCESS) {
+  if (previous_ && ContextFunctions::Get({}).set(
+                       static_cast<CUcontext>(*previous_)) != CUDA_SUCCESS) {
     LogVerbose("cuCtxSetCurrent failed");
   }
 }

@@ -6,6 +6,7 @@
 
 #include "platform/cuda/gpu.h"
 #include "platform/errors.h"
+#include "platform/flags.h"
 #include "platform/logging.h"
 #include "platform/pooled_allocation.h"
 
@@ -71,6 +72,8 @@ struct Recorder::State {
              SIZE_MAX) {}
 
   void* Hold(size_t bytes) {
+    if (bytes > room) throw RecordingFailed();
+    room -= bytes;
     return held
         .emplace_back(
             std::make_unique<PooledAllocation>(gpu.pool, bytes, place))
@@ -79,6 +82,7 @@ struct Recorder::State {
 
   const Place place;
   Gpu& gpu;
+  size_t room = ConfiguredCudaGraphBytes();
   std::vector<std::unique_ptr<Allocation>> held;
   BlockPool pool;  // Lends what is held.
 };

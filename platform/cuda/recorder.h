@@ -11,8 +11,8 @@
 
 namespace paddle::platform::cuda {
 
-// The work could not be recorded, as when it needs a result on the host. None
-// of it has run.
+// The work could not be recorded, as when it needs a result on the host, or
+// more memory than is worth holding for it. None of it has run.
 struct RecordingFailed : std::exception {};
 
 // Puts the recorded work on the GPU's stream. It must not outlive its Recorder.

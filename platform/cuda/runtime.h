@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "platform/device_context.h"
@@ -57,7 +58,7 @@ class ScopedDevice {
   ScopedDevice& operator=(const ScopedDevice&) = delete;
 
  private:
-  void* previous_ = nullptr;  // A CUcontext.
+  std::optional<void*> previous_;  // The CUcontext to restore, if any.
 };
 
 // How much this thread has asked of GPUs.

@@ -35,6 +35,7 @@ CUstream_st* CUDADeviceContext::stream() const {
 
 void CUDADeviceContext::Wait() const {
   cuda::RequireNotRecording();
+  const cuda::ScopedDevice device(GetPlace());
   ++cuda::ThreadActivity().waits;
   PADDLET_CUDA(GetPlace(), cudaStreamSynchronize, stream_);
 }

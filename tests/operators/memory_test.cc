@@ -8,6 +8,7 @@
 #include <memory>
 #include <new>
 
+#include "paddle/testing/gpu_share.h"
 #include "paddle/testing/mirror.h"
 #include "paddle/testing/scoped_settings.h"
 #include "platform/device_context.h"
@@ -46,7 +47,7 @@ void CheckInto(const std::string& type, const std::vector<NamedTensor>& inputs,
     CheckIntoOn(CPUPlace(), type, inputs, attrs, expected, memory, out);
   });
   for (const Place place : platform::AvailablePlaces()) {
-    if (place.is_cpu()) continue;
+    if (place.is_cpu() || !IsGpusTurn()) continue;
     SCOPED_TRACE(place);
     const Tensor copy = Mirror(memory, place);
     const auto move = [&](const Tensor& view) {

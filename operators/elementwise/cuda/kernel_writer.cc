@@ -35,6 +35,22 @@ std::string Lines(size_t count, size_t indent, const auto& line) {
   return text;
 }
 
+// The remainder that goes with a floor division, or the reverse, or else -1.
+// Left to itself, the compiler would divide twice.
+int FindOtherHalf(const Chain& chain, const Chain::Step& step) {
+  using enum Primitive;
+  if (step.primitive != kFloorDiv && step.primitive != kMod) return -1;
+  Chain::Step other = step;
+  other.primitive = step.primitive == kMod ? kFloorDiv : kMod;
+  const auto& steps = chain.steps();
+  const auto found = std::ranges::find(steps, other);
+  // A step that is repeated far off divides on its own.
+  const bool is_first = &*std::ranges::find(steps, step) == &step;
+  return found != steps.end() && is_first
+             ? static_cast<int>(found - steps.begin())
+             : -1;
+}
+
 }  // namespace
 
 KernelWriter::KernelWriter(Chain chain) : chain_(std::move(chain)) {
@@ -53,19 +69,33 @@ void KernelWriter::WriteStep(int index) {
     checks_.push_back(step.check);
     return;
   }
+  const std::string type = TypeName(step.dtype);
+  std::string value;
+  if (step.kind == Chain::Kind::kCast) {
+    value = StrCat("Convert<", type, ">(", ArgumentsOf(step), ")");
+  } else if (const int other = FindOtherHalf(chain_, step); other >= 0) {
+    if (index < other) {
+      steps_ += StrCat("      const auto both", index, " = DivModFunctor()(",
+                       ArgumentsOf(step), ");\n");
+    }
+    value =
+        StrCat("both", std::min(index, other),
+               step.primitive == Primitive::kMod ? ".remainder" : ".quotient");
+  } else {
+    value = StrCat(InfoOf(step.primitive).name, "Functor()(", ArgumentsOf(step),
+                   ")");
+  }
+  steps_ += StrCat("      const ", type, " v", index, " = ", value, ";\n");
+}
+
+std::string KernelWriter::ArgumentsOf(const Chain::Step& step) {
   std::vector<std::string> arguments(step.arity);
   for (int i = 0; i < step.arity; ++i) {
     const bool is_divisor = i == 1 && chain_.DividesByConstant(step);
     arguments[i] =
         is_divisor ? Divisor(step.arguments[i]) : Name(step.arguments[i]);
   }
-  const std::string type = TypeName(step.dtype);
-  const std::string function =
-      step.kind == Chain::Kind::kCast
-          ? StrCat("Convert<", type, ">")
-          : StrCat(InfoOf(step.primitive).name, "Functor()");
-  steps_ += StrCat("      const ", type, " v", index, " = ", function, "(",
-                   Join(arguments), ");\n");
+  return Join(arguments);
 }
 
 std::string KernelWriter::Scalar(const std::string& type, const auto& value) {

@@ -35,6 +35,7 @@ class KernelWriter {
 
  private:
   void WriteStep(int index);
+  std::string ArgumentsOf(const Chain::Step& step);
   std::string Name(Chain::Value value);
   std::string Divisor(Chain::Value value);
   std::string Scalar(const std::string& type, const auto& value);

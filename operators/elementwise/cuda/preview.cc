@@ -58,6 +58,7 @@ std::vector<platform::cuda::Source> PreviewKernels(const InferContext& op) {
   Stages plan = is_fused ? PlanStages(op, ClassifyShapes(op), DeviceType::kCUDA)
                          : Stages{{LoneStage(op)}};
   std::vector<TensorMeta> metas;
+  metas.reserve(op.num_inputs());
   for (size_t i = 0; i < op.num_inputs(); ++i) metas.push_back(op.InputAt(i));
   for (size_t i = 0; i < op.OutputCount("Out"); ++i)
     metas.push_back(op.Output("Out", i));

@@ -101,6 +101,12 @@ Tensor Moved(const Tensor& tensor, Place place) {
   return tensor.To(place);
 }
 
+Scalar ElementAt(const Tensor& tensor, int64_t index) {
+  std::optional<ReleasedGil> released;
+  if (!tensor.place().is_cpu()) released.emplace();
+  return tensor.At(index);
+}
+
 nb::object AsTensor(nb::handle object, bool may_copy) {
   if (AsTensorObject(object) != nullptr) return nb::borrow(object);
   const std::optional<ForeignArray> array =
@@ -136,8 +142,10 @@ void BindTensor(nb::module_& module) {
       .def_prop_ro("_is_contiguous",
                    [](Self self) { return self.tensor.is_contiguous(); })
       .def_ro("_is_writable", &TensorObject::is_writable)
-      .def("_at", [](Self self,
-                     int64_t index) { return ToPython(self.tensor.At(index)); })
+      .def("_at",
+           [](Self self, int64_t index) {
+             return ToPython(ElementAt(self.tensor, index));
+           })
       .def("_format",
            [](Self self, int indent) {
              return FormatValues(self.tensor, indent);

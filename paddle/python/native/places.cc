@@ -29,6 +29,9 @@ CUstream_st* StreamOf(Place gpu) {
 
 // For a destructor. A device that has failed is touching no memory.
 void WaitIfAble(const auto& wait) noexcept {
+  // What is queued may include a call to Python.
+  std::optional<ReleasedGil> released;
+  if (nb::is_alive() && PyGILState_Check() != 0) released.emplace();
   try {
     wait();
   } catch (const std::exception& error) {

@@ -1,6 +1,7 @@
 """Where tensors live and programs run."""
 
 import dataclasses
+import functools
 import operator
 from typing import Any, TypeAlias
 
@@ -35,17 +36,22 @@ class CUDAPlace:
 
 Place: TypeAlias = CPUPlace | CUDAPlace
 DeviceLike: TypeAlias = Place | str
+_DEVICE_TYPES = (str, CPUPlace, CUDAPlace)
 
 
 def name_of(device: DeviceLike) -> str:
     """The one spelling that the extension uses."""
-    if not isinstance(device, CPUPlace | CUDAPlace | str):
+    if not isinstance(device, _DEVICE_TYPES):
         raise TypeError(
             f'the device is {device!r}; expected a CPUPlace, a CUDAPlace, "cpu" or "cuda:N"'
         )
-    return _core.parse_place(str(device))
+    return _parse(str(device))
 
 
+_parse = functools.lru_cache(maxsize=64)(_core.parse_place)
+
+
+@functools.cache
 def place_of(name: str) -> Place:
     return CPUPlace() if name == "cpu" else CUDAPlace(int(name.removeprefix("cuda:")))
 

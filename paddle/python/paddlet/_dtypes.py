@@ -21,13 +21,18 @@ def name_of(dtype: DTypeLike) -> str:
     if isinstance(dtype, str) and dtype in _NAMES:
         return dtype
     try:
-        name = np.dtype(dtype).name
+        name = _numpys_name(np.dtype(dtype))
     except TypeError:
         name = str(dtype)
         raise TypeError(f"{name!r} is not a dtype{_core.suggest(name, _NAMES)}") from None
     if name not in _NAMES:
         raise TypeError(f"Paddlet has no dtype {name}; expected bool, an integer or a float")
     return name
+
+
+@functools.lru_cache(maxsize=64)  # NumPy takes longer over this than a small op does.
+def _numpys_name(dtype: np.dtype[Any]) -> str:
+    return dtype.name
 
 
 def kind_of(name: str) -> int:

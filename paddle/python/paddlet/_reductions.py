@@ -10,7 +10,7 @@ from paddlet._dtypes import DTypeLike
 from paddlet._numpy_dispatch import implements
 from paddlet._reduction_methods import Axes, Axis
 from paddlet._run_op import run_op
-from paddlet._tensor import asarray
+from paddlet._tensor import Tensor, asarray
 
 
 @implements(np.sum)
@@ -91,14 +91,14 @@ def argmax(a: Any, /, axis: Axis = None, out: Any = None, *, keepdims: bool = Fa
     >>> pl.argmax([[1, 9, 9], [5, 0, 2]], axis=1)
     Tensor([1, 0], dtype=int64)
     """
-    x = asarray(a)
+    x = _dense(a)
     return run_op("arg_max", {"X": x}, _along(axis, x.ndim) | {"keepdims": bool(keepdims)}, out)
 
 
 @implements(np.argmin)
 def argmin(a: Any, /, axis: Axis = None, out: Any = None, *, keepdims: bool = False) -> Any:
     """Where the first least element is, along an axis or in the flattened array."""
-    x = asarray(a)
+    x = _dense(a)
     return run_op("arg_min", {"X": x}, _along(axis, x.ndim) | {"keepdims": bool(keepdims)}, out)
 
 
@@ -109,14 +109,14 @@ def cumsum(a: Any, /, axis: Axis = None, dtype: DTypeLike | None = None, out: An
     >>> pl.cumsum([1, 2, 3])
     Tensor([1, 3, 6], dtype=int64)
     """
-    x = asarray(a)
+    x = _dense(a)
     return run_op("cumsum", {"X": x}, _along(axis, x.ndim) | _typed("dtype", dtype), out)
 
 
 def _reduce(
     type: str, a: Any, axis: Axes, keepdims: bool, out: Any, dtype: DTypeLike | None = None
 ) -> Any:
-    x = asarray(a)
+    x = _dense(a)
     axes = () if axis is None else normalize_axis_tuple(_sizes.as_shape(axis), x.ndim)
     if axis is not None and not axes:
         # To the op, no axes means all. Reducing a new one gives what NumPy means.
@@ -124,6 +124,12 @@ def _reduce(
         axes, keepdims = (x.ndim - 1,), False
     attrs = {"dim": axes, "keep_dim": bool(keepdims)} | _typed("out_dtype", dtype)
     return run_op(type, {"X": x}, attrs, out)
+
+
+def _dense(a: Any) -> Any:
+    """The op would make this copy too, but its plan would then keep the memory."""
+    x = asarray(a)
+    return x.copy() if isinstance(x, Tensor) and not x._is_contiguous else x
 
 
 def _along(axis: Axis, rank: int) -> dict[str, Any]:

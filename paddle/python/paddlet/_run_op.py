@@ -32,17 +32,13 @@ def run_op(
     place = _devices.common(arrays, (out,), device)
     out_type = type_of_out(out)
     # As values, 1 would equal 1.0, and 0.0 would equal -0.0.
-    key = (type, repr(attrs), out_type, place, _core.isa(), *tensors, *map(_type_and_shape, arrays))
+    key = (type, repr(attrs), out_type, place, _core.signature(arrays, ()), *tensors)
     plan = _PLANS.get(key)
     if plan is None:
         if len(_PLANS) >= _MOST_PLANS:
             _PLANS.clear()
         plan = _PLANS[key] = prepare_op(type, tensors, attrs, out_type, place)
     return plan.run(arrays, (out,))[0]
-
-
-def _type_and_shape(tensor: Tensor) -> Hashable:
-    return tensor._type_name, tensor.shape
 
 
 def type_of_out(out: Any) -> str | None:
@@ -56,7 +52,7 @@ def prepare_op(
 ) -> _core.PreparedProgram:
     program = Program()
     declared = {
-        slot: program._builder.input(slot.lower(), tensor._type_name, tensor.shape)
+        slot: program._builder.input(slot.lower(), tensor._type_name, [-1] * tensor.ndim)
         for slot, tensor in inputs.items()
     }
     result = program.append_op(type, declared, attrs)

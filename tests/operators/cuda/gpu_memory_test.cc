@@ -68,6 +68,15 @@ TEST_F(GpuLargeTest, AFullGpuRecoversWhenTensorsAreFreed) {
   EXPECT_EQ(Compute(Prepare(), {}).At(0).To<int>(), 7);
 }
 
+TEST_F(GpuLargeTest, PreparedProgramsHoldNoTemporaries) {
+  program.Output("y", Max(Full(program, {int64_t{2} << 30}, 7, kUInt8)));
+  std::vector<PreparedProgram> programs;
+  for (int i = 0; i < 150; ++i) {
+    programs.push_back(Prepare());
+    ASSERT_EQ(Compute(programs.back(), {}).At(0).To<int>(), 7);
+  }
+}
+
 TEST_F(GpuLargeTest, IndicesReachPast2To32) {
   constexpr int64_t kRows = (1 << 16) + 3;
   constexpr int64_t kColumns = (1 << 16) + 1;
@@ -78,6 +87,7 @@ TEST_F(GpuLargeTest, IndicesReachPast2To32) {
   const auto run = [](const std::vector<Tensor>& inputs, const auto& formula) {
     Program one;
     std::vector<Var> vars;
+    vars.reserve(inputs.size());
     for (const Tensor& x : inputs)
       vars.push_back(one.Input(StrCat(vars.size()), x.dtype(), x.dims()));
     one.Output("y", formula(vars.front(), vars.back()));

@@ -51,6 +51,19 @@ TEST_F(GpuReplayTest, NewShapesAndStridesAtOneAddressAreNoticed) {
   }
 }
 
+TEST_F(GpuReplayTest, LargeTemporariesAreNotHeldForAGraph) {
+  const PreparedProgram prepared = Prepare();
+  const Tensor large(kInt64, {8192, 8192}, kGpu);
+  Tensor y = large.Clone();
+  const auto activity = ActivityOf([&] {
+    for (int i = 0; i < 4; ++i) prepared.Run({&large, 1}, {&y, 1});
+  });
+  EXPECT_EQ(activity.replays, 0);
+  const Tensor small(kInt64, {8, 8}, kGpu);
+  for (int i = 0; i < 8; ++i) RunAgain(prepared, small);
+  EXPECT_EQ(RunAgain(prepared, small).replays, 1);
+}
+
 TEST_F(GpuReplayTest, AResultThatIsKeptIsNotOverwritten) {
   const PreparedProgram prepared = Prepare();
   Tensor x(kInt64, {5, 9}, kGpu);

@@ -56,11 +56,14 @@ Chain ChainOf(DataType dtype, Var (*formula)(const Var&, const Var&)) {
 
 Var Plus(const Var& a, const Var& b) { return a + b; }
 
+int64_t Count(const std::string& ptx, const std::string& pattern) {
+  const std::regex regex(pattern);
+  return std::distance(std::sregex_iterator(ptx.begin(), ptx.end(), regex), {});
+}
+
 // How many loads or stores ("ld" or "st") of global memory move 16 bytes.
 int64_t CountWide(const std::string& ptx, const std::string& instruction) {
-  const std::regex wide(instruction +
-                        R"(\.global(\.nc)?\.(v4\.[a-z]32|v2\.[a-z]64))");
-  return std::distance(std::sregex_iterator(ptx.begin(), ptx.end(), wide), {});
+  return Count(ptx, instruction + R"(\.global\.(v4\.[a-z]32|v2\.[a-z]64))");
 }
 
 class NvrtcTest : public ::testing::Test {
@@ -152,6 +155,21 @@ TEST_F(NvrtcTest, NeitherIndicesNorConstantDivisorsDivide) {
     EXPECT_THAT(ptx, HasSubstr("mul.hi"));
     EXPECT_THAT(ptx, Not(ContainsRegex("\t(div|rem)\\.")));
   }
+}
+
+TEST_F(NvrtcTest, AQuotientAndItsRemainderShareADivision) {
+  const auto divisions = [](Var (*formula)(const Var&, const Var&)) {
+    const Chain chain = ChainOf(kInt32, formula);
+    return Count(ExpectCompiles(SourceFor(chain, DenseOperands(chain))),
+                 "\t(div|rem)\\.");
+  };
+  const int64_t alone =
+      divisions([](const Var& a, const Var& b) { return FloorDivide(a, b); });
+  EXPECT_GT(alone, 0);
+  EXPECT_EQ(divisions([](const Var& a, const Var& b) {
+              return FloorDivide(a, b) ^ a % b;
+            }),
+            alone);
 }
 
 TEST_F(NvrtcTest, NothingIsContractedFlushedOrApproximated) {

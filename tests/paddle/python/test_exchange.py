@@ -110,7 +110,7 @@ def test_dlpack_before_1_cannot_say_what_may_be_written():
 
 def test_dlpack_stays_on_the_cpu():
     assert pl.ones(1).__dlpack_device__() == np.ones(1).__dlpack_device__()
-    with pytest.raises(BufferError, match="on (cpu|the CPU)"):
+    with pytest.raises(BufferError, match="only there"):
         pl.ones(1).__dlpack__(dl_device=(2, 0))
 
 

@@ -7,7 +7,7 @@ import pytest
 
 import differences
 import paddlet as pl
-from checks import assert_same, assert_tensor
+from checks import assert_same, assert_tensor, run_python
 
 OVER_AXES = ["sum", "prod", "mean", "max", "min", "all", "any"]
 ALONG_AN_AXIS = ["argmax", "argmin", "cumsum"]
@@ -86,6 +86,21 @@ def test_a_bad_axis(name):
         getattr(pl, name)(CUBE, 1.0)
     with pytest.raises((ValueError, TypeError), match=r"repeated|tuple"):
         getattr(pl, name)(CUBE, (0, 0))
+
+
+def test_remembered_plans_hold_no_copy_of_an_input():
+    source = """
+        import resource, numpy as np, paddlet as pl
+        x = pl.asarray(np.ones((64, 256, 256), "f4"))
+        def peak_after(names):
+            for name in names:
+                for axis in range(3):
+                    getattr(pl, name)(x[..., axis + 1 :], axis)
+            return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        before = peak_after(["sum"])
+        print(peak_after(["mean", "max", "min", "argmax"]) - before)
+    """
+    assert int(run_python(source)) < 32 * 1024  # KiB; a copy is half of that.
 
 
 def test_a_remembered_plan_tells_equal_numbers_apart():

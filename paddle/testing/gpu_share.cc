@@ -1,0 +1,33 @@
+#include "paddle/testing/gpu_share.h"
+
+#include <gtest/gtest.h>
+
+#include <cstdlib>
+#include <random>
+#include <utility>
+
+#include "platform/errors.h"
+#include "platform/parse_number.h"
+
+namespace paddle::test {
+
+bool IsGpusTurn() {
+  constexpr int kAlwaysRun = 24;
+  static const char* const setting = std::getenv("PADDLET_TEST_GPU_ONE_IN");
+  static const int one_in =
+      setting ? platform::ParseNumber<int>(setting).value_or(0) : 1;
+  if (one_in < 1)
+    throw ValueError("PADDLET_TEST_GPU_ONE_IN is ", Quote(setting),
+                     "; expected 1 or more");
+  static thread_local const ::testing::TestInfo* test = nullptr;
+  static thread_local int cases = 0;
+  static thread_local std::mt19937 random;
+  const auto* current = ::testing::UnitTest::GetInstance()->current_test_info();
+  if (std::exchange(test, current) != current) {
+    cases = 0;
+    random.seed();
+  }
+  return ++cases <= kAlwaysRun || random() % one_in == 0;
+}
+
+}  // namespace paddle::test
