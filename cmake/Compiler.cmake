@@ -41,7 +41,7 @@ endif()
 # compiler vectorise selects and square roots.
 set(host_options -ffp-contract=off -fno-math-errno -fno-trapping-math
                  -Wall -Wextra -Wno-missing-field-initializers)
-set(cuda_options --fmad=false -Xfatbin=-compress-all)
+set(cuda_options --fmad=false --expt-relaxed-constexpr -Xfatbin=-compress-all)
 if(PADDLET_WERROR)
   list(APPEND host_options -Werror)
   list(APPEND cuda_options -Werror=all-warnings)

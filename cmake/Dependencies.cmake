@@ -16,6 +16,11 @@ find_path(XSIMD_INCLUDE_DIR xsimd/xsimd.hpp)
 paddlet_require(XSIMD_INCLUDE_DIR xsimd)
 find_path(ROBIN_MAP_INCLUDE_DIR tsl/robin_map.h)
 paddlet_require(ROBIN_MAP_INCLUDE_DIR tsl::robin_map)
+find_package(Eigen3 3.4 NO_MODULE)
+paddlet_require(Eigen3_FOUND "Eigen 3.4")
+find_package(Protobuf 3.12)
+paddlet_require(Protobuf_FOUND "protobuf 3.12 or later")
+paddlet_require(Protobuf_PROTOC_EXECUTABLE protoc)
 find_package(PkgConfig)
 paddlet_require(PKG_CONFIG_FOUND pkg-config)
 pkg_check_modules(sleef IMPORTED_TARGET sleef)
@@ -23,7 +28,8 @@ paddlet_require(sleef_FOUND SLEEF)
 
 add_library(paddlet_dependencies INTERFACE)
 target_link_libraries(paddlet_dependencies INTERFACE
-  Threads::Threads nlohmann_json::nlohmann_json PkgConfig::sleef)
+  Threads::Threads Eigen3::Eigen nlohmann_json::nlohmann_json PkgConfig::sleef
+  protobuf::libprotobuf-lite)
 target_include_directories(paddlet_dependencies SYSTEM INTERFACE
   ${ROBIN_MAP_INCLUDE_DIR} ${XSIMD_INCLUDE_DIR})
 
@@ -46,4 +52,6 @@ if(WITH_GPU)
   # The static runtime opens the driver on first use, so the build also runs
   # where there is none.
   target_link_libraries(paddlet_dependencies INTERFACE CUDA::cudart_static ${CMAKE_DL_LIBS})
+  # Only the header: it is opened at run time, and convolutions can do without.
+  find_path(CUDNN_INCLUDE_DIR cudnn.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
 endif()

@@ -19,8 +19,10 @@ set(public_headers
   framework/tensor.h
   operators/set_constant.h
   paddle/api/ops.h
+  paddle/api/predictor.h
   paddle/api/program.h
   paddle/api/types.h
+  paddle/io/model.h
   paddle/io/npy.h
   paddle/io/program_json.h
   paddle/paddlet.h
@@ -51,7 +53,8 @@ endfunction()
 # An archive leaves its dependencies to whoever links it.
 target_link_libraries(paddlet_static PRIVATE
   $<INSTALL_INTERFACE:Threads::Threads>
-  $<INSTALL_INTERFACE:PkgConfig::sleef>)
+  $<INSTALL_INTERFACE:PkgConfig::sleef>
+  $<INSTALL_INTERFACE:protobuf::libprotobuf-lite>)
 if(PADDLET_WITH_GLOG)
   target_link_libraries(paddlet_static PRIVATE
     $<INSTALL_INTERFACE:gflags> $<INSTALL_INTERFACE:glog::glog>)

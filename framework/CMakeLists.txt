@@ -17,6 +17,7 @@ target_sources(paddlet_objects PRIVATE
   replayer.cc
   scalar.cc
   scope.cc
+  shapes.cc
   strided_copy.cc
   tensor.cc
   tensor_format.cc

@@ -26,7 +26,9 @@ class Folder {
     const auto is_constant = [this](ValueId id) {
       return tensors_[id].defined();
     };
-    if (!std::ranges::all_of(node.inputs.ids, is_constant)) return false;
+    if (node.def->access() == MemoryAccess::kDynamic ||
+        !std::ranges::all_of(node.inputs.ids, is_constant))
+      return false;
     // The run will throw an error again, and say where.
     const auto give_up = [&] {
       for (const ValueId id : node.outputs.ids) tensors_[id] = {};
@@ -61,7 +63,11 @@ class Folder {
   }
 
   bool Evaluate(const Node& node) {
-    InferContext ctx(node, metas_.data(), tensors_.data());
+    const auto look_up = [this](ValueId id) -> const Tensor* {
+      return &tensors_[id];
+    };
+    const InferContext::FindTensor find = look_up;
+    InferContext ctx(node, metas_.data(), &find);
     for (const ValueId id : node.outputs.ids) metas_[id].dims = {};
     node.def->infer_shape()(ctx);
     // A view of a broadcast may have to be a copy, so views get no free pass.

@@ -1,6 +1,7 @@
 #include "framework/graph.h"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 #include <utility>
 
@@ -31,10 +32,10 @@ SlotValues BindSlots(const char* what, const std::vector<SlotDef>& defs,
   for (const SlotDef& def : defs) {
     const auto found = given.find(def.name);
     const size_t count = found == given.end() ? 0 : found->second.size();
-    if (count == 0 && def.arity != Arity::kOptional) {
+    if (count == 0 && !IsOptional(def.arity)) {
       throw ValueError("the ", what, " ", def.name, " is missing");
     }
-    if (count > 1 && def.arity != Arity::kList) {
+    if (count > 1 && !IsList(def.arity)) {
       throw ValueError("the ", what, " ", def.name, " has ", count,
                        " variables; expected one");
     }
@@ -83,6 +84,22 @@ std::vector<std::optional<Attribute>> BindAttrs(
   return attrs;
 }
 
+const BlockIndex* BlockOf(const Node& node) {
+  for (const std::optional<Attribute>& attr : node.attrs) {
+    if (attr && TypeOf(*attr) == AttrType::kBlock)
+      return &std::get<BlockIndex>(*attr);
+  }
+  return nullptr;
+}
+
+TensorMeta WithAnySizes(const TensorMeta& meta) {
+  return {meta.dtype, Dims::Filled(meta.dims.rank(), kUnknownSize)};
+}
+
+TensorMeta Accepted(const VarDesc& var) {
+  return var.shape_is_hint ? WithAnySizes(var.meta) : var.meta;
+}
+
 }  // namespace
 
 Graph::Graph(const ProgramDesc& program) {
@@ -93,7 +110,7 @@ Graph::Graph(const ProgramDesc& program) {
   metas_.reserve(values);
   latest_.reserve(values);
   for (const std::string& name : program.inputs()) {
-    AddInput(name, body.vars.at(name).meta);
+    AddInput(name, Accepted(body.vars.at(name)));
   }
   for (const OpDesc& op : body.ops) Append(op, program);
 }
@@ -115,7 +132,10 @@ const Node& Graph::Append(const OpDesc& op, const ProgramDesc& program) {
         BindSlots("output slot", node.def->outputs(), op.outputs,
                   [&](const std::string& name) { return NewValue(name, {}); });
     node.attrs = BindAttrs(node.def->attrs(), op.attrs, program);
+    const BlockIndex* inner = BlockOf(node);
+    if (inner) node.block = CheckBlock(node, inner->index, program);
     Infer(node, program);
+    if (inner) inner_blocks_.push_back(inner->index);
   } catch (Error& error) {
     error.AddContext(Describe(node, metas_.data()));
     DropValuesFrom(first_new);
@@ -135,6 +155,11 @@ void Graph::Rename(const std::string& from, const std::string& to) {
 ValueId Graph::Read(const std::string& name, const ProgramDesc& program) {
   if (const auto found = latest_.find(name); found != latest_.end()) {
     return found->second;
+  }
+  if (block_ != 0) {
+    throw NameError("the variable ", Quote(name), " has no value in block ",
+                    block_,
+                    ", which sees only the inputs of the op that runs it");
   }
   const VarDesc* var = program.FindVar(name);
   if (var != nullptr && var->persistable) {
@@ -199,6 +224,35 @@ void Graph::AddConstant(ValueId id, const Tensor& tensor) {
   constants_.push_back({id, tensor});
 }
 
+std::vector<bool> Graph::FindSizingNodes() const {
+  constexpr int64_t kMostElements = 4 * kMaxRank;
+  const auto is_small = [this](ValueId id) {
+    const Dims& dims = metas_[id].dims;
+    return dims.is_known() && NumElements(dims) <= kMostElements;
+  };
+  enum class Source : uint8_t { kData, kConstant, kSizes };
+  std::vector<Source> sources(metas_.size());
+  for (const Constant& constant : constants_) {
+    if (is_small(constant.value)) sources[constant.value] = Source::kConstant;
+  }
+  std::vector<bool> is_sizing(nodes_.size());
+  for (size_t i = 0; i < nodes_.size(); ++i) {
+    const Node& node = nodes_[i];
+    const auto reads = [&](Source source) {
+      return std::ranges::any_of(
+          node.inputs.ids, [&](ValueId id) { return sources[id] == source; });
+    };
+    const MemoryAccess access = node.def->access();
+    is_sizing[i] = (access == MemoryAccess::kShapesOnly ||
+                    (access != MemoryAccess::kDynamic &&
+                     reads(Source::kSizes) && !reads(Source::kData))) &&
+                   std::ranges::all_of(node.outputs.ids, is_small);
+    if (!is_sizing[i]) continue;
+    for (const ValueId id : node.outputs.ids) sources[id] = Source::kSizes;
+  }
+  return is_sizing;
+}
+
 std::vector<int> Graph::CountUses() const {
   std::vector<int> uses(metas_.size());
   for (const ValueId id : results_) ++uses[id];
@@ -218,10 +272,14 @@ std::string Graph::Describe(const Node& node, const TensorMeta* metas) const {
   if (node.def == nullptr) return StrCat("op ", node.position);
   std::string text = StrCat("op ", node.position, " (", node.def->type());
   for (size_t slot = 0; slot + 1 < node.inputs.starts.size(); ++slot) {
-    for (const ValueId id : node.inputs.slot(slot)) {
+    constexpr size_t kMostShown = 6;
+    const std::span<const ValueId> ids = node.inputs.slot(slot);
+    for (const ValueId id : ids.first(std::min(ids.size(), kMostShown))) {
       text += StrCat(", ", node.def->inputs()[slot].name, "=",
                      Quote(names_[id]), " ", metas[id]);
     }
+    if (ids.size() > kMostShown)
+      text += StrCat(" and ", ids.size() - kMostShown, " more");
   }
   if (!node.outputs.ids.empty()) {
     text += " -> " + Quote(names_[node.outputs.ids[0]]);
@@ -235,14 +293,55 @@ ValueId Graph::NewValue(const std::string& name, const TensorMeta& meta) {
   return static_cast<ValueId>(names_.size()) - 1;
 }
 
+// A block is run by one op, in its parent. So none runs itself, and checking
+// takes time in proportion to the program.
+std::shared_ptr<const Block> Graph::CheckBlock(
+    const Node& node, int index, const ProgramDesc& program) const {
+  if (program.block(index).parent != block_) {
+    throw ValueError("block ", index, " has the parent ",
+                     program.block(index).parent, "; expected ", block_);
+  }
+  if (std::ranges::count(inner_blocks_, index) > 0)
+    throw ValueError("block ", index, " is already run by another op");
+
+  auto block = std::make_shared<Block>();
+  Graph& inner = block->graph;
+  inner.block_ = index;
+  std::map<std::string_view, std::vector<size_t>> positions;
+  for (const ValueId id : node.outputs.ids) positions[names_[id]];
+  for (const ValueId id : node.inputs.ids) {
+    const auto written = positions.find(names_[id]);
+    if (written != positions.end())
+      written->second.push_back(inner.inputs_.size());
+    inner.AddInput(names_[id], written == positions.end()
+                                   ? metas_[id]
+                                   : WithAnySizes(metas_[id]));
+  }
+  for (const OpDesc& op : program.block(index).ops) inner.Append(op, program);
+  for (const ValueId id : node.outputs.ids) {
+    inner.AddResult(inner.Read(names_[id], program));
+    block->overwritten_inputs.push_back(positions[names_[id]]);
+  }
+  const std::vector<int> uses = inner.CountUses();
+  for (const ValueId id : inner.inputs_) {
+    const std::string& name = inner.names_[id];
+    if (inner.latest_.at(name) >= std::ssize(inner.inputs_) &&
+        !positions.contains(name))
+      throw ValueError("the block writes ", Quote(name),
+                       ", so it must be an output too");
+    block->reads_input.push_back(uses[id] > 0);
+  }
+  return block;
+}
+
 void Graph::Infer(const Node& node, const ProgramDesc& program) {
   InferContext ctx(node, metas_.data());
   node.def->infer_type()(ctx);
   node.def->infer_shape()(ctx);
   for (const ValueId id : node.outputs.ids) {
     if (metas_[id].dims.is_known()) ByteSize(metas_[id]);
-    if (const VarDesc* var = program.FindVar(names_[id])) {
-      RequireAsDeclared("result", var->name, metas_[id], var->meta);
+    if (const VarDesc* var = program.FindVar(names_[id], block_)) {
+      RequireAsDeclared("result", var->name, metas_[id], Accepted(*var));
     }
   }
 }

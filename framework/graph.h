@@ -56,6 +56,10 @@ class Graph {
   std::vector<Node>& mutable_nodes() { return nodes_; }
   void AddConstant(ValueId id, const Tensor& tensor);
 
+  // By node: whether it works out a few numbers from nothing but shapes and
+  // constants. Such a node runs on the host, and only when the shapes change.
+  std::vector<bool> FindSizingNodes() const;
+
   // By ValueId: how many input slots and results each value is in.
   std::vector<int> CountUses() const;
 
@@ -75,9 +79,13 @@ class Graph {
 
  private:
   ValueId NewValue(const std::string& name, const TensorMeta& meta);
+  std::shared_ptr<const Block> CheckBlock(const Node& node, int index,
+                                          const ProgramDesc& program) const;
   void Infer(const Node& node, const ProgramDesc& program);
   void DropValuesFrom(ValueId first);
 
+  int block_ = 0;
+  std::vector<int> inner_blocks_;  // Those that its ops run.
   std::vector<Node> nodes_;
   std::vector<ValueId> inputs_;
   std::vector<Constant> constants_;
@@ -87,6 +95,13 @@ class Graph {
   std::vector<TensorMeta> metas_;
   // Flat, since a large program's preparation is mostly cache misses.
   tsl::robin_map<std::string, ValueId> latest_;
+};
+
+// See Node::block.
+struct Block {
+  Graph graph;
+  std::vector<std::vector<size_t>> overwritten_inputs;  // By output.
+  std::vector<bool> reads_input;
 };
 
 // Throws TypeError or ValueError unless `actual` is what was declared. `role`

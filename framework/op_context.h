@@ -2,9 +2,11 @@
 
 #pragma once
 
+#include <algorithm>
 #include <any>
 #include <cstddef>
 #include <exception>
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
@@ -14,6 +16,7 @@
 #include "framework/tensor.h"
 #include "platform/device_context.h"
 #include "platform/export.h"
+#include "platform/function_ref.h"
 
 namespace paddle::framework {
 
@@ -30,6 +33,8 @@ struct SlotValues {
   }
 };
 
+struct Block;
+
 // One use of an op, with every name resolved.
 struct Node {
   const OpDef* def = nullptr;
@@ -41,6 +46,10 @@ struct Node {
   // The ops that a pass joined into this one. Its outputs are some of theirs,
   // and it is their inference that gives their shapes.
   std::vector<Node> members;
+
+  // If an attribute names a block: that block, checked. The op's inputs are the
+  // variables that it sees, and the op's outputs those that it leaves.
+  std::shared_ptr<const Block> block;
 };
 
 // What the kernel of a node with members throws, so that the message can name
@@ -53,6 +62,7 @@ struct MemberError {
 using MakeError = std::exception_ptr (*)();
 
 class DeferredErrors;
+class Workspace;
 
 // Asking for a slot or attribute that the op does not define, or that is absent
 // where the accessor needs it, throws.
@@ -79,6 +89,15 @@ class PADDLET_API OpContext {
     return value;
   }
 
+  // A ChoiceAttr, as an enum that lists the choices in the same order.
+  template <typename Enum>
+  Enum Choice(Key name) const {
+    const Strings& all = def().attrs()[IndexOf(def().attrs(), name)].choices;
+    return static_cast<Enum>(
+        std::find(all.begin(), all.end(), Attr<std::string>(name)) -
+        all.begin());
+  }
+
   bool HasInput(Key slot) const { return InputCount(slot) > 0; }
   bool HasOutput(Key slot) const { return OutputCount(slot) > 0; }
   size_t InputCount(Key slot) const { return InputIds(slot).size(); }
@@ -87,7 +106,12 @@ class PADDLET_API OpContext {
   // The tensors in all the input slots together.
   size_t num_inputs() const { return node_.inputs.ids.size(); }
 
-  // Where among them the slot's first is.
+  size_t num_outputs() const { return node_.outputs.ids.size(); }
+
+  // For an op with a block: where among the inputs an output's variable is.
+  std::span<const size_t> InputsOverwrittenBy(size_t output) const;
+
+  // Where among the inputs the slot's first is.
   size_t InputPosition(Key slot) const {
     return node_.inputs.starts[IndexOf(def().inputs(), slot)];
   }
@@ -127,10 +151,13 @@ class PADDLET_API OpContext {
 
 class PADDLET_API InferContext : public OpContext {
  public:
-  // Both arrays are indexed by ValueId. `tensors` is null before the run.
+  // Gives a value's elements, or null if they have not been computed.
+  using FindTensor = platform::FunctionRef<const Tensor*(ValueId)>;
+
+  // `metas` is indexed by ValueId.
   InferContext(const Node& node, TensorMeta* metas,
-               const Tensor* tensors = nullptr)
-      : OpContext(node), metas_(metas), tensors_(tensors) {}
+               const FindTensor* find = nullptr)
+      : OpContext(node), metas_(metas), find_(find) {}
 
   const TensorMeta& Input(Key slot, size_t index = 0) const {
     return metas_[InputId(slot, index)];
@@ -146,20 +173,23 @@ class PADDLET_API InferContext : public OpContext {
   }
 
   // The context of one of node().members.
-  InferContext For(const Node& member) const {
-    return {member, metas_, tensors_};
-  }
+  InferContext For(const Node& member) const { return {member, metas_, find_}; }
 
-  // For a shape that depends on an input's elements. This is null until they
-  // have been computed: leave the size unknown, and InferShape is called again
-  // just before the kernel.
+  // For an op with a block: what the block leaves in an output's variable, and
+  // whether it reads the input at `position`.
+  const TensorMeta& BlockResult(size_t output) const;
+  bool BlockReads(size_t position) const;
+
+  // For a shape or plan that depends on an input's elements. This is null until
+  // they have been computed: leave the size unknown, and InferShape is called
+  // again before Replan. The tensor may be on any place.
   const Tensor* InputTensor(Key slot, size_t index = 0) const {
-    return tensors_ ? &tensors_[InputId(slot, index)] : nullptr;
+    return find_ ? (*find_)(InputId(slot, index)) : nullptr;
   }
 
  private:
   TensorMeta* metas_;
-  const Tensor* tensors_;
+  const FindTensor* find_;
 };
 
 class PADDLET_API ExecutionContext : public OpContext {
@@ -167,12 +197,13 @@ class PADDLET_API ExecutionContext : public OpContext {
   // `tensors` is indexed by ValueId.
   ExecutionContext(const Node& node, Tensor* tensors,
                    const platform::DeviceContext& device, const std::any& plan,
-                   DeferredErrors& errors)
+                   DeferredErrors& errors, Workspace* block = nullptr)
       : OpContext(node),
         tensors_(tensors),
         device_(device),
         plan_(plan),
-        errors_(errors) {}
+        errors_(errors),
+        block_(block) {}
 
   const Tensor& Input(Key slot, size_t index = 0) const {
     return tensors_[InputId(slot, index)];
@@ -197,6 +228,10 @@ class PADDLET_API ExecutionContext : public OpContext {
   // one of node().members to name.
   int32_t* ErrorFlag(MakeError make_error, const Node* member = nullptr) const;
 
+  // Runs the op's block, on one tensor for each of the op's inputs. Returns one
+  // for each of its outputs.
+  std::vector<Tensor> RunBlock(std::span<const Tensor> inputs) const;
+
   Place GetPlace() const { return device_.GetPlace(); }
 
   template <typename DeviceContext>
@@ -209,6 +244,7 @@ class PADDLET_API ExecutionContext : public OpContext {
   const platform::DeviceContext& device_;
   const std::any& plan_;
   DeferredErrors& errors_;
+  Workspace* block_;
 };
 
 }  // namespace paddle::framework

@@ -22,7 +22,14 @@ namespace paddle::framework {
 class InferContext;
 class OpKernelBase;
 
-enum class Arity : uint8_t { kOne, kOptional, kList };
+enum class Arity : uint8_t { kOne, kOptional, kList, kOptionalList };
+
+constexpr bool IsOptional(Arity arity) {
+  return arity == Arity::kOptional || arity == Arity::kOptionalList;
+}
+constexpr bool IsList(Arity arity) {
+  return arity == Arity::kList || arity == Arity::kOptionalList;
+}
 
 struct SlotDef {
   std::string name;
@@ -51,12 +58,20 @@ enum class MemoryAccess : uint8_t {
   // Inputs are contiguous. Outputs are allocated, contiguous and apart from the
   // inputs.
   kDense,
+  // The same, but inputs may have any strides.
+  kStrided,
+  // The same, but the kernel uses no input: Replan learns their shapes.
+  kShapesOnly,
   // Inputs and outputs may have any strides and overlap in any way, and an
   // output may be any shape that the inferred one broadcasts to.
   kElementwise,
   // Inputs may have any strides. Outputs arrive with a shape but no memory, and
   // the kernel sets them to views of its inputs.
   kView,
+  // For control flow. The kernel sets its outputs, in shapes that inference
+  // could only guess. An input or output may be undefined, as one is whose
+  // block did not run.
+  kDynamic,
 };
 
 class PADDLET_API OpDef {

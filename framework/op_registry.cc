@@ -19,7 +19,7 @@ void OpRegistry::Add(const OpDef& op) {
       throw ValueError("the op ", Quote(op.type()), " has no ", what);
     }
   };
-  require(!op.outputs().empty() && op.outputs()[0].arity != Arity::kOptional,
+  require(!op.outputs().empty() && !IsOptional(op.outputs()[0].arity),
           "required first output");
   require(op.infer_type() != nullptr, "InferType");
   require(op.infer_shape() != nullptr, "InferShape");
@@ -30,13 +30,16 @@ void OpRegistry::Add(const OpDef& op) {
   }
 }
 
-const OpDef& OpRegistry::Get(std::string_view type) const {
+const OpDef* OpRegistry::Find(std::string_view type) const {
   const std::lock_guard lock(mutex_);
-  if (const auto found = ops_.find(type); found != ops_.end()) {
-    return found->second;
-  }
+  const auto found = ops_.find(type);
+  return found == ops_.end() ? nullptr : &found->second;
+}
+
+const OpDef& OpRegistry::Get(std::string_view type) const {
+  if (const OpDef* op = Find(type)) return *op;
   Strings types;
-  for (const auto& [name, op] : ops_) types.push_back(name);
+  for (const OpDef* op : All()) types.push_back(op->type());
   throw NameError("unknown op ", Quote(type), Suggest(type, types));
 }
 

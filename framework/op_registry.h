@@ -23,6 +23,9 @@ class PADDLET_API OpRegistry {
   // Throws NameError, with the nearest type, for an unknown one.
   const OpDef& Get(std::string_view type) const;
 
+  // Or null.
+  const OpDef* Find(std::string_view type) const;
+
   // Sorted by type.
   std::vector<const OpDef*> All() const;
 

@@ -24,7 +24,8 @@ std::vector<Plan::State> BindState(const std::vector<Graph::StateLink>& links,
 }
 
 bool IsView(const Node& node) {
-  return node.def->access() == MemoryAccess::kView;
+  return node.def->access() == MemoryAccess::kView ||
+         node.def->access() == MemoryAccess::kDynamic;
 }
 
 }  // namespace
@@ -49,27 +50,57 @@ Plan::Plan(const ProgramDesc& program,
   }
   std::vector<Graph::StateLink> writes = graph.StateWrites(program);
   for (const Graph::StateLink& write : writes) graph.AddResult(write.value);
-  RunPasses(graph, device, skipped_passes);
+  PlanSteps(skipped_passes);
   auto result = graph.results().begin();
   for (size_t i = 0; i < fetch_list.size(); ++i) fetches.push_back(*result++);
   for (Graph::StateLink& write : writes) write.value = *result++;
-
-  ChooseKernels();
-  FindEscapes();
-  PlanLifetimes();
   state_reads = BindState(graph.state_reads(), program, scope);
   state_writes = BindState(writes, program, scope);
   platform::LogVerbose("Prepared ", steps.size(), " ops for ", place);
 }
 
-void Plan::ChooseKernels() {
+Plan::Plan(const Block& block, const platform::DeviceContext& device,
+           const Strings& skipped_passes)
+    : device(device), is_block(true), graph(block.graph) {
+  for (const ValueId id : graph.inputs())
+    input_names.push_back(graph.names()[id]);
+  for (const ValueId id : graph.results())
+    output_names.push_back(graph.names()[id]);
+  PlanSteps(skipped_passes);
+  fetches = graph.results();
+}
+
+std::unique_ptr<const OpKernelBase> Plan::MakeKernel(size_t step,
+                                                     TensorMeta* metas) const {
+  const Node& node = graph.nodes()[step];
+  const DeviceType type =
+      steps[step].is_sizing ? DeviceType::kCPU : device.GetPlace().type;
+  return node.def->FindKernel(type, metas[node.outputs.ids[0]].dtype)
+      .create(InferContext(node, metas));
+}
+
+void Plan::PlanSteps(const Strings& skipped_passes) {
+  RunPasses(graph, device, skipped_passes);
+  ChooseKernels(skipped_passes);
+  FindEscapes();
+  for (const auto& constant : graph.constants())
+    values[constant.value].is_constant = true;
+  PlanLifetimes();
+}
+
+void Plan::ChooseKernels(const Strings& skipped_passes) {
   std::vector<TensorMeta> metas = graph.metas();
-  steps.reserve(graph.nodes().size());
-  for (const Node& node : graph.nodes()) {
+  const std::vector<bool> is_sizing = graph.FindSizingNodes();
+  steps.resize(graph.nodes().size());
+  for (size_t i = 0; i < steps.size(); ++i) {
+    const Node& node = graph.nodes()[i];
     try {
-      const KernelDef& kernel = node.def->FindKernel(
-          device.GetPlace().type, metas[node.outputs.ids[0]].dtype);
-      steps.push_back({kernel.create(InferContext(node, metas.data())), {}});
+      steps[i].is_sizing = is_sizing[i];
+      steps[i].kernel = MakeKernel(i, metas.data());
+      if (node.block) {
+        steps[i].block =
+            std::make_unique<Plan>(*node.block, device, skipped_passes);
+      }
     } catch (Error& error) {
       error.AddContext(graph.Describe(node, metas.data()));
       throw;

@@ -18,6 +18,8 @@ struct Plan {
   struct Step {
     std::unique_ptr<const OpKernelBase> kernel;
     std::vector<ValueId> last_uses;
+    bool is_sizing = false;  // See Graph::FindSizingNodes.
+    std::unique_ptr<const Plan> block;
   };
 
   struct State {
@@ -30,6 +32,7 @@ struct Plan {
   struct ValuePlan {
     // The memory leaves with the caller or the scope, so it cannot be reused.
     bool escapes = false;
+    bool is_constant = false;
     // The first of the graph's results that is this value, or -1.
     int result = -1;
   };
@@ -37,7 +40,16 @@ struct Plan {
   Plan(const ProgramDesc& program, const std::vector<std::string>& fetch_list,
        Place place, Scope& scope, const Strings& skipped_passes);
 
+  // Of a block within that program.
+  Plan(const Block& block, const platform::DeviceContext& device,
+       const Strings& skipped_passes);
+
+  // A kernel for a step, whose values are as `metas` says.
+  std::unique_ptr<const OpKernelBase> MakeKernel(size_t step,
+                                                 TensorMeta* metas) const;
+
   const platform::DeviceContext& device;
+  const bool is_block = false;
   Graph graph;
   std::vector<std::string> input_names;
   std::vector<std::string> output_names;
@@ -49,7 +61,8 @@ struct Plan {
   std::vector<ValuePlan> values;  // By ValueId.
 
  private:
-  void ChooseKernels();
+  void PlanSteps(const Strings& skipped_passes);
+  void ChooseKernels(const Strings& skipped_passes);
   void FindEscapes();
   void PlanLifetimes();
 };

@@ -40,8 +40,9 @@ const VarDesc* ProgramDesc::FindVar(std::string_view name, int block) const {
   return nullptr;
 }
 
-void ProgramDesc::AddInput(const std::string& name, const TensorMeta& meta) {
-  DeclareVar({name, meta});
+void ProgramDesc::AddInput(const std::string& name, const TensorMeta& meta,
+                           bool shape_is_hint) {
+  DeclareVar({.name = name, .meta = meta, .shape_is_hint = shape_is_hint});
   inputs_.push_back(name);
 }
 

@@ -36,6 +36,8 @@ struct VarDesc {
   std::string name;
   TensorMeta meta;
   bool persistable = false;  // Lives in the scope, from one run to the next.
+  // An input may have other sizes than these, though not another rank.
+  bool shape_is_hint = false;
 
   bool operator==(const VarDesc&) const = default;
 };
@@ -69,7 +71,8 @@ class PADDLET_API ProgramDesc {
 
   // Each of these throws ValueError, and changes nothing, for a bad or repeated
   // name, a bad shape or block, or a program past the limits above.
-  void AddInput(const std::string& name, const TensorMeta& meta);
+  void AddInput(const std::string& name, const TensorMeta& meta,
+                bool shape_is_hint = false);
   void AddOutput(const std::string& name);
   void DeclareVar(const VarDesc& var, int block = 0);
   void AppendOp(OpDesc op, int block = 0);

@@ -3,6 +3,7 @@
 #include <array>
 #include <bitset>
 #include <cstring>
+#include <optional>
 #include <ostream>
 
 #include "framework/strided_copy.h"
@@ -29,6 +30,28 @@ int64_t CheckedOffset(int64_t base, int64_t a, int64_t b) {
     throw ValueError("a view's offsets overflow 64 bits");
   }
   return result;
+}
+
+// The strides that step through a tensor's elements, in order, in another
+// shape. There are none if a new axis would span two that are not evenly
+// spaced.
+std::optional<Dims> StridesFor(const Dims& dims, const Tensor& tensor) {
+  std::array<CopyAxis, kMaxRank> axes{};
+  for (int axis = 0; axis < tensor.rank(); ++axis)
+    axes[axis] = {tensor.dims()[axis], 0, tensor.strides()[axis]};
+  const std::span<CopyAxis> runs =
+      MergeAxes(std::span(axes).first(tensor.rank()));
+  Dims strides = Dims::Filled(dims.rank(), 0);
+  auto run = runs.rbegin();
+  for (int axis = dims.rank() - 1; axis >= 0; --axis) {
+    if (dims[axis] == 1) continue;
+    if (run->size == 1) ++run;
+    if (run->size % dims[axis] != 0) return std::nullopt;
+    strides[axis] = run->from_stride;
+    run->size /= dims[axis];
+    run->from_stride *= dims[axis];
+  }
+  return strides;
 }
 
 }  // namespace
@@ -163,6 +186,10 @@ Tensor Tensor::Reshape(const Dims& dims) const {
   if (!dims.is_known() || NumElements(dims) != numel_) {
     throw ValueError("cannot reshape ", meta_.dims, " to ", dims,
                      ": the element counts differ");
+  }
+  if (!contiguous_) {
+    if (const std::optional<Dims> strides = StridesFor(dims, *this))
+      return View(dims, *strides);
   }
   Tensor result = Contiguous();
   result.SetDense({dtype(), dims});

@@ -102,7 +102,7 @@ class PADDLET_API Tensor {
   Tensor Slice(int axis, int64_t start, int64_t count, int64_t step = 1) const;
   Tensor Transpose(const Dims& axes) const;
   Tensor BroadcastTo(const Dims& dims) const;
-  // A view if this tensor is contiguous, and otherwise a copy.
+  // A view if the strides allow one, and otherwise a copy.
   Tensor Reshape(const Dims& dims) const;
 
   // Copies. Contiguous and To return this tensor if it already is as asked.

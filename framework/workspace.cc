@@ -22,30 +22,12 @@ Workspace::Workspace(const Plan& plan)
       place_(plan.device.GetPlace()),
       errors_(plan.device),
       tensors_(plan.values.size()),
-      metas_(plan.graph.metas()),
       owns_block_(plan.values.size()),
-      kernel_plans_(plan.steps.size()),
-      infers_late_(plan.steps.size()),
+      shapes_(plan, tensors_.data()),
       is_overlapped_(plan.graph.results().size()) {
   if (!place_.is_cpu() && plan.steps.size() > 1 &&
       platform::ConfiguredCudaGraphBytes() > 0) {
     replayer_.emplace(place_);
-  }
-}
-
-template <typename Body>
-auto Workspace::NamingOnError(const Node& node, const Body& body) const {
-  const Node* at_fault = &node;
-  try {
-    try {
-      return body();
-    } catch (const MemberError& from_member) {
-      at_fault = from_member.member;
-      std::rethrow_exception(from_member.error);
-    }
-  } catch (Error& error) {
-    error.AddContext(plan_.graph.Describe(*at_fault, metas_.data()));
-    throw;
   }
 }
 
@@ -72,8 +54,11 @@ void Workspace::Execute(std::span<const Tensor> inputs,
     for (const auto& [id, tensor] : plan_.graph.constants())
       tensors_[id] = tensor;
     // Nothing of the caller's is written until all shapes have been accepted.
-    if (!shapes_are_current_) InferShapes();
-    if (shapes_are_static_) CheckResults(outputs);
+    if (!shapes_.are_current()) {
+      if (replayer_) replayer_->Forget();
+      shapes_.Infer();
+    }
+    if (shapes_.are_static()) CheckResults(outputs);
     if (place_.is_cpu() && plan_.state_writes.empty()) {
       Compute(outputs, outputs, around_step);
       if (!errors_.empty()) ThrowDeferredError();
@@ -101,7 +86,10 @@ void Workspace::Compute(std::span<const Tensor> outputs,
   for (size_t i = 0; i < plan_.steps.size(); ++i) {
     around_step([&] { RunStep(i, destinations); });
   }
-  if (!shapes_are_static_) CheckResults(outputs);
+  if (!shapes_.are_static() && !plan_.is_block) {
+    for (const ValueId id : plan_.graph.results()) shapes_.RequireValue(id);
+    CheckResults(outputs);
+  }
   Deliver(destinations);
 }
 
@@ -114,7 +102,8 @@ void Workspace::ComputeStaged(std::span<Tensor> outputs,
   for (size_t i = 0; i < outputs.size(); ++i) {
     if (outputs[i].place() == place_) staged_[i] = outputs[i];
   }
-  if (std::is_same_v<AroundStep, Untimed> && replayer_ && shapes_are_static_) {
+  if (std::is_same_v<AroundStep, Untimed> && replayer_ &&
+      shapes_.are_static()) {
     Replay(outputs);
   } else {
     Compute(outputs, staged_, around_step);
@@ -140,7 +129,7 @@ void Workspace::Replay(std::span<const Tensor> outputs) {
   for (const Plan::State& state : plan_.state_reads)
     bound_.push_back(tensors_[state.value]);
   for (size_t i = 0; i < staged_.size(); ++i) {
-    const auto& [dtype, dims] = metas_[plan_.graph.results()[i]];
+    const auto& [dtype, dims] = shapes_[plan_.graph.results()[i]];
     if (!staged_[i].defined()) staged_[i] = Tensor(dtype, dims, place_);
   }
   const auto run = [&] { Compute(outputs, staged_, Untimed()); };
@@ -154,8 +143,8 @@ void Workspace::Replay(std::span<const Tensor> outputs) {
 
 void Workspace::ThrowDeferredError() {
   if (const std::optional<MemberError> failure = errors_.Collect())
-    NamingOnError(*failure->member,
-                  [&] { std::rethrow_exception(failure->error); });
+    shapes_.NamingOnError(*failure->member,
+                          [&] { std::rethrow_exception(failure->error); });
 }
 
 void Workspace::Run(std::span<const Tensor> inputs, std::span<Tensor> outputs) {
@@ -183,66 +172,18 @@ std::vector<OpTiming> Workspace::Profile(std::span<const Tensor> inputs,
   for (size_t i = 0; i < timings.size(); ++i) {
     const Node& node = plan_.graph.nodes()[i];
     timings[i].type = node.def->type();
-    timings[i].description = plan_.graph.Describe(node, metas_.data());
+    timings[i].description = shapes_.Describe(node);
   }
   return timings;
 }
 
 void Workspace::Bind(const char* role, ValueId id, const Tensor& tensor) {
-  const std::string& name = plan_.graph.names()[id];
-  if (!tensor.defined()) {
-    throw ValueError("the ", role, " ", Quote(name), " has no value; expected ",
-                     plan_.graph.metas()[id]);
-  }
-  if (tensor.meta() != metas_[id]) {
-    RequireAsDeclared(role, name, tensor.meta(), plan_.graph.metas()[id]);
-    metas_[id] = tensor.meta();
-    shapes_are_current_ = false;
-  }
-  if (tensor.place() == place_) {
+  shapes_.Bind(role, id, tensor);
+  if (!tensor.defined() || tensor.place() == place_) {
     tensors_[id] = tensor;
   } else {
     tensors_[id] = tensor.To(place_);
   }
-}
-
-void Workspace::InferShapes() {
-  if (replayer_) replayer_->Forget();
-  for (size_t i = 0; i < plan_.steps.size(); ++i)
-    infers_late_[i] = !Replan(i, nullptr);
-  shapes_are_current_ = true;
-  shapes_are_static_ = std::ranges::count(infers_late_, true) == 0;
-}
-
-// Returns whether all the step's sizes are known.
-bool Workspace::Replan(size_t step, const Tensor* tensors) {
-  const Node& node = plan_.graph.nodes()[step];
-  bool is_known = true;
-  for (const Node& op :
-       node.members.empty() ? std::span(&node, 1) : std::span(node.members)) {
-    is_known &= NamingOnError(op, [&] { return InferShape(op, tensors); });
-  }
-  if (!is_known) return false;
-  NamingOnError(node, [&] {
-    plan_.steps[step].kernel->Replan(InferContext(node, metas_.data(), tensors),
-                                     kernel_plans_[step]);
-  });
-  return true;
-}
-
-bool Workspace::InferShape(const Node& node, const Tensor* tensors) {
-  // Inference starts from blank shapes, as it did when the program was checked.
-  for (const ValueId id : node.outputs.ids) metas_[id].dims = {};
-  InferContext ctx(node, metas_.data(), tensors);
-  node.def->infer_shape()(ctx);
-  const auto is_known = [&](ValueId id) { return metas_[id].dims.is_known(); };
-  if (tensors == nullptr &&
-      !(std::ranges::all_of(node.inputs.ids, is_known) &&
-        std::ranges::all_of(node.outputs.ids, is_known))) {
-    return false;
-  }
-  for (const ValueId id : node.outputs.ids) ByteSize(metas_[id]);
-  return true;
 }
 
 void Workspace::CheckResults(std::span<const Tensor> outputs) const {
@@ -250,14 +191,14 @@ void Workspace::CheckResults(std::span<const Tensor> outputs) const {
     if (outputs[i].defined()) CheckDestination(i, outputs[i]);
   }
   for (const Plan::State& state : plan_.state_writes) {
-    RequireAsDeclared("result", state.name, metas_[state.value],
+    RequireAsDeclared("result", state.name, shapes_[state.value],
                       state.declared);
   }
 }
 
 void Workspace::CheckDestination(size_t fetch,
                                  const Tensor& destination) const {
-  const TensorMeta& result = metas_[plan_.fetches[fetch]];
+  const TensorMeta& result = shapes_[plan_.fetches[fetch]];
   const auto subject = [&] {
     return StrCat("the tensor for the output ",
                   Quote(plan_.output_names[fetch]), " is ", destination.meta());
@@ -277,31 +218,52 @@ void Workspace::CheckDestination(size_t fetch,
 void Workspace::RunStep(size_t index, std::span<const Tensor> destinations) {
   const Node& node = plan_.graph.nodes()[index];
   const Plan::Step& step = plan_.steps[index];
-  const MemoryAccess access = node.def->access();
-  if (infers_late_[index]) Replan(index, tensors_.data());
-  NamingOnError(node, [&] {
-    if (access == MemoryAccess::kDense) {
-      for (const ValueId id : node.inputs.ids) {
-        if (!tensors_[id].is_contiguous()) MakeContiguous(id);
-      }
-    }
-    for (const ValueId id : node.outputs.ids) {
-      if (WritesInPlace(index, id, destinations)) {
-        tensors_[id] = destinations[plan_.values[id].result];
-        continue;
-      }
-      Tensor& output = tensors_[id];
-      // Usually the last run has left it with this layout.
-      if (output.numel() == 0 || !output.is_contiguous() ||
-          output.meta() != metas_[id]) {
-        output.SetDense(metas_[id]);
-      }
-      if (access != MemoryAccess::kView && !Inherit(index, id)) Provide(id);
-    }
-    step.kernel->Compute(ExecutionContext(node, tensors_.data(), plan_.device,
-                                          kernel_plans_[index], errors_));
-  });
+  shapes_.Complete(index);
+  if (step.is_sizing) {
+    for (const ValueId id : node.outputs.ids) tensors_[id] = shapes_.sizes(id);
+  } else {
+    const bool is_dynamic = node.def->access() == MemoryAccess::kDynamic;
+    shapes_.NamingOnError(node, [&] {
+      if (!is_dynamic) PrepareOperands(index, destinations);
+      shapes_.kernel(index).Compute(ExecutionContext(
+          node, tensors_.data(), plan_.device, shapes_.kernel_plan(index),
+          errors_, BlockOf(index)));
+    });
+    if (is_dynamic) shapes_.Observe(node);
+  }
   for (const ValueId id : step.last_uses) Release(id);
+}
+
+void Workspace::PrepareOperands(size_t index,
+                                std::span<const Tensor> destinations) {
+  const Node& node = plan_.graph.nodes()[index];
+  const MemoryAccess access = node.def->access();
+  if (access == MemoryAccess::kDense) {
+    for (const ValueId id : node.inputs.ids) {
+      if (!tensors_[id].is_contiguous()) MakeContiguous(id);
+    }
+  }
+  for (const ValueId id : node.outputs.ids) {
+    if (WritesInPlace(index, id, destinations)) {
+      tensors_[id] = destinations[plan_.values[id].result];
+      continue;
+    }
+    Tensor& output = tensors_[id];
+    // Usually the last run has left it with this layout.
+    if (output.numel() == 0 || !output.is_contiguous() ||
+        output.meta() != shapes_[id]) {
+      output.SetDense(shapes_[id]);
+    }
+    if (access != MemoryAccess::kView && !Inherit(index, id)) Provide(id);
+  }
+}
+
+Workspace* Workspace::BlockOf(size_t step) {
+  const Plan* plan = plan_.steps[step].block.get();
+  if (plan == nullptr) return nullptr;
+  std::unique_ptr<Workspace>& block = blocks_[step];
+  if (!block) block = std::make_unique<Workspace>(*plan);
+  return block.get();
 }
 
 // Whether a step can compute `id` straight into its destination. If not,
@@ -309,7 +271,7 @@ void Workspace::RunStep(size_t index, std::span<const Tensor> destinations) {
 bool Workspace::WritesInPlace(size_t step, ValueId id,
                               std::span<const Tensor> destinations) const {
   const int result = plan_.values[id].result;
-  if (result < 0 || !destinations[result].defined() || !shapes_are_static_) {
+  if (result < 0 || !destinations[result].defined() || !shapes_.are_static()) {
     return false;
   }
   const Tensor& destination = destinations[result];
@@ -323,7 +285,7 @@ bool Workspace::WritesInPlace(size_t step, ValueId id,
       destinations.size() == 1 && node.outputs.ids.size() == 1) {
     return true;
   }
-  return destination.dims() == metas_[id].dims &&
+  return destination.dims() == shapes_[id].dims &&
          (access == MemoryAccess::kElementwise ||
           destination.is_contiguous()) &&
          !is_overlapped_[result];
@@ -444,6 +406,7 @@ void Workspace::Deliver(std::span<Tensor> destinations) {
 // The value as a dense tensor that shares memory with nothing else.
 Tensor Workspace::Detach(ValueId id) {
   const Tensor& tensor = tensors_[id];
+  if (!tensor.defined()) return {};
   const bool is_private = tensor.storage_.use_count() == 1;
   return is_private && tensor.is_contiguous() ? tensor : tensor.Clone();
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <any>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -10,6 +10,7 @@
 #include "framework/executor.h"
 #include "framework/plan.h"
 #include "framework/replayer.h"
+#include "framework/shapes.h"
 #include "framework/tensor.h"
 
 namespace paddle::framework {
@@ -41,15 +42,12 @@ class Workspace {
   void ThrowDeferredError();
 
   void Bind(const char* role, ValueId id, const Tensor& tensor);
-  void InferShapes();
-  bool Replan(size_t step, const Tensor* tensors);
-  bool InferShape(const Node& node, const Tensor* tensors);
-  template <typename Body>
-  auto NamingOnError(const Node& node, const Body& body) const;
   void CheckResults(std::span<const Tensor> outputs) const;
   void CheckDestination(size_t fetch, const Tensor& destination) const;
 
   void RunStep(size_t index, std::span<const Tensor> destinations);
+  void PrepareOperands(size_t index, std::span<const Tensor> destinations);
+  Workspace* BlockOf(size_t step);
   bool WritesInPlace(size_t step, ValueId id,
                      std::span<const Tensor> destinations) const;
   bool OverlapsOthers(size_t result,
@@ -70,13 +68,10 @@ class Workspace {
 
   // By ValueId.
   std::vector<Tensor> tensors_;
-  std::vector<TensorMeta> metas_;
   std::vector<bool> owns_block_;  // Its memory returns to spare_ when it dies.
 
-  std::vector<std::any> kernel_plans_;  // By step.
-  bool shapes_are_current_ = false;
-  std::vector<bool> infers_late_;   // By step: its shapes depend on elements.
-  bool shapes_are_static_ = false;  // No step infers late.
+  Shapes shapes_;
+  std::map<size_t, std::unique_ptr<Workspace>> blocks_;  // By step.
 
   // By result: its destination shares memory with another, or with an input.
   std::vector<bool> is_overlapped_;

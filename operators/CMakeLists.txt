@@ -1,6 +1,10 @@
 target_sources(paddlet_objects PRIVATE
+  arguments.cc
   builtins.cc
+  control/control_ops.cc
   creation/assign_value_op.cc
+  creation/fill_ops.cc
+  elementwise/activation_ops.cc
   elementwise/binary_ops.cc
   elementwise/chain.cc
   elementwise/cpu/cpu_chain.cc
@@ -21,10 +25,18 @@ target_sources(paddlet_objects PRIVATE
   elementwise/ternary_ops.cc
   elementwise/traversal.cc
   elementwise/unary_ops.cc
+  index/indices.cc
   set_constant.cc
+  shape/join_ops.cc
+  shape/pad_ops.cc
   shape/remove_copies.cc
+  shape/reshape_ops.cc
+  shape/shape_op.cc
+  shape/slice_ops.cc
+  shape/slicing.cc
+  shape/split_ops.cc
   shape/tile_op.cc
-  shape/view_ops.cc)
+  shape/transpose_ops.cc)
 
 if(avx2 IN_LIST PADDLET_ISAS)
   target_sources(paddlet_objects PRIVATE
@@ -35,10 +47,15 @@ endif()
 
 paddlet_device_sources(paddlet_objects
   creation/eye_op.cc
-  creation/fill_constant_op.cc
-  creation/range_op.cc)
+  creation/fill.cc
+  creation/range_op.cc
+  index/gather_ops.cc
+  index/mask_ops.cc
+  index/top_k_op.cc)
 
 paddlet_isa_sources(elementwise/cpu/isa_loops.cc)
 
 add_subdirectory(elementwise/cuda)
+add_subdirectory(linalg)
+add_subdirectory(nn)
 add_subdirectory(reduce)

@@ -11,13 +11,32 @@ void RegisterBuiltinOps(OpRegistry& registry) {
   operators::RegisterUnaryOps(registry);
   operators::RegisterBinaryOps(registry);
   operators::RegisterTernaryOps(registry);
+  operators::RegisterActivationOps(registry);
   operators::RegisterAssignValue(registry);
   operators::RegisterEye(registry);
-  operators::RegisterFillConstant(registry);
+  operators::RegisterFillOps(registry);
   operators::RegisterRange(registry);
-  operators::RegisterViewOps(registry);
+  operators::RegisterReshapeOps(registry);
+  operators::RegisterTransposeOps(registry);
+  operators::RegisterSliceOps(registry);
+  operators::RegisterSplitOps(registry);
+  operators::RegisterJoinOps(registry);
+  operators::RegisterPadOps(registry);
+  operators::RegisterShape(registry);
   operators::RegisterTile(registry);
+  operators::RegisterGatherOps(registry);
+  operators::RegisterMaskOps(registry);
+  operators::RegisterTopK(registry);
   operators::RegisterReduceOps(registry);
+  operators::RegisterMatMulOps(registry);
+  operators::RegisterSum(registry);
+  operators::RegisterConvOps(registry);
+  operators::RegisterPool(registry);
+  operators::RegisterNormOps(registry);
+  operators::RegisterInterpolateOps(registry);
+  operators::RegisterSoftmaxOps(registry);
+  operators::RegisterRnn(registry);
+  operators::RegisterControlOps(registry);
 }
 
 std::span<const Pass> BuiltinPasses() {

@@ -3,7 +3,9 @@
 #pragma once
 
 #include "paddle/api/ops.h"
+#include "paddle/api/predictor.h"
 #include "paddle/api/program.h"
 #include "paddle/api/types.h"
+#include "paddle/io/model.h"
 #include "paddle/io/npy.h"
 #include "paddle/io/program_json.h"

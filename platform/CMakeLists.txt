@@ -25,6 +25,7 @@ if(WITH_GPU)
     cuda/compiler.cc
     cuda/gpu.cc
     cuda/kernel.cc
+    cuda/library.cc
     cuda/recorder.cc
     cuda/streams.cc
     cuda/transfer.cc)

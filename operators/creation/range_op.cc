@@ -1,13 +1,14 @@
 #include <algorithm>
-#include <array>
+#include <any>
 #include <cmath>
 #include <cstdint>
 #include <optional>
+#include <utility>
 
 #include "framework/op_kernel.h"
+#include "operators/arguments.h"
 #include "operators/elementwise/promotion.h"
 #include "operators/families.h"
-#include "operators/single_value.h"
 #include "platform/errors.h"
 #include "platform/for_range.h"
 
@@ -34,6 +35,15 @@ constexpr Parameter kStart = {"Start", "start"};
 constexpr Parameter kEnd = {"End", "end"};
 constexpr Parameter kStep = {"Step", "step"};
 
+// Nothing, until the tensor that gives it has been computed.
+std::optional<Scalar> TryRead(const InferContext& ctx,
+                              const Parameter& parameter) {
+  if (!ctx.HasInput(parameter.slot)) return ctx.Attr<Scalar>(parameter.attr);
+  RequireSingleValue(ctx, parameter.slot);
+  const framework::Tensor* tensor = ctx.InputTensor(parameter.slot);
+  return tensor ? std::optional(tensor->At(0)) : std::nullopt;
+}
+
 template <typename Number>
 Number ValueAs(const Scalar& scalar) {
   return scalar.Visit([](auto value) { return static_cast<Number>(value); });
@@ -56,9 +66,12 @@ struct RangeFunctor {
 template <typename DeviceContext, typename T>
 class RangeKernel : public framework::OpKernel<DeviceContext, T> {
  public:
+  void Replan(const InferContext& ctx, std::any& plan) const override {
+    plan = std::pair(TryRead(ctx, kStart).value(), TryRead(ctx, kStep).value());
+  }
+
   void Compute(const ExecutionContext& ctx) const override {
-    const Scalar start = Read(ctx, kStart);
-    const Scalar step = Read(ctx, kStep);
+    const auto& [start, step] = ctx.plan<std::pair<Scalar, Scalar>>();
     framework::Tensor& out = ctx.Output("Out");
     const platform::ForRange<DeviceContext> for_range(
         ctx.device_context<DeviceContext>(), out.numel(),
@@ -70,12 +83,6 @@ class RangeKernel : public framework::OpKernel<DeviceContext, T> {
       for_range(RangeFunctor<T, double>{out.data<T>(), start.To<double>(),
                                         step.To<double>()});
     }
-  }
-
- private:
-  static Scalar Read(const ExecutionContext& ctx, const Parameter& parameter) {
-    return ctx.HasInput(parameter.slot) ? ctx.Input(parameter.slot).At(0)
-                                        : ctx.Attr<Scalar>(parameter.attr);
   }
 };
 
@@ -100,15 +107,6 @@ void InferType(InferContext& ctx) {
     }
   }
   dtype = Promote(dtype, scalars);
-}
-
-// Nothing, until the tensor that gives it has been computed.
-std::optional<Scalar> TryRead(const InferContext& ctx,
-                              const Parameter& parameter) {
-  if (!ctx.HasInput(parameter.slot)) return ctx.Attr<Scalar>(parameter.attr);
-  RequireSingleValue(ctx, parameter.slot);
-  const framework::Tensor* tensor = ctx.InputTensor(parameter.slot);
-  return tensor ? std::optional(tensor->At(0)) : std::nullopt;
 }
 
 int64_t CountElements(const Scalar& start, const Scalar& end,

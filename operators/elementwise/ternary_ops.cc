@@ -2,9 +2,9 @@
 
 #include <optional>
 
+#include "operators/arguments.h"
 #include "operators/elementwise/elementwise_op.h"
 #include "operators/families.h"
-#include "operators/single_value.h"
 
 namespace paddle::operators {
 namespace {

@@ -3,6 +3,7 @@
 
 #include "framework/op_kernel.h"
 #include "framework/strided_copy.h"
+#include "operators/arguments.h"
 #include "operators/families.h"
 #include "platform/errors.h"
 
@@ -13,6 +14,9 @@ using framework::Dims;
 using framework::InferContext;
 using framework::Ints;
 using framework::Tensor;
+
+constexpr IntsArgument kTimes = {"repeat_times", "RepeatTimes",
+                                 "repeat_times_tensor"};
 
 // The entry for `axis` of a list that is padded in front, with 1s, to `rank`.
 int64_t Padded(const Dims& dims, int axis, int rank) {
@@ -43,7 +47,13 @@ class TileKernel : public framework::OpKernel<DeviceContext> {
 
 void InferShape(InferContext& ctx) {
   const Dims& from = ctx.Input("X").dims;
-  const Dims times = ctx.Attr<Ints>("repeat_times");
+  const std::optional<Ints> given = kTimes.Read(ctx);
+  if (!given) {
+    ctx.Output("Out").dims =
+        UnknownDims(std::max(from.rank(), kTimes.Count(ctx)));
+    return;
+  }
+  const Dims times = *given;
   if (std::ranges::any_of(times, [](int64_t count) { return count < 0; })) {
     throw ValueError("repeat_times is ", times,
                      "; expected counts of 0 or more");
@@ -60,16 +70,10 @@ void InferShape(InferContext& ctx) {
 }  // namespace
 
 void RegisterTile(framework::OpRegistry& ops) {
-  ops.Add(framework::OpDef("tile", "Copies of X laid side by side.")
-              .Input("X")
-              .Output("Out")
-              .Attr<Ints>("repeat_times",
-                          "How many copies along each of the last axes.")
-              .InferType([](InferContext& ctx) {
-                ctx.Output("Out").dtype = ctx.Input("X").dtype;
-              })
-              .InferShape(InferShape)
-              .Kernels<TileKernel>());
+  framework::OpDef op("tile", "Copies of X laid side by side.");
+  op.Input("X").Output("Out");
+  kTimes.AddTo(op, "How many copies along each of the last axes.");
+  ops.Add(op.InferType(KeepType).InferShape(InferShape).Kernels<TileKernel>());
 }
 
 }  // namespace paddle::operators

@@ -1,1 +1,1 @@
-target_sources(paddlet_objects PRIVATE ops.cc program.cc)
+target_sources(paddlet_objects PRIVATE ops.cc predictor.cc program.cc)

@@ -73,7 +73,7 @@ Var Program::AppendOp(const std::string& type, const VarSlots& inputs,
   int next = state_->next_temporary;
   for (const framework::SlotDef& slot :
        framework::OpRegistry::Global().Get(type).outputs()) {
-    if (slot.arity == framework::Arity::kOptional && !outputs.empty()) continue;
+    if (IsOptional(slot.arity) && !outputs.empty()) continue;
     std::string name;
     do {
       name = "tmp_" + std::to_string(next++);

@@ -3,6 +3,7 @@ add_library(paddlet_commands STATIC
   bench.cc
   command.cc
   command_line.cc
+  convert.cc
   cuda_kernels.cc
   devices.cc
   dot.cc

@@ -65,6 +65,7 @@ class Arguments {
 
 // Each is defined in the file of its name, and listed in command_line.cc.
 Command BenchCommand();
+Command ConvertCommand();
 Command DevicesCommand();
 Command InspectCommand();
 Command OpsCommand();

@@ -19,7 +19,7 @@ constexpr int kBadUsage = 2;
 Command HelpCommand();
 
 std::vector<Command> AllCommands() {
-  return {RunCommand(), InspectCommand(), BenchCommand(),
+  return {RunCommand(), InspectCommand(), BenchCommand(), ConvertCommand(),
           OpsCommand(), DevicesCommand(), HelpCommand()};
 }
 

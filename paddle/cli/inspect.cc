@@ -7,7 +7,7 @@
 #include "paddle/cli/dot.h"
 #include "paddle/cli/session.h"
 #include "paddle/cli/table.h"
-#include "paddle/io/program_json.h"
+#include "paddle/io/model/model_files.h"
 #include "platform/parse_number.h"
 
 namespace paddle::cli {
@@ -47,9 +47,14 @@ Strings ValueRow(const Graph& graph, ValueId id) {
   return {Escape(graph.names()[id]), StrCat(graph.metas()[id])};
 }
 
-Table InputTable(const Graph& graph) {
+Table InputTable(const Graph& graph, const ProgramDesc& program) {
   Table table;
-  for (const ValueId id : graph.inputs()) table.push_back(ValueRow(graph, id));
+  for (const ValueId id : graph.inputs()) {
+    Strings& row = table.emplace_back(ValueRow(graph, id));
+    const framework::VarDesc& var = *program.FindVar(graph.names()[id]);
+    if (var.meta != graph.metas()[id])
+      row.push_back(StrCat("saved for ", var.meta.dims));
+  }
   return table;
 }
 
@@ -147,7 +152,7 @@ void Inspect(const Arguments& arguments, std::ostream& out) {
                          arguments.flag(kSkipPassesFlag.name);
   const Strings skipped =
       optimizes ? ChosenSkippedPasses(arguments) : Strings{"all"};
-  const ProgramDesc program = LoadProgram(arguments.operands()[0]);
+  const ProgramDesc program = io::LoadProgramOfModel(arguments.operands()[0]);
   framework::Scope scope;
   const Plan plan(program, program.outputs(), CPUPlace(), scope, skipped);
   if (arguments.flag("--dot")) {
@@ -159,7 +164,7 @@ void Inspect(const Arguments& arguments, std::ostream& out) {
     PrintCudaKernels(graph, *architecture, out);
     return;
   }
-  PrintSection("inputs", InputTable(graph), out);
+  PrintSection("inputs", InputTable(graph, program), out);
   PrintSection("persistable", PersistableTable(program.block()), out);
   PrintSection("constants", ConstantTable(graph), out);
   PrintSection("ops", OpTable(graph, program.block()), out);

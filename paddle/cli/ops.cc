@@ -25,6 +25,7 @@ constexpr auto kLinePerItem = io::JsonLayout::kLinePerItem;
 
 std::string ArityName(Arity arity) {
   if (arity == Arity::kOne) return "one";
+  if (arity == Arity::kOptionalList) return "optional list";
   return arity == Arity::kOptional ? "optional" : "list";
 }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "framework/pass.h"
-#include "paddle/io/program_json.h"
 #include "platform/parse_number.h"
 #include "platform/threads.h"
 
@@ -54,7 +53,10 @@ framework::PreparedProgram LoadAndPrepare(const Arguments& arguments,
 
   framework::Executor executor(place);
   executor.SkipPasses(skipped);
-  program = LoadProgram(arguments.operands()[0]);
+  Model model = ChosenModel(arguments);
+  program = std::move(model.program);
+  for (const auto& [name, weight] : model.weights)
+    executor.scope().Set(name, weight.To(executor.place()));
   if (program.outputs().empty()) {
     throw ValueError(R"(the program has no outputs; list them in "outputs")");
   }
@@ -63,9 +65,15 @@ framework::PreparedProgram LoadAndPrepare(const Arguments& arguments,
 
 }  // namespace
 
+Model ChosenModel(const Arguments& arguments) {
+  return LoadModel(arguments.operands()[0],
+                   arguments.flag(kWeightsFlag.name).value_or(""));
+}
+
 std::vector<Flag> WithRunFlags(std::vector<Flag> own) {
   own.insert(own.end(),
-             {{"--place", "cpu|cuda:N", "Where to run. Default: cpu."},
+             {kWeightsFlag,
+              {"--place", "cpu|cuda:N", "Where to run. Default: cpu."},
               {"--threads", "N",
                "The most threads for an op. Default: the CPUs available."},
               kSkipPassesFlag,

@@ -7,13 +7,20 @@
 
 #include "framework/executor.h"
 #include "paddle/cli/command.h"
+#include "paddle/io/model.h"
 
 namespace paddle::cli {
 
 inline constexpr Flag kSkipPassesFlag = {"--skip-passes", "NAME,...|all",
                                          "Turn passes off."};
 
-// --place, --threads, --skip-passes and --profile, after `own`.
+inline constexpr Flag kWeightsFlag = {
+    "--weights", "PATH", "The weights, if they are not beside the program."};
+
+// The model that the first operand names.
+Model ChosenModel(const Arguments& arguments);
+
+// --weights, --place, --threads, --skip-passes and --profile, after `own`.
 std::vector<Flag> WithRunFlags(std::vector<Flag> own);
 
 framework::Strings ChosenSkippedPasses(const Arguments& arguments);

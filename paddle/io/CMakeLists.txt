@@ -9,3 +9,5 @@ target_sources(paddlet_objects PRIVATE
   npy_writer.cc
   program_json_reader.cc
   program_json_writer.cc)
+
+add_subdirectory(model)

@@ -1,3 +1,5 @@
+#include "paddle/io/program_json_reader.h"
+
 #include <utility>
 
 #include "paddle/io/attribute_json.h"
@@ -61,8 +63,10 @@ constexpr std::string_view kDeclaration =
 
 void ReadInputs(JsonValue root, ProgramDesc& program) {
   for (const auto& [key, json] : MembersAt(root, "inputs", kDeclarations)) {
-    json.RequireObject(kDeclaration, {"dtype", "shape"});
-    program.AddInput(ReadName(key), ReadMeta(json));
+    json.RequireObject(kDeclaration, {"dtype", "shape", "shape_is_hint"});
+    const std::optional<JsonValue> is_hint = json.Find("shape_is_hint");
+    program.AddInput(ReadName(key), ReadMeta(json),
+                     is_hint && is_hint->AsBool());
   }
 }
 
@@ -145,9 +149,7 @@ void RequireKnownVersion(JsonValue root) {
 
 }  // namespace
 
-ProgramDesc ParseProgram(std::string_view text) {
-  const io::JsonDocument document(text);
-  const JsonValue root = document.root();
+ProgramDesc io::ReadProgram(JsonValue root) {
   // First, since a newer version may well have keys that this one lacks.
   if (root.is_object()) RequireKnownVersion(root);
   root.RequireObject(
@@ -164,6 +166,10 @@ ProgramDesc ParseProgram(std::string_view text) {
     program.AddOutput(ReadName(name));
   }
   return program;
+}
+
+ProgramDesc ParseProgram(std::string_view text) {
+  return io::ReadProgram(io::JsonDocument(text).root());
 }
 
 ProgramDesc LoadProgram(const std::filesystem::path& path) {

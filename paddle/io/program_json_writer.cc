@@ -29,6 +29,7 @@ std::string Declaration(const VarDesc& var) {
       JsonMember("dtype", JsonString(DataTypeName(var.meta.dtype))),
       JsonMember("shape", JsonListOf(var.meta.dims, size_to_json))};
   if (var.persistable) members.push_back(JsonMember("persistable", "true"));
+  if (var.shape_is_hint) members.push_back(JsonMember("shape_is_hint", "true"));
   return JsonMember(var.name, JsonObject(members));
 }
 

@@ -23,9 +23,10 @@ target_link_libraries(_core PRIVATE paddlet_commands paddlet_options)
 target_compile_definitions(_core PRIVATE PADDLET_VERSION="${PROJECT_VERSION}")
 target_link_options(_core PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/native/exports.map LINKER:-z,nodelete)
-# The last two are where NVIDIA's own wheels, which PyTorch installs too, put NVRTC.
-set_target_properties(_core PROPERTIES
-  INSTALL_RPATH "$ORIGIN/lib;$ORIGIN/../nvidia/cu13/lib;$ORIGIN/../nvidia/cuda_nvrtc/lib")
+# Where NVIDIA's own wheels, which PyTorch installs too, put their libraries.
+set(nvidia cu13 cuda_nvrtc cublas cudnn)
+list(TRANSFORM nvidia REPLACE ".+" "$ORIGIN/../nvidia/\\0/lib")
+set_target_properties(_core PROPERTIES INSTALL_RPATH "$ORIGIN/lib;${nvidia}")
 
 install(TARGETS _core RUNTIME_DEPENDENCY_SET carried
         LIBRARY DESTINATION paddlet COMPONENT python EXCLUDE_FROM_ALL)
@@ -43,7 +44,8 @@ install(CODE [[
   endforeach()]] COMPONENT python EXCLUDE_FROM_ALL)
 
 # The licences of what is compiled in or carried, where the system has them.
-foreach(package libsleef-dev libxbyak-dev libxsimd-dev nlohmann-json3-dev robin-map-dev)
+foreach(package libeigen3-dev libprotobuf-dev libsleef-dev libxbyak-dev libxsimd-dev
+                nlohmann-json3-dev robin-map-dev)
   install(FILES /usr/share/doc/${package}/copyright OPTIONAL RENAME ${package}.txt
           DESTINATION paddlet/licenses COMPONENT python EXCLUDE_FROM_ALL)
 endforeach()

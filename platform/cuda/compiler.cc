@@ -4,11 +4,11 @@
 #include <dlfcn.h>
 #include <nvrtc.h>
 
-#include <cstdlib>
 #include <memory>
 #include <utility>
 #include <vector>
 
+#include "platform/cuda/library.h"
 #include "platform/cuda/runtime.h"
 #include "platform/errors.h"
 #include "platform/fingerprint.h"
@@ -42,22 +42,6 @@ struct Nvrtc {
   std::string version;
   std::string why_missing;
 };
-
-// The loader's search comes first, since it finds a copy that is loaded.
-void* OpenLibrary(const std::string& name) {
-  std::vector<std::string> folders = {""};
-  for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
-    const char* toolkit = std::getenv(variable);
-    if (toolkit != nullptr && *toolkit == '/')
-      folders.push_back(StrCat(toolkit, "/lib64/"));
-  }
-  folders.emplace_back("/usr/local/cuda/lib64/");
-  for (const std::string& folder : folders) {
-    const std::string path = folder + name;
-    if (void* library = dlopen(path.c_str(), RTLD_NOW)) return library;
-  }
-  return nullptr;
-}
 
 // NVRTC opens this by its name alone, and so would miss the one beside it.
 void OpenBuiltins(const Nvrtc& nvrtc) {

@@ -59,10 +59,12 @@ void FuseElementwiseOps(framework::Graph& graph,
                         const platform::DeviceContext& /*device*/) {
   std::vector<Node>& nodes = graph.mutable_nodes();
   if (nodes.size() < 2) return;
-  std::vector<int> kinds(nodes.size());
-  std::ranges::transform(nodes, kinds.begin(), [](const Node& node) {
-    return node.def->trait<ElementwiseRule>() != nullptr ? 0 : kUnjoinable;
-  });
+  // Sizes that were joined to data would not be known before the run.
+  const std::vector<bool> is_sizing = graph.FindSizingNodes();
+  std::vector<int> kinds(nodes.size(), kUnjoinable);
+  for (size_t i = 0; i < nodes.size(); ++i) {
+    if (nodes[i].def->trait<ElementwiseRule>() && !is_sizing[i]) kinds[i] = 0;
+  }
   Fuser fuser(graph);
   std::vector<Node> fused;
   for (const std::vector<int>& group : GroupNodes(nodes, kinds)) {

@@ -160,6 +160,50 @@ void BindBuilder(nb::module_& module) {
       });
 }
 
+void BindModel(nb::module_& module) {
+  const auto view = [](const nb::bytes& bytes) {
+    return std::string_view(bytes.c_str(), bytes.size());
+  };
+  nb::class_<Model>(module, "Model")
+      .def("__init__",
+           [](Model* self, const Program& program, const nb::dict& given) {
+             Weights weights;
+             for (const auto [name, value] : given) {
+               const Tensor weight = ToTensor(value);
+               Tensor& copy = weights[nb::str(name).c_str()] =
+                   Tensor(weight.dtype(), weight.dims());
+               copy.CopyFrom(weight);
+             }
+             new (self) Model{program, std::move(weights)};
+           })
+      .def_static("load",
+                  [](const std::filesystem::path& path,
+                     const std::filesystem::path& weights) {
+                    const ReleasedGil released;
+                    return LoadModel(path, weights);
+                  })
+      .def_static("parse",
+                  [view](const nb::bytes& program, const nb::bytes& weights) {
+                    return ParseModel(view(program), view(weights));
+                  })
+      .def("save",
+           [](const Model& self, const std::filesystem::path& path) {
+             SaveModel(path, self);
+           })
+      .def("program", [](const Model& self) { return Program(self.program); })
+      .def("weights",
+           [](const Model& self) {
+             nb::dict copies;
+             for (const auto& [name, weight] : self.weights)
+               copies[nb::cast(name)] = ToPython(weight.Clone());
+             return copies;
+           })
+      .def("prepare", [](const Model& self, Place place) -> PreparedProgram {
+        const ReleasedGil released;
+        return Predictor(self, place);
+      });
+}
+
 void BindExecutor(nb::module_& module) {
   nb::class_<PreparedProgram>(module, "PreparedProgram").def("run", Run);
 
@@ -192,6 +236,7 @@ void BindExecutor(nb::module_& module) {
 void BindProgram(nb::module_& module) {
   BindBuilder(module);
   BindExecutor(module);
+  BindModel(module);
   module.def("signature", Signature);
   module.def("suggest", Suggest);
 }

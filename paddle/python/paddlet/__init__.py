@@ -99,6 +99,7 @@ from paddlet._elementwise import (
 from paddlet._executor import Executor
 from paddlet._jit import jit
 from paddlet._manipulation import astype, broadcast_to, copy, permute_dims, reshape, tile, transpose
+from paddlet._model import Model, load
 from paddlet._program import (
     Program,
     Variable,
@@ -116,6 +117,7 @@ __all__ = [
     "CPUPlace",
     "CUDAPlace",
     "Executor",
+    "Model",
     "Program",
     "Tensor",
     "Variable",
@@ -178,6 +180,7 @@ __all__ = [
     "jit",
     "less",
     "less_equal",
+    "load",
     "log",
     "logical_and",
     "logical_not",

@@ -65,7 +65,7 @@ class Executor:
         on any device. With `return_numpy=False`, results are tensors on the executor's.
         """
         program = default_main_program() if program is None else require_program(program)
-        inputs = _inputs(program, feed or {})
+        inputs = inputs_of(program, feed or {})
         results = self._plan(program, _names(program, fetch_list)).run(inputs, ())
         return [result.numpy() for result in results] if return_numpy else results
 
@@ -97,7 +97,7 @@ def _name(program: Program, fetch: str | Variable) -> str:
     return fetch
 
 
-def _inputs(program: Program, feed: Mapping[str, Any]) -> tuple[Any, ...]:
+def inputs_of(program: Program, feed: Mapping[str, Any]) -> tuple[Any, ...]:
     names = program.input_names
     for name in feed.keys() - names:
         raise ValueError(f"the program has no input {name!r}{_core.suggest(str(name), names)}")

@@ -140,14 +140,20 @@ class Program:
         inputs: Mapping[str, Any] | None = None,
         attrs: Mapping[str, Any] | None = None,
     ) -> Variable:
-        """Appends any op that `paddlet ops` lists, and returns its output.
+        """Appends any op that `paddlet ops` lists, and returns its first output.
+
+        A slot that takes several tensors is given a list with a variable in it.
 
         >>> program = pl.Program()
         >>> y = program.append_op("scale", {"X": np.array([1.0, 2.0])}, {"scale": 3, "bias": 1})
         >>> pl.Executor().run(program, fetch_list=[y])
         [array([4., 7.])]
         """
-        slots = [(slot, self._variable(value)) for slot, value in (inputs or {}).items()]
+        slots = [
+            (slot, self._variable(item))
+            for slot, value in (inputs or {}).items()
+            for item in (value if _is_list_of_operands(value) else [value])
+        ]
         plain = {name: _plain(value) for name, value in (attrs or {}).items()}
         return self._builder.append_op(type, slots, plain)
 
@@ -178,6 +184,10 @@ class Program:
     def __setstate__(self, text: str) -> None:
         self._builder = _core.Builder.parse(text)
         self._traced_device = None
+
+
+def _is_list_of_operands(value: Any) -> bool:
+    return isinstance(value, list | tuple) and any(isinstance(item, Variable) for item in value)
 
 
 def _plain(attribute: Any) -> Any:

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "framework/tensor.h"
+
+namespace paddle::operators {
+
+// SetConstant, for code that knows neither the type nor the device.
+void Fill(framework::Tensor& dense, const framework::Scalar& value);
+
+}  // namespace paddle::operators

@@ -1,0 +1,45 @@
+// Tensors whose elements pick other elements.
+
+#pragma once
+
+#include <cstdint>
+
+#include "framework/op_context.h"
+#include "platform/hostdevice.h"
+
+namespace paddle::operators {
+
+// A dense tensor of int32 or int64, for a functor to read.
+struct Indices {
+  Indices(const framework::ExecutionContext& ctx, framework::Key slot);
+
+  HOSTDEVICE int64_t operator[](int64_t i) const {
+    return is_wide ? static_cast<const int64_t*>(data)[i]
+                   : static_cast<const int32_t*>(data)[i];
+  }
+
+  // Element `i`, if it is from `lowest` up to `size`; one below 0 counts from
+  // the end. Otherwise this is -1, and the run will throw.
+  HOSTDEVICE int64_t Within(int64_t i, int64_t lowest, int64_t size) const {
+    const int64_t index = (*this)[i];
+    if (index >= lowest && index < size)
+      return index < 0 ? index + size : index;
+#ifdef __CUDA_ARCH__
+    *error_flag = 1;
+    return -1;
+#else
+    Refuse(index, lowest, size);
+#endif
+  }
+
+  [[noreturn]] static void Refuse(int64_t index, int64_t lowest, int64_t size);
+
+  const void* data;
+  bool is_wide;
+  int32_t* error_flag = nullptr;  // Only on a GPU.
+};
+
+// Throws TypeError unless the slot holds int32 or int64.
+void RequireIndices(const framework::InferContext& ctx, framework::Key slot);
+
+}  // namespace paddle::operators

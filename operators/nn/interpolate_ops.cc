@@ -1,0 +1,234 @@
+// Resizing of images. Coordinates are worked out in float32, as PaddlePaddle
+// does, since a nearest pixel can depend on the rounding.
+
+#include <any>
+#include <array>
+#include <cmath>
+#include <string>
+#include <utility>
+
+#include "framework/op_kernel.h"
+#include "operators/arguments.h"
+#include "operators/families.h"
+#include "operators/nn/layout.h"
+#include "operators/nn/window.h"
+#include "operators/on_device.h"
+#include "platform/for_rows.h"
+
+namespace paddle::operators {
+namespace {
+
+using framework::Dims;
+using framework::Floats;
+using framework::InferContext;
+using framework::Ints;
+using framework::kUnknownSize;
+using framework::OpDef;
+using framework::Tensor;
+
+struct Method {
+  bool is_bilinear;
+  bool is_v2;  // It steps by 1 / scale, not by the ratio of the sizes.
+};
+
+// One axis.
+struct Stretch {
+  // The pixels on both sides of a point, and the second's weight.
+  struct Between {
+    int64_t first;
+    int64_t second;
+    float weight;
+  };
+
+  HOSTDEVICE int64_t Nearest(int64_t i) const {
+    const double point =
+        step * static_cast<float>(i) + (aligns_corners ? 0.5 : 0);
+    return std::min(static_cast<int64_t>(point), from - 1);
+  }
+
+  HOSTDEVICE Between Neighbours(int64_t i) const {
+    const auto index = static_cast<float>(i);
+    const float point = aligns_centres
+                            ? std::max(step * (index + 0.5F) - 0.5F, 0.0F)
+                            : step * index;
+    const int64_t first = std::min(static_cast<int64_t>(point), from - 1);
+    return {first, std::min(first + 1, from - 1),
+            point - static_cast<float>(first)};
+  }
+
+  int64_t from;
+  int64_t to;
+  float step;
+  bool aligns_corners;
+  bool aligns_centres;
+};
+
+using Resizing = std::array<Stretch, 2>;
+
+// Empty if none is given, and nothing until it has been computed.
+std::optional<Floats> ScalesOf(const InferContext& ctx) {
+  Floats scales = ctx.Attr<Floats>("scale");
+  if (ctx.HasInput("Scale")) {
+    const Tensor* given = ctx.InputTensor("Scale");
+    if (given == nullptr) return std::nullopt;
+    scales.resize(std::min<int64_t>(given->numel(), 3));
+    for (size_t i = 0; i < scales.size(); ++i)
+      scales[i] = given->At(static_cast<int64_t>(i)).To<double>();
+  }
+  if (scales.size() > 2 ||
+      !std::ranges::all_of(scales, [](double scale) { return scale > 0; })) {
+    throw ValueError("scale is ", framework::ToString(scales),
+                     "; expected one or two numbers above 0");
+  }
+  if (scales.size() == 1) scales.push_back(scales[0]);
+  return scales;
+}
+
+Resizing ResizingOf(const InferContext& ctx, const Dims& dims) {
+  constexpr IntsArgument kSize = {"out_h", "OutSize", "SizeTensor"};
+  const std::optional<Floats> scales =
+      ctx.HasInput("SizeTensor") ? Floats() : ScalesOf(ctx);
+  const bool is_scaled = scales && !scales->empty();
+  const bool is_sized = kSize.Slot(ctx).has_value();
+  const std::optional<Ints> sizes =
+      is_sized ? kSize.Read(ctx)
+               : Ints{ctx.Attr<int64_t>("out_h"), ctx.Attr<int64_t>("out_w")};
+  const bool aligns_corners = ctx.Attr<bool>("align_corners");
+  Resizing resizing;
+  for (size_t axis = 0; axis < 2; ++axis) {
+    auto& [from, to, step, corners, centres] = resizing[axis];
+    resizing[axis] = {dims[static_cast<int>(axis) + 2], kUnknownSize, 0,
+                      aligns_corners,
+                      !aligns_corners && ctx.Attr<int64_t>("align_mode") == 0};
+    RequireSpatialSize(from, "the image");
+    if (!scales || !sizes) continue;
+    const auto scale = static_cast<float>(is_scaled ? (*scales)[axis] : 0);
+    if (is_sized || !is_scaled) {
+      to = AsPair(*sizes, "the size", 1)[axis];
+    } else if (from != kUnknownSize) {
+      to = platform::Convert<int64_t>(static_cast<float>(from) * scale);
+      RequireSpatialSize(to, "the result");
+    }
+    if (aligns_corners) {
+      step = to > 1 ? static_cast<float>(from - 1) / static_cast<float>(to - 1)
+                    : 0;
+    } else if (to > 1) {
+      step = is_scaled && ctx.def().trait<Method>()->is_v2
+                 ? static_cast<float>(1.0 / scale)
+                 : static_cast<float>(from) / static_cast<float>(to);
+    }
+  }
+  return resizing;
+}
+
+template <typename T>
+struct ResizeFunctor {
+  using Real = ComputeType<T>;
+
+  template <typename Team>
+  HOSTDEVICE void operator()(int64_t row, Team team) const {
+    const Stretch down = resizing[0];
+    const Stretch across = resizing[1];
+    const T* plane = x + row / down.to * down.from * across.from;
+    T* to = out + row * across.to;
+    if (!is_bilinear) {
+      const T* line = plane + down.Nearest(row % down.to) * across.from;
+      for (int64_t i = team.lane; i < across.to; i += team.size)
+        to[i] = line[across.Nearest(i)];
+      return;
+    }
+    const auto mix = [](Real first, Real second, Real weight) {
+      return first * (1 - weight) + second * weight;
+    };
+    const Stretch::Between ys = down.Neighbours(row % down.to);
+    for (int64_t i = team.lane; i < across.to; i += team.size) {
+      const Stretch::Between xs = across.Neighbours(i);
+      const auto along = [&](int64_t y) {
+        return mix(static_cast<Real>(plane[y * across.from + xs.first]),
+                   static_cast<Real>(plane[y * across.from + xs.second]),
+                   xs.weight);
+      };
+      to[i] = T(mix(along(ys.first), along(ys.second), ys.weight));
+    }
+  }
+
+  const T* x;
+  T* out;
+  Resizing resizing;
+  bool is_bilinear;
+};
+
+template <typename DeviceContext, typename T>
+class InterpolateKernel : public framework::OpKernel<DeviceContext, T> {
+ public:
+  void Replan(const InferContext& ctx, std::any& plan) const override {
+    plan = ResizingOf(
+        ctx, Layout(ctx, "data_layout", 4).ToKernel(ctx.Input("X").dims));
+  }
+
+  void Compute(const framework::ExecutionContext& ctx) const override {
+    const auto resize = [&ctx](const Tensor& x, Tensor& out) {
+      if (x.dims() == out.dims()) return out.CopyFrom(x);
+      const auto& resizing = ctx.plan<Resizing>();
+      ForRows(ctx.device_context<DeviceContext>(), out.numel() / resizing[1].to,
+              resizing[1].to, 2,
+              ResizeFunctor<T>{x.data<T>(), out.data<T>(), resizing,
+                               ctx.def().trait<Method>()->is_bilinear});
+    };
+    Layout(ctx, "data_layout", 4)
+        .Run(ctx.Input("X"), ctx.Output("Out"), resize);
+  }
+};
+
+void InferShape(InferContext& ctx) {
+  RequireRank(ctx, "X", 4);
+  const Layout layout(ctx, "data_layout", 4);
+  const Dims dims = layout.ToKernel(ctx.Input("X").dims);
+  const auto [down, across] = ResizingOf(ctx, dims);
+  ctx.Output("Out").dims =
+      layout.FromKernel({dims[0], dims[1], down.to, across.to});
+}
+
+OpDef InterpolateOp(std::string type, std::string doc, Method method) {
+  using framework::Arity;
+  OpDef op(std::move(type), std::move(doc));
+  Layout::AddTo(op, "data_layout");
+  return op.Input("X")
+      .Input("OutSize", Arity::kOptional)
+      .Input("SizeTensor", Arity::kOptionalList)
+      .Input("Scale", Arity::kOptional)
+      .Output("Out")
+      .Attr<Floats>("scale",
+                    "The factors, unless an input gives them or the size.", {})
+      .Attr<int64_t>("out_h", "Else, the result's height.", -1)
+      .Attr<int64_t>("out_w", "And its width.", -1)
+      .Attr<bool>("align_corners",
+                  "Whether the corner pixels' centres coincide.", true)
+      .Attr<int64_t>(
+          "align_mode",
+          "Else, for bilinear: with 0 the images' edges coincide, and with 1 "
+          "the first pixels' centres.",
+          1)
+      .Trait(method)
+      .InferType(KeepType)
+      .InferShape(InferShape)
+      .Access(framework::MemoryAccess::kStrided)
+      .Kernels<InterpolateKernel>(framework::FloatTypes());
+}
+
+}  // namespace
+
+void RegisterInterpolateOps(framework::OpRegistry& ops) {
+  ops.Add(InterpolateOp("nearest_interp_v2", "X resized, by the nearest pixel.",
+                        {.is_bilinear = false, .is_v2 = true}));
+  ops.Add(InterpolateOp("bilinear_interp_v2", "X resized, between four pixels.",
+                        {.is_bilinear = true, .is_v2 = true}));
+  ops.Add(InterpolateOp("nearest_interp",
+                        "nearest_interp_v2, but scale only sets the size.",
+                        {.is_bilinear = false, .is_v2 = false}));
+  ops.Add(InterpolateOp("bilinear_interp",
+                        "bilinear_interp_v2, but scale only sets the size.",
+                        {.is_bilinear = true, .is_v2 = false}));
+}
+
+}  // namespace paddle::operators

@@ -1,0 +1,14 @@
+// For a build without cuDNN's header.
+
+#include "operators/nn/cudnn.h"
+
+namespace paddle::operators {
+
+CudnnConvolution PlanWithCudnn(Place /*place*/,
+                               const Convolution& /*convolution*/,
+                               const ConvolutionShapes& /*shapes*/,
+                               bool /*is_transposed*/) {
+  return nullptr;
+}
+
+}  // namespace paddle::operators

@@ -1,0 +1,270 @@
+// Stacked recurrent layers. One product applies the input weights to all of a
+// sequence; each step is then a product with the state, and a functor.
+
+#include <cmath>
+#include <optional>
+#include <vector>
+
+#include "framework/op_kernel.h"
+#include "operators/arguments.h"
+#include "operators/families.h"
+#include "operators/index/indices.h"
+#include "operators/linalg/matmul.h"
+#include "operators/on_device.h"
+#include "platform/for_range.h"
+
+namespace paddle::operators {
+namespace {
+
+using framework::Arity;
+using framework::Dims;
+using framework::ExecutionContext;
+using framework::InferContext;
+using framework::kUnknownSize;
+using framework::Tensor;
+
+enum class Cell : uint8_t { kLstm, kGru, kTanh, kRelu };
+
+// A "sweep" is one layer in one direction.
+struct Network {
+  explicit Network(const framework::OpContext& ctx)
+      : cell(ctx.Choice<Cell>("mode")),
+        layers(ctx.Attr<int64_t>("num_layers")),
+        directions(ctx.Attr<bool>("is_bidirec") ? 2 : 1),
+        hidden(ctx.Attr<int64_t>("hidden_size")) {
+    if (std::min(layers, hidden) < 1 || std::max(layers, hidden) > INT32_MAX) {
+      throw ValueError("num_layers is ", layers, " and hidden_size is ", hidden,
+                       "; expected from 1 to ", INT32_MAX);
+    }
+  }
+
+  int64_t sweeps() const { return layers * directions; }
+  size_t states() const { return cell == Cell::kLstm ? 2 : 1; }
+  HOSTDEVICE int64_t gates() const {
+    return (cell == Cell::kLstm ? 4 : cell == Cell::kGru ? 3 : 1) * hidden;
+  }
+
+  // Where in WeightList: each sweep's two matrices, then each one's two biases.
+  static size_t Matrix(int64_t sweep, int of_state) {
+    return 2 * sweep + of_state;
+  }
+  size_t Bias(int64_t sweep, int of_state) const {
+    return Matrix(sweeps() + sweep, of_state);
+  }
+
+  Cell cell;
+  int64_t layers;
+  int64_t directions;
+  int64_t hidden;
+};
+
+template <typename T>
+struct StepFunctor {
+  using Real = ComputeType<T>;
+
+  struct Projection {
+    const T* products;  // [batch, gates]
+    const T* bias;      // Or null.
+  };
+
+  HOSTDEVICE static Real Sigmoid(Real x) { return 1 / (1 + std::exp(-x)); }
+
+  HOSTDEVICE void operator()(int64_t i) const {
+    const int64_t sample = i / network.hidden;
+    const int64_t unit = i % network.hidden;
+    T& output = out[sample * network.directions * network.hidden + unit];
+    if (lengths && time >= (*lengths)[sample]) {
+      output = T(0);
+      return;
+    }
+    const auto part = [&](const Projection& projection, int gate) {
+      const int64_t column = gate * network.hidden + unit;
+      const auto product = static_cast<Real>(
+          projection.products[sample * network.gates() + column]);
+      return projection.bias
+                 ? product + static_cast<Real>(projection.bias[column])
+                 : product;
+    };
+    const auto sum = [&](int gate) {
+      return part(of_input, gate) + part(of_state, gate);
+    };
+    Real next = 0;
+    if (network.cell == Cell::kLstm) {
+      const Real memory = Sigmoid(sum(1)) * static_cast<Real>(memories[i]) +
+                          Sigmoid(sum(0)) * std::tanh(sum(2));
+      memories[i] = T(memory);
+      next = Sigmoid(sum(3)) * std::tanh(memory);
+    } else if (network.cell == Cell::kGru) {
+      const Real candidate =
+          std::tanh(part(of_input, 2) + Sigmoid(sum(0)) * part(of_state, 2));
+      next = (static_cast<Real>(state[i]) - candidate) * Sigmoid(sum(1)) +
+             candidate;
+    } else {
+      next = network.cell == Cell::kTanh ? std::tanh(sum(0))
+             : sum(0) < 0                ? 0
+                                         : sum(0);
+    }
+    output = state[i] = T(next);
+  }
+
+  Network network;
+  Projection of_input;
+  Projection of_state;
+  T* state;
+  T* memories;
+  T* out;
+  int64_t time;
+  std::optional<Indices> lengths;
+};
+
+template <typename DeviceContext, typename T>
+class RnnKernel : public framework::OpKernel<DeviceContext, T> {
+ public:
+  explicit RnnKernel(const InferContext& ctx) : network_(ctx) {}
+
+  void Compute(const ExecutionContext& ctx) const override {
+    std::vector<Tensor> states;
+    for (size_t i = 0; i < network_.states(); ++i) {
+      const Tensor& initial = ctx.Input("PreState", i);
+      states.push_back(
+          ctx.HasOutput("State")
+              ? ctx.Output("State", i)
+              : Tensor(initial.dtype(), initial.dims(), ctx.GetPlace()));
+      states.back().CopyFrom(initial);
+    }
+    const Tensor& last = ctx.Output("Out");
+    if (last.numel() == 0) return;
+    Tensor x = ctx.Input("Input");
+    for (int64_t layer = 0; layer < network_.layers; ++layer) {
+      Tensor y = layer + 1 == network_.layers
+                     ? last
+                     : Tensor(last.dtype(), last.dims(), ctx.GetPlace());
+      for (int64_t direction = 0; direction < network_.directions; ++direction)
+        Sweep(ctx, layer * network_.directions + direction, x, states, y);
+      x = y;
+    }
+  }
+
+ private:
+  void Sweep(const ExecutionContext& ctx, int64_t sweep, const Tensor& x,
+             const std::vector<Tensor>& states, Tensor& y) const {
+    const auto matrix = [&](int of_state) {
+      return Transposed(
+          ctx.Input("WeightList", Network::Matrix(sweep, of_state)));
+    };
+    const auto bias = [&](int of_state) {
+      const size_t index = network_.Bias(sweep, of_state);
+      return index < ctx.InputCount("WeightList")
+                 ? ctx.Input("WeightList", index).data<T>()
+                 : nullptr;
+    };
+    const int64_t steps = x.dims()[0];
+    const int64_t batch = x.dims()[1];
+    const int64_t direction = sweep % network_.directions;
+    const Tensor of_inputs(x.dtype(), {steps, batch, network_.gates()},
+                           x.place());
+    const Tensor of_state(x.dtype(), {1, batch, network_.gates()}, x.place());
+    MatMul(x, matrix(0), of_inputs);
+
+    Tensor state = states.front().Slice(0, sweep, 1);
+    StepFunctor<T> step = {network_,
+                           {nullptr, bias(0)},
+                           {of_state.data<T>(), bias(1)},
+                           state.data<T>(),
+                           states.back().Slice(0, sweep, 1).data<T>()};
+    if (ctx.HasInput("SequenceLength"))
+      step.lengths = Indices(ctx, "SequenceLength");
+    const platform::ForRange<DeviceContext> for_range(
+        ctx.device_context<DeviceContext>(), state.numel(), 40);
+    const Tensor recurrent = matrix(1);
+    for (int64_t i = 0; i < steps; ++i) {
+      step.time = direction == 0 ? i : steps - 1 - i;
+      step.of_input.products =
+          of_inputs.data<T>() + step.time * of_state.numel();
+      step.out = y.data<T>() + step.time * y.strides()[0] +
+                 direction * network_.hidden;
+      MatMul(state, recurrent, of_state);
+      for_range(step);
+    }
+  }
+
+  Network network_;
+};
+
+void InferType(InferContext& ctx) {
+  const framework::DataType dtype = ctx.Input("Input").dtype;
+  RequireType(ctx, "PreState", dtype);
+  RequireType(ctx, "WeightList", dtype);
+  RequireIndices(ctx, "SequenceLength");
+  KeepType(ctx);
+  for (size_t i = 0; i < ctx.OutputCount("State"); ++i)
+    ctx.Output("State", i).dtype = dtype;
+}
+
+void CheckWeights(const InferContext& ctx, const Network& network,
+                  int64_t features) {
+  const auto count = static_cast<int64_t>(ctx.InputCount("WeightList"));
+  if (count != 2 * network.sweeps() && count != 4 * network.sweeps()) {
+    throw ValueError("WeightList has ", count, " tensors; expected ",
+                     4 * network.sweeps(), ", or half as many without biases");
+  }
+  for (int64_t sweep = 0; sweep < network.sweeps(); ++sweep) {
+    const int64_t inputs = sweep < network.directions
+                               ? features
+                               : network.directions * network.hidden;
+    for (const int of_state : {0, 1}) {
+      RequireShape(ctx, "WeightList",
+                   {network.gates(), of_state == 1 ? network.hidden : inputs},
+                   Network::Matrix(sweep, of_state));
+      if (count == 4 * network.sweeps())
+        RequireShape(ctx, "WeightList", {network.gates()},
+                     network.Bias(sweep, of_state));
+    }
+  }
+}
+
+void InferShape(InferContext& ctx) {
+  const Network network(ctx);
+  RequireRank(ctx, "Input", 3);
+  const Dims& x = ctx.Input("Input").dims;
+  const int64_t features = ctx.Attr<int64_t>("input_size");
+  RequireShape(ctx, "Input", {x[0], x[1], features});
+  RequireShape(ctx, "SequenceLength", {x[1]});
+  CheckWeights(ctx, network, x[2] == kUnknownSize ? features : x[2]);
+  if (ctx.InputCount("PreState") != network.states() ||
+      (ctx.HasOutput("State") &&
+       ctx.OutputCount("State") != network.states())) {
+    throw ValueError("PreState and State must each have ",
+                     network.states() == 2 ? "two tensors" : "one tensor");
+  }
+  const Dims state = {network.sweeps(), x[1], network.hidden};
+  for (size_t i = 0; i < network.states(); ++i) {
+    RequireShape(ctx, "PreState", state, i);
+    if (ctx.HasOutput("State")) ctx.Output("State", i).dims = state;
+  }
+  ctx.Output("Out").dims = {x[0], x[1], network.directions * network.hidden};
+}
+
+}  // namespace
+
+void RegisterRnn(framework::OpRegistry& ops) {
+  ops.Add(
+      framework::OpDef("rnn", "Recurrent layers over [time, batch, features].")
+          .Input("Input")
+          .Input("PreState", Arity::kList)
+          .Input("WeightList", Arity::kList)
+          .Input("SequenceLength", Arity::kOptional)
+          .Output("Out")
+          .Output("State", Arity::kOptionalList)
+          .ChoiceAttr("mode", "The kind of cell.",
+                      {"LSTM", "GRU", "RNN_TANH", "RNN_RELU"})
+          .Attr<int64_t>("hidden_size", "The size of a state.")
+          .Attr<int64_t>("input_size", "If not -1, the number of features.", -1)
+          .Attr<int64_t>("num_layers", "How many are stacked.", 1)
+          .Attr<bool>("is_bidirec", "Whether each also runs backwards.", false)
+          .InferType(InferType)
+          .InferShape(InferShape)
+          .Kernels<RnnKernel>(framework::FloatTypes()));
+}
+
+}  // namespace paddle::operators

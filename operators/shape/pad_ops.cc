@@ -1,0 +1,182 @@
+// Padding, as copies of boxes: X into the middle, and then, an axis at a time,
+// the two margins from what is already there.
+
+#include <any>
+#include <string>
+#include <utility>
+
+#include "framework/op_kernel.h"
+#include "operators/arguments.h"
+#include "operators/creation/fill.h"
+#include "operators/families.h"
+#include "platform/errors.h"
+
+namespace paddle::operators {
+namespace {
+
+using framework::Dims;
+using framework::InferContext;
+using framework::Ints;
+using framework::kUnknownSize;
+using framework::OpDef;
+using framework::Scalar;
+using framework::Tensor;
+
+constexpr IntsArgument kPaddings = {"paddings", "Paddings"};
+
+enum class Mode : uint8_t { kConstant, kReflect, kReplicate, kCircular };
+
+// By axis.
+struct Padding {
+  Dims before;
+  Dims after;
+  Mode mode = Mode::kConstant;
+  Scalar value;
+};
+
+// Nothing, until the amounts have been computed.
+using PaddingRule = std::optional<Padding> (*)(const InferContext&);
+
+std::optional<Ints> Amounts(const InferContext& ctx, int count) {
+  std::optional<Ints> amounts = kPaddings.Read(ctx);
+  if (amounts &&
+      (std::ssize(*amounts) != count ||
+       std::ranges::any_of(*amounts, [](int64_t n) { return n < 0; }))) {
+    throw ValueError("paddings is ", framework::ToString(*amounts),
+                     "; expected ", count, " amounts of 0 or more");
+  }
+  return amounts;
+}
+
+std::optional<Padding> OfEveryAxis(const InferContext& ctx) {
+  const int rank = ctx.Input("X").dims.rank();
+  const std::optional<Ints> amounts = Amounts(ctx, 2 * rank);
+  if (!amounts) return std::nullopt;
+  Padding padding = {.value = ctx.Attr<Scalar>("pad_value")};
+  for (size_t i = 0; i < amounts->size(); ++i)
+    (i % 2 == 0 ? padding.before : padding.after).push_back((*amounts)[i]);
+  return padding;
+}
+
+std::optional<Padding> OfThreeAxes(const InferContext& ctx) {
+  RequireRank(ctx, "X", 5);
+  const std::optional<Ints> amounts = Amounts(ctx, 6);
+  if (!amounts) return std::nullopt;
+  Padding padding = {Dims::Filled(5, 0), Dims::Filled(5, 0),
+                     ctx.Choice<Mode>("mode"), ctx.Attr<Scalar>("value")};
+  const int width = ctx.Attr<std::string>("data_format") == "NCDHW" ? 4 : 3;
+  for (size_t i = 0; i < amounts->size(); ++i) {
+    Dims& side = i % 2 == 0 ? padding.before : padding.after;
+    side[width - static_cast<int>(i / 2)] = (*amounts)[i];
+  }
+  return padding;
+}
+
+std::optional<Padding> PaddingOf(const InferContext& ctx) {
+  return (*ctx.def().trait<PaddingRule>())(ctx);
+}
+
+void InferShape(InferContext& ctx) {
+  const auto& [dtype, from] = ctx.Input("X");
+  Dims& result = ctx.Output("Out").dims;
+  result = UnknownDims(from.rank());
+  const std::optional<Padding> padding = PaddingOf(ctx);
+  if (!padding) return;
+  padding->value.RequireFitsIn(dtype);
+  for (int axis = 0; axis < from.rank(); ++axis) {
+    if (from[axis] == kUnknownSize) continue;
+    const int64_t widest =
+        std::max(padding->before[axis], padding->after[axis]);
+    const int64_t needed = padding->mode == Mode::kReflect ? widest : 0;
+    if (padding->mode != Mode::kConstant && widest > 0 &&
+        from[axis] <= needed) {
+      throw ValueError("axis ", axis, " has size ", from[axis],
+                       ", too little for a margin of ", widest,
+                       " in this mode");
+    }
+    if (__builtin_add_overflow(from[axis], padding->before[axis],
+                               &result[axis]) ||
+        __builtin_add_overflow(result[axis], padding->after[axis],
+                               &result[axis]))
+      throw OutOfMemoryError("a padded size is more than 64 bits can count");
+  }
+}
+
+// Fills `count` positions from `to` on, outside the `size` from `first` on.
+void FillMargin(const Tensor& box, int axis, int64_t first, int64_t size,
+                int64_t to, int64_t count, Mode mode) {
+  const int64_t edge = to < first ? first : first + size - 1;
+  if (mode == Mode::kReplicate) {
+    box.Slice(axis, to, count).CopyFrom(box.Slice(axis, edge, 1));
+  } else if (mode == Mode::kReflect) {
+    box.Slice(axis, to, count)
+        .CopyFrom(box.Slice(axis, 2 * edge - to, count, -1));
+  } else {
+    for (const int64_t end = to + count; to < end; to += count) {
+      const int64_t phase = ((to - first) % size + size) % size;
+      count = std::min(end - to, size - phase);
+      box.Slice(axis, to, count)
+          .CopyFrom(box.Slice(axis, first + phase, count));
+    }
+  }
+}
+
+template <typename DeviceContext>
+class PadKernel : public framework::OpKernel<DeviceContext> {
+ public:
+  void Replan(const InferContext& ctx, std::any& plan) const override {
+    plan = PaddingOf(ctx).value();
+  }
+
+  void Compute(const framework::ExecutionContext& ctx) const override {
+    const auto& [before, after, mode, value] = ctx.plan<Padding>();
+    const Tensor& x = ctx.Input("X");
+    Tensor& out = ctx.Output("Out");
+    // All of the axes up to `last`, and X's part of the others.
+    const auto box = [&, &before = before](int last) {
+      Tensor view = out;
+      for (int axis = last + 1; axis < x.rank(); ++axis)
+        view = view.Slice(axis, before[axis], x.dims()[axis]);
+      return view;
+    };
+    if (mode == Mode::kConstant) Fill(out, value);
+    box(-1).CopyFrom(x);
+    for (int axis = 0; axis < x.rank() && mode != Mode::kConstant; ++axis) {
+      const int64_t first = before[axis];
+      const int64_t size = x.dims()[axis];
+      if (first > 0) FillMargin(box(axis), axis, first, size, 0, first, mode);
+      if (after[axis] > 0)
+        FillMargin(box(axis), axis, first, size, first + size, after[axis],
+                   mode);
+    }
+  }
+};
+
+OpDef PadOp(std::string type, std::string doc, PaddingRule rule,
+            std::string paddings_doc) {
+  OpDef op(std::move(type), std::move(doc));
+  op.Input("X").Output("Out");
+  kPaddings.AddTo(op, std::move(paddings_doc));
+  return op.Trait(rule)
+      .InferType(KeepType)
+      .InferShape(InferShape)
+      .Access(framework::MemoryAccess::kStrided)
+      .Kernels<PadKernel>();
+}
+
+}  // namespace
+
+void RegisterPadOps(framework::OpRegistry& ops) {
+  ops.Add(PadOp("pad", "X with a constant round it.", OfEveryAxis,
+                "Before and after each axis in turn.")
+              .Attr<Scalar>("pad_value", "The constant.", 0));
+  ops.Add(PadOp("pad3d", "X with margins on its three spatial axes.",
+                OfThreeAxes, "Left, right, top, bottom, front and back.")
+              .ChoiceAttr("mode", "What the margins hold.",
+                          {"constant", "reflect", "replicate", "circular"})
+              .Attr<Scalar>("value", "The constant.", 0)
+              .ChoiceAttr("data_format", "Where the channels are.",
+                          {"NCDHW", "NDHWC"}));
+}
+
+}  // namespace paddle::operators

@@ -1,0 +1,193 @@
+// The ops that keep X's elements in their order. The result is a view of X,
+// unless its strides allow none.
+
+#include <algorithm>
+#include <string>
+#include <utility>
+
+#include "framework/op_kernel.h"
+#include "operators/arguments.h"
+#include "operators/families.h"
+#include "platform/errors.h"
+
+namespace paddle::operators {
+namespace {
+
+using framework::Dims;
+using framework::InferContext;
+using framework::Ints;
+using framework::kUnknownSize;
+using framework::OpDef;
+using framework::Tensor;
+
+constexpr IntsArgument kNewShape = {"shape", "Shape", "ShapeTensor"};
+constexpr IntsArgument kExpandedShape = {"shape", "Shape",
+                                         "expand_shapes_tensor"};
+constexpr IntsArgument kSqueezedAxes = {"axes", "AxesTensor"};
+constexpr IntsArgument kNewAxes = {"axes", "AxesTensor", "AxesTensorList"};
+
+template <typename DeviceContext, Tensor (Tensor::*kView)(const Dims&) const>
+class ViewKernel : public framework::OpKernel<DeviceContext> {
+ public:
+  void Compute(const framework::ExecutionContext& ctx) const override {
+    Tensor& out = ctx.Output("Out");
+    out = (ctx.Input("X").*kView)(out.dims());
+  }
+};
+
+template <auto kView = &Tensor::Reshape>
+OpDef ViewOp(std::string type, std::string doc,
+             Dims (*shape)(const InferContext& ctx, const Dims& from)) {
+  return OpDef(std::move(type), std::move(doc))
+      .Input("X")
+      .Output("Out")
+      .InferType(KeepType)
+      .InferShape([shape](InferContext& ctx) {
+        ctx.Output("Out").dims = shape(ctx, ctx.Input("X").dims);
+      })
+      .Access(framework::MemoryAccess::kView)
+      .template Kernel<ViewKernel<platform::CPUDeviceContext, kView>>()
+      .template Kernel<ViewKernel<platform::CUDADeviceContext, kView>>();
+}
+
+Dims Unchanged(const InferContext& /*ctx*/, const Dims& from) { return from; }
+
+Dims Reshaped(const InferContext& ctx, const Dims& from) {
+  const std::optional<Ints> shape = kNewShape.Read(ctx);
+  if (!shape) return UnknownDims(kNewShape.Count(ctx));
+  const Dims asked = *shape;
+  const auto refuse = [&](const char* reason) {
+    return ValueError("cannot reshape ", from, " to ", asked, ": ", reason);
+  };
+  // A copied size that is unknown is on both sides, and cancels.
+  Dims result = asked;
+  Dims known_from = from;
+  Dims known_result = asked;
+  int inferred = -1;
+  for (int axis = 0; axis < asked.rank(); ++axis) {
+    if (asked[axis] < -1) throw refuse("a size is below -1");
+    if (asked[axis] == -1) {
+      if (inferred >= 0) throw refuse("only one size may be -1");
+      inferred = axis;
+      known_result[axis] = 1;
+    } else if (asked[axis] == 0) {
+      if (axis >= from.rank()) throw refuse("a 0 has no size of X to copy");
+      result[axis] = known_result[axis] = from[axis];
+      if (from[axis] == kUnknownSize) known_from[axis] = known_result[axis] = 1;
+    }
+  }
+  const int64_t have = NumElements(known_from);
+  const int64_t want = NumElements(known_result);
+  if (have == kUnknownSize) return result;
+  if (inferred < 0) {
+    // An unknown size may yet be 0, which would make any counts agree.
+    if (have != want && from.is_known())
+      throw refuse("the element counts differ");
+    return result;
+  }
+  if (want == 0) throw refuse("any size would do for the -1");
+  if (have % want != 0)
+    throw refuse("no size for the -1 makes the counts agree");
+  result[inferred] = have / want;
+  return result;
+}
+
+Dims Flattened(const InferContext& ctx, const Dims& from) {
+  const int rank = std::max(from.rank(), 1);
+  const int first = AxisIn(rank, ctx.Attr<int64_t>("start_axis"), "start_axis");
+  const int last = AxisIn(rank, ctx.Attr<int64_t>("stop_axis"), "stop_axis");
+  if (last < first) {
+    throw ValueError("start_axis is ", first, " and stop_axis is ", last,
+                     "; expected them in order");
+  }
+  if (from.rank() == 0) return {1};
+  return Splice(from, first, last + 1, {SizeOfAxes(from, first, last + 1)});
+}
+
+Dims AsMatrix(const InferContext& ctx, const Dims& from) {
+  const int64_t axis = ctx.Attr<int64_t>("axis");
+  if (axis < 0 || axis > from.rank())
+    throw ValueError("axis is ", axis, "; expected from 0 to ", from.rank());
+  const auto cut = static_cast<int>(axis);
+  return {SizeOfAxes(from, 0, cut), SizeOfAxes(from, cut, from.rank())};
+}
+
+// Until a size is known, it is taken for 1 only if its axis is listed.
+Dims Squeezed(const InferContext& ctx, const Dims& from) {
+  const std::optional<Ints> axes = kSqueezedAxes.Read(ctx);
+  if (!axes)
+    return UnknownDims(std::max(from.rank() - kSqueezedAxes.Count(ctx), 0));
+  Dims is_listed = Dims::Filled(framework::kMaxRank, 0);
+  for (const int64_t axis : *axes)
+    is_listed[AxisIn(std::max(from.rank(), 1), axis, "an axis")] = 1;
+  Dims result;
+  for (int axis = 0; axis < from.rank(); ++axis) {
+    const bool goes = is_listed[axis] != 0
+                          ? from[axis] == 1 || from[axis] == kUnknownSize
+                          : axes->empty() && from[axis] == 1;
+    if (!goes) result.push_back(from[axis]);
+  }
+  return result;
+}
+
+Dims Unsqueezed(const InferContext& ctx, const Dims& from) {
+  const std::optional<Ints> axes = kNewAxes.Read(ctx);
+  if (!axes) return UnknownDims(from.rank() + kNewAxes.Count(ctx));
+  Dims result = from;
+  for (const int64_t given : *axes) {
+    const int axis = AxisIn(result.rank() + 1, given, "an axis");
+    result = Splice(result, axis, axis, {1});
+  }
+  return result;
+}
+
+Dims Expanded(const InferContext& ctx, const Dims& from) {
+  const std::optional<Ints> shape = kExpandedShape.Read(ctx);
+  if (!shape) return UnknownDims(kExpandedShape.Count(ctx));
+  const Dims asked = *shape;
+  const int added = asked.rank() - from.rank();
+  Dims result = asked;
+  bool is_valid = added >= 0;
+  for (int axis = 0; axis < asked.rank() && is_valid; ++axis) {
+    const bool keeps = asked[axis] == -1 && axis >= added;
+    if (keeps) result[axis] = from[axis - added];
+    is_valid = keeps || asked[axis] >= 0;
+  }
+  if (!is_valid || !MayBroadcastTo(from, result)) {
+    throw ValueError("cannot expand ", from, " to ", asked,
+                     ": only a size of 1 stretches, and -1 keeps a size of X");
+  }
+  return result;
+}
+
+OpDef With(OpDef op, const IntsArgument& argument, std::string doc) {
+  argument.AddTo(op, std::move(doc));
+  return op;
+}
+
+}  // namespace
+
+void RegisterReshapeOps(framework::OpRegistry& ops) {
+  ops.Add(ViewOp<&Tensor::BroadcastTo>("assign", "X, under another name.",
+                                       Unchanged));
+  ops.Add(With(ViewOp("reshape2", "X's elements in another shape.", Reshaped),
+               kNewShape,
+               "The result's shape; 0 copies X's size, and one -1 is "
+               "inferred."));
+  ops.Add(ViewOp("flatten_contiguous_range", "X with a run of axes made one.",
+                 Flattened)
+              .Attr<int64_t>("start_axis", "The first axis of the run.", 1)
+              .Attr<int64_t>("stop_axis", "The last.", 1));
+  ops.Add(ViewOp("flatten2", "X as a matrix.", AsMatrix)
+              .Attr<int64_t>("axis", "The first axis of the columns.", 1));
+  ops.Add(With(ViewOp("squeeze2", "X without axes of size 1.", Squeezed),
+               kSqueezedAxes,
+               "Which may go; none means all. One of another size stays."));
+  ops.Add(With(ViewOp("unsqueeze2", "X with more axes of size 1.", Unsqueezed),
+               kNewAxes, "Where each is inserted, in turn."));
+  ops.Add(With(ViewOp<&Tensor::BroadcastTo>(
+                   "expand_v2", "X broadcast to a shape.", Expanded),
+               kExpandedShape, "The result's shape; -1 keeps X's size."));
+}
+
+}  // namespace paddle::operators

@@ -1,0 +1,63 @@
+#include <any>
+#include <vector>
+
+#include "framework/op_kernel.h"
+#include "operators/families.h"
+#include "platform/errors.h"
+
+namespace paddle::operators {
+namespace {
+
+using framework::DataType;
+using framework::InferContext;
+using framework::Tensor;
+
+template <typename T>
+Tensor AsTensor(const framework::Dims& dims) {
+  return Tensor::Of<T>({dims.rank()}, std::vector<T>(dims.begin(), dims.end()));
+}
+
+template <typename DeviceContext>
+class ShapeKernel : public framework::OpKernel<DeviceContext> {
+ public:
+  void Replan(const InferContext& ctx, std::any& plan) const override {
+    const framework::Dims& dims = ctx.Input("Input").dims;
+    plan = ctx.Output("Out").dtype == DataType::kInt32
+               ? AsTensor<int32_t>(dims)
+               : AsTensor<int64_t>(dims);
+  }
+
+  void Compute(const framework::ExecutionContext& ctx) const override {
+    ctx.Output("Out").CopyFrom(ctx.plan<Tensor>());
+  }
+};
+
+void InferType(InferContext& ctx) {
+  const DataType dtype = ctx.Attr<DataType>("dtype");
+  if (dtype != DataType::kInt32 && dtype != DataType::kInt64)
+    throw TypeError("dtype is ", dtype, "; expected int32 or int64");
+  ctx.Output("Out").dtype = dtype;
+}
+
+void InferShape(InferContext& ctx) {
+  const framework::Dims& dims = ctx.Input("Input").dims;
+  for (const framework::Scalar size : dims)
+    size.RequireFitsIn(ctx.Output("Out").dtype);
+  ctx.Output("Out").dims = {dims.rank()};
+}
+
+}  // namespace
+
+void RegisterShape(framework::OpRegistry& ops) {
+  ops.Add(framework::OpDef("shape", "Input's sizes.")
+              .Input("Input")
+              .Output("Out")
+              .Attr<DataType>("dtype", "The result's type: int32 or int64.",
+                              DataType::kInt32)
+              .InferType(InferType)
+              .InferShape(InferShape)
+              .Access(framework::MemoryAccess::kShapesOnly)
+              .Kernels<ShapeKernel>());
+}
+
+}  // namespace paddle::operators

@@ -1,0 +1,29 @@
+// Runs a saved model:
+//
+//   paddle::Predictor predictor("ppocr_v2_cls");
+//   paddle::Tensor x = paddle::LoadNpy("input.npy");
+//   std::vector<paddle::Tensor> outputs = predictor.Run({{"x", x}});
+
+#pragma once
+
+#include <filesystem>
+
+#include "paddle/api/types.h"
+#include "paddle/io/model.h"
+#include "platform/export.h"
+
+namespace paddle {
+
+// A model's program, prepared with its weights on one device. Any number of
+// threads may run it at once, on inputs of different shapes.
+class PADDLET_API Predictor : public PreparedProgram {
+ public:
+  // See LoadModel.
+  explicit Predictor(const std::filesystem::path& path,
+                     Place place = CPUPlace());
+
+  // Weights that are already on `place` are shared, not copied.
+  explicit Predictor(const Model& model, Place place = CPUPlace());
+};
+
+}  // namespace paddle

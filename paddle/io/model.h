@@ -1,0 +1,40 @@
+// Programs with their weights, in any of the formats of docs/models.md.
+
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "framework/program_desc.h"
+#include "framework/tensor.h"
+#include "platform/export.h"
+
+namespace paddle {
+
+// The values of a program's persistable variables, by name.
+using Weights = std::map<std::string, framework::Tensor, std::less<>>;
+
+struct Model {
+  framework::ProgramDesc program;
+  Weights weights;
+};
+
+// `path` is a program's file, the prefix of its files, or their folder. Give
+// `weights`, a file or a folder of them, if they are not where the format has
+// them. Throws IoError, or ValueError for a file that is corrupt or needs
+// something that Paddlet lacks.
+PADDLET_API Model LoadModel(const std::filesystem::path& path,
+                            const std::filesystem::path& weights = {});
+
+// The same, from the contents of the two files.
+PADDLET_API Model ParseModel(std::string_view program,
+                             std::string_view weights = {});
+
+// Writes PREFIX.pdmodel, or Paddlet's JSON if `path` ends in ".json", and the
+// weights in PREFIX.pdiparams. A failure leaves existing files as they were.
+PADDLET_API void SaveModel(const std::filesystem::path& path,
+                           const Model& model);
+
+}  // namespace paddle

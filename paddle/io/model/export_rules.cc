@@ -1,0 +1,328 @@
+// Spells out what Paddlet's ops do beyond PaddlePaddle's: scalars as operands,
+// promotion, and attributes of their own.
+
+#include <algorithm>
+#include <utility>
+
+#include "operators/elementwise/promotion.h"
+#include "paddle/io/model/dialect.h"
+#include "paddle/io/model/exporter.h"
+#include "platform/text.h"
+
+namespace paddle::io {
+namespace {
+
+using framework::AttributeMap;
+using framework::DataType;
+using framework::Floats;
+using framework::Ints;
+using framework::Scalar;
+using framework::TensorMeta;
+
+// Leaves a tensor of `dtype` in the slot, if it or the attribute was given.
+void MakeOperand(Exportation& e, const std::string& slot,
+                 const std::string& attr, DataType dtype,
+                 const framework::Dims& dims = {}) {
+  const std::optional<Scalar> number = e.Take<Scalar>(attr);
+  if (e.op.inputs.contains(slot)) {
+    e.op.inputs[slot] = {e.Cast(e.op.inputs[slot][0], dtype)};
+  } else if (number) {
+    e.op.inputs[slot] = {e.Constant(*number, {dtype, dims})};
+  }
+}
+
+void MakeOperands(Exportation& e, DataType dtype) {
+  MakeOperand(e, "X", "scalar_x", dtype);
+  MakeOperand(e, "Y", "scalar_y", dtype);
+}
+
+void CastToResult(Exportation& e) { MakeOperand(e, "X", "", e.result().dtype); }
+
+void Arithmetic(Exportation& e) {
+  MakeOperands(e, e.result().dtype);
+  e.op.attrs.erase("zero_division");
+  const std::string act = e.Take<std::string>("act").value_or("");
+  if (!act.empty()) e.Then(act, {}, e.result());
+}
+
+void Compare(Exportation& e) {
+  DataType common = DataType::kBool;
+  for (const auto& [slot, names] : e.op.inputs)
+    common = operators::Promote(common, e.Input(slot).dtype);
+  for (const auto& [name, value] : e.op.attrs) {
+    const auto* number = std::get_if<Scalar>(&value);
+    if (number == nullptr) continue;
+    common = operators::Promote(common, number->kind());
+    if (!number->FitsIn(common)) common = DataType::kFloat64;
+  }
+  MakeOperands(e, common);
+}
+
+// Leaves `type`(what the op was so far, the operand), if there is that operand.
+void Chain(Exportation& e, SavedOp& given, const char* type,
+           const std::string& slot, const std::string& attr) {
+  const DataType dtype = e.result().dtype;
+  std::string operand;
+  if (given.inputs.contains(slot)) {
+    operand = e.Cast(given.inputs[slot][0], dtype);
+  } else if (given.attrs.contains(attr)) {
+    operand = e.Constant(std::get<Scalar>(given.attrs[attr]), {dtype, {}});
+  } else {
+    return;
+  }
+  if (e.op.type != "assign") e.Then(type, {}, e.result());
+  e.op.type = type;
+  e.op.attrs = {{"axis", int64_t{-1}}};
+  e.op.inputs["Y"] = {operand};
+}
+
+// Returns the op as it was, and leaves X in its place.
+SavedOp StartChain(Exportation& e) {
+  CastToResult(e);
+  SavedOp given = e.op;
+  e.op.type = "assign";
+  e.op.inputs = {{"X", given.inputs["X"]}};
+  e.op.attrs.clear();
+  return given;
+}
+
+// PaddlePaddle's attributes are float32.
+void Scale(Exportation& e) {
+  if (e.result().dtype == DataType::kFloat32 &&
+      !e.op.inputs.contains("ScaleTensor"))
+    return CastToResult(e);
+  SavedOp given = StartChain(e);
+  const bool bias_is_last = std::get<bool>(given.attrs["bias_after_scale"]);
+  if (!bias_is_last) Chain(e, given, "elementwise_add", "", "bias");
+  Chain(e, given, "elementwise_mul", "ScaleTensor", "scale");
+  if (bias_is_last) Chain(e, given, "elementwise_add", "", "bias");
+}
+
+void Clip(Exportation& e) {
+  SavedOp given = StartChain(e);
+  Chain(e, given, "elementwise_max", "Min", "min");
+  Chain(e, given, "elementwise_min", "Max", "max");
+}
+
+void Negative(Exportation& e) {
+  e.op.type = "elementwise_mul";
+  e.op.inputs["Y"] = {e.Constant(-1, {e.result().dtype, {}})};
+}
+
+// Its three operands must have one shape: that of an `or` of them all.
+void Where(Exportation& e) {
+  MakeOperands(e, e.result().dtype);
+  MakeOperand(e, "Condition", "", DataType::kBool);
+  const TensorMeta mask = {DataType::kBool, e.result().dims};
+  std::string all = e.op.inputs["Condition"][0];
+  for (const char* slot : {"X", "Y"}) {
+    all = e.Before(
+        "logical_or",
+        {{"X", {all}}, {"Y", {e.Cast(e.op.inputs[slot][0], DataType::kBool)}}},
+        {}, mask);
+  }
+  for (auto& [slot, names] : e.op.inputs) {
+    names = {
+        e.Before("expand_as_v2", {{"X", names}, {"Y", {all}}},
+                 {{"target_shape", Ints(mask.dims.begin(), mask.dims.end())}},
+                 {e.MetaOf(names[0]).dtype, mask.dims})};
+  }
+}
+
+void Reduce(Exportation& e) {
+  CastToResult(e);
+  e.op.attrs.erase("dtype");
+  if (e.op.type == "cumsum") return;
+  e.op.attrs.erase("out_dtype");
+  if (e.op.type == "reduce_sum")
+    e.op.attrs.merge(AttributeMap{{"in_dtype", e.result().dtype},
+                                  {"out_dtype", e.result().dtype}});
+  if (std::get<Ints>(e.op.attrs["dim"]).empty())
+    e.op.attrs["reduce_all"] = true;
+}
+
+void Range(Exportation& e) {
+  e.op.attrs.erase("dtype");
+  MakeOperand(e, "Start", "start", e.result().dtype, {1});
+  MakeOperand(e, "End", "end", e.result().dtype, {1});
+  MakeOperand(e, "Step", "step", e.result().dtype, {1});
+}
+
+void Eye(Exportation& e) {
+  if (e.Take<int64_t>("k") != 0) e.op.type = "paddlet_eye";
+}
+
+void Fill(Exportation& e) {
+  e.op.attrs.merge(FillAttributes(e.Take<Scalar>("value").value()));
+  e.op.attrs["dtype"] = e.result().dtype;
+  if (e.op.type == "fill_any_like") e.op.attrs.erase("str_value");
+}
+
+void AssignValue(Exportation& e) {
+  using enum DataType;
+  const DataType dtype = e.result().dtype;
+  const DataType stored = dtype == kBool || dtype == kInt32 || dtype == kFloat64
+                              ? dtype
+                          : IsFloat(dtype) ? kFloat32
+                                           : kInt64;
+  const Ints ints = e.Take<Ints>("int64_values").value();
+  const Floats floats = e.Take<Floats>("fp64_values").value();
+  e.op.attrs["dtype"] = stored;
+  if (IsFloat(dtype)) {
+    e.op.attrs[stored == kFloat32 ? "fp32_values" : "fp64_values"] = floats;
+  } else {
+    e.op.attrs[StrCat(stored, "_values")] = ints;
+  }
+  if (stored != dtype)
+    e.Then("cast", {{"in_dtype", stored}, {"out_dtype", dtype}},
+           {stored, e.result().dims});
+}
+
+void Shape(Exportation& e) {
+  if (e.Take<DataType>("dtype") == DataType::kInt32) return;
+  e.Then("cast",
+         {{"in_dtype", DataType::kInt32}, {"out_dtype", DataType::kInt64}},
+         {DataType::kInt32, e.result().dims});
+}
+
+// Lists of tensors there have one number each, and the attribute as many.
+void SpellOutTensorAttributes(Exportation& e) {
+  for (const TensorAttribute& way : TensorAttributes()) {
+    const std::string attr(way.attr);
+    if (!IsAmong(e.op.type, way.types) || !e.op.attrs.contains(attr) ||
+        TypeOf(e.op.attrs[attr]) != framework::AttrType::kInts)
+      continue;
+    for (const std::string_view slot : {way.tensor_slot, way.list_slot}) {
+      const auto found = e.op.inputs.find(slot);
+      if (found == e.op.inputs.end()) continue;
+      int64_t count = 0;
+      for (const std::string& name : found->second)
+        count += std::max<int64_t>(NumElements(e.MetaOf(name).dims), 1);
+      if (std::ssize(std::get<Ints>(e.op.attrs[attr])) != count)
+        e.op.attrs[attr] = Ints(count, -1);
+    }
+  }
+}
+
+void Slice(Exportation& e) {
+  const bool is_fixed = e.op.inputs.size() == 1;
+  e.op.attrs["infer_flags"] =
+      Ints(std::get<Ints>(e.op.attrs["axes"]).size(), is_fixed ? 1 : -1);
+  if (!is_fixed || e.op.type == "slice") return;
+  // Releases disagree on the bounds of a step backwards, so flip and go
+  // forwards.
+  const auto list = [&e](const char* attr) -> Ints& {
+    return std::get<Ints>(e.op.attrs[attr]);
+  };
+  Ints flipped;
+  for (size_t i = 0; i < list("axes").size(); ++i) {
+    if (list("strides")[i] > 0) continue;
+    flipped.push_back(list("axes")[i]);
+    list("starts")[i] = ~list("starts")[i];
+    list("ends")[i] = ~list("ends")[i];
+    list("strides")[i] = -std::max<int64_t>(list("strides")[i], -INT32_MAX);
+  }
+  if (flipped.empty()) return;
+  e.op.inputs["Input"] = {e.Before("flip", {{"X", e.op.inputs["Input"]}},
+                                   {{"axis", flipped}}, e.Input("Input"))};
+}
+
+void Interpolate(Exportation& e) {
+  e.op.attrs["interp_method"] = e.op.type.substr(0, e.op.type.find('_'));
+  Floats scales = e.Take<Floats>("scale").value();
+  if (scales.size() == 1) scales.push_back(scales[0]);
+  if (e.op.type.ends_with("_v2")) {
+    e.op.attrs["scale"] = scales;
+  } else if (!scales.empty()) {
+    e.op.attrs["scale"] = scales[0];
+    if (scales[0] != scales[1]) e.op.type.insert(0, "paddlet_");
+  }
+}
+
+void BatchNorm(Exportation& e) {
+  e.op.outputs["MeanOut"] = e.op.inputs["Mean"];
+  e.op.outputs["VarianceOut"] = e.op.inputs["Variance"];
+}
+
+void LayerNorm(Exportation& e) {
+  auto& axis = std::get<int64_t>(e.op.attrs["begin_norm_axis"]);
+  if (axis < 0) axis += e.result().dims.rank();
+}
+
+void Rnn(Exportation& e) {
+  e.op.attrs["is_test"] = true;
+  e.op.attrs["input_size"] = e.Input("WeightList").dims[1];
+  if (e.op.outputs.contains("State")) return;
+  for (const std::string& name : e.op.inputs["PreState"])
+    e.op.outputs["State"].push_back(e.NewVariable({e.MetaOf(name)}));
+}
+
+struct Rule {
+  std::string_view types;
+  void (*apply)(Exportation&);
+};
+
+constexpr Rule kRules[] = {
+    {"elementwise_add elementwise_sub elementwise_mul elementwise_div "
+     "elementwise_floordiv "
+     "elementwise_mod elementwise_pow elementwise_max elementwise_min "
+     "elementwise_fmax "
+     "elementwise_fmin logical_and logical_or logical_xor bitwise_and "
+     "bitwise_or bitwise_xor",
+     Arithmetic},
+    {"equal not_equal less_than less_equal greater_than greater_equal",
+     Compare},
+    {"reciprocal sqrt exp log tanh erf sigmoid leaky_relu prelu hard_sigmoid "
+     "hard_swish swish "
+     "silu gelu dropout logical_not",
+     CastToResult},
+    {"isnan isinf isfinite", [](Exportation& e) { e.op.type += "_v2"; }},
+    {"cast",
+     [](Exportation& e) { e.op.attrs["in_dtype"] = e.Input("X").dtype; }},
+    {"scale", Scale},
+    {"clip", Clip},
+    {"negative", Negative},
+    {"where", Where},
+    {"reduce_sum reduce_mean reduce_prod reduce_max reduce_min reduce_all "
+     "reduce_any cumsum",
+     Reduce},
+    {"range", Range},
+    {"eye", Eye},
+    {"fill_constant fill_any_like fill_constant_batch_size_like", Fill},
+    {"assign_value", AssignValue},
+    {"shape", Shape},
+    {"slice strided_slice", Slice},
+    {"set_value",
+     [](Exportation& e) { e.op.attrs["dtype"] = e.result().dtype; }},
+    {"unstack",
+     [](Exportation& e) { e.op.attrs["num"] = std::ssize(e.op.outputs["Y"]); }},
+    {"split",
+     [](Exportation& e) {
+       const bool is_even = std::get<Ints>(e.op.attrs["sections"]).empty();
+       e.op.attrs["num"] = is_even ? std::ssize(e.op.outputs["Out"]) : 0;
+     }},
+    {"nearest_interp bilinear_interp nearest_interp_v2 bilinear_interp_v2",
+     Interpolate},
+    {"batch_norm", BatchNorm},
+    {"layer_norm", LayerNorm},
+    {"rnn", Rnn},
+    {"conditional_block",
+     [](Exportation& e) { e.op.attrs["is_scalar_condition"] = true; }},
+};
+
+}  // namespace
+
+void ApplyRules(Exportation& e) {
+  SpellOutTensorAttributes(e);
+  const auto* rule = std::ranges::find_if(
+      kRules, [&e](const Rule& r) { return IsAmong(e.op.type, r.types); });
+  if (rule != std::end(kRules)) rule->apply(e);
+}
+
+AttributeMap FillAttributes(const Scalar& value) {
+  const Scalar number =
+      value.kind() == framework::TypeKind::kBool ? value.To<int64_t>() : value;
+  return {{"value", number}, {"str_value", StrCat(number)}};
+}
+
+}  // namespace paddle::io

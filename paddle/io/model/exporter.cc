@@ -1,0 +1,171 @@
+#include "paddle/io/model/exporter.h"
+
+#include <utility>
+
+#include "paddle/io/model/dialect.h"
+#include "platform/ieee_mode.h"
+#include "platform/text.h"
+
+namespace paddle::io {
+namespace {
+
+using framework::AttributeMap;
+using framework::DataType;
+using framework::Graph;
+using framework::Ints;
+using framework::Node;
+using framework::TensorMeta;
+using framework::ValueId;
+
+framework::SlotMap NamesBySlot(const Graph& graph,
+                               const std::vector<framework::SlotDef>& defs,
+                               const framework::SlotValues& values) {
+  framework::SlotMap slots;
+  for (size_t i = 0; i < defs.size(); ++i) {
+    for (const ValueId id : values.slot(i))
+      slots[defs[i].name].push_back(graph.names()[id]);
+  }
+  return slots;
+}
+
+void ReserveNames(const Graph& graph, NameMaker& names) {
+  for (const std::string& name : graph.names()) names.Reserve(name);
+  for (const Node& node : graph.nodes()) {
+    if (node.block) ReserveNames(node.block->graph, names);
+  }
+}
+
+// A block declares what it does not share with the op that runs it.
+void ExportBlock(const Graph& graph, int block, SavedProgram& saved,
+                 NameMaker& names) {
+  std::unordered_set<std::string> shared;
+  for (const auto* ids : {&graph.inputs(), &graph.results()}) {
+    for (const ValueId id : *ids) shared.insert(graph.names()[id]);
+  }
+  for (const Node& node : graph.nodes()) {
+    for (const ValueId id : node.outputs.ids) {
+      if (block == 0 || !shared.contains(graph.names()[id]))
+        saved.blocks[block].vars.try_emplace(graph.names()[id],
+                                             SavedVar{graph.metas()[id]});
+    }
+    Exportation exportation(graph, node, block, saved, names);
+    if (node.block) {
+      const auto inner = static_cast<int>(saved.blocks.size());
+      saved.blocks.push_back({block});
+      exportation.op.attrs["sub_block"] = framework::BlockIndex{inner};
+      ExportBlock(node.block->graph, inner, saved, names);
+    }
+    exportation.Finish();
+  }
+}
+
+}  // namespace
+
+Exportation::Exportation(const Graph& graph, const Node& node, int block,
+                         SavedProgram& saved, NameMaker& names)
+    : op{{node.def->type(), NamesBySlot(graph, node.def->inputs(), node.inputs),
+          NamesBySlot(graph, node.def->outputs(), node.outputs)}},
+      block_(block),
+      saved_(saved),
+      names_(names),
+      result_(graph.metas()[node.outputs.ids[0]]) {
+  for (const ValueId id : node.inputs.ids)
+    metas_[graph.names()[id]] = graph.metas()[id];
+  for (size_t i = 0; i < node.attrs.size(); ++i) {
+    if (const auto& value = node.attrs[i])
+      op.attrs[node.def->attrs()[i].name] = *value;
+  }
+}
+
+void Exportation::Finish() {
+  ApplyRules(*this);
+  AddSideOutputs();
+  NameAttributeVariables();
+  saved_.blocks[block_].ops.push_back(std::move(op));
+}
+
+TensorMeta Exportation::MetaOf(const std::string& variable) const {
+  return metas_.at(variable);
+}
+
+std::string Exportation::Before(const std::string& type,
+                                framework::SlotMap inputs, AttributeMap attrs,
+                                const TensorMeta& meta) {
+  std::string result = NewVariable({meta});
+  saved_.blocks[block_].ops.push_back(
+      {{type, std::move(inputs), {{"Out", {result}}}, std::move(attrs)}});
+  return result;
+}
+
+std::string Exportation::Cast(const std::string& variable, DataType dtype) {
+  const TensorMeta from = MetaOf(variable);
+  if (from.dtype == dtype) return variable;
+  return Before("cast", {{"X", {variable}}},
+                {{"in_dtype", from.dtype}, {"out_dtype", dtype}},
+                {dtype, from.dims});
+}
+
+std::string Exportation::Constant(const framework::Scalar& value,
+                                  const TensorMeta& meta) {
+  AttributeMap attrs = FillAttributes(value);
+  attrs.merge(
+      AttributeMap{{"dtype", meta.dtype},
+                   {"shape", Ints(meta.dims.begin(), meta.dims.end())}});
+  return Before("fill_constant", {}, std::move(attrs), meta);
+}
+
+void Exportation::Then(const std::string& type, AttributeMap attrs,
+                       const TensorMeta& between) {
+  op.inputs = {
+      {"X",
+       {Before(op.type, std::move(op.inputs), std::move(op.attrs), between)}}};
+  op.type = type;
+  op.attrs = std::move(attrs);
+}
+
+std::string Exportation::NewVariable(const SavedVar& var) {
+  std::string name = names_.Make("paddlet.tmp");
+  saved_.blocks[block_].vars[name] = var;
+  metas_[name] = var.meta;
+  return name;
+}
+
+// PaddlePaddle wants a variable for each, though inference fills few of them.
+void Exportation::AddSideOutputs() {
+  for (const std::string& slot : platform::Split(SideOutputsOf(op.type), ' ')) {
+    if (op.outputs.contains(slot) || op.type == "pool2d") continue;
+    SavedVar var = {{result_.dtype, {framework::kUnknownSize}}};
+    if (IsAmong(slot, "Mask Reserve DropoutState"))
+      var.meta.dtype = DataType::kUInt8;
+    if (BlockOf(op)) var.foreign_type = "scopes";
+    op.outputs[slot] = {NewVariable(var)};
+  }
+}
+
+void Exportation::NameAttributeVariables() {
+  for (const TensorAttribute& way : TensorAttributes()) {
+    if (way.has_paddle_slots || !IsAmong(op.type, way.types)) continue;
+    if (auto given = op.inputs.extract(std::string(way.tensor_slot))) {
+      op.attrs.erase(std::string(way.attr));
+      op.variable_attrs[std::string(way.attr)] = std::move(given.mapped());
+    }
+  }
+}
+
+SavedProgram Export(const framework::ProgramDesc& program) {
+  const platform::ScopedIeeeMode ieee;
+  Graph graph(program);
+  for (const std::string& name : program.outputs()) graph.Read(name, program);
+  SavedProgram saved = {
+      {{}}, program.inputs(), program.outputs(), Release(2, 6)};
+  NameMaker names;
+  for (const auto& [name, var] : program.block().vars) {
+    saved.blocks[0].vars[name] = {var.meta, var.persistable};
+    names.Reserve(name);
+  }
+  ReserveNames(graph, names);
+  ExportBlock(graph, 0, saved, names);
+  return saved;
+}
+
+}  // namespace paddle::io

@@ -1,0 +1,101 @@
+#include <set>
+#include <utility>
+
+#include "framework/graph.h"
+#include "paddle/io/model/dataflow.h"
+#include "paddle/io/model/saved_program.h"
+#include "paddle/io/model/translation.h"
+#include "platform/errors.h"
+
+namespace paddle::io {
+namespace {
+
+using framework::ProgramDesc;
+
+void TranslateOps(SavedProgram& saved) {
+  ImportContext context(saved);
+  for (size_t block = 0; block < saved.blocks.size(); ++block) {
+    std::vector<SavedOp>& ops = saved.blocks[block].ops;
+    for (SavedOp& op : std::exchange(ops, {})) {
+      std::ranges::move(
+          Translation(std::move(op), static_cast<int>(block), context).Finish(),
+          std::back_inserter(ops));
+    }
+  }
+}
+
+void CollectLacks(const SavedProgram& saved, int block,
+                  std::set<std::string>& lacks) {
+  for (const SavedOp& op : saved.blocks[block].ops) {
+    lacks.insert(op.lacks.begin(), op.lacks.end());
+    if (const std::optional<int> inner = BlockOf(op))
+      CollectLacks(saved, *inner, lacks);
+  }
+}
+
+void RequireNothingLacking(const SavedProgram& saved) {
+  std::set<std::string> lacks;
+  CollectLacks(saved, 0, lacks);
+  for (const auto& [name, var] : saved.blocks[0].vars) {
+    if (!var.foreign_type.empty() &&
+        (var.persistable || std::ranges::count(saved.inputs, name) > 0))
+      lacks.insert("the type " + var.foreign_type);
+  }
+  if (!lacks.empty())
+    throw ValueError("the model needs what Paddlet lacks:\n  ",
+                     Join(lacks, "\n  "));
+}
+
+void AppendOps(const SavedProgram& saved, int from, int to,
+               ProgramDesc& program) {
+  for (const SavedOp& given : saved.blocks[from].ops) {
+    framework::OpDesc op = given;  // NOLINT(cppcoreguidelines-slicing)
+    if (const std::optional<int> inner = BlockOf(op)) {
+      const int index = program.AppendBlock(to);
+      AppendOps(saved, *inner, index, program);
+      op.attrs["sub_block"] = framework::BlockIndex{index};
+    }
+    program.AppendOp(std::move(op), to);
+  }
+}
+
+// Unused weights stay, so that the weights' file is the same after a save.
+ProgramDesc Checked(const SavedProgram& saved, bool shapes_are_hints) {
+  ProgramDesc program;
+  for (const std::string& name : saved.inputs) {
+    const SavedVar* var = saved.Find(name, 0);
+    if (var == nullptr)
+      throw ValueError("the input ", Quote(name), " is not declared");
+    program.AddInput(name, var->meta, shapes_are_hints);
+  }
+  for (const auto& [name, var] : saved.blocks[0].vars) {
+    if (var.persistable)
+      program.DeclareVar({name, var.meta, /*persistable=*/true});
+  }
+  AppendOps(saved, 0, 0, program);
+  framework::Graph graph(program);
+  for (const std::string& name : saved.outputs) {
+    graph.Read(name, program);
+    program.AddOutput(name);
+  }
+  return program;
+}
+
+}  // namespace
+
+ProgramDesc Import(SavedProgram saved) {
+  if (saved.outputs.empty())
+    throw ValueError(
+        "the program fetches nothing; it was not saved for inference");
+  TranslateOps(saved);
+  SettleDataflow(saved);
+  RequireNothingLacking(saved);
+  try {
+    return Checked(saved, /*shapes_are_hints=*/true);
+  } catch (const ValueError&) {
+    // A rank may depend on the declared sizes, as that of a squeeze does.
+    return Checked(saved, /*shapes_are_hints=*/false);
+  }
+}
+
+}  // namespace paddle::io

@@ -1,0 +1,117 @@
+#include "paddle/io/model.h"
+
+#include <optional>
+#include <system_error>
+#include <utility>
+
+#include "paddle/io/input_file.h"
+#include "paddle/io/json_document.h"
+#include "paddle/io/model/model_files.h"
+#include "paddle/io/model/saved_program.h"
+#include "paddle/io/model/weights.h"
+#include "paddle/io/program_json.h"
+#include "paddle/io/program_json_reader.h"
+#include "platform/atomic_file.h"
+#include "platform/errors.h"
+
+namespace paddle {
+namespace {
+
+namespace fs = std::filesystem;
+using framework::ProgramDesc;
+
+struct Parsed {
+  ProgramDesc program;
+  // Paddlet's JSON may leave its persistable variables to a scope.
+  bool needs_weights = true;
+};
+
+// A protobuf program starts with a line feed, so it has the first say.
+Parsed Parse(std::string_view bytes, const fs::path& name = {}) {
+  if (std::optional<io::ProtobufFile> file = io::ReadProtobuf(bytes)) {
+    return {file->paddlet_json.empty() ? io::Import(std::move(file->program))
+                                       : ParseProgram(file->paddlet_json)};
+  }
+  io::RefuseKnownStrangers(bytes);
+  const size_t first = bytes.find_first_not_of(" \t\r\n\xEF\xBB\xBF");
+  if (name.extension() != ".json" &&
+      (first == bytes.npos || bytes[first] != '{')) {
+    throw ValueError(
+        bytes.empty() ? "the file is empty"
+                      : "this is neither JSON nor a whole protobuf program; it "
+                        "may be truncated or corrupt");
+  }
+  const io::JsonDocument document(bytes);
+  const io::JsonValue root = document.root();
+  if (root.is_object() && root.Find("base_code"))
+    return {io::Import(io::ReadPir(root))};
+  return {io::ReadProgram(root), /*needs_weights=*/false};
+}
+
+Parsed Load(const fs::path& file) {
+  try {
+    // One byte too many is enough for either parser to refuse.
+    return Parse(io::InputFile(file).ReadUpTo(io::kMaxJsonBytes + 1), file);
+  } catch (Error& error) {
+    error.AddContext("cannot read " + Quote(file.native()));
+    throw;
+  }
+}
+
+}  // namespace
+
+ProgramDesc io::LoadProgramOfModel(const fs::path& path) {
+  return Load(FindProgram(path)).program;
+}
+
+Model LoadModel(const fs::path& path, const fs::path& weights) {
+  const fs::path file = io::FindProgram(path);
+  auto [program, needs_weights] = Load(file);
+  Model model = {std::move(program)};
+  const fs::path source = weights.empty() ? io::FindWeights(file) : weights;
+  std::error_code ignored;
+  if (!weights.empty() || (io::HasWeights(model.program) &&
+                           (needs_weights || fs::exists(source, ignored))))
+    model.weights = io::LoadWeights(source, model.program);
+  return model;
+}
+
+Model ParseModel(std::string_view program, std::string_view weights) {
+  const char* part = "cannot read the program";
+  try {
+    Parsed parsed = Parse(program);
+    Model model = {std::move(parsed.program)};
+    part = "cannot read the weights";
+    if (parsed.needs_weights || !weights.empty())
+      model.weights = io::ParseWeights(weights, model.program);
+    return model;
+  } catch (Error& error) {
+    error.AddContext(part);
+    throw;
+  }
+}
+
+void SaveModel(const fs::path& path, const Model& model) {
+  io::RequireWeightsFit(model);
+  if (!path.has_filename())
+    throw ValueError(Quote(path.native()),
+                     " is a folder; expected a file or a prefix");
+  const bool is_json = path.extension() == ".json";
+  fs::path file = path;
+  if (!is_json && path.extension() != ".pdmodel") file += ".pdmodel";
+  const std::string json = ToJson(model.program);
+  const std::string bytes =
+      is_json ? json : io::WriteProtobuf({io::Export(model.program), json});
+
+  platform::AtomicFile program(file);
+  program.Write(bytes);
+  program.Close();
+  if (!model.weights.empty()) {
+    platform::AtomicFile weights(io::FindWeights(file));
+    io::WriteWeights(model.weights, weights);
+    weights.Commit();
+  }
+  program.Commit();
+}
+
+}  // namespace paddle

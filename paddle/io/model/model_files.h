@@ -1,0 +1,26 @@
+// Where a model's files are.
+
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+#include "framework/program_desc.h"
+
+namespace paddle::io {
+
+// The program's file, given that, its prefix or its folder. If there is none,
+// it is `path`, so that opening it gives the system's reason.
+std::filesystem::path FindProgram(const std::filesystem::path& path);
+
+// The file or folder in which that program's format keeps its weights.
+std::filesystem::path FindWeights(const std::filesystem::path& program);
+
+// Throws ValueError if a file starts as one of those that people mistake for a
+// model: a pickle, an archive, or Git LFS's pointer.
+void RefuseKnownStrangers(std::string_view start);
+
+// What LoadModel gives, without reading any weights.
+framework::ProgramDesc LoadProgramOfModel(const std::filesystem::path& path);
+
+}  // namespace paddle::io

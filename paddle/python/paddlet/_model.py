@@ -1,0 +1,102 @@
+"""Saved models."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from paddlet import _core, _devices, _executor
+from paddlet._devices import DeviceLike
+from paddlet._program import Program, require_program
+from paddlet._tensor import Tensor
+
+_Path = str | os.PathLike[str]
+_Bytes = bytes | bytearray | memoryview
+
+
+class Model:
+    """A program with its weights, prepared for one device. Threads may share it.
+
+    >>> program = pl.Program()
+    >>> with pl.program_guard(program):
+    ...     program.output("y", pl.data("x", [-1]) * pl.persistable("w", []))
+    >>> pl.Model(program, {"w": np.float32(2)}).run({"x": [1, 2]})
+    [array([2., 4.], dtype=float32)]
+    """
+
+    __module__ = "paddlet"
+
+    def __init__(
+        self,
+        program: Program,
+        weights: Mapping[str, Any] | None = None,
+        *,
+        device: DeviceLike | None = None,
+    ) -> None:
+        builder = require_program(program)._builder
+        self._prepare(_core.Model(builder, dict(weights or {})), device)
+
+    def _prepare(self, model: _core.Model, device: DeviceLike | None) -> None:
+        self._model = model
+        self._program = Program._around(model.program())
+        self._prepared = model.prepare("cpu" if device is None else _devices.name_of(device))
+
+    @property
+    def input_names(self) -> list[str]:
+        return self._program.input_names
+
+    @property
+    def output_names(self) -> list[str]:
+        return self._program.output_names
+
+    @property
+    def program(self) -> Program:
+        """A copy of the program."""
+        return Program._around(self._model.program())
+
+    @property
+    def weights(self) -> dict[str, Tensor]:
+        """Copies of the weights that the model was made with."""
+        return self._model.weights()
+
+    def run(self, feed: Mapping[str, Any] | Sequence[Any], *, return_numpy: bool = True) -> list[Any]:
+        """Returns the outputs, in order. `feed` has the inputs by name, or is a list of them.
+
+        Inputs and results are as for `Executor.run`.
+        """
+        if isinstance(feed, list | tuple):
+            if len(feed) != len(self.input_names):
+                raise ValueError(f"got {len(feed)} inputs; expected one for each of {self.input_names}")
+            feed = dict(zip(self.input_names, feed, strict=True))
+        if not isinstance(feed, Mapping):
+            raise TypeError(f"got a {type(feed).__name__}; expected a dict or a list of the inputs")
+        results = self._prepared.run(_executor.inputs_of(self._program, feed), ())
+        return [result.numpy() for result in results] if return_numpy else results
+
+    def save(self, path: _Path) -> None:
+        """Writes PREFIX.pdmodel, or JSON if `path` ends in ".json", and PREFIX.pdiparams."""
+        self._model.save(path)
+
+    def __repr__(self) -> str:
+        return f"Model(inputs={self.input_names}, outputs={self.output_names})"
+
+
+def load(
+    model: _Path | _Bytes,
+    weights: _Path | _Bytes | None = None,
+    *,
+    device: DeviceLike | None = None,
+) -> Model:
+    """Loads a model of PaddlePaddle's, of any release, or of Paddlet's.
+
+    `model` is a file, a prefix or a folder, and `weights` is needed only if they are not beside it.
+    Or both are the files' contents, as bytes.
+    """
+    if isinstance(model, _Bytes) and isinstance(weights, _Bytes | None):
+        loaded = _core.Model.parse(bytes(model), bytes(weights or b""))
+    elif isinstance(model, _Bytes) or isinstance(weights, _Bytes):
+        raise TypeError("give the model and its weights both as paths, or both as bytes")
+    else:
+        loaded = _core.Model.load(os.fspath(model), os.fspath(weights or ""))
+    result = Model.__new__(Model)
+    result._prepare(loaded, device)
+    return result

@@ -1,0 +1,1 @@
+"""Models that PaddlePaddle exports for the tests, with its own answers."""

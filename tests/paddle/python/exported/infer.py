@@ -1,0 +1,39 @@
+"""Runs saved models with Paddle Inference, as plainly as it can be made to.
+
+Usage, from the folder above: python -m exported.infer [PROGRAM INPUTS.npz OUTPUTS.npz]...
+
+A failure leaves its message in OUTPUTS.txt, and the other models still run.
+"""
+
+import pathlib
+import sys
+
+import numpy as np
+from paddle import inference
+
+
+def infer(program, inputs):
+    weights = program.with_suffix(".pdiparams")
+    if not weights.exists():
+        weights.touch()
+    config = inference.Config(str(program), str(weights))
+    config.disable_glog_info()
+    config.disable_mkldnn()
+    config.switch_ir_optim(False)
+    predictor = inference.create_predictor(config)
+    for name, array in inputs.items():
+        predictor.get_input_handle(name).copy_from_cpu(array)
+    predictor.run()
+    return [predictor.get_output_handle(name).copy_to_cpu() for name in predictor.get_output_names()]
+
+
+def main(paths):
+    for program, inputs, outputs in zip(paths[::3], paths[1::3], paths[2::3], strict=True):
+        try:
+            np.savez(outputs, *infer(program, np.load(inputs)))
+        except Exception as error:
+            outputs.with_suffix(".txt").write_text(str(error))
+
+
+if __name__ == "__main__":
+    main([pathlib.Path(argument) for argument in sys.argv[1:]])
