@@ -102,11 +102,12 @@ Resizing ResizingOf(const InferContext& ctx, const Dims& dims) {
                       !aligns_corners && ctx.Attr<int64_t>("align_mode") == 0};
     RequireSpatialSize(from, "the image");
     if (!scales || !sizes) continue;
-    const auto scale = static_cast<float>(is_scaled ? (*scales)[axis] : 0);
+    const double scale = is_scaled ? (*scales)[axis] : 0;
     if (is_sized || !is_scaled) {
       to = AsPair(*sizes, "the size", 1)[axis];
     } else if (from != kUnknownSize) {
-      to = platform::Convert<int64_t>(static_cast<float>(from) * scale);
+      to = platform::Convert<int64_t>(static_cast<float>(from) *
+                                      static_cast<float>(scale));
       RequireSpatialSize(to, "the result");
     }
     if (aligns_corners) {

@@ -1,4 +1,5 @@
 #include <any>
+#include <cfloat>
 #include <cmath>
 #include <string>
 
@@ -98,6 +99,10 @@ struct PoolFunctor {
                                                       : result;
         }
       }
+      // A window may lie wholly in the padding. These are PaddlePaddle's
+      // answers.
+      if (pooling.is_max && std::min(ys.size(), xs.size()) <= 0)
+        result = -FLT_MAX;
       if (!pooling.is_max) {
         result /= static_cast<double>(
             pooling.counts_padding ? pooling.Covered(down, line).size() *

@@ -13,7 +13,7 @@ namespace paddle::operators {
 
 // Indices from `begin` up to `end`.
 struct Interval {
-  HOSTDEVICE int64_t size() const { return std::max<int64_t>(end - begin, 0); }
+  HOSTDEVICE int64_t size() const { return end - begin; }
 
   int64_t begin;
   int64_t end;

@@ -182,7 +182,7 @@ struct OutputCheck {
     for (size_t i = 0; i < outputs.size(); ++i) {
       const auto& [slot, tensor] = expected[i];
       const AssertionResult match =
-          TensorsMatch(outputs[i], tensor, max_ulps, sources);
+          TensorsMatch(outputs[i], tensor, max_ulps, sources, max_error);
       if (!match) return AssertionFailure() << slot << ": " << match.message();
     }
     // A GPU is slow to read back, so it is asked only after the last run.
@@ -211,6 +211,7 @@ struct OutputCheck {
   const std::vector<NamedTensor>& expected;
   const std::vector<NamedTensor>& sources;
   int max_ulps;
+  double max_error;
 };
 
 std::string TypeName(const std::type_info& type) {
@@ -267,6 +268,12 @@ OpTest OpTest::WithinUlps(int max_ulps) const {
   return test;
 }
 
+OpTest OpTest::Within(double max_error) const {
+  OpTest test = *this;
+  test.max_error_ = max_error;
+  return test;
+}
+
 OpTest OpTest::On(Place place) const {
   OpTest test = *this;
   test.place_ = place;
@@ -283,7 +290,8 @@ void OpTest::ExpectOutputs(const std::vector<NamedTensor>& outputs) const {
   const std::vector<NamedTensor> sources =
       attrs_.contains("axis") ? std::vector<NamedTensor>() : inputs_;
   OnEachTarget([&](Place place) {
-    return OutputCheck{program.On(place), outputs, sources, max_ulps_}();
+    return OutputCheck{program.On(place), outputs, sources, max_ulps_,
+                       max_error_}();
   });
 }
 

@@ -50,6 +50,8 @@ class OpTest {
                             framework::Attribute value) const;
   // Without this, results must match bit for bit; see TensorsMatch.
   [[nodiscard]] OpTest WithinUlps(int max_ulps) const;
+  // Also lets a float be this far off, as a sum near 0 must be.
+  [[nodiscard]] OpTest Within(double max_error) const;
   // Runs only on `place`, and fails if it cannot.
   [[nodiscard]] OpTest On(Place place) const;
 
@@ -79,6 +81,7 @@ class OpTest {
   std::vector<NamedTensor> inputs_;
   framework::AttributeMap attrs_;
   int max_ulps_ = 0;
+  double max_error_ = 0;
   std::optional<Place> place_;
 };
 

@@ -1,6 +1,7 @@
 #include "paddle/testing/tensor_match.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <cstring>
 #include <ios>
@@ -75,9 +76,10 @@ std::string DescribeMismatch(const Tensor& actual, const Tensor& expected,
 
 }  // namespace
 
-::testing::AssertionResult TensorsMatch(
-    const Tensor& actual, const Tensor& expected, int max_ulps,
-    const std::vector<NamedTensor>& sources) {
+::testing::AssertionResult TensorsMatch(const Tensor& actual,
+                                        const Tensor& expected, int max_ulps,
+                                        const std::vector<NamedTensor>& sources,
+                                        double max_error) {
   if (actual.meta() != expected.meta()) {
     return ::testing::AssertionFailure()
            << "got " << actual.meta() << "; expected " << expected.meta();
@@ -88,12 +90,17 @@ std::string DescribeMismatch(const Tensor& actual, const Tensor& expected,
                                       ByteSize(got.meta())) == 0) {
     return ::testing::AssertionSuccess();
   }
+  const auto is_near = [&](int64_t i) {
+    return max_error > 0 && IsFloat(got.dtype()) &&
+           std::abs(got.At(i).To<double>() - wanted.At(i).To<double>()) <=
+               max_error;
+  };
   int64_t wrong = 0;
   std::string shown;
   for (int64_t i = 0; i < got.numel(); ++i) {
     if (!ElementsMatch(BitsAt(got, i), BitsAt(wanted, i), got.dtype(),
                        max_ulps) &&
-        ++wrong <= kMostShown) {
+        !is_near(i) && ++wrong <= kMostShown) {
       shown += DescribeMismatch(got, wanted, i, sources);
     }
   }

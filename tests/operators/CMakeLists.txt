@@ -7,21 +7,31 @@ paddlet_test(operators_test
   reference/elementwise.cc
   reference/operand.cc
   reference/reduce.cc
+  reference/grid.cc
   checks.cc
   prepared_op.cc
+  activation_test.cc
   binary_test.cc
   broadcast_test.cc
   cast_test.cc
+  control_test.cc
   coverage_test.cc
   creation_test.cc
   division_test.cc
   edge_cases_test.cc
+  index_test.cc
+  linalg_test.cc
   memory_test.cc
+  nn/conv_test.cc
+  nn/norm_test.cc
+  nn/resample_test.cc
+  nn/rnn_test.cc
   promotion_test.cc
   reduce_accuracy_test.cc
   reduce_plan_test.cc
   reduce_test.cc
   shape_test.cc
+  slicing_test.cc
   ternary_test.cc
   threading_test.cc
   transcendental_test.cc

@@ -1,17 +1,25 @@
 paddlet_test(io_test
   io/json_document_test.cc
+  io/import_test.cc
+  io/model_test.cc
   io/npy_test.cc
   io/program_json_test.cc
   ../scratch.cc)
+target_link_libraries(io_test PRIVATE paddlet::op_test paddlet_static)
 
 paddlet_test(cli_test
   cli/binary_test.cc
   cli/command_line_test.cc
+  cli/model_test.cc
   cli/run_test.cc
   cli/tuning_test.cc
   ../scratch.cc)
 target_link_libraries(cli_test PRIVATE paddlet_commands nlohmann_json::nlohmann_json)
 target_compile_definitions(cli_test PRIVATE PADDLET_BINARY="$<TARGET_FILE:paddlet_cli>")
 add_dependencies(cli_test paddlet_cli)
+
+foreach(test io_test cli_test)
+  target_compile_definitions(${test} PRIVATE PADDLET_TINY_MODELS="${CMAKE_CURRENT_SOURCE_DIR}/models")
+endforeach()
 
 add_subdirectory(api)

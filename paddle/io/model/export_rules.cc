@@ -2,6 +2,8 @@
 // promotion, and attributes of their own.
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
 #include <utility>
 
 #include "operators/elementwise/promotion.h"
@@ -17,6 +19,7 @@ using framework::DataType;
 using framework::Floats;
 using framework::Ints;
 using framework::Scalar;
+using framework::Strings;
 using framework::TensorMeta;
 
 // Leaves a tensor of `dtype` in the slot, if it or the attribute was given.
@@ -158,24 +161,72 @@ void Fill(Exportation& e) {
   if (e.op.type == "fill_any_like") e.op.attrs.erase("str_value");
 }
 
+// PaddlePaddle 3 drops fp64_values, so each is an integer times a power of 2.
+void AssignDoubles(Exportation& e, const Floats& values) {
+  constexpr int kDigits = std::numeric_limits<double>::digits;
+  Ints integers;
+  Floats exponents;
+  for (const double value : values) {
+    const bool is_finite = std::isfinite(value);
+    const int exponent =
+        std::max(is_finite && value != 0 ? std::ilogb(value) : 0, -1022) + 1 -
+        kDigits;
+    integers.push_back(static_cast<int64_t>(
+        is_finite ? std::ldexp(value, -exponent) : std::copysign(1, value)));
+    exponents.push_back(is_finite ? exponent : std::abs(value));
+  }
+  const auto assigned = [&e](DataType dtype, const char* attr,
+                             const framework::Attribute& numbers) {
+    return e.Cast(
+        e.Before(
+            "assign_value", {},
+            {{"dtype", dtype}, {"shape", e.op.attrs["shape"]}, {attr, numbers}},
+            {dtype, e.result().dims}),
+        DataType::kFloat64);
+  };
+  const std::string powers = e.Before(
+      "elementwise_pow",
+      {{"X", {e.Constant(2, {DataType::kFloat64, {}})}},
+       {"Y", {assigned(DataType::kFloat32, "fp32_values", exponents)}}},
+      {}, e.result());
+  e.op = {{"elementwise_mul",
+           {{"X", {assigned(DataType::kInt64, "int64_values", integers)}},
+            {"Y", {powers}}},
+           e.op.outputs}};
+}
+
 void AssignValue(Exportation& e) {
   using enum DataType;
   const DataType dtype = e.result().dtype;
-  const DataType stored = dtype == kBool || dtype == kInt32 || dtype == kFloat64
-                              ? dtype
-                          : IsFloat(dtype) ? kFloat32
-                                           : kInt64;
   const Ints ints = e.Take<Ints>("int64_values").value();
   const Floats floats = e.Take<Floats>("fp64_values").value();
+  if (dtype == kFloat64) return AssignDoubles(e, floats);
+  const DataType stored = dtype == kBool || dtype == kInt32 ? dtype
+                          : IsFloat(dtype)                  ? kFloat32
+                                                            : kInt64;
   e.op.attrs["dtype"] = stored;
   if (IsFloat(dtype)) {
-    e.op.attrs[stored == kFloat32 ? "fp32_values" : "fp64_values"] = floats;
+    e.op.attrs["fp32_values"] = floats;
   } else {
     e.op.attrs[StrCat(stored, "_values")] = ints;
   }
   if (stored != dtype)
     e.Then("cast", {{"in_dtype", stored}, {"out_dtype", dtype}},
            {stored, e.result().dims});
+}
+
+// PaddlePaddle 3's pool2d gets adaptive maxima wrong, and its layers use this.
+void Pool(Exportation& e) {
+  if (e.op.attrs["adaptive"] != framework::Attribute(true) ||
+      e.op.attrs["pooling_type"] != framework::Attribute("max"))
+    return;
+  const bool has_channels_first = e.Take<std::string>("data_format") == "NCHW";
+  e.op.type = has_channels_first ? "max_pool2d_with_index" : "paddlet_pool2d";
+  for (const char* attr :
+       {"pooling_type", "padding_algorithm", "ceil_mode", "exclusive"})
+    e.op.attrs.erase(attr);
+  e.op.attrs["paddings"] = Ints{0, 0};
+  e.op.outputs["Mask"] = {e.NewVariable({{DataType::kInt32, e.result().dims}})};
 }
 
 void Shape(Exportation& e) {
@@ -185,7 +236,23 @@ void Shape(Exportation& e) {
          {DataType::kInt32, e.result().dims});
 }
 
-// Lists of tensors there have one number each, and the attribute as many.
+Strings OneNumberEach(Exportation& e, const Strings& vectors) {
+  Strings numbers;
+  for (const std::string& name : vectors) {
+    const TensorMeta meta = e.MetaOf(name);
+    const int64_t count = NumElements(meta.dims);
+    if (count <= 1) numbers.push_back(name);
+    for (int64_t i = 0; i < count && count > 1; ++i) {
+      numbers.push_back(e.Before(
+          "slice", {{"Input", {name}}},
+          {{"axes", Ints{0}}, {"starts", Ints{i}}, {"ends", Ints{i + 1}}},
+          {meta.dtype, {1}}));
+    }
+  }
+  return numbers;
+}
+
+// In a list there, each tensor is one number. The attribute has as many.
 void SpellOutTensorAttributes(Exportation& e) {
   for (const TensorAttribute& way : TensorAttributes()) {
     const std::string attr(way.attr);
@@ -195,10 +262,12 @@ void SpellOutTensorAttributes(Exportation& e) {
     for (const std::string_view slot : {way.tensor_slot, way.list_slot}) {
       const auto found = e.op.inputs.find(slot);
       if (found == e.op.inputs.end()) continue;
-      int64_t count = 0;
-      for (const std::string& name : found->second)
-        count += std::max<int64_t>(NumElements(e.MetaOf(name).dims), 1);
-      if (std::ssize(std::get<Ints>(e.op.attrs[attr])) != count)
+      Strings& names = found->second;
+      const bool is_list = slot == way.list_slot || slot.ends_with("List");
+      if (is_list) names = OneNumberEach(e, names);
+      const int64_t count =
+          is_list ? std::ssize(names) : NumElements(e.MetaOf(names[0]).dims);
+      if (count > std::ssize(std::get<Ints>(e.op.attrs[attr])))
         e.op.attrs[attr] = Ints(count, -1);
     }
   }
@@ -303,6 +372,7 @@ constexpr Rule kRules[] = {
      }},
     {"nearest_interp bilinear_interp nearest_interp_v2 bilinear_interp_v2",
      Interpolate},
+    {"pool2d", Pool},
     {"batch_norm", BatchNorm},
     {"layer_norm", LayerNorm},
     {"rnn", Rnn},

@@ -169,7 +169,10 @@ class PirReader {
     const JsonValue result = is_weight ? op.Get("O") : ItemOf(op.Get("O"), 0);
     const std::string name = GivenName(op);
     SavedVar& var = Variables()[name] = ReadType(result.Get("TT"));
-    var.persistable = is_weight;
+    // An rnn's scratch space is a parameter too, but is not saved.
+    const std::vector<JsonValue> flags = ListAt(op, "OA");
+    var.persistable =
+        is_weight && (flags.empty() || flags[0].scalar() != Scalar(0));
     if (!is_weight) program_.inputs.push_back(name);
     Define(result, {name});
   }

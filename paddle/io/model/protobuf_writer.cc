@@ -22,7 +22,7 @@ using Kind = saved::Attribute;
 bool IsWide(std::string_view type, std::string_view attr) {
   constexpr std::pair<std::string_view, std::string_view> kWide[] = {
       {"arg_max arg_min", "axis"},
-      {"assign_value", "int64_values fp64_values"},
+      {"assign_value", "int64_values"},
       {"eye", "num_rows num_columns"},
       {"fill_constant", "shape"},
       {"lookup_table_v2", "padding_idx"},
@@ -64,10 +64,8 @@ struct ValueWriter {
       is_wide ? to.add_longs(value) : to.add_ints(Narrow(value));
   }
   void operator()(const Floats& values) const {
-    Set(is_wide ? Kind::DOUBLES : Kind::FLOATS);
-    for (const double value : values)
-      is_wide ? to.add_doubles(value)
-              : to.add_floats(static_cast<float>(value));
+    Set(Kind::FLOATS);
+    for (const double value : values) to.add_floats(static_cast<float>(value));
   }
   void operator()(const Strings& values) const {
     Set(Kind::STRINGS).mutable_strings()->Assign(values.begin(), values.end());
@@ -169,6 +167,8 @@ std::string WriteProtobuf(const ProtobufFile& file) {
     if (block.index() == 0) WriteEnds(program, "fetch", block);
   }
   to.mutable_version()->set_number(program.release);
+  // An empty table makes a newer PaddlePaddle bring the attributes up to date.
+  to.set_op_versions("");
   to.set_paddlet_json(file.paddlet_json);
   if (to.ByteSizeLong() > INT32_MAX - 16)
     throw ValueError(

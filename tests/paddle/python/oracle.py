@@ -56,7 +56,7 @@ def assert_outputs_match(actual, expected, tolerance=1e-5):
             faults.append(f"{i}: {ours.dtype}{ours.shape}, not {theirs.dtype}{theirs.shape}")
             continue
         scale = np.abs(theirs[np.isfinite(theirs)]).max(initial=1) if ours.dtype.kind == "f" else 0
-        is_close = np.isclose(ours, theirs, 0, tolerance * scale) if scale else ours == theirs
+        is_close = np.isclose(ours, theirs, 0, tolerance * scale, True) if scale else ours == theirs
         if not is_close.all():
             faults.append(f"{i}: {ours[~is_close][:3]}, not {theirs[~is_close][:3]}")
     assert not faults, "these outputs differ:\n" + "\n".join(faults)

@@ -6,7 +6,9 @@ A failure leaves its message in OUTPUTS.txt, and the other models still run.
 """
 
 import pathlib
+import shutil
 import sys
+import tempfile
 
 import numpy as np
 from paddle import inference
@@ -14,9 +16,13 @@ from paddle import inference
 
 def infer(program, inputs):
     weights = program.with_suffix(".pdiparams")
-    if not weights.exists():
+    if weights.exists() or program.suffix == ".json":
         weights.touch()
-    config = inference.Config(str(program), str(weights))
+        config = inference.Config(str(program), str(weights))
+    else:  # Some releases refuse an empty file of weights, but not a folder with none.
+        folder = pathlib.Path(tempfile.mkdtemp(dir=program.parent))
+        shutil.copy(program, folder / "__model__")
+        config = inference.Config(str(folder))
     config.disable_glog_info()
     config.disable_mkldnn()
     config.switch_ir_optim(False)

@@ -116,7 +116,7 @@ def norms_of_sequences():
 
 
 SIZES = [{"size": size} for size in ([1, 1], [5, 4], [20, 23])] + [
-    {"scale_factor": scale} for scale in (2, 0.5, [1.7, 0.6], [3.0, 1.0])
+    {"scale_factor": scale} for scale in (2, 0.5, [1.75, 0.625], [3.0, 1.0])
 ]
 
 
@@ -126,6 +126,11 @@ def interpolation():
     ways += spread(mode=["bilinear"], align_corners=[False, True], align_mode=[0, 1])
     ways += spread(mode=["bilinear"], data_format=["NHWC"])
     return Each([nn.Upsample(**size, **way) for size in SIZES for way in ways])
+
+
+@case(floats(1, 1, (29, 37), (31, 38)))
+def nearest_by_inexact_scales():
+    return each(F.interpolate, spread(scale_factor=[0.3, 0.6, 0.7, 1.1, 1.7, 2.3, 1 / 3]))
 
 
 @case(IMAGE, numbers([5, 8], [14, 3]), numbers([1.5, 2], [2.25, 0.5], dtype="float32"))
@@ -312,8 +317,8 @@ def set_value():
     return lambda x, row, i: [
         paddle.static.setitem(x + 0, where, value)
         for where, value in [
-            *((1, 2.5), (at[:, 1:3], row), (at[:, i], row), (at[::2, :, 1], row[:4])),
-            *((at[..., None, 2], -1), (at[1, 2, 3], row[0]), (at[i:, 1::2], x[0, :2])),
+            *((1, 2.5), (at[:, 1:3], row), (at[:, i * i], row), (at[::2, :, 1], row[:4])),
+            *((at[..., None, 2], -1), (at[1, 2, 3], row[0]), (at[i + 1 :, 1::2], x[0, :2])),
         ]
     ]
 
@@ -341,7 +346,7 @@ def creation():
         *(paddle.full([2], True, "bool"), paddle.full([2, 2], x.max()), paddle.full([], 3.0)),
         *(paddle.ones_like(x), paddle.full_like(x, 4, "int32"), paddle.zeros_like(n)),
         *(paddle.arange(5), paddle.arange(n, 9, dtype="int32"), paddle.arange(0.5, 3, 0.5, "float32")),
-        *(paddle.eye(3, 4), paddle.assign([[1.5, 2.0]]), paddle.assign([2**40, -3])),
+        *(paddle.eye(3, 4), paddle.assign([[1.5, 0.1]]), paddle.assign([2**40, -3])),
         *(paddle.assign([True, False]), paddle.assign(x)),
     ]
 

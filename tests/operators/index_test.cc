@@ -1,0 +1,139 @@
+#include <algorithm>
+#include <numeric>
+
+#include "tests/operators/checks.h"
+#include "tests/operators/reference/grid.h"
+
+namespace paddle::test {
+namespace {
+
+OpTest Indexed(const char* type, const Tensor& index) {
+  return OpTest(type).Input("X", Iota(kInt16, {2, 3})).Input("Index", index);
+}
+
+TEST(GatherOpTest, TakesAnyTypeAndAxis) {
+  const Ints picks = {2, 0, 2, 1};
+  for (const DataType dtype : kAllDataTypes) {
+    const Tensor x = Sampler().Ordinary(dtype, {3, 4, 37});
+    const Grid xs(x);
+    for (const int axis : {0, 1, 2}) {
+      Dims dims = x.dims();
+      dims[axis] = 4;
+      OpTest("gather")
+          .Input("X", x)
+          .Input("Index", Tensor::Of<int64_t>({4}, picks))
+          .Attr("axis", axis)
+          .Expect(Tabulate(dtype, dims, [&](Ints at) {
+            at[axis] = picks[at[axis]];
+            return xs(at);
+          }));
+    }
+  }
+}
+
+TEST(GatherOpTest, TakesIndicesOfThreeRanks) {
+  Indexed("gather", MakeTensor(kInt32, {}, {-1}))
+      .Expect(Vector(kInt16, {3, 4, 5}));
+  Indexed("gather", MakeTensor(kInt32, {1, 1}, {2}))
+      .Input("Axis", Vector(kInt64, {1}))
+      .Expect(MakeTensor(kInt16, {2, 1}, {2, 5}));
+  Indexed("gather", Vector(kInt32, {})).Expect(Iota(kInt16, {0, 3}));
+}
+
+TEST(GatherOpTest, RefusesBadIndices) {
+  for (const Number index : {2.0L, -3.0L, 0x1p62L})
+    Indexed("gather", Vector(kInt64, {0, index}))
+        .ExpectError<ValueError>("gather", "out of range");
+  Indexed("gather", Vector(kInt32, {7}))
+      .On(CPUPlace())
+      .ExpectError<ValueError>("got 7", "from -2");
+  Indexed("gather", Vector(kFloat32, {0}))
+      .ExpectError<TypeError>("Index is float32");
+  Indexed("gather", Iota(kInt32, {1, 2}))
+      .ExpectError<ValueError>("Index", "[1, 2]");
+}
+
+TEST(GatherNdOpTest, TakesCoordinates) {
+  Indexed("gather_nd", MakeTensor(kInt32, {2, 1}, {1, 0}))
+      .Expect(MakeTensor(kInt16, {2, 3}, {3, 4, 5, 0, 1, 2}));
+  Indexed("gather_nd", MakeTensor(kInt32, {1, 2}, {0, 3}))
+      .ExpectError<ValueError>("out of range");
+  Indexed("gather_nd", Iota(kInt32, {1, 3}))
+      .ExpectError<ValueError>("at most 2");
+}
+
+TEST(LookupTableV2OpTest, GivesRowsAndZerosForPadding) {
+  const OpTest test =
+      OpTest("lookup_table_v2").Input("W", Iota(kFloat32, {3, 2}));
+  const OpTest fed = test.Input("Ids", MakeTensor(kInt64, {2, 1}, {2, 1}));
+  fed.Expect(MakeTensor(kFloat32, {2, 1, 2}, {4, 5, 2, 3}));
+  fed.Attr("padding_idx", 2)
+      .Expect(MakeTensor(kFloat32, {2, 1, 2}, {0, 0, 2, 3}));
+  test.Input("Ids", Vector(kInt32, {-1}))
+      .ExpectError<ValueError>("out of range");
+}
+
+TEST(OneHotV2OpTest, AddsAnAxis) {
+  const OpTest test = OpTest("one_hot_v2").Input("X", Vector(kInt64, {2, 0}));
+  test.Attr("depth", 3)
+      .Expect(MakeTensor(kFloat32, {2, 3}, {0, 0, 1, 1, 0, 0}));
+  test.Input("depth_tensor", Vector(kInt32, {2}))
+      .Attr("allow_out_of_range", true)
+      .Attr("dtype", kInt8)
+      .Expect(MakeTensor(kInt8, {2, 2}, {0, 0, 1, 0}));
+  test.Attr("depth", 2).ExpectError<ValueError>("out of range");
+  test.ExpectError<ValueError>("depth");
+}
+
+TEST(TrilTriuOpTest, KeepsATriangleOfEachMatrix) {
+  const OpTest test = OpTest("tril_triu").Input("X", Iota(kFloat16, {2, 2, 3}));
+  test.Attr("lower", true)
+      .Expect(MakeTensor(kFloat16, {2, 2, 3},
+                         {0, 0, 0, 3, 4, 0, 6, 0, 0, 9, 10, 0}));
+  test.Attr("lower", false)
+      .Attr("diagonal", 1)
+      .Expect(MakeTensor(kFloat16, {2, 2, 3},
+                         {0, 1, 2, 0, 0, 5, 0, 7, 8, 0, 0, 11}));
+}
+
+TEST(TopKV2OpTest, SortsAnyTypeAlongAnyAxis) {
+  Sampler sampler;
+  for (const DataType dtype : kAllDataTypes) {
+    const Tensor x = sampler.Ordinary(dtype, {3, 50, 4});
+    const Grid xs(x);
+    const auto axis = static_cast<int>(sampler.Between(0, 2));
+    const bool largest = sampler.OneIn(2);
+    Dims dims = x.dims();
+    dims[axis] = sampler.Between(1, dims[axis]);
+    const auto source = [&](const Ints& at) {
+      std::vector<Ints> row(x.dims()[axis], at);
+      for (int64_t i = 0; i < std::ssize(row); ++i) row[i][axis] = i;
+      std::ranges::stable_sort(
+          row, {}, [&](const Ints& p) { return largest ? -xs(p) : xs(p); });
+      return row[at[axis]];
+    };
+    OpTest("top_k_v2")
+        .Input("X", x)
+        .Attr("k", dims[axis])
+        .Attr("axis", axis)
+        .Attr("largest", largest)
+        .ExpectOutputs(
+            {{"Out", Tabulate(dtype, dims,
+                              [&](const Ints& at) { return xs(source(at)); })},
+             {"Indices", Tabulate(kInt64, dims, [&](const Ints& at) {
+                return source(at)[axis];
+              })}});
+  }
+}
+
+TEST(TopKV2OpTest, NanIsGreatestAndTheZerosAreEqual) {
+  const OpTest test =
+      OpTest("top_k_v2").Input("X", Vector(kFloat32, {-0.0, kInf, 0, -kNan}));
+  test.Input("K", Vector(kInt32, {3}))
+      .ExpectOutputs({{"Out", Vector(kFloat32, {kNan, kInf, -0.0})},
+                      {"Indices", Vector(kInt64, {3, 1, 0})}});
+  test.Attr("k", 5).ExpectError<ValueError>("k is 5");
+}
+
+}  // namespace
+}  // namespace paddle::test

@@ -1,0 +1,138 @@
+#include "tests/operators/checks.h"
+#include "tests/operators/reference/grid.h"
+
+namespace paddle::test {
+namespace {
+
+Tensor Swapped(const Tensor& x) { return x.Transpose({0, 1, 3, 2}); }
+
+// Of two tensors of rank 4.
+Tensor Product(const Tensor& x, const Tensor& y, Number alpha = 1) {
+  const Dims& a = x.dims();
+  const Dims& b = y.dims();
+  const Dims batch = BroadcastDims({a[0], a[1]}, {b[0], b[1]});
+  const Grid left(x.BroadcastTo({batch[0], batch[1], a[2], a[3]}));
+  const Grid right(y.BroadcastTo({batch[0], batch[1], b[2], b[3]}));
+  return Tabulate(
+      x.dtype(), {batch[0], batch[1], a[2], b[3]}, [&](const Ints& at) {
+        Number sum = 0;
+        for (int64_t i = 0; i < a[3]; ++i)
+          sum +=
+              left({at[0], at[1], at[2], i}) * right({at[0], at[1], i, at[3]});
+        return sum * alpha;
+      });
+}
+
+// The sign of a sum that is 0 depends on the order.
+OpTest MatMul(const char* type, const Tensor& x, const Tensor& y) {
+  return OpTest(type).Input("X", x).Input("Y", y).Within(1e-30);
+}
+
+TEST(MatmulV2OpTest, TakesAnyBatchesTranspositionsAndLayouts) {
+  Sampler sampler;
+  for (int i = 0; i < 150; ++i) {
+    const DataType dtype = sampler.Pick(
+        std::array{kFloat16, kBFloat16, kFloat32, kFloat64, kInt32, kInt64});
+    const auto size = [&] {
+      return sampler.OneIn(20) ? 0 : sampler.Pick(Ints{1, 1, 2, 5, 19});
+    };
+    const int64_t depth = size();
+    const auto batch = [&](int64_t full) {
+      return sampler.OneIn(2) ? 1 : full;
+    };
+    const Tensor x = Steps(dtype, {batch(2), batch(3), size(), depth});
+    const Tensor y = Steps(dtype, {batch(2), batch(3), depth, size()});
+    const bool trans_x = sampler.OneIn(2);
+    const bool trans_y = sampler.OneIn(2);
+    const auto given = [&](const Tensor& operand, bool is_transposed) {
+      const Tensor view = is_transposed ? Swapped(operand) : operand;
+      return sampler.OneIn(3)   ? sampler.Scatter(view)
+             : sampler.OneIn(2) ? view.Clone()
+                                : view;
+    };
+    MatMul("matmul_v2", given(x, trans_x), given(y, trans_y))
+        .Attr("trans_x", trans_x)
+        .Attr("trans_y", trans_y)
+        .Expect(Product(x, y));
+  }
+}
+
+TEST(MatmulV2OpTest, SharesALargeProductAmongThreads) {
+  for (const auto& [rows, columns] : {std::pair(131, 70), std::pair(67, 150)}) {
+    const Tensor x = Steps(kFloat32, {1, 1, rows, 90});
+    const Tensor y = Steps(kFloat32, {1, 1, 90, columns});
+    MatMul("matmul_v2", x, y).Expect(Product(x, y));
+  }
+}
+
+TEST(MatmulV2OpTest, AVectorLosesItsAxis) {
+  const Tensor v = Vector(kFloat32, {1, 2});
+  const Tensor m = Iota(kFloat32, {2, 2});
+  MatMul("matmul_v2", v, v).Expect(MakeTensor(kFloat32, {}, {5}));
+  MatMul("matmul_v2", v, m)
+      .Attr("trans_x", true)
+      .Expect(Vector(kFloat32, {4, 7}));
+  MatMul("matmul_v2", m, v).Expect(Vector(kFloat32, {2, 8}));
+  MatMul("matmul_v2", v, Iota(kFloat32, {2, 2, 1}))
+      .Expect(MakeTensor(kFloat32, {2, 1}, {2, 8}));
+  MatMul("matmul_v2", v.BroadcastTo({2, 2}), m)
+      .Expect(MakeTensor(kFloat32, {2, 2}, {4, 7, 4, 7}));
+}
+
+TEST(MatmulV2OpTest, IntegersWrap) {
+  MatMul("matmul_v2", Vector(kInt8, {100, -1}), Vector(kInt8, {3, 4}))
+      .Expect(MakeTensor(kInt8, {}, {40}));
+}
+
+TEST(MatmulV2OpTest, RefusesWhatDoesNotFit) {
+  const Tensor m = Iota(kFloat32, {2, 3});
+  MatMul("matmul_v2", m, m).ExpectError<ValueError>("3 elements", "columns 2");
+  MatMul("matmul_v2", m, Iota(kFloat32, {})).ExpectError<ValueError>("no axes");
+  MatMul("matmul_v2", m, Iota(kFloat64, {3})).ExpectError<TypeError>("float64");
+  MatMul("matmul_v2", Iota(kFloat32, {2, 1, 1}), Iota(kFloat32, {3, 1, 1}))
+      .ExpectError<ValueError>("broadcast");
+}
+
+TEST(MatmulOpTest, HasAFactor) {
+  const Tensor x = Steps(kFloat32, {1, 2, 3, 4});
+  MatMul("matmul", x, x)
+      .Attr("transpose_Y", true)
+      .Attr("alpha", 0.5)
+      .Expect(Product(x, Swapped(x), 0.5));
+  MatMul("matmul", Iota(kInt32, {2}), Iota(kInt32, {2}))
+      .Attr("alpha", 0.5)
+      .ExpectError<TypeError>("alpha");
+}
+
+TEST(MulOpTest, FlattensBothSides) {
+  const Tensor x = Steps(kFloat32, {2, 3, 4, 2});
+  const Tensor y = Steps(kFloat32, {2, 4, 5, 3});
+  const OpTest test = MatMul("mul", x, y).Attr("y_num_col_dims", 2);
+  test.Attr("x_num_col_dims", 2)
+      .Expect(Product(x.Reshape({1, 1, 6, 8}), y.Reshape({1, 1, 8, 15}))
+                  .Reshape({2, 3, 5, 3}));
+  test.ExpectError<ValueError>("24 elements");
+  test.Attr("x_num_col_dims", 4).ExpectError<ValueError>("x_num_col_dims");
+}
+
+TEST(SumOpTest, AddsInOrder) {
+  const Tensor large = Vector(kFloat16, {2048, 1});
+  const Tensor one = Vector(kFloat16, {1, 1});
+  OpTest("sum").Input("X", large).Expect(large);
+  OpTest("sum")
+      .Input("X", large)
+      .Input("X", one)
+      .Input("X", one)
+      .Expect(Vector(kFloat16, {2048, 3}));
+  OpTest("sum")
+      .Input("X", Vector(kInt8, {127}))
+      .Input("X", Vector(kInt8, {1}))
+      .Expect(Vector(kInt8, {-128}));
+  OpTest("sum")
+      .Input("X", one)
+      .Input("X", Vector(kFloat16, {1}))
+      .ExpectError<ValueError>("[1]", "[2]");
+}
+
+}  // namespace
+}  // namespace paddle::test

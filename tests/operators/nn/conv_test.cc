@@ -1,0 +1,174 @@
+#include <map>
+
+#include "tests/operators/checks.h"
+#include "tests/operators/reference/grid.h"
+
+namespace paddle::test {
+namespace {
+
+struct Case {
+  static Case Random(Sampler& sampler, bool is_depthwise) {
+    const auto pair = [&](int64_t low, int64_t high) {
+      return Ints{sampler.Between(low, high), sampler.Between(low, high)};
+    };
+    Case drawn = {sampler.Pick(kFloatTypes), sampler.Between(1, 3), pair(1, 3),
+                  pair(1, 2), pair(0, 2)};
+    const Ints after = sampler.OneIn(2) ? drawn.paddings : pair(0, 2);
+    drawn.paddings = {drawn.paddings[0], after[0], drawn.paddings[1], after[1]};
+    const int64_t inputs = is_depthwise ? 1 : sampler.Between(1, 3);
+    drawn.image = {sampler.Between(1, 2), drawn.groups * inputs,
+                   sampler.Between(5, 9), sampler.Between(5, 9)};
+    drawn.filter = {drawn.groups * sampler.Between(1, 2), inputs,
+                    sampler.Between(1, 3), sampler.Between(1, 3)};
+    return drawn;
+  }
+
+  Dims Features() const {
+    Dims dims = {image[0], filter[0]};
+    for (size_t i = 0; i < 2; ++i) {
+      const int axis = 2 + static_cast<int>(i);
+      const int64_t room = image[axis] + paddings[2 * i] + paddings[2 * i + 1];
+      dims.push_back(
+          (room - (filter[axis] - 1) * dilations[i] - 1) / strides[i] + 1);
+    }
+    return dims;
+  }
+
+  // Calls `link` on each pixel of the features, of the image, and weight that
+  // meet.
+  void ForEachLink(const std::function<void(const Ints&, const Ints&,
+                                            const Ints&)>& link) const {
+    ForEachPoint(Features(), [&](const Ints& out) {
+      ForEachPoint({filter[1], filter[2], filter[3]}, [&](const Ints& tap) {
+        const int64_t y =
+            out[2] * strides[0] + tap[1] * dilations[0] - paddings[0];
+        const int64_t x =
+            out[3] * strides[1] + tap[2] * dilations[1] - paddings[2];
+        const int64_t channel =
+            out[1] / (filter[0] / groups) * filter[1] + tap[0];
+        if (y >= 0 && y < image[2] && x >= 0 && x < image[3])
+          link(out, {out[0], channel, y, x}, {out[1], tap[0], tap[1], tap[2]});
+      });
+    });
+  }
+
+  void Check(const char* type, bool is_transposed,
+             bool has_channels_last = false) const {
+    const Tensor from = Steps(dtype, is_transposed ? Features() : image);
+    const Tensor weights = Steps(dtype, filter);
+    const Grid inputs(from);
+    const Grid factors(weights);
+    std::map<Ints, Number> sums;
+    ForEachLink(
+        [&](const Ints& feature, const Ints& pixel, const Ints& weight) {
+          sums[is_transposed ? pixel : feature] +=
+              inputs(is_transposed ? feature : pixel) * factors(weight);
+        });
+    const Tensor to = Tabulate(dtype, is_transposed ? image : Features(),
+                               [&](const Ints& at) { return sums[at]; });
+    OpTest test =
+        OpTest(type)
+            .Input("Input",
+                   has_channels_last ? ChannelsLast(from).Clone() : from)
+            .Input("Filter", weights)
+            .Attr("strides", strides)
+            .Attr("dilations", dilations)
+            .Attr("paddings", paddings)
+            .Attr("groups", groups)
+            .Attr("data_format", has_channels_last ? "NHWC" : "NCHW")
+            .Within(1e-30);
+    if (is_transposed)
+      test = test.Attr("output_size", Ints{image[2], image[3]});
+    test.Expect(has_channels_last ? ChannelsLast(to) : to);
+  }
+
+  DataType dtype;
+  int64_t groups;
+  Ints strides;
+  Ints dilations;
+  Ints paddings;
+  Dims image;
+  Dims filter;
+};
+
+void CheckRandomCases(const char* type, bool is_depthwise, bool is_transposed) {
+  Sampler sampler;
+  for (int i = 0; i < 40; ++i)
+    Case::Random(sampler, is_depthwise)
+        .Check(type, is_transposed, sampler.OneIn(3));
+}
+
+TEST(Conv2dOpTest, TakesAnyWindow) { CheckRandomCases("conv2d", false, false); }
+TEST(DepthwiseConv2dOpTest, TakesAnyWindow) {
+  CheckRandomCases("depthwise_conv2d", true, false);
+}
+TEST(Conv2dTransposeOpTest, TakesAnyWindow) {
+  CheckRandomCases("conv2d_transpose", false, true);
+}
+TEST(DepthwiseConv2dTransposeOpTest, TakesAnyWindow) {
+  CheckRandomCases("depthwise_conv2d_transpose", true, true);
+}
+
+TEST(Conv2dOpTest, TakesPointwiseFiltersAndImagesOfSeveralBands) {
+  Case{kFloat32, 2, {1, 1}, {1, 1}, {0, 0, 0, 0}, {2, 6, 3, 5}, {4, 3, 1, 1}}
+      .Check("conv2d", false);
+  Case{kFloat32,         1,           {1, 1}, {1, 1}, {1, 1, 1, 1},
+       {1, 2, 125, 120}, {1, 2, 3, 3}}
+      .Check("conv2d", false);
+}
+
+OpTest SumOfPairs(const char* type) {
+  return OpTest(type)
+      .Input("Input", MakeTensor(kFloat32, {1, 1, 1, 3}, {1, 2, 4}))
+      .Input("Filter", MakeTensor(kFloat32, {1, 1, 1, 2}, {1, 10}));
+}
+
+Tensor Line(const Numbers& values) {
+  return MakeTensor(kFloat32, {1, 1, 1, std::ssize(values)}, values);
+}
+
+TEST(Conv2dOpTest, SamePadsAtTheEndAndValidNotAtAll) {
+  const OpTest test = SumOfPairs("conv2d").Attr("paddings", Ints{5, 5});
+  test.Attr("padding_algorithm", "SAME")
+      .Attr("dilations", Ints{2, 2})
+      .Expect(Line({21, 42, 4}));
+  test.Attr("padding_algorithm", "VALID").Expect(Line({21, 42}));
+}
+
+TEST(Conv2dOpTest, TakesAnEmptyBatch) {
+  OpTest("conv2d")
+      .Input("Input", Iota(kFloat32, {0, 2, 3, 3}))
+      .Input("Filter", Iota(kFloat32, {4, 2, 2, 2}))
+      .Expect(Iota(kFloat32, {0, 4, 2, 2}));
+}
+
+TEST(Conv2dOpTest, RefusesWhatDoesNotFit) {
+  const OpTest test = SumOfPairs("conv2d");
+  test.Attr("groups", 2).ExpectError<ValueError>("groups is 2");
+  test.Attr("strides", Ints{0, 1}).ExpectError<ValueError>("strides");
+  test.Attr("paddings", Ints{1, 1, 1}).ExpectError<ValueError>("paddings");
+  test.Attr("dilations", Ints{1, 3})
+      .ExpectError<ValueError>("spans 4", "only 3");
+  OpTest("conv2d")
+      .Input("Input", Iota(kFloat32, {1, 2, 1, 1}))
+      .Input("Filter", Line({1}))
+      .ExpectError<ValueError>("2 channels", "expected 1");
+  OpTest("conv2d")
+      .Input("Input", Iota(kInt32, {1, 1, 1, 1}))
+      .Input("Filter", Line({1}))
+      .ExpectError<TypeError>("floats");
+}
+
+TEST(Conv2dTransposeOpTest, TakesItsSizeInThreeWays) {
+  const OpTest test =
+      SumOfPairs("conv2d_transpose").Attr("strides", Ints{1, 2});
+  test.Expect(Line({1, 10, 2, 20, 4, 40}));
+  const Tensor longer = Line({1, 10, 2, 20, 4, 40, 0});
+  test.Attr("output_padding", Ints{0, 1}).Expect(longer);
+  test.Input("OutputSizeTensor", Vector(kInt32, {1, 7})).Expect(longer);
+  test.Attr("output_size", Ints{1, 8})
+      .ExpectError<ValueError>("side of 8", "from 6 to 7");
+}
+
+}  // namespace
+}  // namespace paddle::test

@@ -1,0 +1,183 @@
+// Pooling and interpolation.
+
+#include <algorithm>
+#include <cmath>
+
+#include "tests/operators/checks.h"
+#include "tests/operators/reference/grid.h"
+
+namespace paddle::test {
+namespace {
+
+Tensor Line(const Numbers& values) {
+  return MakeTensor(kFloat32, {1, 1, 1, std::ssize(values)}, values);
+}
+
+TEST(Pool2dOpTest, TakesAnyWindow) {
+  Sampler sampler;
+  for (int i = 0; i < 60; ++i) {
+    const DataType dtype = sampler.Pick(kFloatTypes);
+    const Tensor x =
+        Steps(dtype, {2, 3, sampler.Between(4, 9), sampler.Between(4, 40)});
+    const Ints size = {sampler.Between(2, 4), sampler.Between(2, 4)};
+    const Ints strides = {sampler.Between(1, 3), sampler.Between(1, 3)};
+    const Ints pads = {sampler.Between(0, 1), sampler.Between(0, 1)};
+    const bool is_max = sampler.OneIn(2);
+    const bool exclusive = sampler.OneIn(2);
+    const auto positions = [&](int k) {
+      return (x.dims()[2 + k] + 2 * pads[k] - size[k]) / strides[k] + 1;
+    };
+    const Grid pixels(x);
+    const Tensor out = Tabulate(
+        dtype, {2, 3, positions(0), positions(1)}, [&](const Ints& at) {
+          Numbers inside;
+          ForEachPoint(size, [&](const Ints& tap) {
+            const Ints from = {at[0], at[1],
+                               at[2] * strides[0] + tap[0] - pads[0],
+                               at[3] * strides[1] + tap[1] - pads[1]};
+            if (pixels.Contains(from)) inside.push_back(pixels(from));
+          });
+          Number sum = 0;
+          for (const Number pixel : inside) sum += pixel;
+          return is_max ? std::ranges::max(inside)
+                        : sum / (exclusive ? std::ssize(inside)
+                                           : size[0] * size[1]);
+        });
+    const OpTest test = OpTest("pool2d")
+                            .Attr("ksize", size)
+                            .Attr("strides", strides)
+                            .Attr("paddings", pads)
+                            .Attr("pooling_type", is_max ? "max" : "avg")
+                            .Attr("exclusive", exclusive);
+    if (i % 2 == 0) {
+      test.Input("X", x).Expect(out);
+    } else {
+      test.Input("X", ChannelsLast(x))
+          .Attr("data_format", "NHWC")
+          .Expect(ChannelsLast(out));
+    }
+  }
+}
+
+OpTest Mean(int64_t width) {
+  return OpTest("pool2d")
+      .Input("X", Line({1, 2, 6, 4, 8}))
+      .Attr("pooling_type", "avg")
+      .Attr("ksize", Ints{1, width});
+}
+
+TEST(Pool2dOpTest, ClipsAWindowToTheImage) {
+  Mean(2)
+      .Attr("strides", Ints{1, 2})
+      .Attr("ceil_mode", true)
+      .Expect(Line({1.5, 5, 8}));
+  Mean(2)
+      .Attr("ksize", Ints{2, 2})
+      .Attr("strides", Ints{2, 2})
+      .Expect(Line({1.5, 5}));
+  Mean(7).ExpectError<ValueError>("spans 7", "only 5");
+}
+
+TEST(Pool2dOpTest, AdaptsToASize) {
+  Mean(2).Attr("adaptive", true).Expect(Line({3, 6}));
+  Mean(9)
+      .Attr("adaptive", true)
+      .Input("KsizeTensor", Vector(kInt64, {1, 2}))
+      .Expect(Line({3, 6}));
+  Mean(2)
+      .Attr("global_pooling", true)
+      .Attr("pooling_type", "max")
+      .Expect(Line({8}));
+  for (const int64_t width : {1, 7, 33, 1000}) {
+    OpTest("pool2d")
+        .Input("X", Iota(kFloat32, {1, 3, 1, width}))
+        .Attr("pooling_type", "avg")
+        .Attr("global_pooling", true)
+        .Expect(Tabulate(kFloat32, {1, 3, 1, 1}, [&](const Ints& at) {
+          return at[1] * width + (width - 1) / 2.0L;
+        }));
+  }
+}
+
+TEST(Pool2dOpTest, TheGreatestIsNanIfAnyIs) {
+  OpTest("pool2d")
+      .Input("X", Line({1, kNan, -kInf, -kInf}))
+      .Attr("ksize", Ints{1, 2})
+      .Expect(Line({kNan, kNan, -kInf}));
+}
+
+OpTest Resize(const char* type) {
+  return OpTest(type)
+      .Input("X", Line({0, 10, 20, 30}))
+      .Attr("align_corners", false)
+      .Within(1e-5);
+}
+
+OpTest ToWidth(const OpTest& test, int64_t width) {
+  return test.Attr("out_h", 1).Attr("out_w", width);
+}
+
+TEST(NearestInterpV2OpTest, TakesItsSizeInFiveWays) {
+  const OpTest test = Resize("nearest_interp_v2");
+  const Tensor wider = Line({0, 0, 10, 20, 20, 30});
+  ToWidth(test, 6).Expect(wider);
+  ToWidth(test, 9).Attr("scale", framework::Floats{1, 1.5}).Expect(wider);
+  test.Input("Scale", Vector(kFloat32, {1.5})).Expect(wider);
+  test.Input("OutSize", Vector(kInt32, {1, 6})).Expect(wider);
+  test.Input("SizeTensor", Vector(kInt64, {1}))
+      .Input("SizeTensor", MakeTensor(kInt32, {}, {6}))
+      .Expect(wider);
+  test.ExpectError<ValueError>("size");
+  test.Attr("scale", framework::Floats{0.1})
+      .ExpectError<ValueError>("side of 0");
+}
+
+TEST(NearestInterpV2OpTest, RoundsWhenCornersAlign) {
+  ToWidth(Resize("nearest_interp_v2"), 3)
+      .Attr("align_corners", true)
+      .Expect(Line({0, 20, 30}));
+}
+
+TEST(NearestInterpOpTest, StepsByTheRatioOfTheSizes) {
+  const framework::Floats scale = {1, 1.49};
+  Resize("nearest_interp")
+      .Attr("scale", scale)
+      .Expect(Line({0, 0, 10, 20, 30}));
+  Resize("nearest_interp_v2")
+      .Attr("scale", scale)
+      .Expect(Line({0, 0, 10, 20, 20}));
+}
+
+TEST(BilinearInterpV2OpTest, AlignsInThreeWays) {
+  const OpTest test = ToWidth(Resize("bilinear_interp_v2"), 5);
+  test.Attr("align_corners", true).Expect(Line({0, 7.5, 15, 22.5, 30}));
+  test.Attr("align_mode", 0).Expect(Line({0, 7, 15, 23, 30}));
+  test.Attr("align_mode", 1).Expect(Line({0, 8, 16, 24, 30}));
+}
+
+TEST(BilinearInterpV2OpTest, KeepsAPlaneFlat) {
+  for (const DataType dtype : kFloatTypes) {
+    const auto plane = [dtype](int64_t height, int64_t width, Number step) {
+      return Tabulate(dtype, {2, 3, height, width}, [=](const Ints& at) {
+        return at[0] - at[1] + (2 * at[2] - at[3]) * step;
+      });
+    };
+    const OpTest test = OpTest("bilinear_interp_v2")
+                            .Attr("out_h", 9)
+                            .Attr("out_w", 41)
+                            .Within(1e-30);
+    test.Input("X", plane(3, 11, 1)).Expect(plane(9, 41, 0.25));
+    test.Input("X", ChannelsLast(plane(3, 11, 1)))
+        .Attr("data_layout", "NHWC")
+        .Expect(ChannelsLast(plane(9, 41, 0.25)));
+  }
+}
+
+TEST(BilinearInterpOpTest, StepsByTheRatioOfTheSizes) {
+  Resize("bilinear_interp")
+      .Attr("scale", framework::Floats{1.49})
+      .Expect(Line({0, 8, 16, 24, 30}));
+}
+
+}  // namespace
+}  // namespace paddle::test

@@ -1,0 +1,55 @@
+#include "tests/operators/reference/grid.h"
+
+#include <random>
+#include <stdexcept>
+
+namespace paddle::test {
+
+bool Grid::Contains(const Ints& at) const {
+  for (int axis = 0; axis < dims_.rank(); ++axis) {
+    if (at.at(axis) < 0 || at[axis] >= dims_[axis]) return false;
+  }
+  return true;
+}
+
+Number Grid::operator()(const Ints& at) const {
+  if (!Contains(at)) throw std::out_of_range("the reference left its tensor");
+  int64_t index = 0;
+  for (int axis = 0; axis < dims_.rank(); ++axis)
+    index = index * dims_[axis] + at[axis];
+  return values_[index];
+}
+
+void ForEachPoint(const Dims& dims,
+                  const std::function<void(const Ints&)>& body) {
+  Ints at(dims.rank());
+  for (int64_t left = NumElements(dims); left > 0; --left) {
+    body(at);
+    for (int axis = dims.rank() - 1; axis >= 0 && ++at[axis] == dims[axis];
+         --axis)
+      at[axis] = 0;
+  }
+}
+
+Tensor Tabulate(DataType dtype, const Dims& dims,
+                const std::function<Number(const Ints&)>& formula) {
+  Numbers values;
+  ForEachPoint(dims, [&](const Ints& at) { values.push_back(formula(at)); });
+  return MakeTensor(dtype, dims, values);
+}
+
+Tensor Steps(DataType dtype, const Dims& dims, Number step) {
+  static std::mt19937 engine;
+  const auto most = static_cast<int64_t>(3 / step);
+  return Tabulate(dtype, dims, [&](const Ints&) {
+    return static_cast<Number>(static_cast<int64_t>(engine() % (2 * most + 1)) -
+                               most) *
+           step;
+  });
+}
+
+double ErrorNearOne(DataType dtype) {
+  return static_cast<double>(8 * Ulp(1, dtype));
+}
+
+}  // namespace paddle::test

@@ -1,0 +1,134 @@
+// What the importer makes of programs that no installable release writes.
+
+#include <gmock/gmock.h>
+
+#include "paddle/io/model/saved_program.h"
+#include "paddle/paddlet.h"
+#include "tests/scratch.h"
+#include "tests/throws.h"
+
+namespace paddle::io {
+namespace {
+
+using framework::BlockIndex;
+using framework::Ints;
+using ::testing::ElementsAre;
+
+SavedOp Op(const char* type, const char* x, const char* out,
+           AttributeMap attrs = {}) {
+  return {{type, {{"X", {x}}}, {{"Out", {out}}}, std::move(attrs)}};
+}
+
+// From x to y, both int64[2].
+SavedProgram WithOps(std::vector<SavedOp> ops,
+                     int64_t release = Release(2, 6)) {
+  const SavedVar pair = {{DataType::kInt64, {2}}};
+  return {{{-1, {{"x", pair}, {"y", pair}}, std::move(ops)}},
+          {"x"},
+          {"y"},
+          release};
+}
+
+Ints RunOn(const SavedProgram& saved, const Ints& x) {
+  return Executor()
+      .Run(Import(saved), {{"x", Tensor::Of({std::ssize(x)}, x)}})[0]
+      .ToVector<int64_t>();
+}
+
+SavedProgram Dividing(const char* type, int64_t release) {
+  return WithOps({{{"fill_constant",
+                    {},
+                    {{"Out", {"two"}}},
+                    {{"dtype", 3}, {"value", 2.0}, {"shape", Ints{1}}}}},
+                  {{type, {{"X", {"x"}}, {"Y", {"two"}}}, {{"Out", {"y"}}}}}},
+                 release);
+}
+
+TEST(ImportTest, DivisionMeansWhatItDidInThatRelease) {
+  EXPECT_THAT(
+      RunOn(Dividing("elementwise_floordiv", Release(2, 4) + 2), {-7, 7}),
+      ElementsAre(-3, 3));
+  EXPECT_THAT(RunOn(Dividing("elementwise_floordiv", Release(2, 5)), {-7, 7}),
+              ElementsAre(-4, 3));
+  EXPECT_THAT(RunOn(Dividing("elementwise_mod", Release(1, 8)), {-7, 7}),
+              ElementsAre(-1, 1));
+  EXPECT_THAT(RunOn(Dividing("elementwise_mod", Release(2, 0)), {-7, 7}),
+              ElementsAre(1, 1));
+}
+
+TEST(ImportTest, AFileWithNoVersionIsDatedByItsContents) {
+  SavedProgram saved = Dividing("elementwise_floordiv", 0);
+  EXPECT_EQ(ReadProtobuf(WriteProtobuf({saved})).value().program.release,
+            Release(2, 0));
+  saved.blocks[0].vars["two"] = {{DataType::kInt64, {}}};
+  EXPECT_EQ(ReadProtobuf(WriteProtobuf({saved})).value().program.release,
+            Release(2, 5));
+}
+
+TEST(ImportTest, TextKeepsALargeIntegerExact) {
+  const SavedOp fill = {{"fill_constant",
+                         {},
+                         {{"Out", {"y"}}},
+                         {{"dtype", 3},
+                          {"value", 9e15},
+                          {"str_value", "9007199254740993"},
+                          {"shape", Ints{1}}}}};
+  EXPECT_THAT(RunOn(WithOps({fill}), {}), ElementsAre(9007199254740993));
+}
+
+TEST(ImportTest, DeclaredSizesAreHints) {
+  EXPECT_THAT(RunOn(WithOps({Op("abs", "x", "y")}), {-1, -2, -3}),
+              ElementsAre(1, 2, 3));
+}
+
+TEST(ImportTest, OneMessageListsAllThatIsLacking) {
+  SavedOp branch = {
+      {"conditional_block",
+       {{"Cond", {"d"}}},
+       {{"Out", {"y"}}},
+       {{"sub_block", BlockIndex{1}}, {"is_scalar_condition", true}}}};
+  SavedOp reshape =
+      Op("reshape2", "b", "c", {{"shape", Ints{-1}}, {"use_mkldnn", true}});
+  reshape.outputs["XShape"] = {"side"};
+  SavedOp arg_max = Op("arg_max", "side", "d");
+  arg_max.variable_attrs["axis"] = {"c"};
+  SavedProgram saved =
+      WithOps({Op("fft\n", "x", "a"),
+               Op("relu", "a", "b", {{"fuse_relu", true}, {"gain", 0}}),
+               reshape, arg_max, Op("never_needed", "x", "unused"), branch});
+  saved.blocks.push_back(
+      {0, {}, {Op("dropout", "x", "y", {{"dropout_prob", 0.5}})}});
+  saved.blocks[0].vars["a"].foreign_type = "complex64";
+  EXPECT_THAT([&] { Import(saved); },
+              ::testing::ThrowsMessage<ValueError>(::testing::StrEq(
+                  "the model needs what Paddlet lacks:\n"
+                  "  arg_max with a tensor for axis\n"
+                  "  dropout in training, with is_test = false\n"
+                  "  relu with fuse_relu = true\n"
+                  "  relu with gain = 0\n"
+                  "  reshape2 with the output XShape\n"
+                  "  the op fft\\n\n"
+                  "  the type complex64")));
+}
+
+TEST(ImportTest, ABlockCannotRunItself) {
+  const SavedOp loop = {{"while",
+                         {{"Condition", {"x"}}},
+                         {{"Out", {"y"}}},
+                         {{"sub_block", BlockIndex{1}}}}};
+  SavedProgram saved = WithOps({loop});
+  saved.blocks.push_back({0, {}, {loop}});
+  EXPECT_THAT([&] { Import(saved); },
+              ThrowsWith<ValueError>("cannot run block 1"));
+}
+
+TEST(ImportTest, ANewerJsonFormatIsRefusedByItsNumber) {
+  std::string json =
+      ReadFile(PADDLET_TINY_MODELS "/paddle3/decoder/model.json");
+  json.replace(json.find("\"version\":4"), 11, "\"version\":5");
+  EXPECT_THAT([&] { ParseModel(json); },
+              ThrowsWith<ValueError>("version 5", "up to version 4"));
+}
+
+}  // namespace
+}  // namespace paddle::io
