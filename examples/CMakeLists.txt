@@ -1,2 +1,4 @@
-add_executable(split_timestamps split_timestamps.cc)
-target_link_libraries(split_timestamps PRIVATE paddlet::paddlet paddlet_options)
+foreach(example predict split_timestamps)
+  add_executable(${example} ${example}.cc)
+  target_link_libraries(${example} PRIVATE paddlet::paddlet paddlet_options)
+endforeach()

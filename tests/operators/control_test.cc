@@ -142,9 +142,8 @@ TEST_F(WhileOpTest, RefusesABlockThatDoesNotFitItsOp) {
   refuses(While({"x"}, {"x"}, program.AppendBlock(0)), "never end");
   program.AppendOp(While({"x", "n"}, {"x", "n", "go"}));
   refuses(While({"x", "n"}, {"x", "n", "go"}), "already run");
-  program.AppendOp(Unary("cast", "x", "x", {{"out_dtype", kInt64}}), 1);
-  EXPECT_THAT([&] { Prepare(); },
-              ThrowsWith<TypeError>("as int32", "as int64"));
+  program.AppendOp(Unary("cast", "go", "go", {{"out_dtype", kInt64}}), 1);
+  EXPECT_THAT([&] { Prepare(); }, ThrowsWith<TypeError>("as bool", "as int64"));
 }
 
 ProgramDesc WithACondition() {

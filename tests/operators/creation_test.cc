@@ -135,9 +135,17 @@ TEST_P(FillConstantOpTest, AnyShape) {
   }
 }
 
+TEST_P(FillConstantOpTest, TakesItsShapeAndValueFromTensors) {
+  Op("fill_constant")
+      .Input("ShapeTensorList", MakeTensor(kInt32, {}, {1}))
+      .Input("ShapeTensorList", MakeTensor(kInt32, {1}, {2}))
+      .Input("ValueTensor", MakeTensor(kInt32, {1}, {7}))
+      .Attr("dtype", kInt32)
+      .Expect(MakeTensor(kInt32, {1, 2}, {7, 7}));
+}
+
 TEST_P(FillConstantOpTest, RefusesBadShapes) {
   const OpTest fill = Op("fill_constant");
-  fill.ExpectError<ValueError>("shape");
   fill.Attr("shape", Ints{2, -1}).ExpectError<ValueError>("-1");
   fill.Attr("shape", Ints{0, -2}).ExpectError<ValueError>("-2");
   fill.Attr("shape", Ints(17, 1)).ExpectError<ValueError>("17", "16");

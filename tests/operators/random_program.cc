@@ -9,8 +9,9 @@ namespace paddle::test {
 namespace {
 
 bool IsTranscendental(const framework::OpDef& op) {
-  constexpr std::array kTypes = {"elementwise_pow", "erf", "exp", "log",
-                                 "sigmoid",         "tanh"};
+  constexpr std::array kTypes = {
+      "elementwise_pow", "erf",  "exp",   "gelu", "log",
+      "sigmoid",         "silu", "swish", "tanh"};
   return std::ranges::count(kTypes, op.type()) > 0;
 }
 
@@ -22,6 +23,12 @@ std::vector<const framework::OpDef*> ElementwiseOps() {
     return !op->template trait<operators::ElementwiseRule>();
   });
   return ops;
+}
+
+AttributeMap NeededAttrs(const framework::OpDef& op) {
+  if (op.type() == "dropout") return {{"is_test", true}};
+  if (op.type() == "prelu") return {{"mode", "element"}};
+  return {};
 }
 
 RandomProgram::RandomProgram(Sampler& sampler, Ops ops)
@@ -105,7 +112,7 @@ Var RandomProgram::NewValue() {
 
 Var RandomProgram::Call(const framework::OpDef& op) {
   VarSlots inputs;
-  AttributeMap attrs;
+  AttributeMap attrs = NeededAttrs(op);
   for (const framework::SlotDef& slot : op.inputs()) {
     static const std::map<std::string, std::string> stand_ins = {
         {"X", "scalar_x"},
@@ -130,6 +137,8 @@ Var RandomProgram::Call(const framework::OpDef& op) {
   // throw.
   if (op.type() == "elementwise_pow")
     return Pow(Pick(), Abs(Cast(Pick(), kFloat32)));
+  // X does not broadcast to Alpha.
+  if (op.type() == "prelu") inputs.back().second = inputs.front().second;
   return program_.AppendOp(op.type(), inputs, attrs);
 }
 

@@ -11,6 +11,9 @@ namespace paddle::test {
 
 std::vector<const framework::OpDef*> ElementwiseOps();
 
+// What `op` needs to accept operands that all have one shape.
+AttributeMap NeededAttrs(const framework::OpDef& op);
+
 // Up to 40 ops, nearly all elementwise, on inputs whose sizes are unknown.
 class RandomProgram {
  public:

@@ -242,15 +242,6 @@ TEST(Pad3dOpTest, OnlyCirclesGoRoundMoreThanOnce) {
   test.Attr("mode", "reflect").ExpectError<ValueError>("margin of 3");
 }
 
-TEST(FillConstantOpTest, TakesItsShapeAndValueFromTensors) {
-  OpTest("fill_constant")
-      .Input("ShapeTensorList", Int32({}, {1}))
-      .Input("ShapeTensorList", Int32({1}, {2}))
-      .Input("ValueTensor", Int32({1}, {7}))
-      .Attr("dtype", kInt32)
-      .Expect(Int32({1, 2}, {7, 7}));
-}
-
 TEST(FillAnyLikeOpTest, TakesTheShapeAndType) {
   OnIota("fill_any_like", {2}).Attr("value", 3).Expect(Vector(kInt32, {3, 3}));
   OnIota("fill_any_like", {99})

@@ -58,14 +58,18 @@ class Model:
         """Copies of the weights that the model was made with."""
         return self._model.weights()
 
-    def run(self, feed: Mapping[str, Any] | Sequence[Any], *, return_numpy: bool = True) -> list[Any]:
+    def run(
+        self, feed: Mapping[str, Any] | Sequence[Any], *, return_numpy: bool = True
+    ) -> list[Any]:
         """Returns the outputs, in order. `feed` has the inputs by name, or is a list of them.
 
         Inputs and results are as for `Executor.run`.
         """
         if isinstance(feed, list | tuple):
             if len(feed) != len(self.input_names):
-                raise ValueError(f"got {len(feed)} inputs; expected one for each of {self.input_names}")
+                raise ValueError(
+                    f"got {len(feed)} inputs; expected one for each of {self.input_names}"
+                )
             feed = dict(zip(self.input_names, feed, strict=True))
         if not isinstance(feed, Mapping):
             raise TypeError(f"got a {type(feed).__name__}; expected a dict or a list of the inputs")

@@ -40,14 +40,14 @@ std::vector<std::string> ElementwiseOpTypes() {
 }
 
 std::vector<NamedChain> ChainsOfOp(const std::string& type) {
-  std::vector<AttributeMap> settings = {{}};
+  const framework::OpDef& op = framework::OpRegistry::Global().Get(type);
+  std::vector<AttributeMap> settings = {NeededAttrs(op)};
   if (type == "scale") settings = {{{"scale", 3}, {"bias", 1}}};
   if (type == "cast") {
     settings.clear();
     for (const DataType to : kAllDataTypes)
       settings.push_back({{"out_dtype", to}});
   }
-  const framework::OpDef& op = framework::OpRegistry::Global().Get(type);
   std::vector<NamedChain> chains;
   for (const AttributeMap& attrs : settings) {
     for (const DataType dtype : kAllDataTypes)

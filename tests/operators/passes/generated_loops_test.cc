@@ -4,12 +4,11 @@
 #include <array>
 #include <numeric>
 
-#include "framework/op_registry.h"
 #include "operators/elementwise/cpu/loop_calls.h"
-#include "operators/elementwise/elementwise_op.h"
 #include "operators/elementwise/jit/trace.h"
 #include "platform/memory.h"
 #include "tests/operators/passes/plans.h"
+#include "tests/operators/random_program.h"
 
 namespace paddle::test {
 namespace {
@@ -78,8 +77,7 @@ TEST(GeneratedLoopTest, EveryOpOnSpecialValues) {
     const Dims dims = {1024 / x_values.numel() + 1, x_values.numel()};
     const FeedMap feed = {{"x", x_values.BroadcastTo(dims).Clone()},
                           {"y", y_values.BroadcastTo(dims).Clone()}};
-    for (const framework::OpDef* op : framework::OpRegistry::Global().All()) {
-      if (op->trait<operators::ElementwiseRule>() == nullptr) continue;
+    for (const framework::OpDef* op : ElementwiseOps()) {
       SCOPED_TRACE(StrCat(op->type(), " on ", dtype));
       Program program;
       const Var x = program.Input("x", dtype, dims);
@@ -90,7 +88,7 @@ TEST(GeneratedLoopTest, EveryOpOnSpecialValues) {
           inputs.emplace_back(slot.name,
                               inputs.size() % 2 == 0 ? Wrapped(x) : y);
       }
-      AttributeMap attrs;
+      AttributeMap attrs = NeededAttrs(*op);
       if (op->type() == "cast")
         attrs["out_dtype"] = dtype == kBool ? kFloat64 : kBool;
       if (op->type() == "elementwise_div") attrs["zero_division"] = "zero";

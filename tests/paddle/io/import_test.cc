@@ -107,7 +107,7 @@ TEST(ImportTest, OneMessageListsAllThatIsLacking) {
                   "  relu with fuse_relu = true\n"
                   "  relu with gain = 0\n"
                   "  reshape2 with the output XShape\n"
-                  "  the op fft\\n\n"
+                  "  the op fft\\x0a\n"
                   "  the type complex64")));
 }
 

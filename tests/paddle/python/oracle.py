@@ -60,3 +60,22 @@ def assert_outputs_match(actual, expected, tolerance=1e-5):
         if not is_close.all():
             faults.append(f"{i}: {ours[~is_close][:3]}, not {theirs[~is_close][:3]}")
     assert not faults, "these outputs differ:\n" + "\n".join(faults)
+
+
+def assert_matches_saved_runs(model, folder, tolerance=1e-5):
+    """For a folder that `exported` wrote. A model may leave out an input that it does not use."""
+    for run in (0, 1):
+        outputs = model.run(saved_feed(model, folder, run))
+        assert_outputs_match(outputs, arrays_in(folder / f"outputs_{run}.npz"), tolerance)
+
+
+def saved_feed(model, folder, run):
+    arrays = arrays_in(folder / f"inputs_{run}.npz")
+    return {name: arrays[int(name.removeprefix("x"))] for name in model.input_names}
+
+
+def outside_model(name):
+    folder = os.environ.get("PADDLET_MODELS")
+    if not folder:
+        pytest.skip("PADDLET_MODELS names no folder of real models")
+    return pathlib.Path(folder, name)

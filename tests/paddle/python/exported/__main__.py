@@ -22,7 +22,9 @@ def perturbed(name, weight, random):
     """As they are made, biases are 0 and norms do nothing, which would hide mistakes."""
     if weight.ndim != 1 or weight.dtype != np.float32:
         return weight
-    return weight + random.uniform(0 if name.endswith("w_2") else -0.2, 0.2, weight.shape).astype("f")
+    return weight + random.uniform(0 if name.endswith("w_2") else -0.2, 0.2, weight.shape).astype(
+        "f"
+    )
 
 
 def settle_statistics(layer, inputs):

@@ -30,7 +30,9 @@ def infer(program, inputs):
     for name, array in inputs.items():
         predictor.get_input_handle(name).copy_from_cpu(array)
     predictor.run()
-    return [predictor.get_output_handle(name).copy_to_cpu() for name in predictor.get_output_names()]
+    return [
+        predictor.get_output_handle(name).copy_to_cpu() for name in predictor.get_output_names()
+    ]
 
 
 def main(paths):

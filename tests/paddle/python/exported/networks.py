@@ -57,7 +57,9 @@ class Encoder(nn.Layer):
         super().__init__()
         self.words = nn.Embedding(1000, 64, padding_idx=0)
         self.positions = nn.Embedding(64, 64)
-        self.layers = nn.TransformerEncoder(nn.TransformerEncoderLayer(64, 4, 256, activation="gelu"), 3)
+        self.layers = nn.TransformerEncoder(
+            nn.TransformerEncoderLayer(64, 4, 256, activation="gelu"), 3
+        )
 
     def forward(self, ids):
         x = self.words(ids) + self.positions(paddle.arange(paddle.shape(ids)[1]).astype("int64"))

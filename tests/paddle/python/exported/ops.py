@@ -18,7 +18,9 @@ FIXED = floats(3, 4, 5)
 
 
 def spread(**choices):
-    return [dict(zip(choices, chosen, strict=True)) for chosen in itertools.product(*choices.values())]
+    return [
+        dict(zip(choices, chosen, strict=True)) for chosen in itertools.product(*choices.values())
+    ]
 
 
 class Each(nn.Layer):
@@ -77,7 +79,9 @@ def pool2d():
         padding=[0, [1, 2], [2, 0, 1, 2]],
         ceil_mode=[False, True],
     )
-    uses += spread(kernel_size=[[3, 2]], stride=[2], padding=["SAME", "VALID", 1], data_format=LAYOUTS)
+    uses += spread(
+        kernel_size=[[3, 2]], stride=[2], padding=["SAME", "VALID", 1], data_format=LAYOUTS
+    )
     sizes = spread(output_size=[1, [3, 4], [5, 13]], data_format=LAYOUTS)
     return Each(
         [nn.MaxPool2D(**use) for use in uses]
@@ -159,12 +163,15 @@ def pad():
 @case(floats(BATCH, 3, 4, 4), floats(3, 4, 4), floats(4, 4), floats(4))
 def matmul():
     flags = spread(transpose_x=[False, True], transpose_y=[False, True])
-    return lambda *operands: [
-        paddle.matmul(x, y, **use)
-        for x in operands
-        for y in operands
-        for use in (flags if min(x.ndim, y.ndim) > 1 else flags[:1])
-    ] + [paddle.bmm(operands[1], operands[1]), F.linear(operands[0], operands[2], operands[3])]
+    return lambda *operands: (
+        [
+            paddle.matmul(x, y, **use)
+            for x in operands
+            for y in operands
+            for use in (flags if min(x.ndim, y.ndim) > 1 else flags[:1])
+        ]
+        + [paddle.bmm(operands[1], operands[1]), F.linear(operands[0], operands[2], operands[3])]
+    )
 
 
 @case(CUBE)
@@ -275,7 +282,12 @@ def reshapes():
         *(x.reshape([0, -1]), x.reshape([-1, 2, 3]), x.reshape([0, n, -1])),
         x.reshape(paddle.shape(x).flip(0)),
         *(x.flatten(), x.flatten(1), x.flatten(0, -2), x.transpose([2, 0, 1]), x.flip([0, -1])),
-        *(x.unsqueeze(1), x.unsqueeze([0, -1]), x.unsqueeze([3, 1]), x.unsqueeze([0, 2]).squeeze(2)),
+        *(
+            x.unsqueeze(1),
+            x.unsqueeze([0, -1]),
+            x.unsqueeze([3, 1]),
+            x.unsqueeze([0, 2]).squeeze(2),
+        ),
         *(x.unsqueeze(-1).squeeze([1, -1]), x[:1, :1].expand([2, 3, 4, -1]), x.tile([2, 1, 3])),
         *(x.tile(paddle.concat([n, n + 1])), x[:, :1].expand_as(x), x[:, :1].expand([-1, n, -1])),
         *(paddle.shape(x), paddle.numel(x)),
@@ -323,7 +335,9 @@ def set_value():
     ]
 
 
-@case(FIXED, Input(((4, 2),), "int64", (0, 3)), Input((BATCH, 2), "int32", (0, 3)), numbers([1], [2]))
+@case(
+    FIXED, Input(((4, 2),), "int64", (0, 3)), Input((BATCH, 2), "int32", (0, 3)), numbers([1], [2])
+)
 def indexing():
     return lambda x, index, pairs, n: [
         *(paddle.gather(x, index, axis) for axis in (0, 1, 2, n)),
@@ -345,7 +359,11 @@ def creation():
         *(paddle.full([2], 2**53 - 1, "int64"), paddle.full([2], float("-inf"))),
         *(paddle.full([2], True, "bool"), paddle.full([2, 2], x.max()), paddle.full([], 3.0)),
         *(paddle.ones_like(x), paddle.full_like(x, 4, "int32"), paddle.zeros_like(n)),
-        *(paddle.arange(5), paddle.arange(n, 9, dtype="int32"), paddle.arange(0.5, 3, 0.5, "float32")),
+        *(
+            paddle.arange(5),
+            paddle.arange(n, 9, dtype="int32"),
+            paddle.arange(0.5, 3, 0.5, "float32"),
+        ),
         *(paddle.eye(3, 4), paddle.assign([[1.5, 0.1]]), paddle.assign([2**40, -3])),
         *(paddle.assign([True, False]), paddle.assign(x)),
     ]
