@@ -19,7 +19,9 @@ class Folder {
       : device_(device),
         metas_(graph.metas()),
         tensors_(metas_.size()),
-        uses_(graph.CountUses()) {}
+        uses_(graph.CountUses()) {
+    for (const auto& [id, tensor] : graph.constants()) tensors_[id] = tensor;
+  }
 
   // Returns whether the node's outputs are now constants.
   bool Fold(const Node& node) {
@@ -50,7 +52,7 @@ class Folder {
   void AddConstantsTo(Graph& graph) const {
     for (ValueId id = 0; id < std::ssize(tensors_); ++id) {
       if (tensors_[id].defined() && uses_[id] > 0)
-        graph.AddConstant(id, tensors_[id]);
+        graph.SetConstant(id, tensors_[id]);
     }
   }
 
@@ -113,7 +115,9 @@ void FoldConstants(Graph& graph, const platform::DeviceContext& device) {
   const auto is_source = [](const Node& node) {
     return node.inputs.ids.empty();
   };
-  if (std::ranges::none_of(graph.nodes(), is_source)) return;
+  if (graph.constants().empty() &&
+      std::ranges::none_of(graph.nodes(), is_source))
+    return;
   Folder folder(graph, device);
   graph.Rewrite([&folder](const Node& node) {
     return folder.Fold(node) ? &node.outputs.ids : nullptr;

@@ -13,8 +13,9 @@ namespace paddle::framework {
 
 struct PreparedProgram::Impl {
   Impl(const ProgramDesc& program, const Strings& fetch_list, Place place,
-       Scope& scope, const Strings& skipped_passes)
-      : plan(program, fetch_list, place, scope, skipped_passes) {}
+       Scope& scope, const Strings& skipped_passes, FeedMap weights)
+      : plan(program, fetch_list, place, scope, skipped_passes,
+             std::move(weights)) {}
 
   const Plan plan;
   platform::IdleList<Workspace> workspaces;
@@ -78,8 +79,15 @@ PreparedProgram Executor::Prepare(const ProgramDesc& program) const {
 
 PreparedProgram Executor::Prepare(const ProgramDesc& program,
                                   const Strings& fetch_list) const {
+  return Prepare(program, fetch_list, {});
+}
+
+PreparedProgram Executor::Prepare(const ProgramDesc& program,
+                                  const Strings& fetch_list,
+                                  FeedMap weights) const {
   return PreparedProgram(std::make_shared<PreparedProgram::Impl>(
-      program, fetch_list, place_, *scope_, skipped_passes_));
+      program, fetch_list, place_, *scope_, skipped_passes_,
+      std::move(weights)));
 }
 
 std::vector<Tensor> Executor::Run(const ProgramDesc& program,

@@ -88,6 +88,12 @@ class PADDLET_API Executor {
   PreparedProgram Prepare(const ProgramDesc& program,
                           const Strings& fetch_list) const;
 
+  // The same, with values for persistable variables. Those that the program
+  // writes go into the scope. The others become constants, which passes may
+  // fold and pack, so nothing may change their elements from now on.
+  PreparedProgram Prepare(const ProgramDesc& program, const Strings& fetch_list,
+                          FeedMap weights) const;
+
   // Prepares and runs, keeping the plans of the programs most recently run.
   std::vector<Tensor> Run(const ProgramDesc& program, const FeedMap& feed = {});
   std::vector<Tensor> Run(const ProgramDesc& program, const FeedMap& feed,

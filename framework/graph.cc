@@ -219,9 +219,24 @@ void Graph::Rewrite(
   });
 }
 
-void Graph::AddConstant(ValueId id, const Tensor& tensor) {
+void Graph::SetConstant(ValueId id, const Tensor& tensor) {
   metas_[id] = tensor.meta();
-  constants_.push_back({id, tensor});
+  constants_[id] = tensor;
+  std::erase_if(state_reads_,
+                [id](const StateLink& read) { return read.value == id; });
+}
+
+void Graph::DropUnusedConstants() {
+  if (constants_.empty()) return;
+  const std::vector<int> uses = CountUses();
+  std::erase_if(constants_, [&](const auto& constant) {
+    return uses[constant.first] == 0;
+  });
+}
+
+const Tensor* Graph::FindConstant(ValueId id) const {
+  const auto found = constants_.find(id);
+  return found == constants_.end() ? nullptr : &found->second;
 }
 
 std::vector<bool> Graph::FindSizingNodes() const {
@@ -232,8 +247,8 @@ std::vector<bool> Graph::FindSizingNodes() const {
   };
   enum class Source : uint8_t { kData, kConstant, kSizes };
   std::vector<Source> sources(metas_.size());
-  for (const Constant& constant : constants_) {
-    if (is_small(constant.value)) sources[constant.value] = Source::kConstant;
+  for (const auto& [id, tensor] : constants_) {
+    if (is_small(id)) sources[id] = Source::kConstant;
   }
   std::vector<bool> is_sizing(nodes_.size());
   for (size_t i = 0; i < nodes_.size(); ++i) {

@@ -2,6 +2,7 @@
 
 #include <tsl/robin_map.h>
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -20,12 +21,6 @@ class Graph {
   struct StateLink {
     std::string name;
     ValueId value;
-  };
-
-  // A value that was computed when the program was prepared.
-  struct Constant {
-    ValueId value;
-    Tensor tensor;
   };
 
   Graph() = default;
@@ -54,7 +49,12 @@ class Graph {
   void Rewrite(
       platform::FunctionRef<const std::vector<ValueId>*(const Node&)> rewrite);
   std::vector<Node>& mutable_nodes() { return nodes_; }
-  void AddConstant(ValueId id, const Tensor& tensor);
+  ValueId NewValue(const std::string& name, const TensorMeta& meta);
+
+  // For a value that no node makes, or no longer will.
+  void SetConstant(ValueId id, const Tensor& tensor);
+  void DropConstant(ValueId id) { constants_.erase(id); }
+  void DropUnusedConstants();
 
   // By node: whether it works out a few numbers from nothing but shapes and
   // constants. Such a node runs on the host, and only when the shapes change.
@@ -64,7 +64,9 @@ class Graph {
   std::vector<int> CountUses() const;
 
   const std::vector<Node>& nodes() const { return nodes_; }
-  const std::vector<Constant>& constants() const { return constants_; }
+  // The values that were known when the program was prepared.
+  const std::map<ValueId, Tensor>& constants() const { return constants_; }
+  const Tensor* FindConstant(ValueId id) const;
   const std::vector<ValueId>& inputs() const { return inputs_; }
   const std::vector<StateLink>& state_reads() const { return state_reads_; }
   std::vector<StateLink> StateWrites(const ProgramDesc& program) const;
@@ -78,7 +80,6 @@ class Graph {
   std::string Describe(const Node& node, const TensorMeta* metas) const;
 
  private:
-  ValueId NewValue(const std::string& name, const TensorMeta& meta);
   std::shared_ptr<const Block> CheckBlock(const Node& node, int index,
                                           const ProgramDesc& program) const;
   void Infer(const Node& node, const ProgramDesc& program);
@@ -88,7 +89,7 @@ class Graph {
   std::vector<int> inner_blocks_;  // Those that its ops run.
   std::vector<Node> nodes_;
   std::vector<ValueId> inputs_;
-  std::vector<Constant> constants_;
+  std::map<ValueId, Tensor> constants_;
   std::vector<ValueId> results_;
   std::vector<StateLink> state_reads_;
   std::vector<std::string> names_;

@@ -50,6 +50,12 @@ struct Node {
   // If an attribute names a block: that block, checked. The op's inputs are the
   // variables that it sees, and the op's outputs those that it leaves.
   std::shared_ptr<const Block> block;
+
+  // What a pass has worked out for the kernel, such as packed weights.
+  std::any payload;
+
+  // Whether its outputs of rank 4 are to have axis 1 innermost in memory.
+  bool puts_channels_last = false;
 };
 
 // What the kernel of a node with members throws, so that the message can name

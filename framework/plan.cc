@@ -32,7 +32,7 @@ bool IsView(const Node& node) {
 
 Plan::Plan(const ProgramDesc& program,
            const std::vector<std::string>& fetch_list, Place place,
-           Scope& scope, const Strings& skipped_passes)
+           Scope& scope, const Strings& skipped_passes, FeedMap weights)
     : device(platform::DeviceContext::Get(place)),
       input_names(program.inputs()),
       output_names(fetch_list) {
@@ -50,7 +50,9 @@ Plan::Plan(const ProgramDesc& program,
   }
   std::vector<Graph::StateLink> writes = graph.StateWrites(program);
   for (const Graph::StateLink& write : writes) graph.AddResult(write.value);
+  Freeze(weights, writes);
   PlanSteps(skipped_passes);
+  for (const auto& [name, weight] : weights) scope.Set(name, weight.To(place));
   auto result = graph.results().begin();
   for (size_t i = 0; i < fetch_list.size(); ++i) fetches.push_back(*result++);
   for (Graph::StateLink& write : writes) write.value = *result++;
@@ -79,12 +81,29 @@ std::unique_ptr<const OpKernelBase> Plan::MakeKernel(size_t step,
       .create(InferContext(node, metas));
 }
 
+// Leaves in `weights` those that the program writes.
+void Plan::Freeze(FeedMap& weights,
+                  const std::vector<Graph::StateLink>& writes) {
+  FeedMap written;
+  for (const Graph::StateLink& write : writes)
+    written.insert(weights.extract(write.name));
+  for (const auto& [name, id] : std::vector(graph.state_reads())) {
+    const auto weight = weights.extract(name);
+    if (!weight || !weight.mapped().defined()) continue;
+    RequireAsDeclared("persistable variable", name, weight.mapped().meta(),
+                      graph.metas()[id]);
+    graph.SetConstant(id, weight.mapped().To(device.GetPlace()).Contiguous());
+  }
+  weights = std::move(written);
+}
+
 void Plan::PlanSteps(const Strings& skipped_passes) {
   RunPasses(graph, device, skipped_passes);
+  graph.DropUnusedConstants();
   ChooseKernels(skipped_passes);
   FindEscapes();
-  for (const auto& constant : graph.constants())
-    values[constant.value].is_constant = true;
+  for (const auto& [id, tensor] : graph.constants())
+    values[id].is_constant = true;
   PlanLifetimes();
 }
 
@@ -130,7 +149,7 @@ void Plan::PlanLifetimes() {
   for (const ValueId id : graph.inputs()) last_use[id] = end;
   for (const ValueId id : graph.results()) last_use[id] = end;
   for (const auto& read : graph.state_reads()) last_use[read.value] = end;
-  for (const auto& constant : graph.constants()) last_use[constant.value] = end;
+  for (const auto& [id, tensor] : graph.constants()) last_use[id] = end;
   const auto use = [&last_use](ValueId id, size_t step) {
     if (last_use[id] == kNever || last_use[id] < step) last_use[id] = step;
   };

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "framework/executor.h"
 #include "framework/graph.h"
 #include "framework/op_kernel.h"
 #include "framework/scope.h"
@@ -37,8 +38,10 @@ struct Plan {
     int result = -1;
   };
 
+  // See Executor::Prepare.
   Plan(const ProgramDesc& program, const std::vector<std::string>& fetch_list,
-       Place place, Scope& scope, const Strings& skipped_passes);
+       Place place, Scope& scope, const Strings& skipped_passes,
+       FeedMap weights = {});
 
   // Of a block within that program.
   Plan(const Block& block, const platform::DeviceContext& device,
@@ -61,6 +64,7 @@ struct Plan {
   std::vector<ValuePlan> values;  // By ValueId.
 
  private:
+  void Freeze(FeedMap& weights, const std::vector<Graph::StateLink>& writes);
   void PlanSteps(const Strings& skipped_passes);
   void ChooseKernels(const Strings& skipped_passes);
   void FindEscapes();

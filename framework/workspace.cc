@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "framework/channels_last.h"
 #include "platform/cuda/runtime.h"
 #include "platform/errors.h"
 #include "platform/flags.h"
@@ -254,6 +255,8 @@ void Workspace::PrepareOperands(size_t index,
         output.meta() != shapes_[id]) {
       output.SetDense(shapes_[id]);
     }
+    if (node.puts_channels_last && output.rank() == 4)
+      output.SetLayout(output.dims(), ChannelsLastStrides(output.dims()));
     if (access != MemoryAccess::kView && !Inherit(index, id)) Provide(id);
   }
 }
@@ -324,7 +327,8 @@ bool Workspace::Inherit(size_t step, ValueId id) {
   for (const ValueId dying : plan_.steps[step].last_uses) {
     const Tensor& donor = tensors_[dying];
     if (!owns_block_[dying] || donor.storage_.use_count() != 1 ||
-        SizeOf(donor.dtype()) != element_size || donor.dims() != heir.dims()) {
+        SizeOf(donor.dtype()) != element_size || donor.dims() != heir.dims() ||
+        donor.strides() != heir.strides()) {
       continue;
     }
     // The caller should not be left holding a block that is mostly unused.
@@ -420,8 +424,7 @@ void Workspace::Clear(bool everything) {
   } else {
     for (const ValueId id : plan_.graph.results()) Release(id);
     for (const ValueId id : plan_.graph.inputs()) Release(id);
-    for (const auto& constant : plan_.graph.constants())
-      Release(constant.value);
+    for (const auto& [id, tensor] : plan_.graph.constants()) Release(id);
     for (const Plan::State& state : plan_.state_reads) Release(state.value);
   }
   // A GPU's memory is too scarce to lie idle in every prepared program.

@@ -10,7 +10,7 @@
 
 namespace paddle::operators {
 
-inline constexpr int kMaxOpInputs = 3;
+inline constexpr int kMaxOpInputs = 4;
 
 // For each input, the axes of size 1 that are appended before it is broadcast,
 // or dropped from its end if the count is negative.

@@ -1,16 +1,16 @@
 #include "paddle/api/predictor.h"
 
+#include <utility>
+
 #include "paddle/io/model/weights.h"
 
 namespace paddle {
 namespace {
 
-PreparedProgram Prepare(const Model& model, Place place) {
+PreparedProgram Prepare(Model model, Place place) {
   io::RequireWeightsFit(model);
-  const Executor executor(place);
-  for (const auto& [name, weight] : model.weights)
-    executor.scope().Set(name, weight.To(executor.place()));
-  return executor.Prepare(model.program);
+  return Executor(place).Prepare(model.program, model.program.outputs(),
+                                 std::move(model.weights));
 }
 
 }  // namespace
@@ -18,7 +18,7 @@ PreparedProgram Prepare(const Model& model, Place place) {
 Predictor::Predictor(const std::filesystem::path& path, Place place)
     : Predictor(LoadModel(path), place) {}
 
-Predictor::Predictor(const Model& model, Place place)
-    : PreparedProgram(Prepare(model, place)) {}
+Predictor::Predictor(Model model, Place place)
+    : PreparedProgram(Prepare(std::move(model), place)) {}
 
 }  // namespace paddle

@@ -22,8 +22,9 @@ class PADDLET_API Predictor : public PreparedProgram {
   explicit Predictor(const std::filesystem::path& path,
                      Place place = CPUPlace());
 
-  // Weights that are already on `place` are shared, not copied.
-  explicit Predictor(const Model& model, Place place = CPUPlace());
+  // The weights may be shared rather than copied, so their elements must not
+  // change afterwards. Move the model in, and each is freed once it is packed.
+  explicit Predictor(Model model, Place place = CPUPlace());
 };
 
 }  // namespace paddle

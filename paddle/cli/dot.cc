@@ -97,8 +97,7 @@ void PrintDot(const framework::Plan& plan, std::ostream& out) {
   for (const ValueId id : graph.inputs()) printer.Source(id, "ellipse");
   for (const auto& state : plan.state_reads)
     printer.Source(state.value, "cylinder");
-  for (const auto& constant : graph.constants())
-    printer.Source(constant.value, "note");
+  for (const auto& [id, tensor] : graph.constants()) printer.Source(id, "note");
   for (const Node& node : graph.nodes()) printer.Op(node);
   for (size_t i = 0; i < plan.fetches.size(); ++i)
     printer.Sink(plan.output_names[i], plan.fetches[i], "ellipse");

@@ -106,8 +106,8 @@ Table OpTable(const Graph& graph, const BlockDesc& body) {
 
 Table ConstantTable(const Graph& graph) {
   Table table;
-  for (const Graph::Constant& constant : graph.constants())
-    table.push_back(ValueRow(graph, constant.value));
+  for (const auto& [id, tensor] : graph.constants())
+    table.push_back(ValueRow(graph, id));
   return table;
 }
 

@@ -55,12 +55,10 @@ framework::PreparedProgram LoadAndPrepare(const Arguments& arguments,
   executor.SkipPasses(skipped);
   Model model = ChosenModel(arguments);
   program = std::move(model.program);
-  for (const auto& [name, weight] : model.weights)
-    executor.scope().Set(name, weight.To(executor.place()));
   if (program.outputs().empty()) {
     throw ValueError(R"(the program has no outputs; list them in "outputs")");
   }
-  return executor.Prepare(program);
+  return executor.Prepare(program, program.outputs(), std::move(model.weights));
 }
 
 }  // namespace
