@@ -12,6 +12,7 @@
 #include "platform/cuda/library.h"
 #include "platform/device_context.h"
 #include "platform/errors.h"
+#include "platform/logging.h"
 
 namespace paddle::operators {
 namespace {
@@ -232,9 +233,15 @@ CudnnConvolution PlanWithCudnn(Place place, const Convolution& convolution,
                                const ConvolutionShapes& shapes,
                                bool is_transposed) {
   if (!Fits(convolution, shapes) || Cudnn() == nullptr) return nullptr;
-  auto planned =
-      std::make_shared<Planned>(place, convolution, shapes, is_transposed);
-  if (!planned->ChooseAlgorithm()) return nullptr;
+  std::shared_ptr<Planned> planned;
+  try {
+    planned =
+        std::make_shared<Planned>(place, convolution, shapes, is_transposed);
+    if (!planned->ChooseAlgorithm()) return nullptr;
+  } catch (const DeviceError& error) {
+    platform::LogVerbose("Convolving without cuDNN: ", error.what());
+    return nullptr;
+  }
   return [planned](const Tensor& from, const Tensor& filter, Tensor& to) {
     if (!IsAligned(from) || !IsAligned(filter) || !IsAligned(to)) return false;
     if (to.dtype() == DataType::kFloat64) {

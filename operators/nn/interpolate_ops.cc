@@ -40,10 +40,13 @@ struct Stretch {
     float weight;
   };
 
+  HOSTDEVICE int64_t PixelAt(double point) const {
+    return point < static_cast<double>(from) ? static_cast<int64_t>(point)
+                                             : from - 1;
+  }
+
   HOSTDEVICE int64_t Nearest(int64_t i) const {
-    const double point =
-        step * static_cast<float>(i) + (aligns_corners ? 0.5 : 0);
-    return std::min(static_cast<int64_t>(point), from - 1);
+    return PixelAt(step * static_cast<float>(i) + (aligns_corners ? 0.5 : 0));
   }
 
   HOSTDEVICE Between Neighbours(int64_t i) const {
@@ -51,7 +54,7 @@ struct Stretch {
     const float point = aligns_centres
                             ? std::max(step * (index + 0.5F) - 0.5F, 0.0F)
                             : step * index;
-    const int64_t first = std::min(static_cast<int64_t>(point), from - 1);
+    const int64_t first = PixelAt(point);
     return {first, std::min(first + 1, from - 1),
             point - static_cast<float>(first)};
   }
@@ -75,10 +78,11 @@ std::optional<Floats> ScalesOf(const InferContext& ctx) {
     for (size_t i = 0; i < scales.size(); ++i)
       scales[i] = given->At(static_cast<int64_t>(i)).To<double>();
   }
-  if (scales.size() > 2 ||
-      !std::ranges::all_of(scales, [](double scale) { return scale > 0; })) {
+  if (scales.size() > 2 || !std::ranges::all_of(scales, [](double scale) {
+        return scale > 0x1p-32;
+      })) {
     throw ValueError("scale is ", framework::ToString(scales),
-                     "; expected one or two numbers above 0");
+                     "; expected one or two numbers above 2^-32");
   }
   if (scales.size() == 1) scales.push_back(scales[0]);
   return scales;

@@ -132,6 +132,7 @@ class PadKernel : public framework::OpKernel<DeviceContext> {
     const auto& [before, after, mode, value] = ctx.plan<Padding>();
     const Tensor& x = ctx.Input("X");
     Tensor& out = ctx.Output("Out");
+    if (out.numel() == 0) return;
     // All of the axes up to `last`, and X's part of the others.
     const auto box = [&, &before = before](int last) {
       Tensor view = out;

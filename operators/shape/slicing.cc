@@ -35,7 +35,13 @@ void SliceArguments::AddTo(framework::OpDef& op) const {
   op.Attr<Ints>("axes", "The axes to slice.", {});
   starts.AddTo(op, "Where each begins; below 0 counts from the end.");
   ends.AddTo(op, "Where each stops, short of that element.");
-  if (steps) steps->AddTo(op, "The step along each; below 0 goes backwards.");
+  if (steps) {
+    steps->AddTo(op, "The step along each; below 0 goes backwards.");
+    op.Attr<bool>(
+        "ends_before_first",
+        "Whether, going backwards, an end of -1 takes in the first element.",
+        false);
+  }
   op.Attr<Ints>(dropped_axes, "Axes that are cut to one element and dropped.",
                 {});
 }
@@ -62,7 +68,10 @@ Slicing::Slicing(const InferContext& ctx, const SliceArguments& arguments)
     const int64_t start = Bound((*starts)[i], size, step);
     // x[i] is written as i:i+1, which for the last element is -1:0.
     const bool is_last = Drops(axis) && (*starts)[i] == -1 && (*ends)[i] == 0;
-    const int64_t end = Bound(is_last ? size : (*ends)[i], size, step);
+    const bool is_before_first =
+        step < 0 && (*ends)[i] == -1 && ctx.Attr<bool>("ends_before_first");
+    const int64_t end =
+        is_before_first ? -1 : Bound(is_last ? size : (*ends)[i], size, step);
     const int64_t sign = step > 0 ? 1 : -1;
     full_dims_[axis] =
         (end - start) * sign > 0 ? (end - start - sign) / step + 1 : 0;

@@ -15,7 +15,8 @@
 namespace paddle {
 
 // A model's program, prepared with its weights on one device. Any number of
-// threads may run it at once, on inputs of different shapes.
+// threads may run it at once, on inputs of different shapes. If the program
+// writes a weight, runs that overlap may each miss the other's change.
 class PADDLET_API Predictor : public PreparedProgram {
  public:
   // See LoadModel.

@@ -240,6 +240,11 @@ TEST(Pad3dOpTest, OnlyCirclesGoRoundMoreThanOnce) {
   test.Attr("mode", "circular")
       .Expect(Int32({1, 1, 1, 1, 8}, {1, 0, 1, 0, 1, 0, 1, 0}));
   test.Attr("mode", "reflect").ExpectError<ValueError>("margin of 3");
+  constexpr int64_t kLong = int64_t{1} << 40;
+  OnIota("pad3d", {0, 1, 1, 1, 1})
+      .Attr("paddings", Ints{kLong, 0, 0, 0, 0, 0})
+      .Attr("mode", "circular")
+      .Expect(Tensor(kInt32, {0, 1, 1, 1, kLong + 1}));
 }
 
 TEST(FillAnyLikeOpTest, TakesTheShapeAndType) {

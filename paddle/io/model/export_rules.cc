@@ -156,9 +156,23 @@ void Eye(Exportation& e) {
 }
 
 void Fill(Exportation& e) {
-  e.op.attrs.merge(FillAttributes(e.Take<Scalar>("value").value()));
+  const Scalar value = e.Take<Scalar>("value").value();
+  e.op.attrs.merge(FillAttributes(value));
   e.op.attrs["dtype"] = e.result().dtype;
-  if (e.op.type == "fill_any_like") e.op.attrs.erase("str_value");
+  if (e.op.type != "fill_any_like") return;
+  // It has no text for a number that float32 cannot hold.
+  if (const double number = value.To<double>();
+      std::abs(number) < 0x1p24 && number == static_cast<float>(number)) {
+    e.op.attrs.erase("str_value");
+    return;
+  }
+  const framework::TensorMeta sizes = {DataType::kInt32,
+                                       {e.result().dims.rank()}};
+  e.op.inputs = {
+      {"ShapeTensor",
+       {e.Before("shape", {{"Input", e.op.inputs["X"]}}, {}, sizes)}}};
+  e.op.type = "fill_constant";
+  e.op.attrs["shape"] = Ints();
 }
 
 // PaddlePaddle 3 drops fp64_values, so each is an integer times a power of 2.
@@ -273,6 +287,25 @@ void SpellOutTensorAttributes(Exportation& e) {
   }
 }
 
+// Releases disagree on an end of -1 for a step backwards, so one that is known
+// is put another way.
+void SpellOutEnds(Exportation& e) {
+  const bool ends_before_first = e.Take<bool>("ends_before_first").value();
+  if (std::ranges::any_of(e.op.inputs, [](const auto& slot) {
+        return slot.first.starts_with("Ends");
+      }))
+    return;
+  const Ints& steps = std::get<Ints>(
+      e.op.attrs[e.op.type == "set_value" ? "steps" : "strides"]);
+  Ints& ends = std::get<Ints>(e.op.attrs["ends"]);
+  Ints& starts = std::get<Ints>(e.op.attrs["starts"]);
+  for (size_t i = 0; i < std::min({steps.size(), starts.size(), ends.size()});
+       ++i) {
+    if (steps[i] > 0 || ends[i] != -1) continue;
+    ends[i] = ends_before_first ? -INT32_MAX : starts[i];
+  }
+}
+
 void Slice(Exportation& e) {
   const bool is_fixed = e.op.inputs.size() == 1;
   e.op.attrs["infer_flags"] =
@@ -360,6 +393,7 @@ constexpr Rule kRules[] = {
     {"fill_constant fill_any_like fill_constant_batch_size_like", Fill},
     {"assign_value", AssignValue},
     {"shape", Shape},
+    {"strided_slice set_value", SpellOutEnds},
     {"slice strided_slice", Slice},
     {"set_value",
      [](Exportation& e) { e.op.attrs["dtype"] = e.result().dtype; }},

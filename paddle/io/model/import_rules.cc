@@ -1,7 +1,6 @@
 // Where PaddlePaddle's ops, of any release, differ from Paddlet's.
 
 #include <algorithm>
-#include <limits>
 #include <utility>
 
 #include "paddle/io/model/dialect.h"
@@ -266,15 +265,17 @@ void Triangle(Translation& t) {
 }
 
 // Going backwards, an end of -1 was before the first element, not at the last.
-void StridedSlice(Translation& t) {
-  if (!t.IsBefore(Release(3, 0))) return;
-  const Ints strides = t.Take<Ints>("strides").value_or(Ints());
-  Ints ends = t.Take<Ints>("ends").value_or(Ints());
-  for (size_t i = 0; i < std::min(ends.size(), strides.size()); ++i) {
-    if (strides[i] < 0 && ends[i] == -1)
-      ends[i] = std::numeric_limits<int64_t>::min();
+void SliceBackwards(Translation& t) {
+  if (t.IsBefore(Release(3, 0))) t.op.attrs["ends_before_first"] = true;
+}
+
+// Paddlet's, like matmul_v2, never transposes a vector.
+void MatMul(Translation& t) {
+  for (const auto& [slot, attr] :
+       {std::pair("X", "transpose_X"), {"Y", "transpose_Y"}}) {
+    const auto declared = t.Declared(slot);
+    if (declared && declared->dims.rank() == 1) t.Expect(attr, false);
   }
-  t.op.attrs.merge(AttributeMap{{"strides", strides}, {"ends", ends}});
 }
 
 // The text is exact where the float beside it is not.
@@ -393,7 +394,8 @@ constexpr Rule kRules[] = {
     {"expand_as_v2", ExpandAs},
     {"unbind", Unbind},
     {"tril triu", Triangle},
-    {"strided_slice", StridedSlice},
+    {"strided_slice set_value", SliceBackwards},
+    {"matmul", MatMul},
     {"fill_constant fill_any_like fill_constant_batch_size_like", Fill},
     {"assign_value", AssignValue},
     {"set_value", SetValue},

@@ -148,7 +148,7 @@ class PirReader {
       } else if (tag == "1.fetch") {
         ReadFetch(op, block);
       } else if (tag == "0.combine") {
-        Define(ItemOf(op.Get("O"), 0), AllOperands(op));
+        ReadList(op);
       } else if (tag == "0.split") {
         DefineEach(op.Get("O"), AllOperands(op));
       } else if (tag == "0.slice") {
@@ -183,6 +183,13 @@ class PirReader {
     if (!fetches_.emplace(AttributeOf(op, "col").AsInt("a position"), name)
              .second)
       op.Refuse("a fetch with a position of its own");
+  }
+
+  void ReadList(JsonValue op) {
+    Strings items = AllOperands(op);
+    if (items.size() > ListAt(op, "I").size())
+      op.Refuse("a list of tensors, not of lists");
+    Define(ItemOf(op.Get("O"), 0), std::move(items));
   }
 
   void ReadListItem(JsonValue op) {
@@ -251,9 +258,12 @@ class PirReader {
         is_paddles ? FindPirOp(name) : std::nullopt;
     const std::vector<JsonValue> operands = ListAt(json, "I");
     if (!form) {
+      Strings written = NewResults(json);
+      if (is_in_place)
+        std::ranges::copy(AllOperands(json), std::back_inserter(written));
       return Append(block, {{StrCat(is_paddles ? "pd_op." : "", name),
                              {{"X", AllOperands(json)}},
-                             {{"Out", NewResults(json)}}}});
+                             {{"Out", written}}}});
     }
     if (operands.size() > form->operands.size())
       json.Refuse(StrCat("at most ", form->operands.size(), " operands"));
@@ -287,8 +297,10 @@ class PirReader {
     if (operand.size() != 1 || !op.outputs.contains("Out") ||
         op.outputs["Out"].size() != 1)
       return;
-    const SavedVar& before = Variables()[operand[0]];
-    if (before.meta != Variables()[op.outputs["Out"][0]].meta) return;
+    const framework::TensorMeta& before = Variables()[operand[0]].meta;
+    const framework::TensorMeta& after = Variables()[op.outputs["Out"][0]].meta;
+    if (before.dtype != after.dtype || !MayBeEqual(before.dims, after.dims))
+      return;
     op.outputs["Out"] = values_[result.Get("%").AsInt("a number")] = operand;
   }
 
@@ -313,19 +325,22 @@ class PirReader {
   }
 
   // Empty for one that is left out.
-  Strings Operand(JsonValue json) const {
+  Strings Operand(JsonValue json) {
     const int64_t id = json.Get("%").AsInt("a value's number");
     if (id == 0) return {};
     if (!values_.contains(id)) json.Refuse("a value that is defined earlier");
+    // A long list may be named many times over in a short file.
+    operands_read_ += values_.at(id).size();
+    if (operands_read_ > size_t{8} * framework::kMaxOps)
+      json.Refuse("fewer operands in all");
     return values_.at(id);
   }
 
-  Strings AllOperands(JsonValue op) const {
+  Strings AllOperands(JsonValue op) {
     Strings names;
     for (const JsonValue operand : ListAt(op, "I")) {
       const Strings more = Operand(operand);
       names.insert(names.end(), more.begin(), more.end());
-      if (names.size() > framework::kMaxOps) op.Refuse("fewer operands");
     }
     return names;
   }
@@ -395,6 +410,7 @@ class PirReader {
   SavedProgram program_;
   NameMaker names_;
   std::unordered_map<int64_t, Strings> values_;
+  size_t operands_read_ = 0;
   std::map<int64_t, std::string> fetches_;
 };
 

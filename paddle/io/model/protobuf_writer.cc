@@ -35,6 +35,7 @@ bool IsWide(std::string_view type, std::string_view attr) {
 
 // What is too large for 32 bits is a bound that means "to the end".
 int32_t Narrow(int64_t number) {
+  if (number == INT32_MIN) return INT32_MIN;
   return static_cast<int32_t>(
       std::clamp<int64_t>(number, -INT32_MAX, INT32_MAX));
 }

@@ -130,8 +130,24 @@ void ReadRecords(Source source, std::span<const VarDesc> vars,
                  Weights& weights) {
   for (const VarDesc& var : vars) weights[var.name] = ReadRecord(source, var);
   if (source.left() > 0) {
-    throw ValueError("there are ", source.left(), " bytes after the last weight; are these another model's weights?");
+    throw ValueError(
+        "there are ", source.left(),
+        " bytes after the last weight; are these another model's weights?");
   }
+}
+
+// More than their records can take, so that an endless stream is not read on.
+size_t MostBytesOf(std::span<const VarDesc> vars) {
+  constexpr size_t kMostHeader = 1 << 16;
+  constexpr size_t kMostUndeclared = size_t{1} << 30;
+  size_t total = 1;
+  for (const VarDesc& var : vars) {
+    const size_t bytes =
+        var.meta.dims.is_known() ? ByteSize(var.meta) : kMostUndeclared;
+    if (__builtin_add_overflow(total, kMostHeader + bytes, &total))
+      return SIZE_MAX;
+  }
+  return total;
 }
 
 void LoadRecords(const fs::path& path, std::span<const VarDesc> vars,
@@ -140,7 +156,7 @@ void LoadRecords(const fs::path& path, std::span<const VarDesc> vars,
     InputFile file(path);
     if (const std::optional<size_t> size = file.Remaining())
       return ReadRecords({file, *size}, vars, weights);
-    ReadRecords(Source(file.ReadUpTo(SIZE_MAX)), vars, weights);
+    ReadRecords(Source(file.ReadUpTo(MostBytesOf(vars))), vars, weights);
   } catch (Error& error) {
     error.AddContext("cannot read " + Quote(path.native()));
     throw;
@@ -149,8 +165,16 @@ void LoadRecords(const fs::path& path, std::span<const VarDesc> vars,
 
 fs::path FileOf(const VarDesc& var, const fs::path& folder) {
   const fs::path name = var.name;
+  // The file itself may be a link, as those in a download cache are.
+  const auto passes_a_link = [&] {
+    fs::path parent = folder;
+    std::error_code ignored;
+    return std::ranges::any_of(name.parent_path(), [&](const fs::path& part) {
+      return fs::is_symlink(parent /= part, ignored);
+    });
+  };
   if (name.is_absolute() || var.name.find('\0') != std::string::npos ||
-      std::ranges::count(name, fs::path("..")) > 0) {
+      std::ranges::count(name, fs::path("..")) > 0 || passes_a_link()) {
     throw ValueError("cannot read the weights in ", Quote(folder.native()),
                      ": the name ", Quote(var.name),
                      " would lead outside that folder");

@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include <regex>
+
 #include "paddle/io/model/saved_program.h"
 #include "paddle/paddlet.h"
 #include "tests/scratch.h"
@@ -109,6 +111,51 @@ TEST(ImportTest, OneMessageListsAllThatIsLacking) {
                   "  reshape2 with the output XShape\n"
                   "  the op fft\\x0a\n"
                   "  the type complex64")));
+}
+
+TEST(ImportTest, AVectorIsNeverTransposed) {
+  const SavedOp product = {{"matmul",
+                            {{"X", {"x"}}, {"Y", {"x"}}},
+                            {{"Out", {"y"}}},
+                            {{"transpose_X", true}}}};
+  EXPECT_THAT([&] { Import(WithOps({product})); },
+              ThrowsWith<ValueError>("matmul with transpose_X = true"));
+}
+
+// The input is the value 1, and is fetched after the given ops.
+std::string PirWith(std::string_view ops) {
+  const std::string type =
+      R"("TT":{"#":"0.t_dtensor","D":[{"#":"0.t_f32"},[2],"NCHW",[],0]})";
+  const std::string text = StrCat(
+      R"({"base_code":{"magic":"pir","version":1},"program":{"regions":[{"blocks":[{"ops":[)",
+      R"({"#":"1.data","A":[{"N":"name","AT":{"#":"0.a_str","D":"x"}}],"O":[{"%":1,TYPE}]},)",
+      ops,
+      R"({"#":"1.fetch","I":[{"%":1}],"A":[{"N":"name","AT":{"#":"0.a_str","D":"y"}},)",
+      R"({"N":"col","AT":{"#":"0.a_i32","D":0}}]}]}]}]}})");
+  return std::regex_replace(text, std::regex("TYPE"), type);
+}
+
+TEST(ImportTest, AnUnknownOpThatWritesInPlaceIsNotPruned) {
+  EXPECT_THAT(
+      ParseModel(PirWith(R"({"#":"1.odd","I":[{"%":1}],"O":[{"%":2,TYPE}]},)"))
+          .program.outputs(),
+      ElementsAre("y"));
+  EXPECT_THAT(
+      [] {
+        ParseModel(
+            PirWith(R"({"#":"1.odd_","I":[{"%":1}],"O":[{"%":2,TYPE}]},)"));
+      },
+      ThrowsWith<ValueError>("the op pd_op.odd"));
+}
+
+TEST(ImportTest, ListsDoNotNest) {
+  EXPECT_THAT(
+      [] {
+        ParseModel(PirWith(
+            R"({"#":"0.combine","I":[{"%":1},{"%":1}],"O":[{"%":2}]},)"
+            R"({"#":"0.combine","I":[{"%":2},{"%":2}],"O":[{"%":3}]},)"));
+      },
+      ThrowsWith<ValueError>("not of lists"));
 }
 
 TEST(ImportTest, ABlockCannotRunItself) {

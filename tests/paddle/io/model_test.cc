@@ -155,9 +155,10 @@ TEST_F(ModelTest, ACorruptProgramLoadsOrThrows) {
 
 TEST_F(ModelTest, ANameCannotLeadOutOfTheFolder) {
   fs::copy("one/fc_0.b_0", "secret");
+  fs::create_directory_symlink("..", "one/up");
   for (const std::string& name :
-       {std::string("../secret"), std::string("a/../../secret"),
-        fs::absolute("secret").string()}) {
+       {std::string("../secret"), std::string("up/secret"),
+        std::string("a/../../secret"), fs::absolute("secret").string()}) {
     io::SavedProgram program = {
         {{.vars = {{name, {{DataType::kFloat32, {3}}, true}}}}}, {}, {name}};
     WriteFile("one/__model__", io::WriteProtobuf({program}));

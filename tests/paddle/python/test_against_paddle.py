@@ -91,6 +91,7 @@ def creation(x, n):
         *(pl.arange(2, 9, 3), pl.arange(0, 1, 0.25), pl.eye(2, 3), pl.full((2,), 2**62 + 1)),
         *(pl.ones_like(x), pl.tile(n, (2, 2)), x.reshape(-1), pl.broadcast_to(n, (2, 3))),
         *(x + np.float64([0.1, 1e-310, -np.inf]), n * np.int8([1, -2, 3]), n & np.array(True)),
+        *(pl.full_like(n, 2**24 + 1), n.astype("int32") * 0 + np.int32([-(2**31), 0, 1])),
     ]
 
 

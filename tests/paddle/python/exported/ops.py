@@ -317,6 +317,7 @@ def slices():
     return lambda x, i, starts: [
         *(x[1], x[-1, 2], x[1, 2, 3], x[:, 1:-1], x[..., -3:], x[1:99, None], x[:, i]),
         *(x[:, i:], x[::2], x[:, ::-1], x[:, -2:0:-2, 1::3], x[1, ::-2], x[:, 4:0:-1], x[:, i::2]),
+        x[: i + 3, ::-1],
         paddle.slice(x, [1, 2], starts, [5, 4]),
         paddle.strided_slice(x, [1, 2], starts, [5, 4], [2, 1]),
         paddle.strided_slice(x, [1], [3], [-1], [-1]),
@@ -331,6 +332,7 @@ def set_value():
         for where, value in [
             *((1, 2.5), (at[:, 1:3], row), (at[:, i * i], row), (at[::2, :, 1], row[:4])),
             *((at[..., None, 2], -1), (at[1, 2, 3], row[0]), (at[i + 1 :, 1::2], x[0, :2])),
+            *((at[:, ::-1], x), (at[..., ::-2], 2.5), (at[::-1, 3:0:-1], row)),
         ]
     ]
 
