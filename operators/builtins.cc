@@ -46,7 +46,10 @@ std::span<const Pass> BuiltinPasses() {
       Pass{"copies", operators::RemoveCopies},
       Pass{"common", MergeCommonSubexpressions},
       Pass{"fold", FoldConstants},
+      Pass{"norms", operators::FreezeNorms},
+      Pass{"pack", operators::PackWeights},
       Pass{"fuse", operators::FuseElementwiseOps},
+      Pass{"layout", operators::PutChannelsLast},
   };
   return kPasses;
 }

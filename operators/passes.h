@@ -11,6 +11,20 @@ namespace paddle::operators {
 void RemoveCopies(framework::Graph& graph,
                   const platform::DeviceContext& device);
 
+// Makes an elementwise op of each batch_norm whose statistics are constants.
+void FreezeNorms(framework::Graph& graph,
+                 const platform::DeviceContext& device);
+
+// On the CPU, lays out the constant weights of convolutions and products for
+// its loops, and joins to each the elementwise ops that follow. Sums may change
+// their order.
+void PackWeights(framework::Graph& graph,
+                 const platform::DeviceContext& device);
+
+// Keeps the channels last in memory from one packed convolution to the next.
+void PutChannelsLast(framework::Graph& graph,
+                     const platform::DeviceContext& device);
+
 // Makes one op of each connected group of elementwise ops.
 void FuseElementwiseOps(framework::Graph& graph,
                         const platform::DeviceContext& device);

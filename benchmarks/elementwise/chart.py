@@ -10,10 +10,10 @@ from matplotlib.figure import Figure
 from .report import TIMES
 from .results import Cell, Results
 
-_FASTER, _SLOWER, _INK, _FAINT = "#2f6fd0", "#d1603d", "#1f2328", "#656d76"
-_STYLE: dict[Any, Any] = {
+_FASTER, _SLOWER, INK, FAINT = "#2f6fd0", "#d1603d", "#1f2328", "#656d76"
+STYLE: dict[Any, Any] = {
     "font.size": 9,
-    "text.color": _INK,
+    "text.color": INK,
     "svg.hashsalt": "paddlet",  # The same results give the same file.
 }
 
@@ -39,15 +39,15 @@ def _draw_panel(axes: Axes, results: Results, size: str) -> None:
             va="center",
         )
         axes.annotate(
-            f" {cell.rival}", (1, 0.5), xycoords=number, va="center", color=_FAINT, size=7.5
+            f" {cell.rival}", (1, 0.5), xycoords=number, va="center", color=FAINT, size=7.5
         )
     mean = results.mean_speedup(size)
     summary = f": geometric mean {mean[0]:.1f}{TIMES}" if mean else ""
     axes.set_title(f"{size} elements{summary}", loc="left", size=10, weight="bold")
-    axes.axvline(1, color=_INK, linewidth=0.8)
+    axes.axvline(1, color=INK, linewidth=0.8)
     axes.set_yticks([_height(*each) for each in enumerate(cells)], [cell.row for cell in cells])
     axes.set_ylim(_height(len(cells), cells[-1]), 1)
-    axes.tick_params(which="both", length=0, labelbottom=False, labelcolor=_INK)
+    axes.tick_params(which="both", length=0, labelbottom=False, labelcolor=INK)
     axes.spines[:].set_visible(False)
 
 
@@ -55,7 +55,7 @@ def draw(results: Results, path: Path) -> None:
     # At 1K, a call's overhead is most of its time.
     sizes = [size for size in results.sizes if size != "1K"] or results.sizes
     speedups = [cell.speedup or 1 for size in sizes for cell in results.at(size)]
-    with matplotlib.rc_context(_STYLE):
+    with matplotlib.rc_context(STYLE):
         figure = Figure((8.4, 1.1 + 0.19 * len(results.at(sizes[0]))), layout="constrained")
         panels = figure.subplots(1, len(sizes), sharex=True, sharey=True, squeeze=False)[0]
         low, high = min(1, *speedups) * 0.95, max(2, *speedups)
@@ -68,6 +68,6 @@ def draw(results: Results, path: Path) -> None:
             f"{results.machine['CPU']}, {results.machine['cores']} cores. "
             "Log scale. Pale rows are not in the mean.",
             size=7.5,
-            color=_FAINT,
+            color=FAINT,
         )
         figure.savefig(path, metadata={"Date": None})

@@ -1,4 +1,22 @@
-target_sources(paddlet_objects PRIVATE conv_ops.cc layout.cc window.cc)
+target_sources(paddlet_objects PRIVATE
+  conv_ops.cc
+  cpu/depthwise_filter.cc
+  cpu/direct_filter.cc
+  cpu/loops.cc
+  cpu/panels.cc
+  cpu/pool.cc
+  cpu/recurrent.cc
+  cpu/tiling_filter.cc
+  cpu/winograd_filter.cc
+  layout.cc
+  packing/epilogue.cc
+  packing/layout_pass.cc
+  packing/norm_pass.cc
+  packing/pack_pass.cc
+  packing/packed_op.cc
+  window.cc)
+
+paddlet_isa_sources(cpu/isa_loops.cc)
 
 paddlet_device_sources(paddlet_objects
   convolution.cc

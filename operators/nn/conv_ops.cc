@@ -1,3 +1,5 @@
+#include "operators/nn/conv_ops.h"
+
 #include <any>
 #include <optional>
 #include <string>
@@ -6,7 +8,6 @@
 #include "framework/op_kernel.h"
 #include "operators/arguments.h"
 #include "operators/families.h"
-#include "operators/nn/convolution.h"
 #include "operators/nn/cudnn.h"
 #include "operators/nn/layout.h"
 #include "platform/errors.h"
@@ -184,6 +185,12 @@ OpDef ConvOp(std::string type, std::string doc, Direction direction) {
 }
 
 }  // namespace
+
+bool IsConvolution(const OpDef& op) { return op.trait<Direction>() != nullptr; }
+
+Convolution ConvolutionOf(const InferContext& ctx) {
+  return Geometry(ctx).convolution;
+}
 
 void RegisterConvOps(framework::OpRegistry& ops) {
   using enum Direction;

@@ -129,13 +129,6 @@ double TapsOf(const Window& window) {
   return static_cast<double>(window[0].taps * window[1].taps);
 }
 
-bool IsPointwise(const Window& window) {
-  return std::ranges::all_of(window, [](const Slide& slide) {
-    return slide.taps == 1 && slide.stride == 1 && slide.before == 0 &&
-           slide.positions == slide.image;
-  });
-}
-
 // [batch, groups, channels in a group, pixels]
 Tensor ByGroup(const Tensor& tensor, int64_t groups) {
   const framework::Dims& dims = tensor.dims();
@@ -195,7 +188,7 @@ void Convolve(const Convolution& convolution, const Tensor& image,
     return ConvolveDepthwise(window, image, filter, features);
   const Tensor weights = FilterByGroup(filter, groups);
   const Tensor products = ByGroup(features, groups);
-  if (IsPointwise(window))
+  if (std::ranges::all_of(window, &Slide::is_pointwise))
     return MatMul(weights, ByGroup(image, groups), products);
 
   const int64_t depth = weights.dims()[2];

@@ -4,9 +4,11 @@
 #include <any>
 #include <array>
 #include <cmath>
+#include <cstring>
 #include <string>
 #include <utility>
 
+#include "framework/channels_last.h"
 #include "framework/op_kernel.h"
 #include "operators/arguments.h"
 #include "operators/families.h"
@@ -126,6 +128,7 @@ Resizing ResizingOf(const InferContext& ctx, const Dims& dims) {
   return resizing;
 }
 
+// A plane has `depth` elements side by side for each pixel.
 template <typename T>
 struct ResizeFunctor {
   using Real = ComputeType<T>;
@@ -134,32 +137,46 @@ struct ResizeFunctor {
   HOSTDEVICE void operator()(int64_t row, Team team) const {
     const Stretch down = resizing[0];
     const Stretch across = resizing[1];
-    const T* plane = x + row / down.to * down.from * across.from;
-    T* to = out + row * across.to;
+    const auto line = [&](int64_t y) {
+      return x + (row / down.to * down.from + y) * across.from * depth;
+    };
+    T* to = out + row * across.to * depth;
     if (!is_bilinear) {
-      const T* line = plane + down.Nearest(row % down.to) * across.from;
+      const T* from = line(down.Nearest(row % down.to));
       for (int64_t i = team.lane; i < across.to; i += team.size)
-        to[i] = line[across.Nearest(i)];
+        CopyPixel(from + across.Nearest(i) * depth, to + i * depth);
       return;
     }
     const auto mix = [](Real first, Real second, Real weight) {
       return first * (1 - weight) + second * weight;
     };
     const Stretch::Between ys = down.Neighbours(row % down.to);
+    const T* upper = line(ys.first);
+    const T* lower = line(ys.second);
     for (int64_t i = team.lane; i < across.to; i += team.size) {
       const Stretch::Between xs = across.Neighbours(i);
-      const auto along = [&](int64_t y) {
-        return mix(static_cast<Real>(plane[y * across.from + xs.first]),
-                   static_cast<Real>(plane[y * across.from + xs.second]),
-                   xs.weight);
+      const auto along = [&](const T* from) {
+        return mix(static_cast<Real>(from[xs.first * depth]),
+                   static_cast<Real>(from[xs.second * depth]), xs.weight);
       };
-      to[i] = T(mix(along(ys.first), along(ys.second), ys.weight));
+      for (int64_t j = 0; j < depth; ++j)
+        to[i * depth + j] =
+            T(mix(along(upper + j), along(lower + j), ys.weight));
+    }
+  }
+
+  HOSTDEVICE void CopyPixel(const T* from, T* to) const {
+    if (depth == 1) {
+      *to = *from;
+    } else {
+      memcpy(to, from, depth * sizeof(T));
     }
   }
 
   const T* x;
   T* out;
   Resizing resizing;
+  int64_t depth;
   bool is_bilinear;
 };
 
@@ -175,13 +192,21 @@ class InterpolateKernel : public framework::OpKernel<DeviceContext, T> {
     const auto resize = [&ctx](const Tensor& x, Tensor& out) {
       if (x.dims() == out.dims()) return out.CopyFrom(x);
       const auto& resizing = ctx.plan<Resizing>();
-      ForRows(ctx.device_context<DeviceContext>(), out.numel() / resizing[1].to,
-              resizing[1].to, 2,
-              ResizeFunctor<T>{x.data<T>(), out.data<T>(), resizing,
+      const int64_t depth =
+          x.is_contiguous() && out.is_contiguous() ? 1 : x.dims()[1];
+      ForRows(ctx.device_context<DeviceContext>(),
+              out.numel() / depth / resizing[1].to, resizing[1].to,
+              2 + platform::kStoreNs * static_cast<double>(depth),
+              ResizeFunctor<T>{x.data<T>(), out.data<T>(), resizing, depth,
                                ctx.def().trait<Method>()->is_bilinear});
     };
-    Layout(ctx, "data_layout", 4)
-        .Run(ctx.Input("X"), ctx.Output("Out"), resize);
+    const Layout layout(ctx, "data_layout", 4);
+    const Tensor x = layout.View(ctx.Input("X"));
+    Tensor out = layout.View(ctx.Output("Out"));
+    if (out.place().is_cpu() && out.numel() > 0 && HasChannelsLast(x) &&
+        HasChannelsLast(out))
+      return resize(x, out);
+    layout.Run(ctx.Input("X"), ctx.Output("Out"), resize);
   }
 };
 

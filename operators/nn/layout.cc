@@ -45,11 +45,11 @@ void Layout::Run(
     const Tensor& x, Tensor& out,
     platform::FunctionRef<void(const Tensor&, Tensor&)> kernel) const {
   if (out.numel() == 0) return;
-  Tensor view = out.Transpose(axes_);
+  Tensor view = View(out);
   const bool is_direct = view.is_contiguous();
   Tensor result =
       is_direct ? view : Tensor(out.dtype(), view.dims(), out.place());
-  kernel(x.Transpose(axes_).Contiguous(), result);
+  kernel(View(x).Contiguous(), result);
   if (!is_direct) view.CopyFrom(result);
 }
 

@@ -22,6 +22,11 @@ class Layout {
   framework::Dims ToKernel(const framework::Dims& dims) const;
   framework::Dims FromKernel(const framework::Dims& dims) const;
 
+  // With its axes in the kernel's order.
+  framework::Tensor View(const framework::Tensor& x) const {
+    return x.Transpose(axes_);
+  }
+
   // Calls `kernel` on dense tensors in its order, copying if need be.
   void Run(const framework::Tensor& x, framework::Tensor& out,
            platform::FunctionRef<void(const framework::Tensor& x,

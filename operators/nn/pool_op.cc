@@ -6,8 +6,9 @@
 #include "framework/op_kernel.h"
 #include "operators/arguments.h"
 #include "operators/families.h"
+#include "operators/nn/cpu/pool.h"
 #include "operators/nn/layout.h"
-#include "operators/nn/window.h"
+#include "operators/nn/pooling.h"
 #include "operators/on_device.h"
 #include "platform/for_rows.h"
 
@@ -21,29 +22,6 @@ using framework::kUnknownSize;
 using framework::Tensor;
 
 constexpr IntsArgument kWindowSize = {"ksize", "KsizeTensor"};
-
-struct Pooling {
-  // The pixels under the window, and then the same with those of the padding.
-  HOSTDEVICE Interval Inside(const Slide& slide, int64_t position) const {
-    const Interval all = Covered(slide, position);
-    return {std::max<int64_t>(all.begin, 0), std::min(all.end, slide.image)};
-  }
-  HOSTDEVICE Interval Covered(const Slide& slide, int64_t position) const {
-    if (is_adaptive) {
-      return {position * slide.image / slide.positions,
-              ((position + 1) * slide.image + slide.positions - 1) /
-                  slide.positions};
-    }
-    // As in PaddlePaddle, the padding after counts as if it were that before.
-    const int64_t begin = slide.At(position, 0);
-    return {begin, std::min(begin + slide.taps, slide.image + slide.before)};
-  }
-
-  Window window;
-  bool is_max;
-  bool is_adaptive;
-  bool counts_padding;
-};
 
 int64_t CountPositions(const Slide& slide, bool rounds_up) {
   if (slide.image == kUnknownSize || slide.taps == kUnknownSize)
@@ -103,12 +81,8 @@ struct PoolFunctor {
       // answers.
       if (pooling.is_max && std::min(ys.size(), xs.size()) <= 0)
         result = -FLT_MAX;
-      if (!pooling.is_max) {
-        result /= static_cast<double>(
-            pooling.counts_padding ? pooling.Covered(down, line).size() *
-                                         pooling.Covered(across, i).size()
-                                   : ys.size() * xs.size());
-      }
+      if (!pooling.is_max)
+        result /= static_cast<double>(pooling.Divisor(line, i));
       out[row * across.positions + i] = T(result);
     }
   }
@@ -148,8 +122,7 @@ class PoolKernel : public framework::OpKernel<DeviceContext, T> {
       const auto& device = ctx.device_context<DeviceContext>();
       const auto& pooling = ctx.plan<Pooling>();
       const auto& [down, across] = pooling.window;
-      if (pooling.is_adaptive && !pooling.is_max &&
-          down.positions * across.positions == 1) {
+      if (pooling.is_mean_of_all()) {
         const int64_t pixels = down.image * across.image;
         return ForRows(device, out.numel(), pixels, 1,
                        PlaneMeanFunctor<T>{x.data<T>(), out.data<T>(), pixels});
@@ -159,8 +132,17 @@ class PoolKernel : public framework::OpKernel<DeviceContext, T> {
           4 + static_cast<double>(x.numel()) / static_cast<double>(out.numel()),
           PoolFunctor<T>{x.data<T>(), out.data<T>(), pooling});
     };
-    Layout(ctx, "data_format", 4).Run(ctx.Input("X"), ctx.Output("Out"), pool);
+    const Layout layout(ctx, "data_format", 4);
+    const Tensor& x = ctx.Input("X");
+    Tensor& out = ctx.Output("Out");
+    if (loops_ == nullptr ||
+        !TryPoolChannelsLast(*loops_, ctx.plan<Pooling>(), layout.View(x),
+                             layout.View(out)))
+      layout.Run(x, out, pool);
   }
+
+ private:
+  const NetworkLoops* const loops_ = ActiveLoopsFor<DeviceContext, T>();
 };
 
 void InferShape(InferContext& ctx) {

@@ -10,6 +10,7 @@
 #include "operators/families.h"
 #include "operators/index/indices.h"
 #include "operators/linalg/matmul.h"
+#include "operators/nn/cpu/recurrent.h"
 #include "operators/on_device.h"
 #include "platform/for_range.h"
 
@@ -139,24 +140,53 @@ class RnnKernel : public framework::OpKernel<DeviceContext, T> {
       Tensor y = layer + 1 == network_.layers
                      ? last
                      : Tensor(last.dtype(), last.dims(), ctx.GetPlace());
-      for (int64_t direction = 0; direction < network_.directions; ++direction)
-        Sweep(ctx, layer * network_.directions + direction, x, states, y);
+      if (!TryLoops(ctx, layer, x, states, y)) {
+        for (int64_t direction = 0; direction < network_.directions;
+             ++direction)
+          Sweep(ctx, layer * network_.directions + direction, x, states, y);
+      }
       x = y;
     }
   }
 
  private:
+  template <typename Element>
+  const Element* BiasOf(const ExecutionContext& ctx, int64_t sweep,
+                        int of_state) const {
+    const size_t index = network_.Bias(sweep, of_state);
+    return index < ctx.InputCount("WeightList")
+               ? ctx.Input("WeightList", index).data<Element>()
+               : nullptr;
+  }
+
+  // They pack the weights first, which a few steps would not repay.
+  bool TryLoops(const ExecutionContext& ctx, int64_t layer, const Tensor& x,
+                const std::vector<Tensor>& states, Tensor& y) const {
+    constexpr int64_t kLeastSteps = 4;
+    const bool is_lstm = network_.cell == Cell::kLstm;
+    if (loops_ == nullptr || (!is_lstm && network_.cell != Cell::kGru) ||
+        ctx.HasInput("SequenceLength") || x.dims()[0] < kLeastSteps ||
+        x.numel() == 0)
+      return false;
+    std::vector<RecurrentSweep> sweeps;
+    for (int64_t i = layer * network_.directions;
+         i < (layer + 1) * network_.directions; ++i) {
+      sweeps.push_back({{ctx.Input("WeightList", Network::Matrix(i, 0)),
+                         ctx.Input("WeightList", Network::Matrix(i, 1))},
+                        {BiasOf<float>(ctx, i, 0), BiasOf<float>(ctx, i, 1)},
+                        states.front().Slice(0, i, 1).data<float>(),
+                        states.back().Slice(0, i, 1).data<float>()});
+    }
+    RunRecurrentLayer(*loops_, is_lstm ? loops_->lstm : loops_->gru, sweeps, x,
+                      y);
+    return true;
+  }
+
   void Sweep(const ExecutionContext& ctx, int64_t sweep, const Tensor& x,
              const std::vector<Tensor>& states, Tensor& y) const {
     const auto matrix = [&](int of_state) {
       return Transposed(
           ctx.Input("WeightList", Network::Matrix(sweep, of_state)));
-    };
-    const auto bias = [&](int of_state) {
-      const size_t index = network_.Bias(sweep, of_state);
-      return index < ctx.InputCount("WeightList")
-                 ? ctx.Input("WeightList", index).data<T>()
-                 : nullptr;
     };
     const int64_t steps = x.dims()[0];
     const int64_t batch = x.dims()[1];
@@ -168,8 +198,8 @@ class RnnKernel : public framework::OpKernel<DeviceContext, T> {
 
     Tensor state = states.front().Slice(0, sweep, 1);
     StepFunctor<T> step = {network_,
-                           {nullptr, bias(0)},
-                           {of_state.data<T>(), bias(1)},
+                           {nullptr, BiasOf<T>(ctx, sweep, 0)},
+                           {of_state.data<T>(), BiasOf<T>(ctx, sweep, 1)},
                            state.data<T>(),
                            states.back().Slice(0, sweep, 1).data<T>()};
     if (ctx.HasInput("SequenceLength"))
@@ -189,6 +219,7 @@ class RnnKernel : public framework::OpKernel<DeviceContext, T> {
   }
 
   Network network_;
+  const NetworkLoops* const loops_ = ActiveLoopsFor<DeviceContext, T>();
 };
 
 void InferType(InferContext& ctx) {

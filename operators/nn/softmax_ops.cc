@@ -5,6 +5,7 @@
 #include "framework/op_kernel.h"
 #include "operators/arguments.h"
 #include "operators/families.h"
+#include "operators/nn/cpu/loops.h"
 #include "operators/on_device.h"
 #include "platform/for_rows.h"
 
@@ -68,13 +69,25 @@ class SoftmaxKernel : public framework::OpKernel<DeviceContext, T> {
     if (x.numel() == 0) return;
     const Dims dims = x.rank() == 0 ? Dims{1} : x.dims();
     const int axis = AxisOf(ctx, dims);
-    ForRows(
-        ctx.device_context<DeviceContext>(), x.numel() / dims[axis], dims[axis],
-        8,
-        SoftmaxFunctor<T>{x.data<T>(), ctx.Output("Out").data<T>(), dims[axis],
-                          SizeOfAxes(dims, axis + 1, dims.rank()),
-                          *ctx.def().trait<Result>()});
+    const int64_t length = dims[axis];
+    const int64_t inner = SizeOfAxes(dims, axis + 1, dims.rank());
+    const Result result = *ctx.def().trait<Result>();
+    if (loops_ != nullptr && inner == 1 && result == Result::kShares) {
+      float* out = ctx.Output("Out").data<float>();
+      return platform::ParallelFor(
+          x.numel() / length, static_cast<double>(length + 20),
+          [&](int64_t begin, int64_t end) {
+            for (int64_t i = begin * length; i < end * length; i += length)
+              loops_->softmax(x.data<float>() + i, length, out + i);
+          });
+    }
+    ForRows(ctx.device_context<DeviceContext>(), x.numel() / length, length, 8,
+            SoftmaxFunctor<T>{x.data<T>(), ctx.Output("Out").data<T>(), length,
+                              inner, result});
   }
+
+ private:
+  const NetworkLoops* const loops_ = ActiveLoopsFor<DeviceContext, T>();
 };
 
 OpDef SoftmaxOp(std::string type, std::string doc, Result result) {

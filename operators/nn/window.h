@@ -39,6 +39,20 @@ struct Slide {
     return {first_from(0), first_from(image)};
   }
 
+  // The taps that are inside the image at a position.
+  Interval TapsInside(int64_t position) const {
+    const auto first_from = [&](int64_t index) {
+      const int64_t distance = std::max<int64_t>(index - At(position, 0), 0);
+      return std::min((distance + dilation - 1) / dilation, taps);
+    };
+    return {first_from(0), first_from(image)};
+  }
+
+  // Whether each position is one pixel of the image, and no other.
+  bool is_pointwise() const {
+    return taps == 1 && stride == 1 && before == 0 && positions == image;
+  }
+
   int64_t image;  // This and the next two may be kUnknownSize in inference.
   int64_t taps;
   int64_t positions;
@@ -50,6 +64,10 @@ struct Slide {
 
 // Down, and then across.
 using Window = std::array<Slide, 2>;
+
+inline Window Pointwise(int64_t height, int64_t width) {
+  return {{{height, 1, height, 1, 1, 0, 0}, {width, 1, width, 1, 1, 0, 0}}};
+}
 
 // Adds strides, paddings, padding_algorithm and data_format.
 void AddWindowAttrs(framework::OpDef& op);

@@ -157,8 +157,11 @@ void Eye(Exportation& e) {
 
 void Fill(Exportation& e) {
   const Scalar value = e.Take<Scalar>("value").value();
-  e.op.attrs.merge(FillAttributes(value));
+  for (auto& [name, attr] : FillAttributes(value)) e.op.attrs[name] = attr;
   e.op.attrs["dtype"] = e.result().dtype;
+  if (e.op.type == "fill_constant" && !e.op.inputs.contains("ValueTensor") &&
+      !FitsDouble(value, e.result().dtype))
+    e.op.inputs["ValueTensor"] = {e.Constant(value, {DataType::kInt64, {1}})};
   if (e.op.type != "fill_any_like") return;
   // It has no text for a number that float32 cannot hold.
   if (const double number = value.To<double>();
@@ -173,6 +176,8 @@ void Fill(Exportation& e) {
        {e.Before("shape", {{"Input", e.op.inputs["X"]}}, {}, sizes)}}};
   e.op.type = "fill_constant";
   e.op.attrs["shape"] = Ints();
+  e.op.attrs["value"] = value;
+  Fill(e);
 }
 
 // PaddlePaddle 3 drops fp64_values, so each is an integer times a power of 2.
@@ -306,7 +311,13 @@ void SpellOutEnds(Exportation& e) {
   }
 }
 
+void SetValue(Exportation& e) {
+  SpellOutEnds(e);
+  e.op.attrs["dtype"] = e.result().dtype;
+}
+
 void Slice(Exportation& e) {
+  if (e.op.type == "strided_slice") SpellOutEnds(e);
   const bool is_fixed = e.op.inputs.size() == 1;
   e.op.attrs["infer_flags"] =
       Ints(std::get<Ints>(e.op.attrs["axes"]).size(), is_fixed ? 1 : -1);
@@ -393,10 +404,8 @@ constexpr Rule kRules[] = {
     {"fill_constant fill_any_like fill_constant_batch_size_like", Fill},
     {"assign_value", AssignValue},
     {"shape", Shape},
-    {"strided_slice set_value", SpellOutEnds},
     {"slice strided_slice", Slice},
-    {"set_value",
-     [](Exportation& e) { e.op.attrs["dtype"] = e.result().dtype; }},
+    {"set_value", SetValue},
     {"unstack",
      [](Exportation& e) { e.op.attrs["num"] = std::ssize(e.op.outputs["Y"]); }},
     {"split",
@@ -421,6 +430,10 @@ void ApplyRules(Exportation& e) {
   const auto* rule = std::ranges::find_if(
       kRules, [&e](const Rule& r) { return IsAmong(e.op.type, r.types); });
   if (rule != std::end(kRules)) rule->apply(e);
+}
+
+bool FitsDouble(const Scalar& value, DataType dtype) {
+  return dtype != DataType::kInt64 || std::abs(value.To<double>()) < 0x1p53;
 }
 
 AttributeMap FillAttributes(const Scalar& value) {

@@ -107,10 +107,13 @@ std::string Exportation::Cast(const std::string& variable, DataType dtype) {
 
 std::string Exportation::Constant(const framework::Scalar& value,
                                   const TensorMeta& meta) {
-  AttributeMap attrs = FillAttributes(value);
-  attrs.merge(
-      AttributeMap{{"dtype", meta.dtype},
-                   {"shape", Ints(meta.dims.begin(), meta.dims.end())}});
+  AttributeMap attrs = {{"dtype", meta.dtype},
+                        {"shape", Ints(meta.dims.begin(), meta.dims.end())}};
+  if (!FitsDouble(value, meta.dtype)) {
+    attrs["int64_values"] = Ints(NumElements(meta.dims), value.To<int64_t>());
+    return Before("assign_value", {}, std::move(attrs), meta);
+  }
+  attrs.merge(FillAttributes(value));
   return Before("fill_constant", {}, std::move(attrs), meta);
 }
 

@@ -62,7 +62,9 @@ class Exportation {
 // Defined in export_rules.cc.
 void ApplyRules(Exportation& exportation);
 
-// The attributes that give fill_constant a value exactly.
+// The attributes that give fill_constant a value. That is exact if it fits a
+// double, through which PaddlePaddle reads it.
+bool FitsDouble(const framework::Scalar& value, framework::DataType dtype);
 framework::AttributeMap FillAttributes(const framework::Scalar& value);
 
 }  // namespace paddle::io

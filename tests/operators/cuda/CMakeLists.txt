@@ -3,12 +3,10 @@ target_link_libraries(test_chains PRIVATE paddlet_options)
 target_compile_options(test_chains PRIVATE -O1)
 set(libraries test_chains test_samples paddlet::op_test paddlet_static)
 
-paddlet_test(cuda_test
-  geometry_test.cc
-  gpu_executor_test.cc
-  gpu_memory_test.cc
-  gpu_replay_test.cc
-  nvrtc_test.cc)
+# With the op tests, so that the GPU bundle carries the library once less.
+target_sources(operators_test PRIVATE gpu_executor_test.cc gpu_memory_test.cc gpu_replay_test.cc)
+
+paddlet_test(cuda_test geometry_test.cc nvrtc_test.cc)
 target_link_libraries(cuda_test PRIVATE ${libraries})
 
 # Its kernels are compiled as it runs, and need the sanitizers' runtime to have

@@ -173,6 +173,12 @@ TEST(BilinearInterpV2OpTest, KeepsAPlaneFlat) {
   }
 }
 
+TEST(BilinearInterpV2OpTest, RefusesAScaleWhoseStepWouldOverflow) {
+  Resize("bilinear_interp_v2")
+      .Attr("scale", framework::Floats{1e-20})
+      .ExpectError<ValueError>("scale is");
+}
+
 TEST(BilinearInterpOpTest, StepsByTheRatioOfTheSizes) {
   Resize("bilinear_interp")
       .Attr("scale", framework::Floats{1.49})

@@ -64,7 +64,7 @@ def test_paddle_runs_conversions(suite, tolerance, release, exported, subtests, 
 
 
 def scalars(x, n):
-    return [x + 1, 2 / x, -x, -n, 7 // n, n % -3, x**2, n * (2**40 + 1), n > 2.5, x >= 1, n != 3]
+    return [x + 1, 2 / x, -x, -n, 7 // n, n % -3, x**2, n * (2**59 + 1), n > 2.5, x >= 1, n != 3]
 
 
 def promotion(x, n):

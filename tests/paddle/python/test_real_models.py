@@ -20,14 +20,13 @@ OTHER_SHAPES = {
     "ppocr_v3_det_en": [(2, 3, 64, 160), (1, 3, 32, 32)],
 }
 
-# With the gain that keeps each one's activations from fading or saturating.
 WITHOUT_WEIGHTS = {
-    "ppocr_v4_det/inference.pdmodel": (1.4, [(1, 3, 64, 96), (2, 3, 32, 64)]),
-    "ppocr_v4_rec/inference.pdmodel": (1.4, [(1, 3, 48, 96), (2, 3, 48, 40)]),
-    "slanet/inference.pdmodel": (1.4, [(1, 3, 64, 96), (2, 3, 96, 64)]),
-    "pir_ppocr_v5_det/inference.json": (1.4, [(1, 3, 64, 96), (2, 3, 32, 64)]),
-    "pir_ppocr_v5_rec/inference.json": (1.4, [(1, 3, 48, 96), (2, 3, 48, 40)]),
-    "pir_slanet/inference.json": (1.4, [(1, 3, 64, 96), (2, 3, 96, 64)]),
+    "ppocr_v4_det/inference.pdmodel": [(1, 3, 64, 96), (2, 3, 32, 64)],
+    "ppocr_v4_rec/inference.pdmodel": [(1, 3, 48, 96), (2, 3, 48, 40)],
+    "slanet/inference.pdmodel": [(1, 3, 64, 96), (2, 3, 96, 64)],
+    "pir_ppocr_v5_det/inference.json": [(1, 3, 64, 96), (2, 3, 32, 64)],
+    "pir_ppocr_v5_rec/inference.json": [(1, 3, 48, 96), (2, 3, 48, 40)],
+    "pir_slanet/inference.json": [(1, 3, 64, 96), (2, 3, 96, 64)],
 }
 
 
@@ -70,8 +69,8 @@ def test_matches_paddle_at_other_sizes(name, tmp_path):
 
 @pytest.mark.parametrize("name", WITHOUT_WEIGHTS)
 def test_matches_paddle_with_seeded_weights(name, tmp_path):
-    source, (gain, shapes) = oracle.outside_model("programs_only") / name, WITHOUT_WEIGHTS[name]
-    oracle.run_module("exported.seed", source, tmp_path, gain)
+    source, shapes = oracle.outside_model("programs_only") / name, WITHOUT_WEIGHTS[name]
+    oracle.run_module("exported.seed", source, tmp_path)
     assert_matches_paddle(tmp_path / source.name, [{"x": noise(s)} for s in shapes], tmp_path)
 
     # Or else a match would say nothing of the early layers.
@@ -83,6 +82,5 @@ def test_matches_paddle_with_seeded_weights(name, tmp_path):
 
 def test_branches_match_paddle(tmp_path):
     source = oracle.outside_model("programs_only/pir_ifelse/model.json")
-    oracle.run_module("exported.seed", source, tmp_path, 1)
     feeds = [{"0": np.array(a), "1": np.array(b)} for a in (0, 1, 2) for b in (1, 2)]
-    assert_matches_paddle(tmp_path / source.name, feeds, tmp_path)
+    assert_matches_paddle(source, feeds, tmp_path)

@@ -11,13 +11,23 @@ import sys
 import tempfile
 
 import numpy as np
+import paddle
 from paddle import inference
+
+
+def execute(program, inputs):
+    """Paddle Inference refuses a JSON program that has no weights."""
+    paddle.enable_static()
+    executor = paddle.static.Executor()
+    loaded, _, fetches = paddle.static.load_inference_model(str(program.with_suffix("")), executor)
+    return executor.run(loaded, dict(inputs), fetches)
 
 
 def infer(program, inputs):
     weights = program.with_suffix(".pdiparams")
-    if weights.exists() or program.suffix == ".json":
-        weights.touch()
+    if program.suffix == ".json" and not weights.exists():
+        return execute(program, inputs)
+    if weights.exists():
         config = inference.Config(str(program), str(weights))
     else:  # Some releases refuse an empty file of weights, but not a folder with none.
         folder = pathlib.Path(tempfile.mkdtemp(dir=program.parent))

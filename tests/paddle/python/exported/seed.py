@@ -1,6 +1,6 @@
 """Copies a program that has no weights, and makes some up for it.
 
-Usage, from the folder above: python -m exported.seed PROGRAM FOLDER GAIN
+Usage, from the folder above: python -m exported.seed PROGRAM FOLDER
 """
 
 import json
@@ -9,9 +9,12 @@ import pathlib
 import shutil
 import struct
 import sys
+import tempfile
 
 import numpy as np
 from paddle.base.proto import framework_pb2
+
+import paddlet as pl
 
 
 def declared_shapes(program):
@@ -26,12 +29,12 @@ def declared_shapes(program):
     }
 
 
-def made_up(name, shape, gain, random):
+def made_up(name, shape, random):
     """Going by the names that PaddlePaddle's layers give their weights."""
     if len(shape) > 1:
         is_linear = len(shape) == 2 and "gru" not in name
         inputs = shape[0] if is_linear or "transpose" in name else math.prod(shape[1:])
-        return random.normal(0, (1 if len(shape) == 2 else gain) / math.sqrt(inputs), shape)
+        return random.normal(0, 1 / math.sqrt(inputs), shape)
     is_factor = ".w_0" in name or ("norm" in name and ".w_2" in name)
     return random.uniform(-0.1, 0.1, shape) + is_factor
 
@@ -42,13 +45,42 @@ def record(array):
     return struct.pack("<IQIi", 0, 0, 0, len(header)) + header + array.astype("<f4").tobytes()
 
 
-def main(program, folder, gain):
+def calibrate(model, weights):
+    """Scales each layer's weights in turn, so that its results neither fade nor saturate."""
+    with tempfile.TemporaryDirectory() as folder:
+        model.save(f"{folder}/model.json")
+        ops = json.loads(pathlib.Path(folder, "model.json").read_text())["ops"]
+    layers = [
+        (weight, op["outputs"].get("Output") or op["outputs"]["Out"])
+        for op in ops
+        if "conv" in op["type"] or "matmul" in op["type"]
+        if (weight := op["inputs"].get("Filter") or op["inputs"]["Y"]) in weights
+    ]
+    program, executor = model.program, pl.Executor()
+    for name, array in weights.items():
+        executor.scope[name] = array
+    height = 48 if any(op["type"] == "layer_norm" for op in ops) else 64
+    feed = {"x": np.random.default_rng(0).uniform(-1, 1, (2, 3, height, 64)).astype("f")}
+    for weight, result in layers:
+        (sums,) = executor.run(program, feed, [result])
+        # Among thousands of classes, a softmax needs large sums to tell any apart.
+        wanted = 4 if sums.shape[-1] > 1000 else 1
+        weights[weight] *= wanted / np.sqrt(np.mean(sums**2))
+        executor.scope[weight] = weights[weight]
+
+
+def main(program, folder):
     random = np.random.default_rng(1)
     shapes = sorted(declared_shapes(program).items())
-    weights = b"".join(record(made_up(name, shape, gain, random)) for name, shape in shapes)
+    weights = {name: made_up(name, shape, random).astype("f") for name, shape in shapes}
+
+    def encoded():
+        return b"".join(map(record, weights.values()))
+
+    calibrate(pl.load(program.read_bytes(), encoded()), weights)
     shutil.copyfile(program, folder / program.name)
-    (folder / program.name).with_suffix(".pdiparams").write_bytes(weights)
+    (folder / program.name).with_suffix(".pdiparams").write_bytes(encoded())
 
 
 if __name__ == "__main__":
-    main(pathlib.Path(sys.argv[1]), pathlib.Path(sys.argv[2]), float(sys.argv[3]))
+    main(*map(pathlib.Path, sys.argv[1:]))

@@ -1,0 +1,1 @@
+"""Whole models, beside Paddle Inference, ONNX Runtime and OpenVINO."""

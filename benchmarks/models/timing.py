@@ -1,0 +1,148 @@
+"""Starts a worker for each form of each runtime, checks their results, and times them in turn."""
+
+import contextlib
+import json
+import math
+import os
+import random
+import re
+import signal
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from .results import Cell, Measurement
+from .rows import Row, Shape
+from .runtimes import FORMS, PADDLE, PADDLET
+
+_STARTS = 1
+_SAMPLE_SECONDS = 0.1
+_STREAM_IMAGES = 6  # In a round.
+_TOLERANCE = 1e-4  # Relative to the largest result, if that is above 1.
+
+
+class _Worker:
+    """It is stopped between its turns, since idle threads spin on the cores that others need."""
+
+    def __init__(self, job: dict[str, Any], scratch: Path) -> None:
+        self.job = job | {"result": str(scratch / "result.npy")}
+        self._log = scratch / "log"
+        threads = str(job["threads"])
+        # With CI set, OpenVINO sends no telemetry.
+        environment = os.environ | {
+            "OMP_NUM_THREADS": threads,
+            "OPENBLAS_NUM_THREADS": "1",
+            "CI": "true",
+        }
+        command = [sys.executable, "-m", f"{__package__}.worker", json.dumps(self.job)]
+        start = time.monotonic()
+        with self._log.open("w") as log:
+            self._process = subprocess.Popen(
+                command,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                text=True,
+                env=environment,
+            )
+        self.start_seconds = self._answer() - start
+        self.run([])
+        self.result = np.load(self.job["result"])
+        self.samples: list[float] = []
+
+    def run(self, shapes: list[Shape]) -> list[float]:
+        self._process.send_signal(signal.SIGCONT)
+        print(json.dumps(shapes), file=self._process.stdin, flush=True)
+        seconds = self._answer()
+        self._process.send_signal(signal.SIGSTOP)
+        return seconds
+
+    def peak_bytes(self) -> int:
+        status = Path(f"/proc/{self._process.pid}/status").read_text()
+        return int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) * 1024
+
+    def close(self) -> None:
+        self._process.kill()
+        self._process.communicate()
+
+    def _answer(self) -> Any:
+        if line := self._process.stdout.readline():
+            return json.loads(line)
+        self.close()
+        lines = self._log.read_text(errors="replace").strip().splitlines() or ["it crashed"]
+        raise ChildProcessError(next((line for line in lines[::-1] if "Error" in line), lines[-1]))
+
+
+def _start(job: dict[str, Any], scratch: Path) -> _Worker:
+    """Several times over, for the median time to the first result."""
+    times = []
+    for _ in range(_STARTS - 1):
+        with contextlib.closing(_Worker(job, scratch)) as worker:
+            times.append(worker.start_seconds)
+    worker = _Worker(job, scratch)
+    worker.start_seconds = statistics.median([*times, worker.start_seconds])
+    return worker
+
+
+def _take_turns(row: Row, workers: list[_Worker], rounds: int) -> None:
+    order, shapes = random.Random(0), row.shapes()
+    for index in range(rounds):
+        for worker in order.sample(workers, len(workers)):
+            if row.shape:
+                (warm_up,) = worker.run(shapes)
+                worker.samples += worker.run(shapes * math.ceil(_SAMPLE_SECONDS / warm_up))
+            else:
+                first = 1 + index * _STREAM_IMAGES
+                worker.samples += worker.run(shapes[first : first + _STREAM_IMAGES])
+
+
+def _measurement(row: Row, worker: _Worker, expected: np.ndarray) -> Measurement:
+    error = float(np.abs(worker.result - expected).max() / max(np.abs(expected).max(), 1))
+    if worker.job["runtime"] == PADDLET and not error <= _TOLERANCE:
+        sys.exit(f"Paddlet's result in {row.name} is {error:.1e} from {PADDLE}'s")
+    typical = statistics.median if row.shape else statistics.mean
+    return Measurement(
+        worker.job["form"],
+        typical(worker.samples),
+        worker.start_seconds,
+        worker.peak_bytes(),
+        error,
+    )
+
+
+def measure(row: Row, program: Path, threads: int, runtimes: Iterable[str], rounds: int) -> Cell:
+    cell = Cell(row.name, threads)
+    job = {
+        "program": str(program),
+        "threads": threads,
+        "fixed_shape": row.shape,
+        "first_shape": row.shapes()[0],
+    }
+    with contextlib.ExitStack() as stack:
+        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        with contextlib.closing(
+            _Worker(job | {"runtime": PADDLE, "form": "no oneDNN"}, scratch)
+        ) as oracle:
+            expected = oracle.result
+        workers = []
+        for runtime in runtimes:
+            for form in FORMS[runtime]:
+                try:
+                    workers.append(_start(job | {"runtime": runtime, "form": form}, scratch))
+                    stack.callback(workers[-1].close)
+                except ChildProcessError as error:
+                    if runtime == PADDLET:
+                        raise
+                    cell.failures[f"{runtime} with {form}" if form else runtime] = str(error)
+        _take_turns(row, workers, rounds)
+        for worker in workers:
+            forms = cell.measurements.setdefault(worker.job["runtime"], [])
+            forms.append(_measurement(row, worker, expected))
+    return cell

@@ -1,0 +1,93 @@
+#include "operators/nn/cpu/pool.h"
+
+#include <algorithm>
+
+#include "framework/channels_last.h"
+#include "operators/nn/cpu/panels.h"
+#include "operators/nn/cpu/scratch.h"
+#include "platform/threads.h"
+
+namespace paddle::operators {
+namespace {
+
+using framework::Tensor;
+
+constexpr double kElementNs = 0.08;
+
+// In parts, which threads can share, and whose sums stay accurate.
+void MeanOfAll(const NetworkLoops& loops, const Tensor& x, float* out) {
+  constexpr int64_t kPart = 512;
+  const int64_t channels = x.dims()[1];
+  const int64_t pixels = x.dims()[2] * x.dims()[3];
+  const int64_t parts = CeilDiv(pixels, kPart);
+  const int64_t batch = x.dims()[0];
+  float* sums = Scratch<Pooling>(batch * parts * channels);
+  platform::ParallelFor(
+      batch * parts,
+      kElementNs * static_cast<double>(pixels * channels) /
+          static_cast<double>(parts),
+      [&](int64_t begin, int64_t end) {
+        for (int64_t i = begin; i < end; ++i) {
+          const int64_t first = i % parts * kPart;
+          loops.mean({x.data<float>() + (i / parts * pixels + first) * channels,
+                      1, 0, std::min(kPart, pixels - first), channels},
+                     1, sums + i * channels);
+        }
+      });
+  for (int64_t i = 0; i < batch; ++i) {
+    loops.mean({sums + i * parts * channels, 1, 0, parts, channels},
+               static_cast<float>(pixels), out + i * channels);
+  }
+}
+
+void PoolLine(const NetworkLoops& loops, const Pooling& pooling,
+              const Tensor& x, int64_t index, float* out) {
+  const auto& [down, across] = pooling.window;
+  const int64_t channels = x.dims()[1];
+  const int64_t line_size = across.image * channels;
+  const int64_t line = index % down.positions;
+  const Interval ys = pooling.Inside(down, line);
+  const float* top =
+      x.data<float>() +
+      (index / down.positions * down.image + ys.begin) * line_size;
+  out += index * across.positions * channels;
+  for (int64_t i = 0; i < across.positions; ++i, out += channels) {
+    const Interval xs = pooling.Inside(across, i);
+    const Region region = {top + xs.begin * channels, ys.size(), line_size,
+                           xs.size(), channels};
+    if (pooling.is_max) {
+      loops.greatest(region, out);
+    } else {
+      loops.mean(region, static_cast<float>(pooling.Divisor(line, i)), out);
+    }
+  }
+}
+
+}  // namespace
+
+bool TryPoolChannelsLast(const NetworkLoops& loops, const Pooling& pooling,
+                         const Tensor& x, Tensor out) {
+  const auto meets_image = [&](const Slide& slide) {
+    return pooling.Inside(slide, 0).size() > 0 &&
+           pooling.Inside(slide, slide.positions - 1).size() > 0;
+  };
+  if (x.is_contiguous() || !framework::HasChannelsLast(x) ||
+      !framework::HasChannelsLast(out) ||
+      !std::ranges::all_of(pooling.window, meets_image))
+    return false;
+  if (pooling.is_mean_of_all()) {
+    MeanOfAll(loops, x, out.data<float>());
+    return true;
+  }
+  const int64_t lines = out.dims()[0] * out.dims()[2];
+  platform::ParallelFor(lines,
+                        3 * kElementNs * static_cast<double>(x.numel()) /
+                            static_cast<double>(lines),
+                        [&](int64_t begin, int64_t end) {
+                          for (int64_t i = begin; i < end; ++i)
+                            PoolLine(loops, pooling, x, i, out.data<float>());
+                        });
+  return true;
+}
+
+}  // namespace paddle::operators

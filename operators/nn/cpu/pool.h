@@ -1,0 +1,14 @@
+#pragma once
+
+#include "framework/tensor.h"
+#include "operators/nn/cpu/loops.h"
+#include "operators/nn/pooling.h"
+
+namespace paddle::operators {
+
+// Of NCHW tensors of float32. Returns false, having done nothing, unless they
+// have their channels last, and every window meets the image.
+bool TryPoolChannelsLast(const NetworkLoops& loops, const Pooling& pooling,
+                         const framework::Tensor& x, framework::Tensor out);
+
+}  // namespace paddle::operators
