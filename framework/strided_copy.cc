@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <cstring>
+#include <functional>
 #include <utility>
 
 #include "framework/dims.h"
@@ -212,6 +214,10 @@ void CopyBox(std::byte* to, const std::byte* from, int64_t element_size,
 
 void StridedCopy(Place place, std::byte* to, const std::byte* from,
                  int64_t element_size, std::span<CopyAxis> axes) {
+  // In the order of the destination's memory.
+  std::ranges::sort(axes, std::greater(), [](const CopyAxis& axis) {
+    return std::abs(axis.to_stride);
+  });
   axes = MergeAxes(axes);
   if (!place.is_cpu()) {
     CopyBoxOnGpu(place, to, from, element_size, axes);

@@ -7,6 +7,7 @@
 #include "platform/cuda/runtime.h"
 #include "platform/errors.h"
 #include "platform/flags.h"
+#include "platform/host_pool.h"
 #include "platform/ieee_mode.h"
 
 namespace paddle::framework {
@@ -362,8 +363,11 @@ void Workspace::Provide(ValueId id) {
     const auto newest =
         std::span(spare_).last(std::min(spare_.size(), kMostSearched));
     std::swap(*std::ranges::min_element(newest, {}, misfit), spare_.back());
-    if (spare_.back()->size() >= bytes) block = std::move(spare_.back());
+    const size_t size = spare_.back()->size();
+    if (size >= bytes) block = std::move(spare_.back());
     spare_.pop_back();
+    // Nothing is likely to want an outgrown block from the pool.
+    if (!block && place_.is_cpu()) platform::HostPool::Global().Drop(size);
   }
   tensor.SetStorage(block ? std::move(block)
                           : platform::Allocate(place_, bytes));

@@ -81,6 +81,16 @@ void BlockPool::Give(Block block) noexcept {
   }
 }
 
+void BlockPool::Drop(size_t size) noexcept {
+  const std::lock_guard lock(mutex_);
+  if (!IsKept(size)) return;
+  std::vector<Block>& idle = idle_[ClassOf(RoundUpToClass(size))];
+  if (idle.empty()) return;
+  stats_.idle_bytes -= idle.back().size;
+  source_.free(idle.back().data);
+  idle.pop_back();
+}
+
 BlockPool::Stats BlockPool::stats() const {
   const std::lock_guard lock(mutex_);
   return stats_;

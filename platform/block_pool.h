@@ -43,6 +43,9 @@ class BlockPool {
   Block Take(size_t bytes);
   void Give(Block block) noexcept;
 
+  // Gives an idle block of this size, if there is one, back to the source.
+  void Drop(size_t size) noexcept;
+
   Stats stats() const;
 
  protected:

@@ -1,5 +1,6 @@
 #include "platform/host_pool.h"
 
+#include <malloc.h>
 #include <pthread.h>
 #include <sys/mman.h>
 #include <sys/sysinfo.h>
@@ -33,6 +34,13 @@ void* AllocateFromSystem(size_t size) {
   return data;
 }
 
+// Or malloc would keep the pages of blocks up to 32 MiB.
+void FreeToSystem(void* data) {
+  if (const size_t size = malloc_usable_size(data); size >= kHugePage)
+    madvise(data, size / kHugePage * kHugePage, MADV_DONTNEED);
+  std::free(data);
+}
+
 }  // namespace
 
 HostPool& HostPool::Global() {
@@ -47,6 +55,7 @@ HostPool& HostPool::Global() {
 }
 
 HostPool::HostPool(size_t idle_limit)
-    : BlockPool({"host memory", AllocateFromSystem, std::free}, idle_limit) {}
+    : BlockPool({"host memory", AllocateFromSystem, FreeToSystem}, idle_limit) {
+}
 
 }  // namespace paddle::platform

@@ -52,9 +52,7 @@ def _run(arguments: argparse.Namespace) -> Results:
         work.peak_rate(),
     )
     for row in arguments.rows:
-        program = files.program_in(
-            files.prepare(row.model, arguments.models, arguments.out / "models")
-        )
+        program = files.program_in(files.prepare(row, arguments.models, arguments.out / "models"))
         multiply_adds = work.multiply_adds(program, row.shape) if row.shape else 0
         for threads in arguments.threads:
             cell = timing.measure(row, program, threads, runtimes, arguments.rounds)

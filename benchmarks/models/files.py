@@ -5,6 +5,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
+
+from .rows import Row, image
+
 _TESTS = Path(__file__).parents[2] / "tests/paddle/python"
 _EXPORTED = ("resnet18", "mobilenet_v3_large")
 
@@ -27,8 +31,9 @@ def _convert(folder: Path) -> None:
         print(f"paddle2onnx failed on {program}: {error.stderr[-300:]!r}", file=sys.stderr)
 
 
-def prepare(model: str, given: Path, work: Path) -> Path:
+def prepare(row: Row, given: Path, work: Path) -> Path:
     """Returns its folder in `work`. A model that comes without weights is given seeded ones."""
+    model = row.model
     folder = work.resolve() / model
     if (folder / "ready").exists():
         return folder
@@ -38,7 +43,9 @@ def prepare(model: str, given: Path, work: Path) -> Path:
     elif (given / model).exists():
         shutil.copytree(given / model, folder, copy_function=shutil.copyfile, dirs_exist_ok=True)
     else:
-        _run("-m", "exported.seed", program_in(given.resolve() / "programs_only" / model), folder)
+        source, sample = program_in(given.resolve() / "programs_only" / model), folder / "input.npy"
+        np.save(sample, image(row.shapes()[0])[:1, :, :256, :256])
+        _run("-m", "exported.seed", source, folder, sample)
     if not (folder / "model.onnx").exists():
         _convert(folder)
     (folder / "ready").touch()

@@ -46,6 +46,8 @@ def _paddle(program: Path, threads: int, _shape: list[int] | None, *, onednn: bo
 def _onnxruntime(program: Path, threads: int, _shape: list[int] | None) -> Run:
     import onnxruntime
 
+    if not program.with_name("model.onnx").exists():
+        raise ValueError("paddle2onnx cannot convert it")
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = 3
@@ -57,10 +59,9 @@ def _onnxruntime(program: Path, threads: int, _shape: list[int] | None) -> Run:
 def _openvino(program: Path, threads: int, shape: list[int] | None) -> Run:
     import openvino
 
-    core = openvino.Core()
-    model = core.read_model(
-        program if program.suffix == ".pdmodel" else program.with_name("model.onnx")
-    )
+    # From PaddlePaddle's own file, the classifier gives wrong answers at sizes that it does not declare.
+    core, onnx = openvino.Core(), program.with_name("model.onnx")
+    model = core.read_model(onnx if onnx.exists() else program)
     model.reshape(shape or [1, 3, -1, -1])  # It is quickest when it knows the sizes.
     settings = {
         "INFERENCE_NUM_THREADS": threads,

@@ -146,15 +146,28 @@ std::optional<int> ChosenArchitecture(const Arguments& arguments) {
   return number;
 }
 
+// What the passes do depends on the weights, but a program may come without
+// them.
+Model Load(const std::string& path, bool wants_weights) {
+  try {
+    if (wants_weights) return LoadModel(path);
+  } catch (const IoError&) {
+    return Load(path, /*wants_weights=*/false);
+  }
+  return {io::LoadProgramOfModel(path)};
+}
+
 void Inspect(const Arguments& arguments, std::ostream& out) {
   const std::optional<int> architecture = ChosenArchitecture(arguments);
   const bool optimizes = architecture || arguments.flag("--optimized") ||
                          arguments.flag(kSkipPassesFlag.name);
   const Strings skipped =
       optimizes ? ChosenSkippedPasses(arguments) : Strings{"all"};
-  const ProgramDesc program = io::LoadProgramOfModel(arguments.operands()[0]);
+  auto [program, weights] =
+      Load(arguments.operands()[0], optimizes && !architecture);
   framework::Scope scope;
-  const Plan plan(program, program.outputs(), CPUPlace(), scope, skipped);
+  const Plan plan(program, program.outputs(), CPUPlace(), scope, skipped,
+                  std::move(weights));
   if (arguments.flag("--dot")) {
     PrintDot(plan, out);
     return;

@@ -24,6 +24,8 @@ paddlet_test(operators_test
   memory_test.cc
   nn/conv_test.cc
   nn/norm_test.cc
+  nn/packing_test.cc
+  nn/predictor_test.cc
   nn/resample_test.cc
   nn/rnn_test.cc
   promotion_test.cc

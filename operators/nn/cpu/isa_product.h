@@ -26,6 +26,14 @@ template <int kVectors, bool kIsWhole>
                                                    int64_t begin, int64_t end,
                                                    const Destination& to) {
   constexpr int kPixels = kTilePixels[kVectors];
+  // The next panel follows this one in memory. Each tile fetches its share.
+  const int64_t terms = product.num_runs * product.run_length;
+  const int64_t share =
+      (kVectors * kVectorBytes - 1) / ((product.num_pixels - 1) / kPixels + 1) +
+      1;
+  const auto* upcoming =
+      reinterpret_cast<const std::byte*>(product.weights) +
+      terms * (int64_t{kVectors} * kVectorBytes + begin / kPixels * share);
   for (int64_t first = begin; first < end; first += kPixels) {
     Tile<kPixels, kVectors, kIsWhole> tile(
         to, first, end - first, product.first_channel, product.channels);
@@ -40,6 +48,8 @@ template <int kVectors, bool kIsWhole>
       int64_t term = product.runs[run];
       const int64_t last = term + product.run_length;
       do {
+        __builtin_prefetch(upcoming, 0, 2);
+        upcoming += share;
         Floats factors[kVectors];
         Unrolled<kVectors>([&](int i) {
           factors[i] = LoadAll(weights);

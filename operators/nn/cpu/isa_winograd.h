@@ -62,7 +62,14 @@ void Interpolate(const In& in, const Out& out) {
     Floats half[kSpan][kSpan];
     for (int x = 0; x < kSpan; ++x) {
       Evaluate(
-          [&](int y) { return lanes.Load(pixels[y * kSpan + x] + channel); },
+          [&](int y) {
+            const float* pixel = pixels[y * kSpan + x] + channel;
+            // No hardware prefetcher follows so many pixels. This is the next
+            // tile's.
+            if (x >= kSpan - kSide)
+              __builtin_prefetch(pixel + kSide * channels, 0, 2);
+            return lanes.Load(pixel);
+          },
           [&](int y, Floats value) { half[y][x] = value; });
     }
     float* line = points + channel;

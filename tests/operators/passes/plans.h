@@ -28,11 +28,7 @@ inline PreparedProgram PrepareWithout(const Strings& passes,
 }
 
 // Each op's type, or for a fused one, its members' types joined by "+".
-inline Strings OpsLeft(const ProgramDesc& program,
-                       const Strings& skipped = {}) {
-  Scope scope;
-  const framework::Plan plan(program, program.outputs(), CPUPlace(), scope,
-                             skipped);
+inline Strings OpsOf(const framework::Plan& plan) {
   Strings ops;
   for (const framework::Node& node : plan.graph.nodes()) {
     Strings members;
@@ -41,6 +37,12 @@ inline Strings OpsLeft(const ProgramDesc& program,
     ops.push_back(members.empty() ? node.def->type() : Join(members, "+"));
   }
   return ops;
+}
+
+inline Strings OpsLeft(const ProgramDesc& program,
+                       const Strings& skipped = {}) {
+  Scope scope;
+  return OpsOf({program, program.outputs(), CPUPlace(), scope, skipped});
 }
 
 inline void ExpectSameBits(const std::vector<Tensor>& actual,

@@ -28,6 +28,10 @@ TEST_F(CommandTest, InspectsAModelWithoutItsWeights) {
   std::filesystem::copy(InModel("model.json"), "alone.json");
   EXPECT_THAT(OutputOf({"inspect", "alone.json"}),
               HasSubstr("saved for [-1, 3, -1, -1]"));
+  EXPECT_THAT(OutputOf({"inspect", "alone.json", "--optimized"}),
+              ::testing::Not(HasSubstr("packed_layer")));
+  EXPECT_THAT(OutputOf({"inspect", InModel(""), "--optimized"}),
+              HasSubstr("= packed_layer(X=x0)"));
   EXPECT_THAT(OutputOf({"bench", InModel(""), "x0=1x3x8x8", "--runs=2"}),
               HasSubstr("median"));
 }

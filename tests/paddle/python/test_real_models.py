@@ -70,7 +70,8 @@ def test_matches_paddle_at_other_sizes(name, tmp_path):
 @pytest.mark.parametrize("name", WITHOUT_WEIGHTS)
 def test_matches_paddle_with_seeded_weights(name, tmp_path):
     source, shapes = oracle.outside_model("programs_only") / name, WITHOUT_WEIGHTS[name]
-    oracle.run_module("exported.seed", source, tmp_path)
+    np.save(tmp_path / "sample.npy", noise(shapes[0], seed=2))
+    oracle.run_module("exported.seed", source, tmp_path, tmp_path / "sample.npy")
     assert_matches_paddle(tmp_path / source.name, [{"x": noise(s)} for s in shapes], tmp_path)
 
     # Or else a match would say nothing of the early layers.

@@ -1,6 +1,6 @@
 """Copies a program that has no weights, and makes some up for it.
 
-Usage, from the folder above: python -m exported.seed PROGRAM FOLDER
+Usage, from the folder above: python -m exported.seed PROGRAM FOLDER INPUT.npy
 """
 
 import json
@@ -45,7 +45,7 @@ def record(array):
     return struct.pack("<IQIi", 0, 0, 0, len(header)) + header + array.astype("<f4").tobytes()
 
 
-def calibrate(model, weights):
+def calibrate(model, weights, x):
     """Scales each layer's weights in turn, so that its results neither fade nor saturate."""
     with tempfile.TemporaryDirectory() as folder:
         model.save(f"{folder}/model.json")
@@ -59,17 +59,16 @@ def calibrate(model, weights):
     program, executor = model.program, pl.Executor()
     for name, array in weights.items():
         executor.scope[name] = array
-    height = 48 if any(op["type"] == "layer_norm" for op in ops) else 64
-    feed = {"x": np.random.default_rng(0).uniform(-1, 1, (2, 3, height, 64)).astype("f")}
     for weight, result in layers:
-        (sums,) = executor.run(program, feed, [result])
-        # Among thousands of classes, a softmax needs large sums to tell any apart.
-        wanted = 4 if sums.shape[-1] > 1000 else 1
+        (sums,) = executor.run(program, {"x": x}, [result])
+        # Near 1, hard_swish would magnify any change of scale from layer to layer. And among
+        # thousands of classes, a softmax needs large sums to tell any apart.
+        wanted = 3 if weights[weight].ndim == 4 or sums.shape[-1] > 1000 else 1
         weights[weight] *= wanted / np.sqrt(np.mean(sums**2))
         executor.scope[weight] = weights[weight]
 
 
-def main(program, folder):
+def main(program, folder, sample):
     random = np.random.default_rng(1)
     shapes = sorted(declared_shapes(program).items())
     weights = {name: made_up(name, shape, random).astype("f") for name, shape in shapes}
@@ -77,7 +76,7 @@ def main(program, folder):
     def encoded():
         return b"".join(map(record, weights.values()))
 
-    calibrate(pl.load(program.read_bytes(), encoded()), weights)
+    calibrate(pl.load(program.read_bytes(), encoded()), weights, np.load(sample))
     shutil.copyfile(program, folder / program.name)
     (folder / program.name).with_suffix(".pdiparams").write_bytes(encoded())
 

@@ -1,0 +1,118 @@
+// Builds models with seeded weights, and holds them to the plain kernels.
+
+#pragma once
+
+#include <string>
+
+#include "framework/plan.h"
+#include "tests/operators/passes/plans.h"
+#include "tests/operators/reference/grid.h"
+
+namespace paddle::test {
+
+class Network {
+ public:
+  Var Input(const std::string& name, const Dims& dims) {
+    return program_.Input(name, kFloat32, dims);
+  }
+
+  Var Weight(const Tensor& values) {
+    const std::string name = StrCat("w", weights_.size());
+    weights_[name] = values;
+    return program_.Persistable(name, values.dtype(), values.dims());
+  }
+
+  // Whole numbers, whose sums are exact in any order.
+  Var Weight(const Dims& dims) { return Weight(Whole(dims)); }
+  Tensor Whole(const Dims& dims) {
+    return Tabulate(kFloat32, dims,
+                    [this](const Ints&) { return sampler_.Between(-3, 3); });
+  }
+
+  Var Op(const std::string& type, const Var& x, AttributeMap attrs = {}) {
+    return program_.AppendOp(type, {{"X", x}}, std::move(attrs));
+  }
+  Var Op(const std::string& type, const VarSlots& inputs,
+         AttributeMap attrs = {}) {
+    return program_.AppendOp(type, inputs, std::move(attrs));
+  }
+
+  Var Conv(const Var& x, const Dims& filter, AttributeMap attrs = {},
+           const std::string& type = "conv2d") {
+    return Op(type, {{"Input", x}, {"Filter", Weight(filter)}},
+              std::move(attrs));
+  }
+
+  // With the default variance, each factor is exact.
+  Var Norm(const Var& x, int64_t channels, const char* layout = "NCHW",
+           Number variance = 4) {
+    return Op(
+        "batch_norm",
+        {{"X", x},
+         {"Scale", Weight({channels})},
+         {"Bias", Weight({channels})},
+         {"Mean", Weight({channels})},
+         {"Variance", Weight(Vector(kFloat32, Numbers(channels, variance)))}},
+        {{"is_test", true}, {"epsilon", 0.0}, {"data_layout", layout}});
+  }
+
+  void Output(const Var& y) {
+    program_.Output(StrCat("y", program_.desc().outputs().size()), y);
+  }
+
+  Model model() const { return {program_, weights_}; }
+
+  PreparedProgram Prepare(const Strings& skipped = {}) const {
+    Executor executor;
+    executor.SkipPasses(skipped);
+    return executor.Prepare(program_, program_.desc().outputs(), weights_);
+  }
+
+  // On the baseline's loops, since the scalar set packs nothing.
+  Strings OpsLeft() const {
+    const ScopedSettings settings;
+    SetIsa(platform::ParseIsa("baseline"));
+    Scope scope;
+    return OpsOf(
+        {program_, program_.desc().outputs(), CPUPlace(), scope, {}, weights_});
+  }
+
+  // On every instruction set, and to the same bits on one thread as on several.
+  // `tolerance` is a share of the largest finite result.
+  void ExpectPlainResults(const FeedMap& feed, double tolerance = 0) const {
+    const ScopedSettings settings;
+    SetIsa(platform::Isa::kScalar);
+    const std::vector<Tensor> expected = Prepare({"all"}).Run(feed);
+    for (const platform::Isa isa : platform::SupportedIsas()) {
+      SCOPED_TRACE(IsaName(isa));
+      SetIsa(isa);
+      SetNumThreads(1);
+      const std::vector<Tensor> actual = Prepare().Run(feed);
+      for (size_t i = 0; i < actual.size(); ++i) {
+        // A sum of 0 may have either sign.
+        const double error =
+            std::max(tolerance * LargestIn(expected[i]), 1e-30);
+        ASSERT_TRUE(TensorsMatch(actual[i], expected[i], 0, {}, error))
+            << "output " << i;
+      }
+      SetNumThreads(3);
+      ExpectSameBits(Prepare().Run(feed), actual);
+      if (tolerance == 0) ExpectSameBits(Prepare({"layout"}).Run(feed), actual);
+    }
+  }
+
+ private:
+  static double LargestIn(const Tensor& tensor) {
+    float largest = 0;
+    for (const float value : tensor.ToVector<float>())
+      largest =
+          std::isfinite(value) ? std::max(largest, std::abs(value)) : largest;
+    return largest;
+  }
+
+  Program program_;
+  Weights weights_;
+  Sampler sampler_;
+};
+
+}  // namespace paddle::test
