@@ -47,6 +47,7 @@ std::span<const Pass> BuiltinPasses() {
       Pass{"common", MergeCommonSubexpressions},
       Pass{"fold", FoldConstants},
       Pass{"norms", operators::FreezeNorms},
+      Pass{"winograd", operators::ChooseWinograd},
       Pass{"pack", operators::PackWeights},
       Pass{"fuse", operators::FuseElementwiseOps},
       Pass{"layout", operators::PutChannelsLast},

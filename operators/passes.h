@@ -15,6 +15,10 @@ void RemoveCopies(framework::Graph& graph,
 void FreezeNorms(framework::Graph& graph,
                  const platform::DeviceContext& device);
 
+// Marks the convolutions that PackWeights is to give Winograd's method.
+void ChooseWinograd(framework::Graph& graph,
+                    const platform::DeviceContext& device);
+
 // On the CPU, lays out the constant weights of convolutions and products for
 // its loops, and joins to each the elementwise ops that follow. Sums may change
 // their order.

@@ -21,8 +21,11 @@
 namespace paddle::platform {
 
 struct CpuTeam {
+  // Named as in a GPU's teams, where they vary.
+  // NOLINTBEGIN(readability-identifier-naming)
   static constexpr int lane = 0;
   static constexpr int size = 1;
+  // NOLINTEND(readability-identifier-naming)
 
   HOSTDEVICE static double Sum(double x) { return x; }
   HOSTDEVICE static double Max(double x) { return x; }

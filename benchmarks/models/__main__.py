@@ -60,6 +60,8 @@ def _run(arguments: argparse.Namespace) -> Results:
             results.cells.append(cell)
             times = (f"{name} {cell.least(name) * 1e3:.2f} ms" for name in cell.measurements)
             print(f"{row.name:<24}{threads:>2}", *times, sep="  ", file=sys.stderr)
+        if not row.shape:
+            results.resident_bytes = timing.endure(program, max(arguments.threads))
     return results
 
 

@@ -40,7 +40,12 @@ def _latencies(results: Results, threads: int) -> list[str]:
         share = (
             cell.multiply_adds / cell.measurements[PADDLET][0].seconds / results.peak_rate / threads
         )
-        ratios = [_ratio(cell.speedup(rivals)) for rivals in RIVALS.values()]
+        ratios = [
+            _ratio(cell.speedup(rivals))
+            if cell.is_fair_to(rivals)
+            else f"({_ratio(cell.speedup(rivals))})"
+            for rivals in RIVALS.values()
+        ]
         times = _figures(cell, runtimes, "seconds", _milliseconds)
         rows.append([cell.row, *times, *ratios, f"{share:.0%}" if share else ""])
     means = [_ratio(results.mean_speedup(threads, rivals)) for rivals in RIVALS.values()]
@@ -87,6 +92,9 @@ def markdown(results: Results) -> str:
             ],
         ]
     )
+    if resident := results.resident_bytes:
+        sizes = [f"{size / 1e6:.0f}" for size in resident.values()]
+        lines += _table([["Runs at random sizes", *resident], ["Paddlet's memory, MB", *sizes]])
     failures = {
         (who, cell.row): why for cell in results.cells for who, why in cell.failures.items()
     }

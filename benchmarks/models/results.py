@@ -16,7 +16,7 @@ class Measurement:
     seconds: float
     start_seconds: float  # From starting the process to the first result.
     peak_bytes: int
-    error: float  # Of the first result, against Paddle Inference without oneDNN.
+    error: float  # The largest, against Paddle Inference without oneDNN.
 
 
 @dataclass
@@ -33,6 +33,10 @@ class Cell:
             (getattr(each, figure) for each in self.measurements.get(runtime, [])), default=None
         )
 
+    def is_fair_to(self, rivals: Iterable[str]) -> bool:
+        """Not if one of them had to make do without its other form."""
+        return not any(who.startswith(f"{rival} with") for who in self.failures for rival in rivals)
+
     def speedup(self, rivals: Iterable[str]) -> float | None:
         times = [time for rival in rivals if (time := self.least(rival))]
         return min(times) / self.measurements[PADDLET][0].seconds if times else None
@@ -45,6 +49,7 @@ class Results:
     installed_bytes: dict[str, int]
     peak_rate: float  # Multiply-adds in a second, on one core.
     cells: list[Cell] = field(default_factory=list)
+    resident_bytes: dict[str, int] = field(default_factory=dict)  # By the count of runs.
 
     @property
     def thread_counts(self) -> list[int]:
@@ -54,7 +59,8 @@ class Results:
         return [cell for cell in self.cells if cell.threads == threads]
 
     def mean_speedup(self, threads: int, rivals: Iterable[str]) -> float | None:
-        speedups = [ratio for cell in self.at(threads) if (ratio := cell.speedup(rivals))]
+        cells = [cell for cell in self.at(threads) if cell.is_fair_to(rivals)]
+        speedups = [ratio for cell in cells if (ratio := cell.speedup(rivals))]
         return statistics.geometric_mean(speedups) if speedups else None
 
     def save(self, path: Path) -> None:

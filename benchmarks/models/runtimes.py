@@ -59,7 +59,7 @@ def _onnxruntime(program: Path, threads: int, _shape: list[int] | None) -> Run:
 def _openvino(program: Path, threads: int, shape: list[int] | None) -> Run:
     import openvino
 
-    # From PaddlePaddle's own file, the classifier gives wrong answers at sizes that it does not declare.
+    # From its .pdmodel, the classifier gives wrong answers at our sizes.
     core, onnx = openvino.Core(), program.with_name("model.onnx")
     model = core.read_model(onnx if onnx.exists() else program)
     model.reshape(shape or [1, 3, -1, -1])  # It is quickest when it knows the sizes.

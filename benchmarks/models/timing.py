@@ -22,7 +22,7 @@ from .results import Cell, Measurement
 from .rows import Row, Shape
 from .runtimes import FORMS, PADDLE, PADDLET
 
-_STARTS = 1
+_STARTS = 5
 _SAMPLE_SECONDS = 0.1
 _STREAM_IMAGES = 6  # In a round.
 _TOLERANCE = 1e-4  # Relative to the largest result, if that is above 1.
@@ -32,7 +32,7 @@ class _Worker:
     """It is stopped between its turns, since idle threads spin on the cores that others need."""
 
     def __init__(self, job: dict[str, Any], scratch: Path) -> None:
-        self.job = job | {"result": str(scratch / "result.npy")}
+        self.job = job | {"result": f"{tempfile.mkdtemp(dir=scratch)}/result.npy"}
         self._log = scratch / "log"
         threads = str(job["threads"])
         # With CI set, OpenVINO sends no telemetry.
@@ -54,7 +54,7 @@ class _Worker:
             )
         self.start_seconds = self._answer() - start
         self.run([])
-        self.result = np.load(self.job["result"])
+        self.error = 0.0
         self.samples: list[float] = []
 
     def run(self, shapes: list[Shape]) -> list[float]:
@@ -64,9 +64,15 @@ class _Worker:
         self._process.send_signal(signal.SIGSTOP)
         return seconds
 
-    def peak_bytes(self) -> int:
+    def compare(self, oracle: "_Worker") -> None:
+        """Their latest results."""
+        ours, expected = (np.load(worker.job["result"]) for worker in (self, oracle))
+        error = np.abs(ours - expected).max() / max(np.abs(expected).max(), 1)
+        self.error = float(np.maximum(self.error, error))
+
+    def bytes(self, figure: str) -> int:
         status = Path(f"/proc/{self._process.pid}/status").read_text()
-        return int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) * 1024
+        return int(re.findall(rf"{figure}:\s*(\d+)", status)[0]) * 1024
 
     def close(self) -> None:
         self._process.kill()
@@ -91,29 +97,28 @@ def _start(job: dict[str, Any], scratch: Path) -> _Worker:
     return worker
 
 
-def _take_turns(row: Row, workers: list[_Worker], rounds: int) -> None:
+def _take_turns(row: Row, workers: list[_Worker], oracle: _Worker, rounds: int) -> None:
     order, shapes = random.Random(0), row.shapes()
     for index in range(rounds):
+        if not row.shape:
+            shapes = row.shapes()[1 + index * _STREAM_IMAGES :][:_STREAM_IMAGES]
+            oracle.run(shapes[-1:])
         for worker in order.sample(workers, len(workers)):
-            if row.shape:
-                (warm_up,) = worker.run(shapes)
-                worker.samples += worker.run(shapes * math.ceil(_SAMPLE_SECONDS / warm_up))
-            else:
-                first = 1 + index * _STREAM_IMAGES
-                worker.samples += worker.run(shapes[first : first + _STREAM_IMAGES])
+            repeats = math.ceil(_SAMPLE_SECONDS / min(worker.run(shapes * 2))) if row.shape else 1
+            worker.samples += worker.run(shapes * repeats)
+            worker.compare(oracle)
 
 
-def _measurement(row: Row, worker: _Worker, expected: np.ndarray) -> Measurement:
-    error = float(np.abs(worker.result - expected).max() / max(np.abs(expected).max(), 1))
-    if worker.job["runtime"] == PADDLET and not error <= _TOLERANCE:
-        sys.exit(f"Paddlet's result in {row.name} is {error:.1e} from {PADDLE}'s")
+def _measurement(row: Row, worker: _Worker) -> Measurement:
+    if worker.job["runtime"] == PADDLET and not worker.error <= _TOLERANCE:
+        sys.exit(f"Paddlet's result in {row.name} is {worker.error:.1e} from {PADDLE}'s")
     typical = statistics.median if row.shape else statistics.mean
     return Measurement(
         worker.job["form"],
         typical(worker.samples),
         worker.start_seconds,
-        worker.peak_bytes(),
-        error,
+        worker.bytes("VmHWM"),
+        worker.error,
     )
 
 
@@ -127,10 +132,8 @@ def measure(row: Row, program: Path, threads: int, runtimes: Iterable[str], roun
     }
     with contextlib.ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        with contextlib.closing(
-            _Worker(job | {"runtime": PADDLE, "form": "no oneDNN"}, scratch)
-        ) as oracle:
-            expected = oracle.result
+        oracle = _Worker(job | {"runtime": PADDLE, "form": "no oneDNN"}, scratch)
+        stack.callback(oracle.close)
         workers = []
         for runtime in runtimes:
             for form in FORMS[runtime]:
@@ -141,8 +144,25 @@ def measure(row: Row, program: Path, threads: int, runtimes: Iterable[str], roun
                     if runtime == PADDLET:
                         raise
                     cell.failures[f"{runtime} with {form}" if form else runtime] = str(error)
-        _take_turns(row, workers, rounds)
+        _take_turns(row, workers, oracle, rounds)
         for worker in workers:
             forms = cell.measurements.setdefault(worker.job["runtime"], [])
-            forms.append(_measurement(row, worker, expected))
+            forms.append(_measurement(row, worker))
     return cell
+
+
+def endure(program: Path, threads: int) -> dict[str, int]:
+    """Paddlet's resident bytes after each count of runs, on random sides from 32 to 640."""
+    sides = np.random.default_rng(0).integers(1, 21, (10_000, 2)) * 32
+    shapes = [(1, 3, *pair) for pair in sides.tolist()]
+    job = {"runtime": PADDLET, "form": "", "program": str(program), "threads": threads}
+    job |= {"fixed_shape": None, "first_shape": shapes[0]}
+    resident, done = {}, 0
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        contextlib.closing(_Worker(job, Path(scratch))) as worker,
+    ):
+        for count in (100, 1000, 5000, 10_000):
+            worker.run(shapes[done:count])
+            resident[f"{count:,}"], done = worker.bytes("VmRSS"), count
+    return resident

@@ -1,6 +1,7 @@
 """One runtime with one model, in a process of its own, so that its start and its memory show.
 
-It answers each line of its input, a JSON list of shapes, with the seconds that each run took.
+It answers each line of its input, a JSON list of shapes, with the seconds that each run took, and
+saves the latest result.
 """
 
 import json
@@ -23,14 +24,14 @@ def main() -> None:
     run = load(Path(job["program"]), job["threads"], job["fixed_shape"])
     result = run(image(job["first_shape"]))
     print(json.dumps(time.monotonic()), file=answers)
-    np.save(job["result"], result)
     for line in sys.stdin:
         seconds, x = [], np.empty(0, np.float32)
         for shape in json.loads(line):
             x = x if list(x.shape) == shape else image(shape)
             start = time.perf_counter()
-            run(x)
+            result = run(x)
             seconds.append(time.perf_counter() - start)
+        np.save(job["result"], result)
         print(json.dumps(seconds), file=answers)
 
 

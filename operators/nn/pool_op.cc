@@ -72,9 +72,9 @@ struct PoolFunctor {
         for (int64_t j = xs.begin; j < xs.end; ++j) {
           const auto pixel =
               platform::Convert<double>(plane[y * across.image + j]);
-          result = !pooling.is_max                    ? result + pixel
-                   : pixel > result || pixel != pixel ? pixel
-                                                      : result;
+          result = !pooling.is_max                       ? result + pixel
+                   : pixel > result || std::isnan(pixel) ? pixel
+                                                         : result;
         }
       }
       // A window may lie wholly in the padding. These are PaddlePaddle's

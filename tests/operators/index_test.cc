@@ -108,8 +108,9 @@ TEST(TopKV2OpTest, SortsAnyTypeAlongAnyAxis) {
     const auto source = [&](const Ints& at) {
       std::vector<Ints> row(x.dims()[axis], at);
       for (int64_t i = 0; i < std::ssize(row); ++i) row[i][axis] = i;
-      std::ranges::stable_sort(
-          row, {}, [&](const Ints& p) { return largest ? -xs(p) : xs(p); });
+      std::ranges::sort(row, {}, [&](const Ints& p) {
+        return std::pair(largest ? -xs(p) : xs(p), p[axis]);
+      });
       return row[at[axis]];
     };
     OpTest("top_k_v2")

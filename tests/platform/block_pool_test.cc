@@ -49,6 +49,18 @@ TEST_F(BlockPoolTest, ALoopAsksTheDeviceOnceAndGetsTheSameAddresses) {
   EXPECT_EQ(allocations_, 1U);
 }
 
+TEST_F(BlockPoolTest, DropsOnlyAnIdleBlockOfThatSize) {
+  BlockPool pool(Device(), kCapacity);
+  const BlockPool::Block block = pool.Take(1000);
+  pool.Give(pool.Take(5000));
+  pool.Drop(block.size);
+  EXPECT_EQ(lent_.size(), 2U);
+  pool.Give(block);
+  pool.Drop(block.size);
+  EXPECT_FALSE(lent_.contains(block.data));
+  EXPECT_EQ(pool.stats().idle_bytes, used_);
+}
+
 TEST_F(BlockPoolTest, IdleBlocksMakeWayWhenTheDeviceIsFull) {
   BlockPool pool(Device(), kCapacity);
   pool.Give(pool.Take(kCapacity / 2));

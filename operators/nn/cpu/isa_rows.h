@@ -16,7 +16,9 @@ inline constexpr float kInfinity = __builtin_inff();
       const float* line = region.first + y * region.line_stride + channel;
       for (int64_t x = 0; x < region.pixels; ++x) {
         const Floats pixel = lanes.Load(line + x * region.channels);
-        greatest = (pixel > greatest) | (pixel != pixel) ? pixel : greatest;
+        greatest = ((pixel > greatest) | IsNan(Vec<float>(pixel)).lanes)
+                       ? pixel
+                       : greatest;
       }
     }
     lanes.Store(out + channel, greatest);
@@ -53,7 +55,7 @@ inline constexpr float kInfinity = __builtin_inff();
   Floats greatest = Spread(-kInfinity);
   ForVectors(length, [&](int64_t i, auto lanes) {
     const Floats values = lanes.Load(x + i);
-    greatest = (values > greatest) & lanes.mask() ? values : greatest;
+    greatest = ((values > greatest) & lanes.mask()) ? values : greatest;
   });
   float shift = greatest[0];
   Unrolled<kLanes>(

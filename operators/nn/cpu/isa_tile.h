@@ -14,30 +14,26 @@ class Tile {
  public:
   using LastLanes = std::conditional_t<kIsWhole, AllLanes, FirstLanes>;
 
-  // Starts from the bias.
   Tile(const Destination& to, int64_t first_pixel, int64_t pixels,
        int64_t first_channel, int64_t channels)
       : to_(to),
         offset_(to.offset + first_pixel * to.stride + first_channel),
         pixels_(pixels),
         first_channel_(first_channel),
-        last_(channels - int64_t{kVectors - 1} * kLanes) {
-    Unrolled<kVectors>([&](int vector) {
-      const Floats bias = to.bias ? OfChannels(to.bias, vector) : Floats{};
-      Unrolled<kPixels>([&](int pixel) { sums[pixel][vector] = bias; });
-    });
-  }
+        last_(channels - int64_t{kVectors - 1} * kLanes) {}
 
   const LastLanes& last_lanes() const { return last_; }
 
+  // The bias comes last, or a large one would swallow each small term.
   void Finish() {
+    if (to_.bias != nullptr) Apply({EpilogueStep::Kind::kAdd, to_.bias});
     for (int64_t i = 0; i < to_.num_steps; ++i) Apply(to_.steps[i]);
     ForPlaces(to_.pixels, [](Floats& sum, float* place, auto lanes) {
       lanes.Store(place, sum);
     });
   }
 
-  Floats sums[kPixels][kVectors];
+  Floats sums[kPixels][kVectors] = {};
 
  private:
   Floats OfChannels(const float* values, int vector) const {

@@ -102,7 +102,7 @@ void Interpolate(const In& in, const Out& out) {
       Floats total{};
       Interpolate([&](int x) { return half[y][x]; },
                   [&](int x, Floats value) {
-                    tile.sums[x][0] += value;
+                    tile.sums[x][0] = value;
                     total += value;
                   });
       spoilt = MulAdd(0.0F, total, spoilt);

@@ -79,6 +79,12 @@ bool TryPoolChannelsLast(const NetworkLoops& loops, const Pooling& pooling,
     MeanOfAll(loops, x, out.data<float>());
     return true;
   }
+  // A long sum in float32 would lose digits.
+  constexpr int64_t kLargestMean = 1024;
+  if (!pooling.is_max && pooling.Covered(pooling.window[0], 0).size() *
+                                 pooling.Covered(pooling.window[1], 0).size() >
+                             kLargestMean)
+    return false;
   const int64_t lines = out.dims()[0] * out.dims()[2];
   platform::ParallelFor(lines,
                         3 * kElementNs * static_cast<double>(x.numel()) /

@@ -7,7 +7,7 @@
 namespace paddle::operators {
 
 // Of NCHW tensors of float32. Returns false, having done nothing, unless they
-// have their channels last, and every window meets the image.
+// have their channels last, and the windows suit the loops.
 bool TryPoolChannelsLast(const NetworkLoops& loops, const Pooling& pooling,
                          const framework::Tensor& x, framework::Tensor out);
 

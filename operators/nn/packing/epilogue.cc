@@ -51,7 +51,7 @@ class Epilogue::OpReader {
 
   bool Append(Kind kind, Values values) {
     if (values.empty()) return false;
-    to_.Append(kind, std::move(values));
+    to_.Append(kind, std::move(values), op_.def().type() == "batch_norm");
     return true;
   }
 
@@ -151,10 +151,9 @@ class Epilogue::OpReader {
 };
 
 Epilogue::Epilogue(const Dims& dims, int axis, double scale)
-    : dims_(dims),
-      axis_(axis),
-      scales_(dims[axis], scale),
-      shifts_(dims[axis]) {}
+    : dims_(dims), axis_(axis), scales_(dims[axis], 1), shifts_(dims[axis]) {
+  Append(Kind::kMul, Values(dims[axis], static_cast<float>(scale)));
+}
 
 bool Epilogue::Absorb(const framework::Graph& graph, const InferContext& op,
                       ValueId x) {
@@ -165,14 +164,18 @@ bool Epilogue::Absorb(const framework::Graph& graph, const InferContext& op,
   return true;
 }
 
-void Epilogue::Append(Kind kind, Values values) {
-  // In the weights, a huge factor could overflow terms that would have
-  // cancelled.
-  const auto is_tame = [](float factor) { return std::abs(factor) < 0x1p32F; };
-  if (steps_.empty() && kind == Kind::kAdd) {
+// Sums that are rounded in turn stay apart, except a normalisation's. A scale
+// stays out of the weights if it could take them beyond float32's range.
+void Epilogue::Append(Kind kind, Values values, bool is_norm) {
+  const auto is_tame = [](double scale, float factor) {
+    const double size = std::abs(scale * factor);
+    return size == 0 || (size > 0x1p-32 && size < 0x1p32);
+  };
+  if (steps_.empty() && kind == Kind::kAdd && (is_norm || !is_shifted_)) {
     for (size_t i = 0; i < values.size(); ++i) shifts_[i] += values[i];
+    is_shifted_ = true;
   } else if (steps_.empty() && kind == Kind::kMul &&
-             std::ranges::all_of(values, is_tame)) {
+             std::ranges::equal(scales_, values, is_tame)) {
     for (size_t i = 0; i < values.size(); ++i) {
       scales_[i] *= values[i];
       shifts_[i] *= values[i];

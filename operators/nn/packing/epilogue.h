@@ -43,12 +43,13 @@ class Epilogue {
   using Values = std::vector<float>;
   class OpReader;
 
-  void Append(Kind kind, Values values);
+  void Append(Kind kind, Values values, bool is_norm = false);
 
   framework::Dims dims_;
   int axis_;
   std::vector<double> scales_;
   std::vector<double> shifts_;
+  bool is_shifted_ = false;
   std::vector<std::pair<Kind, Values>> steps_;
   bool takes_residual_ = true;
   std::optional<framework::ValueId> residual_;

@@ -65,7 +65,7 @@ std::optional<Recipe> RecipeForConvolution(const InferContext& op,
     recipe.pack = PackTiling;
   } else if (filter.dims()[1] == 1 && filter.dims()[0] == convolution.groups) {
     recipe.pack = PackDepthwise;
-  } else if (SuitsWinograd(convolution, filter.dims())) {
+  } else if (op.node().payload.type() == typeid(Winograd)) {
     recipe.pack = PackWinograd;
   }
   return recipe;
@@ -93,16 +93,23 @@ class Packer {
         nodes_(graph.mutable_nodes()),
         metas_(graph.metas()),
         uses_(graph.CountUses()),
-        reader_(metas_.size(), -1) {
+        reader_(metas_.size(), -1),
+        may_change_rank_(metas_.size()) {
     for (int i = 0; i < std::ssize(nodes_); ++i) {
-      for (const ValueId id : nodes_[i].inputs.ids) reader_[id] = i;
+      const Node& node = nodes_[i];
+      for (const ValueId id : node.inputs.ids) reader_[id] = i;
+      const bool is_unsure =
+          node.def->access() == framework::MemoryAccess::kDynamic ||
+          (!IsConvolution(*node.def) && RanksMayChange(node));
+      for (const ValueId id : node.outputs.ids)
+        may_change_rank_[id] = is_unsure;
     }
   }
 
   void Run() {
     for (int i = 0; i < std::ssize(nodes_); ++i) {
-      if (std::optional<Recipe> recipe = RecipeFor(nodes_[i]))
-        Pack(i, *std::move(recipe));
+      if (const std::optional<Recipe> recipe = RecipeFor(nodes_[i]))
+        Pack(i, *recipe);
     }
     std::erase_if(nodes_, [](const Node& node) { return node.def == nullptr; });
   }
@@ -125,7 +132,7 @@ class Packer {
 
   // The new node takes the place of its last member, by when a residual is
   // there.
-  void Pack(int index, Recipe recipe) {
+  void Pack(int index, const Recipe& recipe) {
     Node packed = {.def = &PackedOp(), .position = nodes_[index].position};
     const ValueId x = nodes_[index].inputs.ids[0];
     const ValueId weights = nodes_[index].inputs.ids[1];
@@ -142,7 +149,8 @@ class Packer {
 
     packed.members.push_back(std::exchange(nodes_[index], {}));
     while (const Node* reader = OnlyReaderOf(result)) {
-      if (!epilogue.Absorb(graph_, InferContext(*reader, metas_.data()),
+      if (RanksMayChange(*reader) ||
+          !epilogue.Absorb(graph_, InferContext(*reader, metas_.data()),
                            result))
         break;
       index = reader_[result];
@@ -164,6 +172,12 @@ class Packer {
     nodes_[index] = std::move(packed);
   }
 
+  // After control flow they may, and with them how the operands line up.
+  bool RanksMayChange(const Node& node) const {
+    return std::ranges::any_of(
+        node.inputs.ids, [this](ValueId id) { return may_change_rank_[id]; });
+  }
+
   const Node* OnlyReaderOf(ValueId id) const {
     if (uses_[id] != 1 || reader_[id] < 0) return nullptr;
     const Node& reader = nodes_[reader_[id]];
@@ -177,9 +191,23 @@ class Packer {
   std::vector<framework::TensorMeta> metas_;
   std::vector<int> uses_;
   std::vector<int> reader_;  // The last.
+  std::vector<bool> may_change_rank_;
 };
 
 }  // namespace
+
+void ChooseWinograd(Graph& graph, const platform::DeviceContext& /*device*/) {
+  if (graph.constants().empty()) return;
+  std::vector<framework::TensorMeta> metas = graph.metas();
+  for (Node& node : graph.mutable_nodes()) {
+    if (!IsConvolution(*node.def)) continue;
+    const Tensor* filter = graph.FindConstant(node.inputs.ids[1]);
+    if (filter != nullptr &&
+        SuitsWinograd(ConvolutionOf(InferContext(node, metas.data())),
+                      filter->dims()))
+      node.payload = Winograd();
+  }
+}
 
 void PackWeights(Graph& graph, const platform::DeviceContext& device) {
   const NetworkLoops* loops = FindNetworkLoops(platform::ActiveIsa());

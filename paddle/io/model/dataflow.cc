@@ -99,11 +99,11 @@ class Dataflow {
   Names Prune(int block, Names needed) {
     std::vector<SavedOp>& ops = program_.blocks[block].ops;
     std::vector<SavedOp> kept;
-    for (auto op = ops.rbegin(); op != ops.rend(); ++op) {
-      if (!(BlockOf(*op) ? KeepBlock(*op, needed) : Keep(*op, needed)))
-        continue;
-      needed.merge(NamesIn(op->inputs));
-      kept.push_back(std::move(*op));
+    for (size_t i = ops.size(); i-- > 0;) {
+      SavedOp& op = ops[i];
+      if (!(BlockOf(op) ? KeepBlock(op, needed) : Keep(op, needed))) continue;
+      needed.merge(NamesIn(op.inputs));
+      kept.push_back(std::move(op));
     }
     ops.assign(std::move_iterator(kept.rbegin()),
                std::move_iterator(kept.rend()));

@@ -71,6 +71,7 @@ fs::path InFolder(const fs::path& folder) {
   if (programs.empty())
     throw IoError(subject, ": the folder has no .pdmodel, .json or __model__");
   std::vector<std::string> names;
+  names.reserve(programs.size());
   for (const fs::path& path : programs)
     names.push_back(Quote(path.filename().native()));
   throw ValueError(subject, ": the folder has several programs; name one of ",

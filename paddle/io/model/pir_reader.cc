@@ -43,15 +43,15 @@ JsonValue ItemOf(JsonValue list, size_t index) {
 
 SavedVar ReadType(JsonValue type) {
   using enum DataType;
-  static const std::map<std::string_view, DataType> kElements = {
+  static const std::map<std::string_view, DataType> elements = {
       {"0.t_bool", kBool},   {"0.t_i8", kInt8},       {"0.t_ui8", kUInt8},
       {"0.t_i16", kInt16},   {"0.t_i32", kInt32},     {"0.t_i64", kInt64},
       {"0.t_index", kInt64}, {"0.t_bf16", kBFloat16}, {"0.t_f16", kFloat16},
       {"0.t_f32", kFloat32}, {"0.t_f64", kFloat64}};
   if (Tag(type) != "0.t_dtensor") return {.foreign_type = Quote(Tag(type))};
   const std::string_view element = Tag(ItemOf(type.Get("D"), 0));
-  if (!kElements.contains(element)) return {.foreign_type = Quote(element)};
-  SavedVar var = {{kElements.at(element)}};
+  if (!elements.contains(element)) return {.foreign_type = Quote(element)};
+  SavedVar var = {{elements.at(element)}};
   for (const JsonValue size : ItemOf(type.Get("D"), 1).AsList("a shape")) {
     const int64_t number =
         std::max(size.AsInt("a size"), framework::kUnknownSize);

@@ -277,7 +277,7 @@ void Translation::NoteConstant() {
   if (!IsAmong(op.type, "fill_constant assign_value") || !op.inputs.empty() ||
       !op.lacks.empty() || !after_.empty() || context_.writes[result_] != 1)
     return;
-  const auto attr = [this]<typename T>(const char* name, T by_default) {
+  const auto attr = [this]<typename T>(const char* name, const T& by_default) {
     const auto found = op.attrs.find(name);
     return found == op.attrs.end() ? by_default : std::get<T>(found->second);
   };

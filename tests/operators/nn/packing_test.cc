@@ -77,6 +77,48 @@ TEST(PackingTest, WinogradLosesLittleAndSpreadsNoNan) {
   }
 }
 
+TEST(PackingTest, WinogradCanBeTurnedOff) {
+  Network net;
+  net.Output(net.Conv(net.Input("x", kAnyImage), {16, 16, 3, 3}));
+  const FeedMap feed = {{"x", net.Whole({1, 16, 18, 18})}};
+  const Tensor exact = net.Prepare({"all"}).Run(feed)[0];
+  const ScopedSettings settings;
+  SetIsa(platform::ParseIsa("baseline"));
+  EXPECT_FALSE(TensorsMatch(net.Prepare().Run(feed)[0], exact, 0, {}, 1e-30));
+  EXPECT_TRUE(TensorsMatch(net.Prepare({"winograd"}).Run(feed)[0], exact, 0, {},
+                           1e-30));
+}
+
+TEST(PackingTest, FoldsNothingThatWouldLoseTheSum) {
+  Network net;
+  const Var x = net.Input("x", {1, 64});
+  const auto sum = [&](Number weight, double alpha = 1) {
+    const Var weights =
+        net.Weight(Vector(kFloat32, Numbers(64, weight)).Reshape({64, 1}));
+    return net.Op("matmul", {{"X", x}, {"Y", weights}}, {{"alpha", alpha}});
+  };
+  net.Output(sum(0x1p98) + 0x1p24);
+  net.Output(sum(0x1p90) + 12582912 - 12582912);
+  net.Output(sum(0x1p20) * 0x1p30 * 0x1p30 * 0x1p30 * 0x1p30);
+  net.Output(sum(0x1p40, 0x1p100));
+  net.ExpectPlainResults(
+      {{"x", Vector(kFloat32, Numbers(64, 0x1p-100)).Reshape({1, 64})}});
+}
+
+TEST(PackingTest, AlignsOperandsByTheRankThatControlFlowGives) {
+  Network net;
+  const Var x =
+      net.Op("select_input", {{"X", net.Input("a", {3, 3})},
+                              {"X", net.Input("b", {3})},
+                              {"Mask", net.Weight(Vector(kInt32, {1}))}});
+  const Var y = net.Op("matmul_v2", {{"X", x}, {"Y", net.Weight({3, 3})}});
+  net.Output(net.Op("elementwise_add",
+                    {{"X", y}, {"Y", net.Input("c", {3, 3})}}, {{"axis", 0}}));
+  net.ExpectPlainResults({{"a", net.Whole({3, 3})},
+                          {"b", net.Whole({3})},
+                          {"c", net.Whole({3, 3})}});
+}
+
 TEST(PackingTest, TransposesWhereWindowsTileTheResult) {
   for (const Dims& filter : {Dims{5, 1, 2, 2}, Dims{3, 11, 3, 2}}) {
     Network net;
@@ -224,6 +266,20 @@ TEST(ChannelsLastTest, EveryKindOfOpReadsThem) {
   net.Output(net.Op("reduce_sum", y, {{"dim", Ints{1, 3}}}));
   for (const Dims& dims : {Dims{2, 2, 7, 6}, Dims{1, 2, 19, 29}})
     net.ExpectPlainResults({{"x", net.Whole(dims)}}, 3e-7);
+}
+
+TEST(ChannelsLastTest, LargeMeansStayAccurate) {
+  Network net;
+  const Var y = net.Conv(net.Input("x", kAnyImage), {3, 1, 1, 1});
+  for (const int64_t side : {1, 2}) {
+    const AttributeMap attrs = {{"pooling_type", "avg"},
+                                {"adaptive", true},
+                                {"ksize", Ints{side, side}}};
+    net.Output(
+        net.Conv(net.Op("pool2d", y, attrs), {3, 1, 1, 1}, {{"groups", 3}}));
+  }
+  net.ExpectPlainResults(
+      {{"x", Vector(kFloat32, {0.1}).BroadcastTo({1, 1, 400, 400})}}, 1e-6);
 }
 
 TEST(ChannelsLastTest, ResultsAreRowMajor) {

@@ -71,6 +71,7 @@ struct Network {
   // Returns the outputs for one sample, by time, and notes its last states.
   std::vector<Numbers> Run(int64_t sample, int64_t length) {
     std::vector<Numbers> sequence;
+    sequence.reserve(length);
     for (int64_t t = 0; t < length; ++t)
       sequence.push_back(ValuesOf(x.Slice(0, t, 1).Slice(1, sample, 1)));
     for (int64_t layer = 0; layer < layers; ++layer) {
