@@ -9,6 +9,7 @@
 #include "operators/arguments.h"
 #include "operators/families.h"
 #include "operators/nn/layout.h"
+#include "operators/nn/row_sum.h"
 #include "operators/on_device.h"
 #include "platform/for_rows.h"
 
@@ -114,10 +115,11 @@ struct OwnStatisticsFunctor {
   HOSTDEVICE void operator()(int64_t row, Team team) const {
     const int64_t length = normalizer.rows.length();
     const auto mean_of = [&](auto term) {
-      double sum = 0;
+      RowSum<T> sum;
       for (int64_t i = team.lane; i < length; i += team.size)
-        sum += term(platform::Convert<double>(normalizer.x[row * length + i]));
-      return team.Sum(sum) / static_cast<double>(length);
+        sum.Add(
+            term(platform::Convert<double>(normalizer.x[row * length + i])));
+      return sum.Over(team) / static_cast<double>(length);
     };
     const double mean = mean_of([](double x) { return x; });
     const auto statistics = normalizer.From(

@@ -9,6 +9,7 @@
 #include "operators/nn/cpu/pool.h"
 #include "operators/nn/layout.h"
 #include "operators/nn/pooling.h"
+#include "operators/nn/row_sum.h"
 #include "operators/on_device.h"
 #include "platform/for_rows.h"
 
@@ -97,11 +98,11 @@ template <typename T>
 struct PlaneMeanFunctor {
   template <typename Team>
   HOSTDEVICE void operator()(int64_t plane, Team team) const {
-    double sum = 0;
+    RowSum<T> sum;
     for (int64_t i = team.lane; i < pixels; i += team.size)
-      sum += platform::Convert<double>(x[plane * pixels + i]);
-    sum = team.Sum(sum);
-    if (team.lane == 0) out[plane] = T(sum / static_cast<double>(pixels));
+      sum.Add(platform::Convert<double>(x[plane * pixels + i]));
+    const double mean = sum.Over(team) / static_cast<double>(pixels);
+    if (team.lane == 0) out[plane] = T(mean);
   }
 
   const T* x;

@@ -6,6 +6,7 @@
 #include "operators/arguments.h"
 #include "operators/families.h"
 #include "operators/nn/cpu/loops.h"
+#include "operators/nn/row_sum.h"
 #include "operators/on_device.h"
 #include "platform/for_rows.h"
 
@@ -36,9 +37,9 @@ struct SoftmaxFunctor {
       greatest = value > greatest ? value : greatest;
     });
     greatest = static_cast<Real>(team.Max(greatest));
-    double sum = 0;
-    for_each([&](Real value, T&) { sum += std::exp(value - greatest); });
-    sum = team.Sum(sum);
+    RowSum<T> powers;
+    for_each([&](Real value, T&) { powers.Add(std::exp(value - greatest)); });
+    const double sum = powers.Over(team);
     if (result == Result::kLogarithms) {
       const auto log_sum = static_cast<Real>(std::log(sum));
       for_each([&](Real value, T& to) { to = T(value - greatest - log_sum); });

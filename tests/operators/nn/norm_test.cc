@@ -75,6 +75,19 @@ TEST(LayerNormOpTest, ALargeMeanCostsNoDigits) {
       .Expect(MakeTensor(kFloat32, {1, 2}, {-1, 1}));
 }
 
+TEST(LayerNormOpTest, ALongRowCostsNoDigits) {
+  const auto alternating = [](Number size) {
+    return Tabulate(kFloat64, {1, 20000}, [size](const Ints& at) {
+      return at[1] % 2 == 0 ? size : -size;
+    });
+  };
+  OpTest("layer_norm")
+      .Input("X", alternating(0.1))
+      .Attr("epsilon", 0.0)
+      .WithinUlps(4)
+      .Expect(alternating(1));
+}
+
 TEST(LayerNormOpTest, TakesFloat32WeightsBesideNarrowerFloats) {
   const OpTest test = OpTest("layer_norm")
                           .Input("X", MakeTensor(kFloat16, {1, 2}, {3, 5}))
@@ -164,7 +177,7 @@ void CheckSoftmax(const char* type, bool takes_logarithms) {
       OpTest(type)
           .Input("X", x)
           .Attr("axis", axis - 3)
-          .WithinUlps(dtype == kFloat64 ? 64 : 8)
+          .WithinUlps(8)
           .Within(takes_logarithms ? ErrorNearOne(dtype) : 0)
           .Expect(Tabulate(dtype, x.dims(), [&](const Ints& at) {
             const Number share = std::exp(xs(at)) / sums[row(at)];

@@ -1,9 +1,24 @@
 #include "tests/operators/reference/grid.h"
 
+#include <gtest/gtest.h>
+
 #include <random>
 #include <stdexcept>
+#include <utility>
 
 namespace paddle::test {
+namespace {
+
+// A test gets the same numbers whichever tests ran before it.
+std::mt19937& EngineOfThisTest() {
+  static std::mt19937 engine;
+  static const testing::TestInfo* owner = nullptr;
+  const auto* test = testing::UnitTest::GetInstance()->current_test_info();
+  if (std::exchange(owner, test) != test) engine.seed();
+  return engine;
+}
+
+}  // namespace
 
 bool Grid::Contains(const Ints& at) const {
   for (int axis = 0; axis < dims_.rank(); ++axis) {
@@ -39,7 +54,7 @@ Tensor Tabulate(DataType dtype, const Dims& dims,
 }
 
 Tensor Steps(DataType dtype, const Dims& dims, Number step) {
-  static std::mt19937 engine;
+  std::mt19937& engine = EngineOfThisTest();
   const auto most = static_cast<int64_t>(3 / step);
   return Tabulate(dtype, dims, [&](const Ints&) {
     return static_cast<Number>(static_cast<int64_t>(engine() % (2 * most + 1)) -
