@@ -52,7 +52,7 @@ class _Worker:
                 text=True,
                 env=environment,
             )
-        self.start_seconds = self._answer() - start
+        self.starts = [self._answer() - start]
         self.run([])
         self.error = 0.0
         self.samples: list[float] = []
@@ -86,15 +86,12 @@ class _Worker:
         raise ChildProcessError(next((line for line in lines[::-1] if "Error" in line), lines[-1]))
 
 
-def _start(job: dict[str, Any], scratch: Path) -> _Worker:
-    """Several times over, for the median time to the first result."""
-    times = []
+def _start_again(workers: list[_Worker], scratch: Path) -> None:
+    """In turns as well, so that a slow spell of the machine falls on them all."""
     for _ in range(_STARTS - 1):
-        with contextlib.closing(_Worker(job, scratch)) as worker:
-            times.append(worker.start_seconds)
-    worker = _Worker(job, scratch)
-    worker.start_seconds = statistics.median([*times, worker.start_seconds])
-    return worker
+        for worker in workers:
+            with contextlib.closing(_Worker(worker.job, scratch)) as twin:
+                worker.starts += twin.starts
 
 
 def _take_turns(row: Row, workers: list[_Worker], oracle: _Worker, rounds: int) -> None:
@@ -116,7 +113,7 @@ def _measurement(row: Row, worker: _Worker) -> Measurement:
     return Measurement(
         worker.job["form"],
         typical(worker.samples),
-        worker.start_seconds,
+        statistics.median(worker.starts),
         worker.bytes("VmHWM"),
         worker.error,
     )
@@ -138,12 +135,13 @@ def measure(row: Row, program: Path, threads: int, runtimes: Iterable[str], roun
         for runtime in runtimes:
             for form in FORMS[runtime]:
                 try:
-                    workers.append(_start(job | {"runtime": runtime, "form": form}, scratch))
+                    workers.append(_Worker(job | {"runtime": runtime, "form": form}, scratch))
                     stack.callback(workers[-1].close)
                 except ChildProcessError as error:
                     if runtime == PADDLET:
                         raise
                     cell.failures[f"{runtime} with {form}" if form else runtime] = str(error)
+        _start_again(workers, scratch)
         _take_turns(row, workers, oracle, rounds)
         for worker in workers:
             forms = cell.measurements.setdefault(worker.job["runtime"], [])
