@@ -27,6 +27,7 @@ def _parse_arguments() -> argparse.Namespace:
     add("--threads", nargs="+", type=int, default=[1, 2])
     add("--peers", nargs="*", choices=PEERS, default=PEERS)
     add("--rounds", type=int, default=10, help="turns for each runtime (default: 10)")
+    add("--starts", type=int, default=5, help="for the first result (default: 5)")
     add("--out", type=Path, default="build/benchmark", help="default: %(default)s")
     add("--redraw", action="store_true", help="measure nothing, and use the JSON that --out has")
     arguments = parser.parse_args()
@@ -55,7 +56,9 @@ def _run(arguments: argparse.Namespace) -> Results:
         program = files.program_in(files.prepare(row, arguments.models, arguments.out / "models"))
         multiply_adds = work.multiply_adds(program, row.shape) if row.shape else 0
         for threads in arguments.threads:
-            cell = timing.measure(row, program, threads, runtimes, arguments.rounds)
+            cell = timing.measure(
+                row, program, threads, runtimes, arguments.rounds, arguments.starts
+            )
             cell.multiply_adds = multiply_adds
             results.cells.append(cell)
             times = (f"{name} {cell.least(name) * 1e3:.2f} ms" for name in cell.measurements)

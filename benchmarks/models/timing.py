@@ -22,7 +22,6 @@ from .results import Cell, Measurement
 from .rows import Row, Shape
 from .runtimes import FORMS, PADDLE, PADDLET
 
-_STARTS = 5
 _SAMPLE_SECONDS = 0.1
 _STREAM_IMAGES = 6  # In a round.
 _TOLERANCE = 1e-4  # Relative to the largest result, if that is above 1.
@@ -86,9 +85,9 @@ class _Worker:
         raise ChildProcessError(next((line for line in lines[::-1] if "Error" in line), lines[-1]))
 
 
-def _start_again(workers: list[_Worker], scratch: Path) -> None:
+def _start_again(workers: list[_Worker], scratch: Path, count: int) -> None:
     """In turns as well, so that a slow spell of the machine falls on them all."""
-    for _ in range(_STARTS - 1):
+    for _ in range(count):
         for worker in workers:
             with contextlib.closing(_Worker(worker.job, scratch)) as twin:
                 worker.starts += twin.starts
@@ -119,7 +118,9 @@ def _measurement(row: Row, worker: _Worker) -> Measurement:
     )
 
 
-def measure(row: Row, program: Path, threads: int, runtimes: Iterable[str], rounds: int) -> Cell:
+def measure(
+    row: Row, program: Path, threads: int, runtimes: Iterable[str], rounds: int, starts: int
+) -> Cell:
     cell = Cell(row.name, threads)
     job = {
         "program": str(program),
@@ -141,7 +142,7 @@ def measure(row: Row, program: Path, threads: int, runtimes: Iterable[str], roun
                     if runtime == PADDLET:
                         raise
                     cell.failures[f"{runtime} with {form}" if form else runtime] = str(error)
-        _start_again(workers, scratch)
+        _start_again(workers, scratch, starts - 1)
         _take_turns(row, workers, oracle, rounds)
         for worker in workers:
             forms = cell.measurements.setdefault(worker.job["runtime"], [])
