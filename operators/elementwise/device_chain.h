@@ -12,9 +12,9 @@
 
 namespace paddle::operators {
 
-inline const framework::Node& OriginOf(const Chain::Check& check,
+inline const framework::Node* OriginOf(const Chain::Check& check,
                                        const framework::Node& op) {
-  return op.members.empty() ? op : op.members[check.origin];
+  return op.members.empty() ? &op : &op.members[check.origin];
 }
 
 template <typename DeviceContext>
@@ -31,7 +31,7 @@ class DeviceChain<platform::CPUDeviceContext> {
       chain_.Compute(ctx.device_context<platform::CPUDeviceContext>(),
                      operands);
     } catch (const Chain::Check& check) {
-      throw framework::MemberError{&OriginOf(check, ctx.node()),
+      throw framework::MemberError{OriginOf(check, ctx.node()),
                                    ErrorFor(check.fault)()};
     }
   }
@@ -51,7 +51,7 @@ class DeviceChain<platform::CUDADeviceContext> {
     for (size_t i = 0; i < flags.size(); ++i) {
       const Chain::Check& check = chain_.checks()[i];
       flags[i] =
-          ctx.ErrorFlag(ErrorFor(check.fault), &OriginOf(check, ctx.node()));
+          ctx.ErrorFlag(ErrorFor(check.fault), OriginOf(check, ctx.node()));
     }
     chain_.Compute(ctx.device_context<platform::CUDADeviceContext>(), operands,
                    flags);

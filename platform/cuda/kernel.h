@@ -21,7 +21,7 @@ class Kernel {
               uint32_t block_threads, const void* argument) const;
 
  private:
-  CUkern_st* handle_ = nullptr;
+  [[maybe_unused]] CUkern_st* handle_ = nullptr;  // In a build without CUDA.
 };
 
 }  // namespace paddle::platform::cuda
