@@ -8,4 +8,4 @@ target_sources(paddlet_objects PRIVATE
 
 paddlet_device_sources(paddlet_objects cuda/cuda_engine.cc)
 
-paddlet_isa_sources(cpu/isa_passes.cc)
+paddlet_isa_sources(cpu/isa_reduce.cc cpu/isa_scan.cc)

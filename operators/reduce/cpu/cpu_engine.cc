@@ -11,9 +11,10 @@
 
 namespace paddle::operators {
 
-#define PADDLET_DECLARE_PASSES(isa)             \
-  namespace isa {                               \
-  extern const reduce::CpuPasses kReducePasses; \
+#define PADDLET_DECLARE_PASSES(isa)         \
+  namespace isa {                           \
+  extern const reduce::CpuPass kReducePass; \
+  extern const reduce::CpuPass kScanPass;   \
   }
 PADDLET_DECLARE_PASSES(scalar)
 PADDLET_DECLARE_PASSES(sse2)
@@ -34,18 +35,23 @@ constexpr double kReduceNs = 0.06;
 constexpr double kScanNs = 0.4;
 constexpr double kCastNs = 0.2;
 
-const CpuPasses& PassesFor(Isa isa) {
+struct CpuPasses {
+  CpuPass reduce;
+  CpuPass scan;
+};
+
+CpuPasses PassesFor(Isa isa) {
 #ifdef __x86_64__
-  if (isa == Isa::kSse2) return sse2::kReducePasses;
-  if (isa == Isa::kAvx2) return avx2::kReducePasses;
-  if (isa == Isa::kAvx512) return avx512::kReducePasses;
+  if (isa == Isa::kSse2) return {sse2::kReducePass, sse2::kScanPass};
+  if (isa == Isa::kAvx2) return {avx2::kReducePass, avx2::kScanPass};
+  if (isa == Isa::kAvx512) return {avx512::kReducePass, avx512::kScanPass};
 #else
-  if (isa == Isa::kNeon) return neon::kReducePasses;
+  if (isa == Isa::kNeon) return {neon::kReducePass, neon::kScanPass};
 #endif
-  return scalar::kReducePasses;
+  return {scalar::kReducePass, scalar::kScanPass};
 }
 
-void RunTasks(CpuPasses::Function function, const Pass& pass, const Job& job,
+void RunTasks(CpuPass function, const Pass& pass, const Job& job,
               double element_ns) {
   const auto elements = static_cast<double>(pass.chunk * pass.tile);
   platform::ParallelFor(

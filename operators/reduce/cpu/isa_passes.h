@@ -1,4 +1,5 @@
-// What isa_passes.cc defines, in each instruction set's namespace.
+// What isa_reduce.cc and isa_scan.cc define, in each instruction set's
+// namespace.
 
 #pragma once
 
@@ -11,13 +12,8 @@ namespace paddle::operators::reduce {
 // The most columns whose totals stay in L1.
 inline constexpr int kCpuTile = 1024;
 
-struct CpuPasses {
-  // Runs the tasks from `begin` up to `end`.
-  using Function = void (*)(const Pass& pass, const Job& job, int64_t begin,
-                            int64_t end);
-
-  Function reduce;
-  Function scan;
-};
+// Runs the tasks from `begin` up to `end`.
+using CpuPass = void (*)(const Pass& pass, const Job& job, int64_t begin,
+                         int64_t end);
 
 }  // namespace paddle::operators::reduce

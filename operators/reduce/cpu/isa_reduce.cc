@@ -1,10 +1,6 @@
-// Compiled once for each instruction set, and vectorised by the compiler. The
-// order of additions is written out, so every set gives the same bits.
-//
-// Whatever is not inlined is flattened, for the reason that
-// elementwise/cpu/isa_loops.cc gives.
-
-#include "operators/reduce/cpu/isa_passes.h"
+// Reductions, compiled once for each instruction set and vectorised by the
+// compiler. The order of additions is written out, so every set gives the same
+// bits.
 
 #include <algorithm>
 #include <type_traits>
@@ -13,84 +9,15 @@
 #include <immintrin.h>
 #endif
 
-// Before a loop whose iterations are independent. Unrolling it first would hide
-// that from GCC, and unrolling its remainder would only lengthen the build.
-#ifdef __clang__
-#define PADDLET_INDEPENDENT
-#else
-#define PADDLET_INDEPENDENT _Pragma("GCC ivdep") _Pragma("GCC unroll 1")
-#endif
+#include "operators/reduce/cpu/isa_passes.h"
+#include "operators/reduce/cpu/isa_totals.h"
 
 namespace paddle::operators {
 namespace reduce {
 namespace {
 
-// An array of totals. Those with two members keep them apart, as vectors need.
-template <typename Total, int kSize>
-struct Totals {
-  Total Get(int64_t i) const { return totals[i]; }
-  void Set(int64_t i, Total total) { totals[i] = total; }
-
-  alignas(64) Total totals[kSize];
-};
-
-template <typename Total, typename First, typename Second, int kSize>
-struct SplitTotals {
-  Total Get(int64_t i) const { return {firsts[i], seconds[i]}; }
-  void Set(int64_t i, Total total) {
-    const auto [first, second] = total;
-    firsts[i] = first;
-    seconds[i] = second;
-  }
-
-  alignas(64) First firsts[kSize];
-  alignas(64) Second seconds[kSize];
-};
-
-template <int kSize>
-struct Totals<Compensated, kSize>
-    : SplitTotals<Compensated, double, double, kSize> {};
-template <typename Key, int kSize>
-struct Totals<Candidate<Key>, kSize>
-    : SplitTotals<Candidate<Key>, Key, int64_t, kSize> {};
-
-// Gathers neighbouring totals, to convert them for the sink many at a time.
-template <typename Total>
-class Outbox : public Totals<Total, 2 * kCpuTile> {
- public:
-  explicit Outbox(const Sink& sink) : sink_(sink) {}
-
-  // Where to put `count` totals that go to the sink's `offset`. There is room
-  // for a whole tile, of which the rest may serve as scratch.
-  int64_t Reserve(int64_t offset, int64_t count) {
-    if (offset != offset_ + size_ || size_ >= kCpuTile / 2) {
-      Flush();
-      offset_ = offset;
-    }
-    size_ += count;
-    return size_ - count;
-  }
-
-  [[gnu::noinline, gnu::flatten]] void Flush() {
-    VisitSink<Total>(sink_, [this, size = size_](auto* data, auto finish) {
-      auto* out = data + offset_;
-      PADDLET_INDEPENDENT
-      for (int64_t i = 0; i < size; ++i) out[i] = finish(this->Get(i));
-    });
-    size_ = 0;
-  }
-
-  [[gnu::noinline, gnu::flatten]] void Fill(int64_t slot, int64_t count,
-                                            Total total) {
-    PADDLET_INDEPENDENT
-    for (int64_t i = slot; i < slot + count; ++i) this->Set(i, total);
-  }
-
- private:
-  const Sink& sink_;
-  int64_t offset_ = 0;
-  int64_t size_ = 0;
-};
+using PADDLET_ISA::Outbox;
+using PADDLET_ISA::Totals;
 
 // Sums and products read float16 through a buffer, since the compiler does not
 // find the instruction that converts it.
@@ -403,117 +330,6 @@ template <typename R>
   outbox.Flush();
 }
 
-// Scans.
-
-// Adds `x` to `total`, and returns the result for its place.
-template <typename R>
-typename R::Total Advance(const R& reducer, typename R::Total& total,
-                          typename R::Input x, bool exclusive) {
-  const auto before = total;
-  total = reducer.Append(total, x, 0);
-  if (exclusive) return before;
-  return total;
-}
-
-// Scans one column of a dense matrix, from `total` on, which it returns.
-template <typename R>
-typename R::Total ScanColumn(const R& reducer, Direction direction,
-                             typename R::Total total,
-                             const typename R::Input* x, int64_t rows,
-                             int64_t columns, Outbox<typename R::Total>& outbox,
-                             int64_t slot) {
-  const int64_t step = direction.reverse ? -columns : columns;
-  int64_t i = direction.reverse ? (rows - 1) * columns : 0;
-#pragma GCC unroll 2
-  for (int64_t row = 0; row < rows; ++row, i += step) {
-    outbox.Set(slot + i, Advance(reducer, total, x[i], direction.exclusive));
-  }
-  return total;
-}
-
-// Narrower rows go a column at a time, with its total in a register.
-constexpr int64_t kFewestColumnsForVectors = 8;
-
-// For narrow matrices of which the outbox takes several at once.
-template <typename R>
-[[gnu::noinline, gnu::flatten]] void ScanSmall(const R reducer, const Pass pass,
-                                               const Job& job, int64_t begin,
-                                               int64_t end) {
-  const Direction direction = job.direction;
-  const int64_t size = pass.length * pass.inner;
-  const int64_t batch = kCpuTile / size;
-  Outbox<typename R::Total> outbox(job.sink);
-  for (int64_t index = begin; index < end; index += batch) {
-    const auto* x =
-        static_cast<const typename R::Input*>(job.input) + index * size;
-    const int64_t count = std::min(batch, end - index) * size;
-    const int64_t slot = outbox.Reserve(index * size, count);
-    for (int64_t column = 0; column < pass.inner; ++column) {
-      for (int64_t i = column; i < count; i += size) {
-        ScanColumn(reducer, direction, R::Identity(), x + i, pass.length,
-                   pass.inner, outbox, slot + i);
-      }
-    }
-  }
-  outbox.Flush();
-}
-
-// Scans a dense matrix into the outbox, from the `running` totals on.
-template <typename R>
-void ScanBand(const R& reducer, Direction direction,
-              Totals<typename R::Total, kCpuTile>& running,
-              const typename R::Input* x, int64_t rows, int64_t columns,
-              Outbox<typename R::Total>& outbox, int64_t slot) {
-  if (columns < kFewestColumnsForVectors) {
-    for (int64_t column = 0; column < columns; ++column) {
-      running.Set(column,
-                  ScanColumn(reducer, direction, running.Get(column),
-                             x + column, rows, columns, outbox, slot + column));
-    }
-    return;
-  }
-  for (int64_t row = 0; row < rows; ++row) {
-    const int64_t i = (direction.reverse ? rows - 1 - row : row) * columns;
-    PADDLET_INDEPENDENT
-    for (int64_t column = 0; column < columns; ++column) {
-      auto total = running.Get(column);
-      outbox.Set(slot + i + column,
-                 Advance(reducer, total, x[i + column], direction.exclusive));
-      running.Set(column, total);
-    }
-  }
-}
-
-template <typename R>
-[[gnu::noinline, gnu::flatten]] void ScanLarge(const R reducer, const Pass pass,
-                                               const Job& job, int64_t begin,
-                                               int64_t end) {
-  using Total = typename R::Total;
-  const Direction direction = job.direction;
-  const auto* input = static_cast<const typename R::Input*>(job.input);
-  const auto* carries = static_cast<const Total*>(job.carries);
-  // The rows that the outbox takes at once, which must be contiguous.
-  const int64_t band = pass.tiles == 1 ? kCpuTile / pass.inner : 1;
-  Outbox<Total> outbox(job.sink);
-  Totals<Total, kCpuTile> running;
-  for (int64_t index = begin; index < end; ++index) {
-    const Task task = pass.TaskAt(index);
-    PADDLET_INDEPENDENT
-    for (int64_t column = 0; column < task.columns; ++column) {
-      running.Set(column,
-                  carries ? carries[task.total + column] : R::Identity());
-    }
-    for (int64_t done = 0; done < task.rows; done += band) {
-      const int64_t rows = std::min(band, task.rows - done);
-      const int64_t row = direction.reverse ? task.rows - done - rows : done;
-      const int64_t offset = task.input + row * pass.inner;
-      ScanBand(reducer, direction, running, input + offset, rows, task.columns,
-               outbox, outbox.Reserve(offset, rows * task.columns));
-    }
-  }
-  outbox.Flush();
-}
-
 [[gnu::flatten]] void ReduceTasks(const Pass& pass, const Job& job,
                                   int64_t begin, int64_t end) {
   VisitReducer(job.method, [&](auto reducer) {
@@ -523,23 +339,11 @@ template <typename R>
   });
 }
 
-[[gnu::flatten]] void ScanTasks(const Pass& pass, const Job& job, int64_t begin,
-                                int64_t end) {
-  const bool is_small = pass.chunks == 1 &&
-                        pass.inner < kFewestColumnsForVectors &&
-                        pass.length * pass.inner <= kCpuTile;
-  VisitSum(job.method, [&](auto reducer) {
-    if (is_small) return ScanSmall(reducer, pass, job, begin, end);
-    ScanLarge(reducer, pass, job, begin, end);
-  });
-}
-
 }  // namespace
 }  // namespace reduce
 
 namespace PADDLET_ISA {
-extern constexpr reduce::CpuPasses kReducePasses = {&reduce::ReduceTasks,
-                                                    &reduce::ScanTasks};
+extern constexpr reduce::CpuPass kReducePass = &reduce::ReduceTasks;
 }  // namespace PADDLET_ISA
 
 }  // namespace paddle::operators
