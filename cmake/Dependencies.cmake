@@ -29,7 +29,7 @@ paddlet_require(sleef_FOUND SLEEF)
 add_library(paddlet_dependencies INTERFACE)
 target_link_libraries(paddlet_dependencies INTERFACE
   Threads::Threads Eigen3::Eigen nlohmann_json::nlohmann_json PkgConfig::sleef
-  protobuf::libprotobuf-lite)
+  protobuf::libprotobuf-lite ${CMAKE_DL_LIBS})
 target_include_directories(paddlet_dependencies SYSTEM INTERFACE
   ${ROBIN_MAP_INCLUDE_DIR} ${XSIMD_INCLUDE_DIR})
 
@@ -51,7 +51,8 @@ if(WITH_GPU)
   find_package(CUDAToolkit 12.8 REQUIRED)
   # The static runtime opens the driver on first use, so the build also runs
   # where there is none.
-  target_link_libraries(paddlet_dependencies INTERFACE CUDA::cudart_static ${CMAKE_DL_LIBS})
-  # Only the header: it is opened at run time, and convolutions can do without.
+  target_link_libraries(paddlet_dependencies INTERFACE CUDA::cudart_static)
+  # Only the headers: these are opened at run time, and the ops can do without.
+  find_path(NCCL_INCLUDE_DIR nccl.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
   find_path(CUDNN_INCLUDE_DIR cudnn.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
 endif()

@@ -8,6 +8,7 @@ set(public_headers
   framework/data_type.h
   framework/dims.h
   framework/executor.h
+  framework/grad_context.h
   framework/key.h
   framework/op_context.h
   framework/op_def.h
@@ -16,12 +17,18 @@ set(public_headers
   framework/program_desc.h
   framework/scalar.h
   framework/scope.h
+  framework/symbol.h
   framework/tensor.h
   operators/set_constant.h
+  operators/symbols.h
+  paddle/api/gradients.h
+  paddle/api/layers.h
   paddle/api/ops.h
   paddle/api/predictor.h
   paddle/api/program.h
+  paddle/api/training.h
   paddle/api/types.h
+  paddle/io/checkpoint.h
   paddle/io/model.h
   paddle/io/npy.h
   paddle/io/program_json.h
@@ -39,7 +46,8 @@ set(public_headers
   platform/numeric.h
   platform/place.h
   platform/text.h
-  platform/threads.h)
+  platform/threads.h
+  platform/world.h)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/paddlet)
 
 # Each library has a file of its own in the package, so that a consumer needs

@@ -1,5 +1,6 @@
 target_sources(paddlet_objects PRIVATE
   attribute.cc
+  backward.cc
   common_subexpressions.cc
   constant_folding.cc
   data_type.cc
@@ -13,10 +14,12 @@ target_sources(paddlet_objects PRIVATE
   op_registry.cc
   pass.cc
   plan.cc
+  program_builder.cc
   program_desc.cc
   replayer.cc
   scalar.cc
   scope.cc
+  shape_sources.cc
   shapes.cc
   strided_copy.cc
   tensor.cc

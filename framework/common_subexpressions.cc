@@ -83,7 +83,8 @@ void MergeCommonSubexpressions(Graph& graph,
                  std::allocator<const Node*>, /*StoreHash=*/true>
       seen;
   seen.reserve(graph.nodes().size());
-  graph.Rewrite([&seen](const Node& node) {
+  graph.Rewrite([&seen](const Node& node) -> const std::vector<ValueId>* {
+    if (node.is_collective) return nullptr;
     const auto [first, is_new] = seen.insert(&node);
     return is_new ? nullptr : &(*first)->outputs.ids;
   });

@@ -28,7 +28,7 @@ class Folder {
     const auto is_constant = [this](ValueId id) {
       return tensors_[id].defined();
     };
-    if (node.def->access() == MemoryAccess::kDynamic ||
+    if (node.def->access() == MemoryAccess::kDynamic || node.is_collective ||
         !std::ranges::all_of(node.inputs.ids, is_constant))
       return false;
     // The run will throw an error again, and say where.

@@ -9,7 +9,8 @@ void RemoveDeadOps(Graph& graph, const platform::DeviceContext& /*device*/) {
   std::vector<bool> is_needed(graph.metas().size());
   for (const ValueId id : graph.results()) is_needed[id] = true;
   const auto is_dead = [&is_needed](const Node& node) {
-    return std::ranges::none_of(node.outputs.ids,
+    return !node.is_collective &&
+           std::ranges::none_of(node.outputs.ids,
                                 [&](ValueId id) { return is_needed[id]; });
   };
   for (const Node& node : std::views::reverse(graph.nodes())) {

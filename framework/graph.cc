@@ -134,6 +134,8 @@ const Node& Graph::Append(const OpDesc& op, const ProgramDesc& program) {
     node.attrs = BindAttrs(node.def->attrs(), op.attrs, program);
     const BlockIndex* inner = BlockOf(node);
     if (inner) node.block = CheckBlock(node, inner->index, program);
+    node.is_collective = node.def->is_collective() ||
+                         (inner && node.block->graph.HasCollectives());
     Infer(node, program);
     if (inner) inner_blocks_.push_back(inner->index);
   } catch (Error& error) {
@@ -150,6 +152,32 @@ void Graph::Rename(const std::string& from, const std::string& to) {
   latest_.erase(from);
   names_[id] = to;
   latest_[to] = id;
+}
+
+const Node& Graph::InsertBeforeOverwriting(ValueId value, const OpDesc& op,
+                                           const ProgramDesc& program) {
+  const std::string name = names_[value];
+  const auto overwrites = [&](const Node& node) {
+    return std::ranges::any_of(node.outputs.ids, [&](ValueId id) {
+      return id > value && names_[id] == name;
+    });
+  };
+  const auto position = static_cast<int>(
+      std::ranges::find_if(nodes_, overwrites) - nodes_.begin());
+  const ValueId latest = std::exchange(latest_[name], value);
+  Append(op, program);
+  latest_[name] = latest;
+  std::rotate(nodes_.begin() + position, nodes_.end() - 1, nodes_.end());
+  for (int i = position; i < std::ssize(nodes_); ++i) nodes_[i].position = i;
+  return nodes_[position];
+}
+
+void Graph::ForgetOps() {
+  nodes_.clear();
+  inner_blocks_.clear();
+  state_reads_.clear();
+  latest_.clear();
+  for (const ValueId id : inputs_) latest_[names_[id]] = id;
 }
 
 ValueId Graph::Read(const std::string& name, const ProgramDesc& program) {
@@ -259,13 +287,17 @@ std::vector<bool> Graph::FindSizingNodes() const {
     };
     const MemoryAccess access = node.def->access();
     is_sizing[i] = (access == MemoryAccess::kShapesOnly ||
-                    (access != MemoryAccess::kDynamic &&
+                    (access != MemoryAccess::kDynamic && !node.is_collective &&
                      reads(Source::kSizes) && !reads(Source::kData))) &&
                    std::ranges::all_of(node.outputs.ids, is_small);
     if (!is_sizing[i]) continue;
     for (const ValueId id : node.outputs.ids) sources[id] = Source::kSizes;
   }
   return is_sizing;
+}
+
+bool Graph::HasCollectives() const {
+  return std::ranges::any_of(nodes_, &Node::is_collective);
 }
 
 std::vector<int> Graph::CountUses() const {

@@ -34,6 +34,14 @@ class Graph {
   const Node& Append(const OpDesc& op, const ProgramDesc& program);
   void Rename(const std::string& from, const std::string& to);
 
+  // Puts an op that reads `value` just before the one that overwrites its
+  // variable.
+  const Node& InsertBeforeOverwriting(ValueId value, const OpDesc& op,
+                                      const ProgramDesc& program);
+
+  // Leaves only the inputs with values. The others keep their ids.
+  void ForgetOps();
+
   // The variable's latest value. Throws NameError if it has none.
   ValueId Read(const std::string& name, const ProgramDesc& program);
   bool Has(const std::string& name) const { return latest_.contains(name); }
@@ -59,6 +67,8 @@ class Graph {
   // By node: whether it works out a few numbers from nothing but shapes and
   // constants. Such a node runs on the host, and only when the shapes change.
   std::vector<bool> FindSizingNodes() const;
+
+  bool HasCollectives() const;
 
   // By ValueId: how many input slots and results each value is in.
   std::vector<int> CountUses() const;

@@ -56,6 +56,9 @@ struct Node {
 
   // Whether its outputs of rank 4 are to have axis 1 innermost in memory.
   bool puts_channels_last = false;
+
+  // Whether it, or an op in its block, is one that other processes wait for.
+  bool is_collective = false;
 };
 
 // What the kernel of a node with members throws, so that the message can name

@@ -54,6 +54,32 @@ OpDef& OpDef::Access(MemoryAccess access) {
   return *this;
 }
 
+OpDef& OpDef::Grad(GradMaker maker) {
+  gradient_ = Gradient::kMade;
+  grad_maker_ = std::move(maker);
+  return *this;
+}
+
+OpDef& OpDef::ZeroGrad() {
+  gradient_ = Gradient::kZero;
+  return *this;
+}
+
+OpDef& OpDef::NoGrad() {
+  gradient_ = Gradient::kNone;
+  return *this;
+}
+
+OpDef& OpDef::Precision(PrecisionClass precision) {
+  precision_ = precision;
+  return *this;
+}
+
+OpDef& OpDef::Collective() {
+  is_collective_ = true;
+  return *this;
+}
+
 OpDef& OpDef::Trait(std::any trait) {
   trait_ = std::move(trait);
   return *this;

@@ -19,6 +19,7 @@
 
 namespace paddle::framework {
 
+class GradContext;
 class InferContext;
 class OpKernelBase;
 
@@ -74,9 +75,25 @@ enum class MemoryAccess : uint8_t {
   kDynamic,
 };
 
+// What differentiation does at an op.
+enum class Gradient : uint8_t {
+  kUndeclared,  // These two are errors that name the op.
+  kNone,
+  kZero,  // Its results are constant, at least between jumps.
+  kMade,
+};
+
+// What mixed precision does with an op's float32 operands.
+enum class PrecisionClass : uint8_t {
+  kFollowsInputs,
+  kSixteenBits,
+  kFloat32,
+};
+
 class PADDLET_API OpDef {
  public:
   using InferFunction = std::function<void(InferContext&)>;
+  using GradMaker = std::function<void(GradContext&)>;
 
   OpDef(std::string type, std::string doc)
       : type_(std::move(type)), doc_(std::move(doc)) {}
@@ -114,6 +131,17 @@ class PADDLET_API OpDef {
   OpDef& InferShape(InferFunction infer);
 
   OpDef& Access(MemoryAccess access);
+
+  // An op says one of these three. See grad_context.h for the maker.
+  OpDef& Grad(GradMaker maker);
+  OpDef& ZeroGrad();
+  OpDef& NoGrad();
+
+  OpDef& Precision(PrecisionClass precision);
+
+  // For an op that other processes wait for. It runs in every run, and such ops
+  // keep their order.
+  OpDef& Collective();
 
   // Attaches a value that the op's kernels and passes read with trait<T>().
   OpDef& Trait(std::any trait);
@@ -156,6 +184,10 @@ class PADDLET_API OpDef {
   const InferFunction& infer_type() const { return infer_type_; }
   const InferFunction& infer_shape() const { return infer_shape_; }
   MemoryAccess access() const { return access_; }
+  Gradient gradient() const { return gradient_; }
+  const GradMaker& grad_maker() const { return grad_maker_; }
+  PrecisionClass precision() const { return precision_; }
+  bool is_collective() const { return is_collective_; }
 
   // The attached value, or null if it is not a T.
   template <typename T>
@@ -191,6 +223,10 @@ class PADDLET_API OpDef {
   InferFunction infer_type_;
   InferFunction infer_shape_;
   MemoryAccess access_ = MemoryAccess::kDense;
+  Gradient gradient_ = Gradient::kUndeclared;
+  GradMaker grad_maker_;
+  PrecisionClass precision_ = PrecisionClass::kFollowsInputs;
+  bool is_collective_ = false;
   std::any trait_;
 };
 

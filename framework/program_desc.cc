@@ -84,6 +84,27 @@ void ProgramDesc::AppendOp(OpDesc op, int block) {
   ++num_ops_;
 }
 
+void ProgramDesc::SetStopGradient(const std::string& name, bool stops) {
+  if (FindVar(name) == nullptr)
+    throw NameError("the variable ", Quote(name), " is not declared");
+  Edit(0).vars.at(name).stop_gradient = stops;
+}
+
+void ProgramDesc::InsertOp(int position, OpDesc op) {
+  if (position < 0 || position > std::ssize(block().ops)) {
+    throw ValueError("the position is ", position, "; expected from 0 to ",
+                     block().ops.size());
+  }
+  AppendOp(std::move(op));
+  std::vector<OpDesc>& ops = Edit(0).ops;
+  std::rotate(ops.begin() + position, ops.end() - 1, ops.end());
+}
+
+std::vector<OpDesc> ProgramDesc::TakeOps() {
+  num_ops_ -= static_cast<int>(block().ops.size());
+  return std::exchange(Edit(0).ops, {});
+}
+
 int ProgramDesc::AppendBlock(int parent) {
   int depth = 1;
   for (int outer = block(parent).parent; outer != -1; ++depth) {

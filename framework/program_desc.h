@@ -38,6 +38,7 @@ struct VarDesc {
   bool persistable = false;  // Lives in the scope, from one run to the next.
   // An input may have other sizes than these, though not another rank.
   bool shape_is_hint = false;
+  bool stop_gradient = false;  // Differentiation takes it for a constant.
 
   bool operator==(const VarDesc&) const = default;
 };
@@ -77,6 +78,11 @@ class PADDLET_API ProgramDesc {
   void DeclareVar(const VarDesc& var, int block = 0);
   void AppendOp(OpDesc op, int block = 0);
   int AppendBlock(int parent);
+
+  // These three edit block 0. The variable must be declared.
+  void SetStopGradient(const std::string& name, bool stops);
+  void InsertOp(int position, OpDesc op);
+  std::vector<OpDesc> TakeOps();
 
   // Throws what AppendOp would.
   void RequireAppendable(const OpDesc& op) const;

@@ -25,7 +25,10 @@ void Shapes::Bind(const char* role, ValueId id, const Tensor& tensor) {
     if (lacks_value) return;
   } else if (!tensor.defined()) {
     throw ValueError("the ", role, " ", Quote(name), " has no value; expected ",
-                     declared);
+                     declared,
+                     role == std::string_view("input")
+                         ? ""
+                         : ", from the startup program or the scope");
   }
   if (tensor.meta() == metas_[id]) return;
   if (!plan_.is_block) RequireAsDeclared(role, name, tensor.meta(), declared);

@@ -27,7 +27,9 @@ Workspace::Workspace(const Plan& plan)
       owns_block_(plan.values.size()),
       shapes_(plan, tensors_.data()),
       is_overlapped_(plan.graph.results().size()) {
+  // A replay would skip a collective's work on the host.
   if (!place_.is_cpu() && plan.steps.size() > 1 &&
+      !plan.graph.HasCollectives() &&
       platform::ConfiguredCudaGraphBytes() > 0) {
     replayer_.emplace(place_);
   }

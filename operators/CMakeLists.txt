@@ -1,6 +1,7 @@
 target_sources(paddlet_objects PRIVATE
   arguments.cc
   builtins.cc
+  collective/collective_ops.cc
   control/control_ops.cc
   creation/assign_value_op.cc
   creation/fill_ops.cc
@@ -13,6 +14,7 @@ target_sources(paddlet_objects PRIVATE
   elementwise/cpu/loop_program.cc
   elementwise/cpu/tile_worker.cc
   elementwise/cpu/tiling.cc
+  elementwise/derivatives.cc
   elementwise/elementwise_op.cc
   elementwise/fusion/fuse_pass.cc
   elementwise/fusion/fused_op.cc
@@ -27,6 +29,7 @@ target_sources(paddlet_objects PRIVATE
   elementwise/unary_ops.cc
   index/indices.cc
   set_constant.cc
+  shape/gradients.cc
   shape/join_ops.cc
   shape/pad_ops.cc
   shape/remove_copies.cc
@@ -36,7 +39,18 @@ target_sources(paddlet_objects PRIVATE
   shape/slicing.cc
   shape/split_ops.cc
   shape/tile_op.cc
-  shape/transpose_ops.cc)
+  shape/transpose_ops.cc
+  symbols.cc
+  training/data_parallel.cc
+  training/inference.cc
+  training/mixed_precision.cc)
+
+if(WITH_GPU AND NCCL_INCLUDE_DIR)
+  target_sources(paddlet_objects PRIVATE collective/nccl.cc)
+  target_include_directories(paddlet_objects SYSTEM PRIVATE ${NCCL_INCLUDE_DIR})
+else()
+  target_sources(paddlet_objects PRIVATE collective/no_nccl.cc)
+endif()
 
 if(avx2 IN_LIST PADDLET_ISAS)
   target_sources(paddlet_objects PRIVATE
@@ -49,9 +63,13 @@ paddlet_device_sources(paddlet_objects
   creation/eye_op.cc
   creation/fill.cc
   creation/range_op.cc
+  halves.cc
   index/gather_ops.cc
+  index/index_add_op.cc
   index/mask_ops.cc
-  index/top_k_op.cc)
+  index/sort.cc
+  index/top_k_op.cc
+  random/random_ops.cc)
 
 paddlet_isa_sources(elementwise/cpu/isa_loops.cc)
 

@@ -81,6 +81,19 @@ int IntsArgument::Count(const InferContext& ctx) const {
                    attr.name(), " as many entries");
 }
 
+Dims ShapeOrHint(const InferContext& ctx, const IntsArgument& argument) {
+  const std::optional<Ints> given = argument.Read(ctx);
+  const Ints& shape = given ? *given : ctx.Attr<Ints>(argument.attr);
+  const int64_t least = given ? 0 : kUnknownSize;
+  if (std::ranges::any_of(shape, [least](int64_t n) { return n < least; })) {
+    throw ValueError(argument.attr.name(), " is ", framework::ToString(shape),
+                     "; expected sizes of 0 or more");
+  }
+  if (given) return shape;
+  const int rank = argument.Count(ctx);
+  return rank == std::ssize(shape) ? shape : UnknownDims(rank);
+}
+
 void IntArgument::AddTo(framework::OpDef& op, std::string doc,
                         int64_t by_default) const {
   op.Input(tensor, Arity::kOptional)

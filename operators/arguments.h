@@ -33,6 +33,11 @@ struct IntsArgument {
   int Count(const framework::InferContext& ctx) const;
 };
 
+// A shape that is taken as it is. Until the tensors have been computed, it is
+// the attribute, in which -1 is an unknown size, or else all unknown.
+framework::Dims ShapeOrHint(const framework::InferContext& ctx,
+                            const IntsArgument& argument);
+
 // One integer.
 struct IntArgument {
   framework::Key attr;

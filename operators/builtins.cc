@@ -16,6 +16,7 @@ void RegisterBuiltinOps(OpRegistry& registry) {
   operators::RegisterEye(registry);
   operators::RegisterFillOps(registry);
   operators::RegisterRange(registry);
+  operators::RegisterRandomOps(registry);
   operators::RegisterReshapeOps(registry);
   operators::RegisterTransposeOps(registry);
   operators::RegisterSliceOps(registry);
@@ -27,16 +28,20 @@ void RegisterBuiltinOps(OpRegistry& registry) {
   operators::RegisterGatherOps(registry);
   operators::RegisterMaskOps(registry);
   operators::RegisterTopK(registry);
+  operators::RegisterIndexAdd(registry);
   operators::RegisterReduceOps(registry);
   operators::RegisterMatMulOps(registry);
   operators::RegisterSum(registry);
   operators::RegisterConvOps(registry);
   operators::RegisterPool(registry);
+  operators::RegisterPoolGrad(registry);
   operators::RegisterNormOps(registry);
   operators::RegisterInterpolateOps(registry);
   operators::RegisterSoftmaxOps(registry);
+  operators::RegisterCrossEntropy(registry);
   operators::RegisterRnn(registry);
   operators::RegisterControlOps(registry);
+  operators::RegisterCollectiveOps(registry);
 }
 
 std::span<const Pass> BuiltinPasses() {

@@ -14,6 +14,7 @@ void RegisterAssignValue(framework::OpRegistry& ops);
 void RegisterEye(framework::OpRegistry& ops);
 void RegisterFillOps(framework::OpRegistry& ops);
 void RegisterRange(framework::OpRegistry& ops);
+void RegisterRandomOps(framework::OpRegistry& ops);
 void RegisterReshapeOps(framework::OpRegistry& ops);
 void RegisterTransposeOps(framework::OpRegistry& ops);
 void RegisterSliceOps(framework::OpRegistry& ops);
@@ -25,15 +26,19 @@ void RegisterTile(framework::OpRegistry& ops);
 void RegisterGatherOps(framework::OpRegistry& ops);
 void RegisterMaskOps(framework::OpRegistry& ops);
 void RegisterTopK(framework::OpRegistry& ops);
+void RegisterIndexAdd(framework::OpRegistry& ops);
 void RegisterReduceOps(framework::OpRegistry& ops);
 void RegisterMatMulOps(framework::OpRegistry& ops);
 void RegisterSum(framework::OpRegistry& ops);
 void RegisterConvOps(framework::OpRegistry& ops);
 void RegisterPool(framework::OpRegistry& ops);
+void RegisterPoolGrad(framework::OpRegistry& ops);
 void RegisterNormOps(framework::OpRegistry& ops);
 void RegisterInterpolateOps(framework::OpRegistry& ops);
 void RegisterSoftmaxOps(framework::OpRegistry& ops);
+void RegisterCrossEntropy(framework::OpRegistry& ops);
 void RegisterRnn(framework::OpRegistry& ops);
 void RegisterControlOps(framework::OpRegistry& ops);
+void RegisterCollectiveOps(framework::OpRegistry& ops);
 
 }  // namespace paddle::operators

@@ -7,7 +7,8 @@
 
 namespace paddle::operators {
 
-// Drops `assign`. A value never changes, so a copy of it is no different.
+// Drops `assign`. A value never changes, so a copy of it is no different. Nor
+// is a 16-bit float that has been cast to float32 and back.
 void RemoveCopies(framework::Graph& graph,
                   const platform::DeviceContext& device);
 
@@ -25,7 +26,7 @@ void ChooseWinograd(framework::Graph& graph,
 void PackWeights(framework::Graph& graph,
                  const platform::DeviceContext& device);
 
-// Keeps the channels last in memory from one packed convolution to the next.
+// Keeps the channels last in memory from one convolution to the next.
 void PutChannelsLast(framework::Graph& graph,
                      const platform::DeviceContext& device);
 

@@ -1,11 +1,15 @@
-// Everything needed to build, load and run programs.
+// Everything needed to build, load, run and train programs.
 
 #pragma once
 
+#include "paddle/api/gradients.h"
+#include "paddle/api/layers.h"
 #include "paddle/api/ops.h"
 #include "paddle/api/predictor.h"
 #include "paddle/api/program.h"
+#include "paddle/api/training.h"
 #include "paddle/api/types.h"
+#include "paddle/io/checkpoint.h"
 #include "paddle/io/model.h"
 #include "paddle/io/npy.h"
 #include "paddle/io/program_json.h"

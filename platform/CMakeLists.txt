@@ -9,6 +9,7 @@ target_sources(paddlet_objects PRIVATE
   host_pool.cc
   isa.cc
   memory.cc
+  mpi.cc
   place.cc
   text.cc
   thread_pool.cc

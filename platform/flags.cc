@@ -75,6 +75,12 @@ size_t ConfiguredCudaGraphBytes() {
   return Mebibytes("paddlet_cuda_graph_mb", "PADDLET_CUDA_GRAPH_MB", 256);
 }
 
+int ConfiguredCollectiveTimeout() {
+  return IntegerSetting("paddlet_collective_timeout_s",
+                        "PADDLET_COLLECTIVE_TIMEOUT_S", 1, 1 << 24)
+      .value_or(600);
+}
+
 std::string ConfiguredKernelCache() {
   if (const std::optional<Setting> setting =
           FindSetting("paddlet_kernel_cache", "PADDLET_KERNEL_CACHE")) {

@@ -28,6 +28,9 @@ size_t ConfiguredCudaPoolBytes();
 // --paddlet_cuda_graph_mb, PADDLET_CUDA_GRAPH_MB
 size_t ConfiguredCudaGraphBytes();
 
+// --paddlet_collective_timeout_s, PADDLET_COLLECTIVE_TIMEOUT_S
+int ConfiguredCollectiveTimeout();
+
 // --paddlet_kernel_cache, PADDLET_KERNEL_CACHE. A folder, or "" for none.
 std::string ConfiguredKernelCache();
 

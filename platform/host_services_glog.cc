@@ -16,6 +16,8 @@ DEFINE_string(paddlet_cuda_pool_mb, "",
 DEFINE_string(paddlet_cuda_graph_mb, "",
               "MiB that a program's CUDA graphs may hold; 0 for no graphs. "
               "Default: 256.");
+DEFINE_string(paddlet_collective_timeout_s, "",
+              "Seconds that a rank waits for the others. Default: 600.");
 DEFINE_string(paddlet_kernel_cache, "",
               "The folder for compiled CUDA kernels, or \"none\".");
 

@@ -183,6 +183,8 @@ void RegisterControlOps(framework::OpRegistry& ops) {
               .InferType(InferLoopTypes)
               .InferShape(InferBlockShapes)
               .Access(MemoryAccess::kDynamic)
+              .NoGrad()
+              .Precision(framework::PrecisionClass::kFloat32)
               .Kernels<WhileKernel>());
   ops.Add(
       OpDef("conditional_block", "Runs a block if Cond is true.")
@@ -194,6 +196,8 @@ void RegisterControlOps(framework::OpRegistry& ops) {
           .InferType([](InferContext& ctx) { InferBlockTypes(ctx, "Cond"); })
           .InferShape(InferBlockShapes)
           .Access(MemoryAccess::kDynamic)
+          .NoGrad()
+          .Precision(framework::PrecisionClass::kFloat32)
           .Kernels<ConditionalBlockKernel>());
   ops.Add(OpDef("select_input", "X[Mask]. The others need have no value.")
               .Input("X", Arity::kList)
@@ -206,6 +210,8 @@ void RegisterControlOps(framework::OpRegistry& ops) {
               })
               .InferShape(InferSelectedShape)
               .Access(MemoryAccess::kDynamic)
+              .NoGrad()
+              .Precision(framework::PrecisionClass::kFloat32)
               .Kernels<SelectInputKernel>());
 }
 

@@ -82,6 +82,7 @@ void RegisterAssignValue(framework::OpRegistry& ops) {
               .InferType(InferType)
               .InferShape(InferShape)
               .Access(framework::MemoryAccess::kView)
+              .ZeroGrad()
               .Kernels<AssignValueKernel>());
 }
 

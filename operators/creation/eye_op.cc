@@ -68,6 +68,7 @@ void RegisterEye(framework::OpRegistry& ops) {
               .Attr<DataType>("dtype", "The result's type.", DataType::kFloat32)
               .InferType(InferType)
               .InferShape(InferShape)
+              .ZeroGrad()
               .Kernels<EyeKernel>(framework::AllTypes()));
 }
 

@@ -7,6 +7,7 @@
 #include "operators/arguments.h"
 #include "operators/creation/fill.h"
 #include "operators/families.h"
+#include "operators/symbols.h"
 #include "platform/errors.h"
 
 namespace paddle::operators {
@@ -75,6 +76,13 @@ void InferBatchShape(InferContext& ctx) {
   ctx.Output("Out").dims = Splice(AsShape(shape, to), to, to + 1, {like[from]});
 }
 
+void Differentiate(framework::GradContext& ctx) {
+  ctx.Give("ValueTensor", [&] {
+    return sym::ReshapeLike(ctx.Upstream().Then("reduce_sum"),
+                            ctx.Value("ValueTensor"));
+  });
+}
+
 OpDef FillOp(std::string type, std::string doc) {
   return OpDef(std::move(type), std::move(doc))
       .Output("Out")
@@ -91,6 +99,8 @@ void RegisterFillOps(framework::OpRegistry& ops) {
               .Attr<DataType>("dtype", "The result's type.", DataType::kFloat32)
               .InferType(InferType)
               .InferShape(InferGivenShape)
+              .Grad(Differentiate)
+              .Precision(framework::PrecisionClass::kFloat32)
               .Kernels<FillConstantKernel>());
   ops.Add(FillOp("fill_any_like", "One value, in the shape of X.")
               .Input("X")
@@ -104,6 +114,7 @@ void RegisterFillOps(framework::OpRegistry& ops) {
                 ctx.Output("Out").dims = ctx.Input("X").dims;
               })
               .Access(MemoryAccess::kShapesOnly)
+              .ZeroGrad()
               .Kernels<FillKernel>());
   ops.Add(FillOp("fill_constant_batch_size_like",
                  "One value, in a shape with one of Input's sizes.")
@@ -115,6 +126,7 @@ void RegisterFillOps(framework::OpRegistry& ops) {
               .InferType(InferType)
               .InferShape(InferBatchShape)
               .Access(MemoryAccess::kShapesOnly)
+              .ZeroGrad()
               .Kernels<FillKernel>());
 }
 

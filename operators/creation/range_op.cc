@@ -9,6 +9,7 @@
 #include "operators/arguments.h"
 #include "operators/elementwise/promotion.h"
 #include "operators/families.h"
+#include "operators/symbols.h"
 #include "platform/errors.h"
 #include "platform/for_range.h"
 
@@ -165,6 +166,16 @@ void InferShape(InferContext& ctx) {
   out.dims = {count};
 }
 
+void Differentiate(framework::GradContext& ctx) {
+  const framework::Symbol g = ctx.Upstream();
+  const auto total = [&](framework::Symbol terms, framework::Key slot) {
+    return sym::ReshapeLike(terms.Then("reduce_sum"), ctx.Value(slot));
+  };
+  ctx.Give("Start", [&] { return total(g, "Start"); });
+  ctx.Give("Step",
+           [&] { return total(g * sym::Range(sym::Size(g, {0})), "Step"); });
+}
+
 }  // namespace
 
 void RegisterRange(framework::OpRegistry& ops) {
@@ -183,6 +194,8 @@ void RegisterRange(framework::OpRegistry& ops) {
               "The result's type; by default, what the three promote to.")
           .InferType(InferType)
           .InferShape(InferShape)
+          .Grad(Differentiate)
+          .Precision(framework::PrecisionClass::kFloat32)
           .Kernels<RangeKernel>(framework::NumberTypes()));
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <utility>
 
+#include "operators/elementwise/derivatives.h"
 #include "operators/elementwise/elementwise_op.h"
 #include "operators/elementwise/promotion.h"
 #include "operators/families.h"
@@ -125,12 +126,14 @@ Term Dropout(const Lowering& to, Term x) {
   const double share = Number(to, "dropout_prob");
   if (!(share >= 0 && share <= 1))
     throw ValueError("dropout_prob is ", share, "; expected from 0 to 1");
-  if (!to.op().Attr<bool>("is_test"))
-    throw ValueError("is_test is false; only inference is supported");
-  return to.op().Attr<std::string>("dropout_implementation") ==
-                 "upscale_in_train"
-             ? x
-             : x * (1 - share);
+  const bool upscales =
+      to.op().Attr<std::string>("dropout_implementation") == "upscale_in_train";
+  if (to.op().Attr<bool>("is_test")) return upscales ? x : x * (1 - share);
+  if (!to.op().HasInput("Keep"))
+    throw ValueError("is_test is false, so the input slot Keep is needed");
+  const Term keeps(to.chain(), to.Truth(to.Input("Keep")));
+  return keeps.Apply(kWhere, upscales && share < 1 ? x / (1 - share) : x,
+                     x.Like(0));
 }
 
 }  // namespace
@@ -138,7 +141,8 @@ Term Dropout(const Lowering& to, Term x) {
 void RegisterActivationOps(framework::OpRegistry& ops) {
   ops.Add(Activation("leaky_relu", "X, times alpha where it is negative.",
                      LeakyRelu)
-              .Attr<double>("alpha", "The slope below 0.", 0.02));
+              .Attr<double>("alpha", "The slope below 0.", 0.02)
+              .Grad(derivative::LeakyRelu));
   ops.Add(Activation("prelu", "X, times Alpha where it is negative.", PRelu,
                      AlignAlpha)
               .Input("Alpha")
@@ -146,30 +150,38 @@ void RegisterActivationOps(framework::OpRegistry& ops) {
                           {"all", "channel", "element"})
               .ChoiceAttr("data_format",
                           "Whether channels are axis 1, or last.",
-                          {"NCHW", "NHWC"}));
+                          {"NCHW", "NHWC"})
+              .Grad(derivative::PRelu));
   ops.Add(
       Activation("hard_sigmoid", "clip(slope * X + offset, 0, 1).", HardSigmoid)
           .Attr<double>("slope", "The slope.", 0.2)
-          .Attr<double>("offset", "The value at 0.", 0.5));
+          .Attr<double>("offset", "The value at 0.", 0.5)
+          .Grad(derivative::HardSigmoid));
   ops.Add(Activation("hard_swish",
                      "X * clip(X + offset, 0, threshold) / scale.", HardSwish)
               .Attr<double>("offset", "What is added first.", 3)
               .Attr<double>("threshold", "The upper bound.", 6)
-              .Attr<double>("scale", "The divisor.", 6));
+              .Attr<double>("scale", "The divisor.", 6)
+              .Grad(derivative::HardSwish));
   ops.Add(Activation("swish", "X * sigmoid(beta * X).", Swish)
-              .Attr<double>("beta", "The steepness.", 1));
-  ops.Add(Activation("silu", "X * sigmoid(X).", Silu));
+              .Attr<double>("beta", "The steepness.", 1)
+              .Grad(derivative::Swish));
+  ops.Add(Activation("silu", "X * sigmoid(X).", Silu).Grad(derivative::Swish));
   ops.Add(Activation("gelu", "X / 2 * (1 + erf(X / sqrt(2))).", Gelu)
               .Attr<bool>("approximate", "Whether to use the form with tanh.",
-                          false));
+                          false)
+              .Grad(derivative::Gelu));
   ops.Add(
-      Activation("dropout", "As in inference: X, or X * (1 - dropout_prob).",
+      Activation("dropout", "X where Keep is true, and 0 elsewhere, scaled.",
                  Dropout)
+          .Input("Keep", framework::Arity::kOptional)
           .Attr<double>("dropout_prob", "The share that training drops.", 0.5)
           .ChoiceAttr("dropout_implementation",
                       "Which of the two makes up for it.",
                       {"downgrade_in_infer", "upscale_in_train"})
-          .Attr<bool>("is_test", "Must be true.", false));
+          .Attr<bool>("is_test",
+                      "Whether to keep everything, as inference does.", false)
+          .Grad(derivative::Dropout));
 }
 
 }  // namespace paddle::operators

@@ -5,6 +5,7 @@
 #include <string>
 #include <utility>
 
+#include "operators/elementwise/derivatives.h"
 #include "operators/elementwise/elementwise_op.h"
 #include "operators/families.h"
 #include "platform/errors.h"
@@ -70,6 +71,11 @@ OpDef BinaryOp(std::string type, std::string doc, BinaryRule rule) {
           "axis",
           "Where the operand of lower rank starts; -1 aligns the last axes.",
           -1);
+}
+
+// Its results are bools or integers.
+OpDef DiscreteOp(std::string type, std::string doc, BinaryRule rule) {
+  return BinaryOp(std::move(type), std::move(doc), std::move(rule)).ZeroGrad();
 }
 
 OpDef ArithmeticOp(std::string type, std::string doc, BinaryRule rule) {
@@ -204,45 +210,59 @@ BinaryRule Bitwise(Primitive primitive) {
 
 void RegisterBinaryOps(framework::OpRegistry& ops) {
   using enum Primitive;
-  ops.Add(ArithmeticOp("elementwise_add", "X + Y.", Plain(kAdd)));
-  ops.Add(ArithmeticOp("elementwise_sub", "X - Y.", Subtract));
-  ops.Add(ArithmeticOp("elementwise_mul", "X * Y.", Plain(kMul)));
-  ops.Add(ArithmeticOp("elementwise_pow", "X to the power Y.", Power));
+  ops.Add(ArithmeticOp("elementwise_add", "X + Y.", Plain(kAdd))
+              .Grad(derivative::Add));
+  ops.Add(ArithmeticOp("elementwise_sub", "X - Y.", Subtract)
+              .Grad(derivative::Subtract));
+  ops.Add(ArithmeticOp("elementwise_mul", "X * Y.", Plain(kMul))
+              .Grad(derivative::Multiply));
+  ops.Add(ArithmeticOp("elementwise_pow", "X to the power Y.", Power)
+              .Grad(derivative::Power)
+              .Precision(framework::PrecisionClass::kFloat32));
   ops.Add(ArithmeticOp("elementwise_max",
                        "The greater of X and Y, or NaN if either is.",
-                       Plain(kMax)));
+                       Plain(kMax))
+              .Grad(derivative::Maximum));
   ops.Add(ArithmeticOp("elementwise_min",
                        "The lesser of X and Y, or NaN if either is.",
-                       Plain(kMin)));
+                       Plain(kMin))
+              .Grad(derivative::Minimum));
   ops.Add(ArithmeticOp("elementwise_fmax",
-                       "The greater of X and Y, skipping NaN.", Plain(kFmax)));
+                       "The greater of X and Y, skipping NaN.", Plain(kFmax))
+              .Grad(derivative::Fmax));
   ops.Add(ArithmeticOp("elementwise_fmin",
-                       "The lesser of X and Y, skipping NaN.", Plain(kFmin)));
+                       "The lesser of X and Y, skipping NaN.", Plain(kFmin))
+              .Grad(derivative::Fmin));
 
   ops.Add(DivisionOp("elementwise_div", "X / Y; integers truncate.", kDiv,
-                     {"error", "zero"}));
-  ops.Add(
-      DivisionOp("elementwise_floordiv", "X / Y, rounded down.", kFloorDiv));
+                     {"error", "zero"})
+              .Grad(derivative::Divide));
+  ops.Add(DivisionOp("elementwise_floordiv", "X / Y, rounded down.", kFloorDiv)
+              .ZeroGrad());
   ops.Add(DivisionOp("elementwise_mod",
-                     "The remainder of X / Y, with Y's sign.", kMod));
+                     "The remainder of X / Y, with Y's sign.", kMod)
+              .Grad(derivative::Remainder));
   ops.Add(DivisionOp("elementwise_fmod",
-                     "The remainder of X / Y, with X's sign.", kFmod));
+                     "The remainder of X / Y, with X's sign.", kFmod)
+              .Grad(derivative::Fmod));
 
-  ops.Add(BinaryOp("equal", "X == Y.", Comparison(kEqual)));
-  ops.Add(BinaryOp("not_equal", "X != Y.", Comparison(kNotEqual)));
-  ops.Add(BinaryOp("less_than", "X < Y.", Comparison(kLess)));
-  ops.Add(BinaryOp("less_equal", "X <= Y.", Comparison(kLessEqual)));
-  ops.Add(BinaryOp("greater_than", "X > Y.", SwappedComparison(kLess)));
-  ops.Add(BinaryOp("greater_equal", "X >= Y.", SwappedComparison(kLessEqual)));
+  ops.Add(DiscreteOp("equal", "X == Y.", Comparison(kEqual)));
+  ops.Add(DiscreteOp("not_equal", "X != Y.", Comparison(kNotEqual)));
+  ops.Add(DiscreteOp("less_than", "X < Y.", Comparison(kLess)));
+  ops.Add(DiscreteOp("less_equal", "X <= Y.", Comparison(kLessEqual)));
+  ops.Add(DiscreteOp("greater_than", "X > Y.", SwappedComparison(kLess)));
+  ops.Add(
+      DiscreteOp("greater_equal", "X >= Y.", SwappedComparison(kLessEqual)));
 
-  ops.Add(BinaryOp("logical_and", "Whether X and Y are both non-zero.",
-                   Logical(kAnd)));
-  ops.Add(BinaryOp("logical_or", "Whether X or Y is non-zero.", Logical(kOr)));
-  ops.Add(BinaryOp("logical_xor", "Whether just one of X and Y is non-zero.",
-                   Logical(kXor)));
-  ops.Add(BinaryOp("bitwise_and", "X & Y.", Bitwise(kAnd)));
-  ops.Add(BinaryOp("bitwise_or", "X | Y.", Bitwise(kOr)));
-  ops.Add(BinaryOp("bitwise_xor", "X ^ Y.", Bitwise(kXor)));
+  ops.Add(DiscreteOp("logical_and", "Whether X and Y are both non-zero.",
+                     Logical(kAnd)));
+  ops.Add(
+      DiscreteOp("logical_or", "Whether X or Y is non-zero.", Logical(kOr)));
+  ops.Add(DiscreteOp("logical_xor", "Whether just one of X and Y is non-zero.",
+                     Logical(kXor)));
+  ops.Add(DiscreteOp("bitwise_and", "X & Y.", Bitwise(kAnd)));
+  ops.Add(DiscreteOp("bitwise_or", "X | Y.", Bitwise(kOr)));
+  ops.Add(DiscreteOp("bitwise_xor", "X ^ Y.", Bitwise(kXor)));
 }
 
 }  // namespace paddle::operators

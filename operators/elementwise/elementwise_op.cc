@@ -18,14 +18,6 @@ const ElementwiseRule& RuleOf(const InferContext& ctx) {
   return *ctx.def().trait<ElementwiseRule>();
 }
 
-Dims Shifted(const Dims& dims, int shift) {
-  Dims shifted;
-  for (int axis = 0; axis < dims.rank() + shift; ++axis) {
-    shifted.push_back(axis < dims.rank() ? dims[axis] : 1);
-  }
-  return shifted;
-}
-
 void InferType(InferContext& ctx) {
   ctx.Output("Out").dtype = ChainOf(ctx).outputs()[0].dtype;
 }
@@ -62,6 +54,14 @@ class ElementwiseKernel : public framework::OpKernel<DeviceContext> {
 };
 
 }  // namespace
+
+Dims Shifted(const Dims& dims, int shift) {
+  Dims shifted;
+  for (int axis = 0; axis < dims.rank() + shift; ++axis) {
+    shifted.push_back(axis < dims.rank() ? dims[axis] : 1);
+  }
+  return shifted;
+}
 
 AxisShifts ShiftsOf(const InferContext& op) {
   const auto align = RuleOf(op).align;

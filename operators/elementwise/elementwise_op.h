@@ -16,6 +16,8 @@ inline constexpr int kMaxOpInputs = 4;
 // or dropped from its end if the count is negative.
 using AxisShifts = std::array<int, kMaxOpInputs>;
 
+framework::Dims Shifted(const framework::Dims& dims, int shift);
+
 // The trait of an elementwise op.
 struct ElementwiseRule {
   std::function<Value(const Lowering&)> lower;

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "operators/arguments.h"
+#include "operators/elementwise/derivatives.h"
 #include "operators/elementwise/elementwise_op.h"
 #include "operators/families.h"
 
@@ -70,16 +71,16 @@ void RegisterTernaryOps(framework::OpRegistry& ops) {
           .Input("ScaleTensor", Arity::kOptional)
           .Attr<Scalar>("scale", "The factor, unless ScaleTensor is given.", 1)
           .OptionalAttr<Scalar>("bias", "A number to add.")
-          .Attr<bool>("bias_after_scale", "If false, (X + bias) * scale.",
-                      true));
+          .Attr<bool>("bias_after_scale", "If false, (X + bias) * scale.", true)
+          .Grad(derivative::Scale));
   ops.Add(
       ElementwiseOp("clip", "min(max(X, min), max).", {Clip})
           .Input("X")
           .Input("Min", Arity::kOptional)
           .Input("Max", Arity::kOptional)
           .OptionalAttr<Scalar>("min", "The lower bound, unless Min is given.")
-          .OptionalAttr<Scalar>("max",
-                                "The upper bound, unless Max is given."));
+          .OptionalAttr<Scalar>("max", "The upper bound, unless Max is given.")
+          .Grad(derivative::Clip));
   ops.Add(ElementwiseOp("where",
                         "X where Condition is non-zero, and Y elsewhere.",
                         {Where})
@@ -87,7 +88,8 @@ void RegisterTernaryOps(framework::OpRegistry& ops) {
               .Input("X", Arity::kOptional)
               .Input("Y", Arity::kOptional)
               .OptionalAttr<Scalar>("scalar_x", "A number in place of X.")
-              .OptionalAttr<Scalar>("scalar_y", "A number in place of Y."));
+              .OptionalAttr<Scalar>("scalar_y", "A number in place of Y.")
+              .Grad(derivative::Where));
 }
 
 }  // namespace paddle::operators

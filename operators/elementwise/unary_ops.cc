@@ -1,8 +1,10 @@
 // The ops on one operand.
 
+#include <numbers>
 #include <string>
 #include <utility>
 
+#include "operators/elementwise/derivatives.h"
 #include "operators/elementwise/elementwise_op.h"
 #include "operators/elementwise/promotion.h"
 #include "operators/families.h"
@@ -13,6 +15,7 @@ namespace {
 
 using framework::DataType;
 using framework::OpDef;
+using framework::Symbol;
 
 using UnaryRule = std::function<Value(const Lowering&, Value)>;
 
@@ -91,42 +94,81 @@ Value Cast(const Lowering& to, Value x) {
 
 void RegisterUnaryOps(framework::OpRegistry& ops) {
   using enum Primitive;
+  using derivative::Unary;
+  constexpr auto kFloat32 = framework::PrecisionClass::kFloat32;
   ops.Add(
       UnaryOp("cast",
               "X in another type. Floats truncate and saturate to integers.",
               Cast)
           .Attr<DataType>("out_dtype", "The result's type.")
           .OptionalAttr<DataType>("in_dtype",
-                                  "If given, X's type must be this."));
+                                  "If given, X's type must be this.")
+          .Grad([](framework::GradContext& ctx) {
+            ctx.Give("X", [&] { return ctx.Upstream(); });
+          })
+          .Precision(kFloat32));
 
-  ops.Add(UnaryOp("abs", "|X|.", OfAnyType(kAbs)));
-  ops.Add(UnaryOp("negative", "-X.", OfNumbers(kNeg)));
+  ops.Add(UnaryOp("abs", "|X|.", OfAnyType(kAbs))
+              .Grad(Unary([](Symbol g, Symbol x, Symbol) {
+                return g * x.Then("sign");
+              })));
+  ops.Add(UnaryOp("negative", "-X.", OfNumbers(kNeg))
+              .Grad(Unary([](Symbol g, Symbol, Symbol) { return -g; })));
   ops.Add(UnaryOp("sign", "-1, 0 or 1, by X's sign; NaN stays NaN.",
-                  OfNumbers(kSign)));
-  ops.Add(UnaryOp("square", "X * X.", Square));
-  ops.Add(UnaryOp("relu", "max(X, 0).", OfAnyType(kRelu)));
-  ops.Add(UnaryOp("relu6", "min(max(X, 0), 6).", OfAnyType(kRelu6)));
-
-  ops.Add(UnaryOp("floor", "X rounded down.", Rounding(kFloor)));
-  ops.Add(UnaryOp("ceil", "X rounded up.", Rounding(kCeil)));
-  ops.Add(UnaryOp("trunc", "X rounded towards zero.", Rounding(kTrunc)));
+                  OfNumbers(kSign))
+              .ZeroGrad());
   ops.Add(
-      UnaryOp("round", "X rounded to nearest, ties to even.", Rounding(kRint)));
+      UnaryOp("square", "X * X.", Square)
+          .Precision(kFloat32)
+          .Grad(Unary([](Symbol g, Symbol x, Symbol) { return g * x * 2; })));
+  ops.Add(UnaryOp("relu", "max(X, 0).", OfAnyType(kRelu))
+              .Grad(Unary(derivative::Relu)));
+  ops.Add(UnaryOp("relu6", "min(max(X, 0), 6).", OfAnyType(kRelu6))
+              .Grad(Unary(derivative::Relu6)));
 
-  ops.Add(UnaryOp("reciprocal", "1 / X.", Reciprocal));
-  ops.Add(UnaryOp("sqrt", "The square root of X.", OfFloats(kSqrt)));
-  ops.Add(UnaryOp("exp", "e to the power X.", OfFloats(kExp)));
-  ops.Add(UnaryOp("log", "The natural logarithm of X.", OfFloats(kLog)));
-  ops.Add(UnaryOp("tanh", "The hyperbolic tangent of X.", OfFloats(kTanh)));
-  ops.Add(UnaryOp("erf", "The error function of X.", OfFloats(kErf)));
-  ops.Add(UnaryOp("sigmoid", "1 / (1 + exp(-X)).", OfFloats(kSigmoid)));
+  ops.Add(UnaryOp("floor", "X rounded down.", Rounding(kFloor)).ZeroGrad());
+  ops.Add(UnaryOp("ceil", "X rounded up.", Rounding(kCeil)).ZeroGrad());
+  ops.Add(
+      UnaryOp("trunc", "X rounded towards zero.", Rounding(kTrunc)).ZeroGrad());
+  ops.Add(
+      UnaryOp("round", "X rounded to nearest, ties to even.", Rounding(kRint))
+          .ZeroGrad());
 
-  ops.Add(UnaryOp("isnan", "Whether X is NaN.", Test(kIsNan, false)));
-  ops.Add(UnaryOp("isinf", "Whether X is infinite.", Test(kIsInf, false)));
+  ops.Add(
+      UnaryOp("reciprocal", "1 / X.", Reciprocal)
+          .Precision(kFloat32)
+          .Grad(Unary([](Symbol g, Symbol, Symbol y) { return -g * y * y; })));
+  ops.Add(
+      UnaryOp("sqrt", "The square root of X.", OfFloats(kSqrt))
+          .Grad(Unary([](Symbol g, Symbol, Symbol y) { return g / (y * 2); })));
+  ops.Add(UnaryOp("exp", "e to the power X.", OfFloats(kExp))
+              .Precision(kFloat32)
+              .Grad(Unary([](Symbol g, Symbol, Symbol y) { return g * y; })));
+  ops.Add(UnaryOp("log", "The natural logarithm of X.", OfFloats(kLog))
+              .Precision(kFloat32)
+              .Grad(Unary([](Symbol g, Symbol x, Symbol) { return g / x; })));
+  ops.Add(UnaryOp("tanh", "The hyperbolic tangent of X.", OfFloats(kTanh))
+              .Grad(Unary(
+                  [](Symbol g, Symbol, Symbol y) { return g * (1 - y * y); })));
+  ops.Add(UnaryOp("erf", "The error function of X.", OfFloats(kErf))
+              .Grad(Unary([](Symbol g, Symbol x, Symbol) {
+                return g * (-x * x).Then("exp") *
+                       (2 * std::numbers::inv_sqrtpi);
+              })));
+  ops.Add(UnaryOp("sigmoid", "1 / (1 + exp(-X)).", OfFloats(kSigmoid))
+              .Grad(Unary(
+                  [](Symbol g, Symbol, Symbol y) { return g * y * (1 - y); })));
+
+  ops.Add(
+      UnaryOp("isnan", "Whether X is NaN.", Test(kIsNan, false)).ZeroGrad());
+  ops.Add(UnaryOp("isinf", "Whether X is infinite.", Test(kIsInf, false))
+              .ZeroGrad());
   ops.Add(UnaryOp("isfinite", "Whether X is neither infinite nor NaN.",
-                  Test(kIsFinite, true)));
-  ops.Add(UnaryOp("logical_not", "Whether X is zero.", LogicalNot));
-  ops.Add(UnaryOp("bitwise_not", "~X; on bools, not X.", BitwiseNot));
+                  Test(kIsFinite, true))
+              .ZeroGrad());
+  ops.Add(UnaryOp("logical_not", "Whether X is zero.", LogicalNot).ZeroGrad());
+  ops.Add(
+      UnaryOp("bitwise_not", "~X; on bools, not X.", BitwiseNot).ZeroGrad());
 }
 
 }  // namespace paddle::operators

@@ -8,6 +8,7 @@
 #include "operators/families.h"
 #include "operators/index/indices.h"
 #include "operators/on_device.h"
+#include "operators/shape/gradients.h"
 #include "platform/for_rows.h"
 
 namespace paddle::operators {
@@ -179,6 +180,7 @@ void RegisterGatherOps(framework::OpRegistry& ops) {
   kAxis.AddTo(gather, "The axis to index. An Index of rank 0 drops it.", 0);
   ops.Add(gather.InferType(InferIndexedType)
               .InferShape(InferGatheredShape)
+              .Grad(gradient::OfGather)
               .Kernels<GatherKernel>(framework::AnyType()));
   ops.Add(OpDef("gather_nd", "X at the coordinates along Index's last axis.")
               .Input("X")
@@ -186,6 +188,7 @@ void RegisterGatherOps(framework::OpRegistry& ops) {
               .Output("Out")
               .InferType(InferIndexedType)
               .InferShape(InferShapeAtCoordinates)
+              .Grad(gradient::OfCopies)
               .Kernels<GatherNdKernel>(framework::AnyType()));
   ops.Add(OpDef("lookup_table_v2", "An embedding: W's row for each of Ids.")
               .Input("W")
@@ -198,6 +201,8 @@ void RegisterGatherOps(framework::OpRegistry& ops) {
                 KeepType(ctx);
               })
               .InferShape(InferEmbeddedShape)
+              .Grad(gradient::OfLookup)
+              .Precision(framework::PrecisionClass::kFloat32)
               .Kernels<LookupTableKernel>(framework::AnyType()));
 }
 

@@ -5,6 +5,7 @@
 #include "operators/families.h"
 #include "operators/index/indices.h"
 #include "operators/on_device.h"
+#include "operators/shape/gradients.h"
 #include "platform/for_rows.h"
 
 namespace paddle::operators {
@@ -117,6 +118,7 @@ void RegisterMaskOps(framework::OpRegistry& ops) {
             ctx.Output("Out").dtype = ctx.Attr<DataType>("dtype");
           })
           .InferShape(InferOneHotShape)
+          .ZeroGrad()
           .Kernels<OneHotKernel>(framework::AllTypes()));
   ops.Add(OpDef("tril_triu", "A triangle of each matrix, and zeros elsewhere.")
               .Input("X")
@@ -127,6 +129,7 @@ void RegisterMaskOps(framework::OpRegistry& ops) {
               .Attr<bool>("lower", "Whether it is the lower triangle.")
               .InferType(KeepType)
               .InferShape(InferTriangleShape)
+              .Grad(gradient::OfSymmetric)
               .Kernels<TriangleKernel>(framework::AnyType()));
 }
 

@@ -2,20 +2,14 @@
 // for every type.
 
 #include <algorithm>
-#include <numeric>
 
 #include "framework/op_kernel.h"
 #include "operators/arguments.h"
 #include "operators/families.h"
+#include "operators/index/sort.h"
 #include "operators/on_device.h"
+#include "operators/shape/gradients.h"
 #include "platform/for_range.h"
-
-#ifdef __CUDACC__
-#include <thrust/iterator/counting_iterator.h>
-#include <thrust/iterator/transform_iterator.h>
-
-#include <cub/device/device_segmented_radix_sort.cuh>
-#endif
 
 namespace paddle::operators {
 namespace {
@@ -90,56 +84,6 @@ struct PickFunctor {
   int64_t k;
 };
 
-// Puts the first `k` of each row of `order` in the order of their keys.
-void Sort(const platform::CPUDeviceContext& device, const Rows& rows, int64_t k,
-          const Tensor& keys, Tensor& order) {
-  constexpr double kElementNs = 5;
-  const ForRange<platform::CPUDeviceContext> for_range(
-      device, rows.count, kElementNs * static_cast<double>(rows.length));
-  for_range([&](int64_t row) {
-    const uint64_t* key = keys.data<uint64_t>() + row * rows.length;
-    int64_t* first = order.data<int64_t>() + row * rows.length;
-    std::partial_sort(first, first + k, first + rows.length,
-                      [key](int64_t a, int64_t b) {
-                        return std::pair(key[a], a) < std::pair(key[b], b);
-                      });
-  });
-}
-
-#ifdef __CUDACC__
-
-struct RowStart {
-  HOSTDEVICE int operator()(int row) const { return row * length; }
-  int length;
-};
-
-void Sort(const platform::CUDADeviceContext& device, const Rows& rows,
-          int64_t /*k*/, Tensor& keys, Tensor& order) {
-  if (keys.numel() > INT32_MAX)
-    throw ValueError("a GPU sorts at most ", INT32_MAX, " elements at once");
-  Tensor sorted_keys(keys.dtype(), keys.dims(), keys.place());
-  Tensor sorted(order.dtype(), order.dims(), order.place());
-  const auto starts =
-      thrust::make_transform_iterator(thrust::make_counting_iterator(0),
-                                      RowStart{static_cast<int>(rows.length)});
-  size_t bytes = 0;
-  const auto sort = [&](void* scratch) {
-    const cudaError_t status = cub::DeviceSegmentedRadixSort::SortPairs(
-        scratch, bytes, keys.data<uint64_t>(), sorted_keys.data<uint64_t>(),
-        order.data<int64_t>(), sorted.data<int64_t>(),
-        static_cast<int>(keys.numel()), static_cast<int>(rows.count), starts,
-        starts + 1, 0, 64, device.stream());
-    if (status != cudaSuccess)
-      throw DeviceError("cannot sort: ", cudaGetErrorString(status));
-  };
-  device.MakeCurrent();
-  sort(nullptr);
-  sort(platform::Allocate(device.GetPlace(), bytes)->data());
-  order = sorted;
-}
-
-#endif  // __CUDACC__
-
 int AxisOf(const framework::OpContext& ctx, int rank) {
   return AxisIn(std::max(rank, 1), ctx.Attr<int64_t>("axis"));
 }
@@ -159,14 +103,14 @@ class TopKKernel : public framework::OpKernel<DeviceContext, T> {
     const int64_t k = out.numel() / rows.count;
 
     constexpr double kIndexNs = 4;
-    Tensor keys(DataType::kUInt64, {x.numel()}, x.place());
-    Tensor order(DataType::kInt64, {x.numel()}, x.place());
+    Tensor keys(DataType::kUInt64, {rows.count, rows.length}, x.place());
+    Tensor order(DataType::kInt64, keys.dims(), x.place());
     VisitDataType(x.dtype(), [&]<typename Element>() {
       ForRange<DeviceContext>(device, x.numel(), kIndexNs)(KeyFunctor<Element>{
           x.data<Element>(), keys.data<uint64_t>(), order.data<int64_t>(), rows,
           ctx.Attr<bool>("largest")});
     });
-    Sort(device, rows, k, keys, order);
+    SortByKeys(keys, k, order);
     VisitBitsType(x.dtype(), [&]<typename Bits>() {
       ForRange<DeviceContext>(device, out.numel(), kIndexNs)(PickFunctor<Bits>{
           reinterpret_cast<const Bits*>(x.raw_data()), order.data<int64_t>(),
@@ -207,6 +151,7 @@ void RegisterTopK(framework::OpRegistry& ops) {
                 ctx.Output("Indices").dtype = DataType::kInt64;
               })
               .InferShape(InferShape)
+              .Grad(gradient::OfTopK)
               .Kernels<TopKKernel>(framework::AnyType()));
 }
 

@@ -1,4 +1,4 @@
-target_sources(paddlet_objects PRIVATE eigen_gemm.cc matmul.cc matmul_ops.cc)
+target_sources(paddlet_objects PRIVATE eigen_gemm.cc gradients.cc matmul.cc matmul_ops.cc)
 paddlet_device_sources(paddlet_objects gemm.cc sum_op.cc)
 if(WITH_GPU)
   target_sources(paddlet_objects PRIVATE cublas_gemm.cc)

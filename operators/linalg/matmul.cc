@@ -6,6 +6,8 @@
 
 #include "operators/arguments.h"
 #include "operators/creation/fill.h"
+#include "operators/elementwise/promotion.h"
+#include "operators/halves.h"
 #include "operators/linalg/gemm.h"
 
 namespace paddle::operators {
@@ -78,23 +80,15 @@ void MultiplyBatch(const Tensor& a, const Tensor& b, const Tensor& out,
   Multiply(out.place(), gemm);
 }
 
-template <typename To, typename From>
-Tensor Converted(const Tensor& tensor) {
-  const Tensor dense = tensor.Contiguous();
-  Tensor result(framework::kDataTypeOf<To>, tensor.dims());
-  std::transform(dense.data<From>(), dense.data<From>() + dense.numel(),
-                 result.data<To>(), platform::Convert<To, From>);
-  return result;
-}
-
-template <typename Half>
 void MatMulInFloat32(const Tensor& a, const Tensor& b, Tensor& out,
                      const MatMulOptions& options) {
   const Tensor sums = options.accumulates
-                          ? Converted<float, Half>(out)
+                          ? Widened(out)
                           : Tensor(DataType::kFloat32, out.dims());
-  MatMul(Converted<float, Half>(a), Converted<float, Half>(b), sums, options);
-  out.CopyFrom(Converted<Half, float>(sums));
+  MatMul(Widened(a), Widened(b), sums, options);
+  Tensor rounded = out.is_contiguous() ? out : Tensor(out.dtype(), out.dims());
+  Narrow(sums, rounded);
+  if (!out.is_contiguous()) out.CopyFrom(rounded);
 }
 
 }  // namespace
@@ -108,10 +102,8 @@ void MatMul(const Tensor& a, const Tensor& b, Tensor out,
     Fill(zero, 0);
     return out.CopyFrom(zero);
   }
-  if (out.place().is_cpu() && out.dtype() == DataType::kFloat16)
-    return MatMulInFloat32<float16>(a, b, out, options);
-  if (out.place().is_cpu() && out.dtype() == DataType::kBFloat16)
-    return MatMulInFloat32<bfloat16>(a, b, out, options);
+  if (out.place().is_cpu() && IsHalf(out.dtype()))
+    return MatMulInFloat32(a, b, out, options);
   const Dims batch = Splice(out.dims(), out.rank() - 2, out.rank(), {});
   MultiplyBatch(Operand(a, batch), Operand(b, batch), out, options);
 }

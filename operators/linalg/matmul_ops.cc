@@ -4,6 +4,7 @@
 #include "framework/op_kernel.h"
 #include "operators/arguments.h"
 #include "operators/families.h"
+#include "operators/linalg/gradients.h"
 #include "operators/linalg/matmul.h"
 #include "platform/errors.h"
 
@@ -151,6 +152,7 @@ OpDef ProductOp(std::string type, std::string doc) {
       .Input("Y")
       .Output("Out")
       .InferType(InferType)
+      .Precision(framework::PrecisionClass::kSixteenBits)
       .Access(framework::MemoryAccess::kStrided);
 }
 
@@ -162,6 +164,11 @@ OpDef MatMulOp(std::string type, std::string doc, const Spelling& spelling) {
       .Attr<bool>(spelling.transposes_y, "Whether Y is transposed first.",
                   false)
       .InferShape(InferMatMulShape)
+      .Grad([](framework::GradContext& ctx) {
+        const Operands given(ctx, ctx.Input("X").dims, ctx.Input("Y").dims);
+        gradient::OfProduct(ctx, given.transposes_x, given.transposes_y,
+                            AlphaOf(ctx));
+      })
       .Kernels<MatMulKernel>();
 }
 
@@ -178,6 +185,7 @@ void RegisterMatMulOps(framework::OpRegistry& ops) {
           .Attr<int64_t>("x_num_col_dims", "How many of X's axes are rows.", 1)
           .Attr<int64_t>("y_num_col_dims", "How many of Y's axes are rows.", 1)
           .InferShape(InferMulShape)
+          .Grad(gradient::OfMul)
           .Kernels<MulKernel>());
 }
 

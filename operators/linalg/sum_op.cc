@@ -2,6 +2,7 @@
 #include "operators/arguments.h"
 #include "operators/families.h"
 #include "operators/on_device.h"
+#include "operators/shape/gradients.h"
 #include "platform/for_range.h"
 
 namespace paddle::operators {
@@ -60,6 +61,7 @@ void RegisterSum(framework::OpRegistry& ops) {
             KeepType(ctx);
           })
           .InferShape(InferShape)
+          .Grad(gradient::OfAssign)
           .Kernels<SumKernel>(framework::NumberTypes()));
 }
 

@@ -1,6 +1,7 @@
 #include "operators/nn/conv_ops.h"
 
 #include <any>
+#include <array>
 #include <optional>
 #include <string>
 #include <utility>
@@ -8,7 +9,9 @@
 #include "framework/op_kernel.h"
 #include "operators/arguments.h"
 #include "operators/families.h"
+#include "operators/nn/cpu/solve.h"
 #include "operators/nn/cudnn.h"
+#include "operators/nn/gradients.h"
 #include "operators/nn/layout.h"
 #include "platform/errors.h"
 
@@ -25,17 +28,34 @@ using framework::Tensor;
 
 enum class Direction : uint8_t { kForward, kTransposed };
 
+// In the order of the slots, and of conv2d_grad's choices.
+enum class Role : uint8_t { kInput, kFilter, kOutput };
+
 constexpr IntsArgument kOutputSize = {"output_size", "OutputSizeTensor"};
 
-// One use of any of the four ops. Shapes are NCHW.
+// One use of any of these ops. Shapes are NCHW.
 struct Geometry {
   explicit Geometry(const InferContext& ctx);
 
   void SlideOverInput();
   void SlideOverOutput(const InferContext& ctx);
 
+  std::optional<Ints> SidesOfOutput(const InferContext& ctx) const {
+    const Dims dims = layout.ToKernel(ctx.Input("Output").dims);
+    if (!Dims{dims[2], dims[3]}.is_known()) return std::nullopt;
+    return Ints{dims[2], dims[3]};
+  }
+
+  Unknown unknown() const {
+    if (result == Role::kFilter) return Unknown::kFilter;
+    return (result == Role::kOutput) == is_transposed ? Unknown::kImage
+                                                      : Unknown::kFeatures;
+  }
+
   Layout layout;
+  bool is_grad;
   bool is_transposed;
+  Role result;
   Convolution convolution;
   Dims input;
   Dims filter;
@@ -44,10 +64,15 @@ struct Geometry {
 
 Geometry::Geometry(const InferContext& ctx)
     : layout(ctx, "data_format", 4),
-      is_transposed(*ctx.def().trait<Direction>() == Direction::kTransposed),
+      is_grad(!IsConvolution(ctx.def())),
+      is_transposed(is_grad ? ctx.Attr<bool>("transposed")
+                            : *ctx.def().trait<Direction>() ==
+                                  Direction::kTransposed),
+      result(is_grad ? ctx.Choice<Role>("result") : Role::kOutput),
       filter(ctx.Input("Filter").dims) {
   RequireRank(ctx, "Input", 4);
   RequireRank(ctx, "Filter", 4);
+  if (is_grad) RequireRank(ctx, "Output", 4);
   input = layout.ToKernel(ctx.Input("Input").dims);
   const int64_t groups = ctx.Attr<int64_t>("groups");
   if (groups < 1 || (filter[0] != kUnknownSize && filter[0] % groups != 0)) {
@@ -70,6 +95,7 @@ Geometry::Geometry(const InferContext& ctx)
   } else {
     SlideOverInput();
   }
+  if (is_grad) RequireShape(ctx, "Output", layout.FromKernel(output));
 }
 
 void Geometry::SlideOverInput() {
@@ -89,8 +115,9 @@ void Geometry::SlideOverInput() {
 
 // A stride leaves several sizes that would all give the input's.
 void Geometry::SlideOverOutput(const InferContext& ctx) {
-  const std::optional<Ints> asked = kOutputSize.Read(ctx);
-  const Ints& extra = ctx.Attr<Ints>("output_padding");
+  const std::optional<Ints> asked =
+      is_grad ? SidesOfOutput(ctx) : kOutputSize.Read(ctx);
+  const Ints extra = is_grad ? Ints() : ctx.Attr<Ints>("output_padding");
   for (size_t axis = 0; axis < 2; ++axis) {
     Slide& slide = convolution.window[axis];
     slide.positions = std::exchange(slide.image, kUnknownSize);
@@ -102,7 +129,7 @@ void Geometry::SlideOverOutput(const InferContext& ctx) {
           !asked->empty()  ? AsPair(*asked, "output_size", 1)[axis] - least
           : !extra.empty() ? AsPair(extra, "output_padding", 0)[axis]
                            : 0;
-      const int64_t choices = asked->empty()
+      const int64_t choices = asked->empty() || is_grad
                                   ? std::max(slide.stride, slide.dilation)
                                   : slide.stride;
       if (added < 0 || added >= choices) {
@@ -133,55 +160,93 @@ class ConvKernel : public framework::OpKernel<DeviceContext> {
   void Compute(const ExecutionContext& ctx) const override {
     const auto& plan = ctx.plan<ConvPlan>();
     const Geometry& geometry = plan.geometry;
-    const Tensor filter = ctx.Input("Filter").Contiguous();
-    geometry.layout.Run(ctx.Input("Input"), ctx.Output("Output"),
-                        [&](const Tensor& from, Tensor& to) {
-                          if (TryCudnn(plan, from, filter, to)) return;
-                          const auto convolve = geometry.is_transposed
-                                                    ? ConvolveTransposed
-                                                    : Convolve;
-                          convolve(geometry.convolution, from, filter, to);
-                        });
+    const Tensor& out =
+        geometry.is_grad ? ctx.Output("Out") : ctx.Output("Output");
+    if (out.numel() == 0) return;
+    const auto tensor = [&](Role role) -> const Tensor& {
+      return role == geometry.result ? out
+                                     : ctx.InputAt(static_cast<size_t>(role));
+    };
+    ConvolutionTensors tensors = {geometry.layout.View(tensor(Role::kInput)),
+                                  tensor(Role::kFilter),
+                                  geometry.layout.View(tensor(Role::kOutput))};
+    if (geometry.is_transposed) std::swap(tensors.image, tensors.features);
+    if (loops_ == nullptr || out.dtype() != framework::DataType::kFloat32 ||
+        !TrySolveWithLoops(*loops_, geometry.convolution, tensors,
+                           geometry.unknown()))
+      SolveOnDenseCopies(plan, std::move(tensors));
   }
 
  private:
-  static bool TryCudnn(const ConvPlan& plan, const Tensor& from,
-                       const Tensor& filter, Tensor& to) {
-    if (to.place().is_cpu()) return false;
-    const auto& [geometry, cudnn] = std::tie(plan.geometry, plan.cudnn);
-    if (!cudnn) {
-      ConvolutionShapes shapes = {to.dtype(), from.dims(), filter.dims(),
-                                  to.dims()};
-      if (geometry.is_transposed) std::swap(shapes.image, shapes.features);
-      cudnn = PlanWithCudnn(to.place(), geometry.convolution, shapes,
-                            geometry.is_transposed);
+  static void SolveOnDenseCopies(const ConvPlan& plan,
+                                 ConvolutionTensors tensors) {
+    const Unknown unknown = plan.geometry.unknown();
+    const std::array all = {&tensors.image, &tensors.filter, &tensors.features};
+    Tensor& result = *all[static_cast<size_t>(unknown)];
+    Tensor out = result;
+    if (!out.is_contiguous())
+      result = Tensor(out.dtype(), out.dims(), out.place());
+    for (Tensor* tensor : all) *tensor = tensor->Contiguous();
+    if (!out.place().is_cpu() && !plan.cudnn) {
+      plan.cudnn =
+          PlanWithCudnn(out.place(), plan.geometry.convolution,
+                        {out.dtype(), tensors.image.dims(),
+                         tensors.filter.dims(), tensors.features.dims()},
+                        unknown);
     }
-    return *cudnn && (*cudnn)(from, filter, to);
+    if (!plan.cudnn || !*plan.cudnn || !(*plan.cudnn)(tensors))
+      Solve(plan.geometry.convolution, tensors, unknown);
+    if (!out.is_contiguous()) out.CopyFrom(result);
   }
+
+  const NetworkLoops* const loops_ = ActiveLoopsFor<DeviceContext, float>();
 };
 
-OpDef ConvOp(std::string type, std::string doc, Direction direction) {
+OpDef WindowOp(std::string type, std::string doc) {
   OpDef op(std::move(type), std::move(doc));
-  op.Input("Input").Input("Filter").Output("Output");
+  op.Input("Input").Input("Filter");
   AddWindowAttrs(op);
-  op.Attr<Ints>("dilations", "The spacing of the window's taps.", {1, 1})
-      .Attr<int64_t>("groups", "How many runs of channels are kept apart.", 1);
+  return op.Attr<Ints>("dilations", "The spacing of the window's taps.", {1, 1})
+      .Attr<int64_t>("groups", "How many runs of channels are kept apart.", 1)
+      .InferType([](InferContext& ctx) {
+        const framework::DataType dtype = ctx.Input("Input").dtype;
+        RequireFloats(ctx, "Input");
+        RequireType(ctx, "Filter", dtype);
+        if (!IsConvolution(ctx.def())) RequireType(ctx, "Output", dtype);
+        KeepType(ctx);
+      })
+      .Access(framework::MemoryAccess::kStrided)
+      .Grad(gradient::OfConvolution)
+      .Precision(framework::PrecisionClass::kSixteenBits)
+      .Kernels<ConvKernel>();
+}
+
+OpDef ConvOp(std::string type, std::string doc, Direction direction) {
+  OpDef op = WindowOp(std::move(type), std::move(doc));
   if (direction == Direction::kTransposed) {
     kOutputSize.AddTo(op, "The result's height and width, if given.");
     op.Attr<Ints>("output_padding", "Else, what is added to the least.", {});
   }
-  return op.Trait(direction)
-      .InferType([](InferContext& ctx) {
-        RequireFloats(ctx, "Input");
-        RequireType(ctx, "Filter", ctx.Input("Input").dtype);
-        KeepType(ctx);
-      })
+  return op.Output("Output").Trait(direction).InferShape([](InferContext& ctx) {
+    const Geometry geometry(ctx);
+    ctx.Output("Output").dims = geometry.layout.FromKernel(geometry.output);
+  });
+}
+
+OpDef ConvGradOp() {
+  return WindowOp("conv2d_grad",
+                  "The gradient of sum(conv2d(Input, Filter) * Output) by one "
+                  "of the three.")
+      .Input("Output")
+      .Output("Out")
+      .ChoiceAttr("result", "Which one. Only its shape is read.",
+                  {"Input", "Filter", "Output"})
+      .Attr<bool>("transposed", "Whether it is of conv2d_transpose instead.",
+                  false)
       .InferShape([](InferContext& ctx) {
-        const Geometry geometry(ctx);
-        ctx.Output("Output").dims = geometry.layout.FromKernel(geometry.output);
-      })
-      .Access(framework::MemoryAccess::kStrided)
-      .Kernels<ConvKernel>();
+        ctx.Output("Out").dims =
+            ctx.InputAt(static_cast<size_t>(Geometry(ctx).result)).dims;
+      });
 }
 
 }  // namespace
@@ -207,6 +272,7 @@ void RegisterConvOps(framework::OpRegistry& ops) {
   ops.Add(ConvOp("depthwise_conv2d_transpose",
                  "conv2d_transpose, named so when each channel is a group.",
                  kTransposed));
+  ops.Add(ConvGradOp());
 }
 
 }  // namespace paddle::operators

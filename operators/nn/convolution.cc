@@ -5,6 +5,9 @@
 
 #include <algorithm>
 
+#include "operators/creation/fill.h"
+#include "operators/elementwise/promotion.h"
+#include "operators/halves.h"
 #include "operators/linalg/matmul.h"
 #include "operators/on_device.h"
 #include "platform/for_rows.h"
@@ -179,19 +182,11 @@ void Fold(const Window& window, const Tensor& patches, Tensor image) {
   });
 }
 
-}  // namespace
-
-void Convolve(const Convolution& convolution, const Tensor& image,
-              const Tensor& filter, Tensor& features) {
+// Calls body(sample, first position, patches) for each band of lines.
+template <typename Body>
+void ForPatches(const Convolution& convolution, const Tensor& image,
+                int64_t depth, const Body& body) {
   const auto& [window, groups] = convolution;
-  if (filter.dims()[1] == 1 && groups > 1)
-    return ConvolveDepthwise(window, image, filter, features);
-  const Tensor weights = FilterByGroup(filter, groups);
-  const Tensor products = ByGroup(features, groups);
-  if (std::ranges::all_of(window, &Slide::is_pointwise))
-    return MatMul(weights, ByGroup(image, groups), products);
-
-  const int64_t depth = weights.dims()[2];
   const int64_t width = window[1].positions;
   const int64_t per_line = framework::NumElements({groups, depth, width});
   const int64_t band = std::clamp<int64_t>(
@@ -205,10 +200,27 @@ void Convolve(const Convolution& convolution, const Tensor& image,
       Tensor patches = memory.Slice(0, 0, lines.size() * per_line)
                            .Reshape({groups, depth, columns});
       Unfold(window, lines, image.Slice(0, i, 1), patches);
-      MatMul(weights, patches,
-             products.Slice(0, i, 1).Slice(3, line * width, columns));
+      body(i, line * width, patches);
     }
   }
+}
+
+void Convolve(const Convolution& convolution, const Tensor& image,
+              const Tensor& filter, Tensor& features) {
+  const auto& [window, groups] = convolution;
+  if (filter.dims()[1] == 1 && groups > 1)
+    return ConvolveDepthwise(window, image, filter, features);
+  const Tensor weights = FilterByGroup(filter, groups);
+  const Tensor products = ByGroup(features, groups);
+  if (std::ranges::all_of(window, &Slide::is_pointwise))
+    return MatMul(weights, ByGroup(image, groups), products);
+
+  ForPatches(
+      convolution, image, weights.dims()[2],
+      [&](int64_t sample, int64_t first, const Tensor& patches) {
+        MatMul(weights, patches,
+               products.Slice(0, sample, 1).Slice(3, first, patches.dims()[2]));
+      });
 }
 
 void ConvolveTransposed(const Convolution& convolution, const Tensor& features,
@@ -222,6 +234,42 @@ void ConvolveTransposed(const Convolution& convolution, const Tensor& features,
   for (int64_t i = 0; i < image.dims()[0]; ++i) {
     MatMul(weights, grouped.Slice(0, i, 1), patches);
     Fold(window, patches, image.Slice(0, i, 1));
+  }
+}
+
+void Correlate(const Convolution& convolution, const Tensor& image,
+               const Tensor& features, Tensor& filter) {
+  // A sum over many bands needs more than 16 bits.
+  if (IsHalf(filter.dtype())) {
+    Tensor sums(framework::DataType::kFloat32, filter.dims(), filter.place());
+    Correlate(convolution, Widened(image), Widened(features), sums);
+    return Narrow(sums, filter);
+  }
+  Fill(filter, 0);
+  const Tensor sums = FilterByGroup(filter, convolution.groups);
+  const Tensor grouped = ByGroup(features, convolution.groups);
+  ForPatches(convolution, image, sums.dims()[2],
+             [&](int64_t sample, int64_t first, const Tensor& patches) {
+               const int64_t count = patches.dims()[2];
+               MatMul(grouped.Slice(0, sample, 1)
+                          .Slice(3, first, count)
+                          .Reshape({sums.dims()[0], sums.dims()[1], count}),
+                      Transposed(patches), sums, {.accumulates = true});
+             });
+}
+
+}  // namespace
+
+void Solve(const Convolution& convolution, ConvolutionTensors tensors,
+           Unknown unknown) {
+  auto& [image, filter, features] = tensors;
+  switch (unknown) {
+    case Unknown::kImage:
+      return ConvolveTransposed(convolution, features, filter, image);
+    case Unknown::kFilter:
+      return Correlate(convolution, image, features, filter);
+    case Unknown::kFeatures:
+      return Convolve(convolution, image, filter, features);
   }
 }
 

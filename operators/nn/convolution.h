@@ -1,4 +1,4 @@
-// Convolution and its transpose, on dense NCHW tensors of one float type.
+// Convolution and its two transposes, on NCHW tensors of one float type.
 
 #pragma once
 
@@ -14,13 +14,19 @@ struct Convolution {
   int64_t groups;
 };
 
-void Convolve(const Convolution& convolution, const framework::Tensor& image,
-              const framework::Tensor& filter, framework::Tensor& features);
+struct ConvolutionTensors {
+  framework::Tensor image;
+  framework::Tensor filter;
+  framework::Tensor features;
+};
 
-// The other way: each pixel of the features spreads over its window.
-void ConvolveTransposed(const Convolution& convolution,
-                        const framework::Tensor& features,
-                        const framework::Tensor& filter,
-                        framework::Tensor& image);
+// Which of the three is computed from the other two. For the image, each pixel
+// of the features spreads over its window. For the filter, a weight sums the
+// products of the pixels that it ties together.
+enum class Unknown : uint8_t { kImage, kFilter, kFeatures };
+
+// The tensors are dense, and the unknown one is not empty.
+void Solve(const Convolution& convolution, ConvolutionTensors tensors,
+           Unknown unknown);
 
 }  // namespace paddle::operators

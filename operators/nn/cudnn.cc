@@ -111,7 +111,7 @@ Owned<cudnnConvolutionStruct> DescribeConvolution(DataType dtype,
 }
 
 // Only the algorithms that sum the products as they are: the transforms of the
-// others lose digits, and spread a NaN. The first backward one uses atomics.
+// others lose digits, and spread a NaN. The first backward ones use atomics.
 bool IsPlain(cudnnConvolutionFwdAlgo_t algorithm) {
   return algorithm == CUDNN_CONVOLUTION_FWD_ALGO_IMPLICIT_GEMM ||
          algorithm == CUDNN_CONVOLUTION_FWD_ALGO_IMPLICIT_PRECOMP_GEMM;
@@ -119,13 +119,16 @@ bool IsPlain(cudnnConvolutionFwdAlgo_t algorithm) {
 bool IsPlain(cudnnConvolutionBwdDataAlgo_t algorithm) {
   return algorithm == CUDNN_CONVOLUTION_BWD_DATA_ALGO_1;
 }
+bool IsPlain(cudnnConvolutionBwdFilterAlgo_t algorithm) {
+  return algorithm == CUDNN_CONVOLUTION_BWD_FILTER_ALGO_1;
+}
 
 class Planned {
  public:
   Planned(Place place, const Convolution& convolution,
-          const ConvolutionShapes& shapes, bool is_transposed)
+          const ConvolutionShapes& shapes, Unknown unknown)
       : place_(place),
-        is_transposed_(is_transposed),
+        unknown_(unknown),
         image_(DescribeTensor(shapes.dtype, shapes.image)),
         features_(DescribeTensor(shapes.dtype, shapes.features)),
         filter_(DescribeFilter(shapes.dtype, shapes.filter)),
@@ -135,53 +138,69 @@ class Planned {
   bool ChooseAlgorithm() {
     bool found = false;
     WithHandle(place_, [&](cudnnHandle_t handle) {
-      found = is_transposed_
-                  ? Choose(handle, filter_.get(), features_.get(), image_.get(),
-                           PADDLET_CUDNN_FUNCTION(
-                               cudnnGetConvolutionBackwardDataAlgorithm_v7),
-                           PADDLET_CUDNN_FUNCTION(
-                               cudnnGetConvolutionBackwardDataWorkspaceSize))
-                  : Choose(handle, image_.get(), filter_.get(), features_.get(),
-                           PADDLET_CUDNN_FUNCTION(
-                               cudnnGetConvolutionForwardAlgorithm_v7),
-                           PADDLET_CUDNN_FUNCTION(
-                               cudnnGetConvolutionForwardWorkspaceSize));
+      switch (unknown_) {
+        case Unknown::kImage:
+          found = Choose(handle, filter_.get(), features_.get(), image_.get(),
+                         PADDLET_CUDNN_FUNCTION(
+                             cudnnGetConvolutionBackwardDataAlgorithm_v7),
+                         PADDLET_CUDNN_FUNCTION(
+                             cudnnGetConvolutionBackwardDataWorkspaceSize));
+          break;
+        case Unknown::kFilter:
+          found = Choose(handle, image_.get(), features_.get(), filter_.get(),
+                         PADDLET_CUDNN_FUNCTION(
+                             cudnnGetConvolutionBackwardFilterAlgorithm_v7),
+                         PADDLET_CUDNN_FUNCTION(
+                             cudnnGetConvolutionBackwardFilterWorkspaceSize));
+          break;
+        case Unknown::kFeatures:
+          found = Choose(
+              handle, image_.get(), filter_.get(), features_.get(),
+              PADDLET_CUDNN_FUNCTION(cudnnGetConvolutionForwardAlgorithm_v7),
+              PADDLET_CUDNN_FUNCTION(cudnnGetConvolutionForwardWorkspaceSize));
+      }
     });
     return found;
   }
 
   template <typename Number>
-  void Run(const Tensor& from, const Tensor& filter, Tensor& to) const {
+  void Run(void* image, void* filter, void* features) const {
     const Number one = 1;
     const Number zero = 0;
     const auto workspace = platform::Allocate(place_, workspace_bytes_);
     WithHandle(place_, [&](cudnnHandle_t handle) {
-      if (is_transposed_) {
-        PADDLET_CUDNN(cudnnConvolutionBackwardData, handle, &one, filter_.get(),
-                      filter.raw_data(), features_.get(), from.raw_data(),
-                      convolution_.get(),
-                      static_cast<cudnnConvolutionBwdDataAlgo_t>(algorithm_),
-                      workspace->data(), workspace_bytes_, &zero, image_.get(),
-                      to.raw_data());
-      } else {
-        PADDLET_CUDNN(cudnnConvolutionForward, handle, &one, image_.get(),
-                      from.raw_data(), filter_.get(), filter.raw_data(),
-                      convolution_.get(),
-                      static_cast<cudnnConvolutionFwdAlgo_t>(algorithm_),
-                      workspace->data(), workspace_bytes_, &zero,
-                      features_.get(), to.raw_data());
+      switch (unknown_) {
+        case Unknown::kImage:
+          return PADDLET_CUDNN(
+              cudnnConvolutionBackwardData, handle, &one, filter_.get(), filter,
+              features_.get(), features, convolution_.get(),
+              static_cast<cudnnConvolutionBwdDataAlgo_t>(algorithm_),
+              workspace->data(), workspace_bytes_, &zero, image_.get(), image);
+        case Unknown::kFilter:
+          return PADDLET_CUDNN(
+              cudnnConvolutionBackwardFilter, handle, &one, image_.get(), image,
+              features_.get(), features, convolution_.get(),
+              static_cast<cudnnConvolutionBwdFilterAlgo_t>(algorithm_),
+              workspace->data(), workspace_bytes_, &zero, filter_.get(),
+              filter);
+        case Unknown::kFeatures:
+          return PADDLET_CUDNN(
+              cudnnConvolutionForward, handle, &one, image_.get(), image,
+              filter_.get(), filter, convolution_.get(),
+              static_cast<cudnnConvolutionFwdAlgo_t>(algorithm_),
+              workspace->data(), workspace_bytes_, &zero, features_.get(),
+              features);
       }
     });
   }
 
  private:
-  template <typename First, typename Second, typename Ranking, typename Measure>
-  bool Choose(cudnnHandle_t handle, First first, Second second,
-              cudnnTensorDescriptor_t result,
+  template <typename First, typename Second, typename Result, typename Ranking,
+            typename Measure>
+  bool Choose(cudnnHandle_t handle, First first, Second second, Result result,
               cudnnStatus_t (*rank)(cudnnHandle_t, First, Second,
-                                    cudnnConvolutionDescriptor_t,
-                                    cudnnTensorDescriptor_t, int, int*,
-                                    Ranking*),
+                                    cudnnConvolutionDescriptor_t, Result, int,
+                                    int*, Ranking*),
               Measure measure) {
     std::array<Ranking, 16> ranked{};
     int count = 0;
@@ -200,7 +219,7 @@ class Planned {
   }
 
   Place place_;
-  bool is_transposed_;
+  Unknown unknown_;
   Owned<cudnnTensorStruct> image_;
   Owned<cudnnTensorStruct> features_;
   Owned<cudnnFilterStruct> filter_;
@@ -231,24 +250,23 @@ bool IsAligned(const Tensor& tensor) {
 
 CudnnConvolution PlanWithCudnn(Place place, const Convolution& convolution,
                                const ConvolutionShapes& shapes,
-                               bool is_transposed) {
+                               Unknown unknown) {
   if (!Fits(convolution, shapes) || Cudnn() == nullptr) return nullptr;
   std::shared_ptr<Planned> planned;
   try {
-    planned =
-        std::make_shared<Planned>(place, convolution, shapes, is_transposed);
+    planned = std::make_shared<Planned>(place, convolution, shapes, unknown);
     if (!planned->ChooseAlgorithm()) return nullptr;
   } catch (const DeviceError& error) {
     platform::LogVerbose("Convolving without cuDNN: ", error.what());
     return nullptr;
   }
-  return [planned](const Tensor& from, const Tensor& filter, Tensor& to) {
-    if (!IsAligned(from) || !IsAligned(filter) || !IsAligned(to)) return false;
-    if (to.dtype() == DataType::kFloat64) {
-      planned->Run<double>(from, filter, to);
-    } else {
-      planned->Run<float>(from, filter, to);
-    }
+  return [planned](ConvolutionTensors tensors) {
+    auto& [image, filter, features] = tensors;
+    if (!IsAligned(image) || !IsAligned(filter) || !IsAligned(features))
+      return false;
+    const auto run = image.dtype() == DataType::kFloat64 ? &Planned::Run<double>
+                                                         : &Planned::Run<float>;
+    ((*planned).*run)(image.raw_data(), filter.raw_data(), features.raw_data());
     return true;
   };
 }

@@ -6,11 +6,9 @@
 
 namespace paddle::operators {
 
-// Does what Convolve or ConvolveTransposed does with the same three tensors.
-// Returns false, having done nothing, if they are not aligned as it needs.
-using CudnnConvolution =
-    std::function<bool(const framework::Tensor& from,
-                       const framework::Tensor& filter, framework::Tensor& to)>;
+// Does what Solve does. Returns false, having done nothing, if the tensors are
+// not aligned as it needs.
+using CudnnConvolution = std::function<bool(ConvolutionTensors tensors)>;
 
 struct ConvolutionShapes {
   framework::DataType dtype;
@@ -23,6 +21,6 @@ struct ConvolutionShapes {
 // and keeps full precision.
 CudnnConvolution PlanWithCudnn(Place place, const Convolution& convolution,
                                const ConvolutionShapes& shapes,
-                               bool is_transposed);
+                               Unknown unknown);
 
 }  // namespace paddle::operators

@@ -12,6 +12,7 @@
 #include "framework/op_kernel.h"
 #include "operators/arguments.h"
 #include "operators/families.h"
+#include "operators/nn/gradients.h"
 #include "operators/nn/layout.h"
 #include "operators/nn/window.h"
 #include "operators/on_device.h"
@@ -240,6 +241,8 @@ OpDef InterpolateOp(std::string type, std::string doc, Method method) {
           "the first pixels' centres.",
           1)
       .Trait(method)
+      .Grad(gradient::OfInterpolation)
+      .Precision(framework::PrecisionClass::kFloat32)
       .InferType(KeepType)
       .InferShape(InferShape)
       .Access(framework::MemoryAccess::kStrided)

@@ -8,7 +8,9 @@
 #include "framework/op_kernel.h"
 #include "operators/arguments.h"
 #include "operators/families.h"
+#include "operators/nn/gradients.h"
 #include "operators/nn/layout.h"
+#include "operators/nn/norm_ops.h"
 #include "operators/nn/row_sum.h"
 #include "operators/on_device.h"
 #include "platform/for_rows.h"
@@ -213,10 +215,7 @@ class BatchNormKernel : public NormKernel<DeviceContext, T> {
     if (given.numel() == 0) return;
     const Layout layout = LayoutOf(ctx, given.dims());
     const int64_t channels = layout.ToKernel(given.dims())[1];
-    const bool uses_stored =
-        ctx.Attr<bool>("use_global_stats") ||
-        (ctx.Attr<bool>("is_test") && !ctx.Attr<bool>("trainable_statistics"));
-    if (!uses_stored) {
+    if (!UsesStoredStatistics(ctx)) {
       return layout.WithChannelsOutermost().Run(
           given, ctx.Output("Y"), [&](const Tensor& x, Tensor& y) {
             this->Normalize(ctx, x, y, {channels, 1, x.numel() / channels});
@@ -273,6 +272,7 @@ OpDef NormOp(std::string type, std::string doc, int least_rank,
       .Output("Y")
       .Attr<double>("epsilon", "What is added to the variance.", 1e-5)
       .InferType(InferType)
+      .Precision(framework::PrecisionClass::kFloat32)
       .InferShape(infer_shape);
 }
 
@@ -304,6 +304,7 @@ void RegisterNormOps(framework::OpRegistry& ops) {
               .Attr<bool>("is_test", "The same, unless trainable_statistics.",
                           false)
               .Attr<bool>("trainable_statistics", "See is_test.", false)
+              .Grad(gradient::OfBatchNorm)
               .Kernels<BatchNormKernel>(kFloats));
 
   OpDef group =
@@ -311,11 +312,13 @@ void RegisterNormOps(framework::OpRegistry& ops) {
              ChannelsInGroups);
   Layout::AddTo(group, "data_layout");
   ops.Add(group.Attr<int64_t>("groups", "How many groups.")
+              .Grad(gradient::OfGroupNorm)
               .Kernels<GroupNormKernel>(kFloats));
 
   ops.Add(
       NormOp("instance_norm", "Each sample's channels normalised.", 2,
              [](const InferContext& /*ctx*/, const Dims& x) { return x[1]; })
+          .Grad(gradient::OfInstanceNorm)
           .Kernels<InstanceNormKernel>(kFloats));
 
   ops.Add(NormOp("layer_norm", "X normalised over its last axes.", 1,
@@ -323,6 +326,7 @@ void RegisterNormOps(framework::OpRegistry& ops) {
                    return SizeOfAxes(x, FirstNormalizedAxis(ctx, x), x.rank());
                  })
               .Attr<int64_t>("begin_norm_axis", "The first of those axes.", 1)
+              .Grad(gradient::OfLayerNorm)
               .Kernels<LayerNormKernel>(kFloats));
 }
 

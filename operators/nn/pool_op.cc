@@ -1,7 +1,6 @@
 #include <any>
 #include <cfloat>
 #include <cmath>
-#include <string>
 
 #include "framework/op_kernel.h"
 #include "operators/arguments.h"
@@ -16,47 +15,8 @@
 namespace paddle::operators {
 namespace {
 
-using framework::Dims;
 using framework::InferContext;
-using framework::Ints;
-using framework::kUnknownSize;
 using framework::Tensor;
-
-constexpr IntsArgument kWindowSize = {"ksize", "KsizeTensor"};
-
-int64_t CountPositions(const Slide& slide, bool rounds_up) {
-  if (slide.image == kUnknownSize || slide.taps == kUnknownSize)
-    return kUnknownSize;
-  const int64_t room = slide.before + slide.image + slide.after - slide.taps;
-  // This truncates, so a window a little larger than the image still fits once.
-  const int64_t positions =
-      (room + (rounds_up ? slide.stride - 1 : 0)) / slide.stride + 1;
-  if (positions < 1) {
-    throw ValueError("the window spans ", slide.taps,
-                     " pixels, but the padded image only ", room + slide.taps);
-  }
-  RequireSpatialSize(positions, "the result");
-  return positions;
-}
-
-Pooling PoolingOf(const InferContext& ctx, const Dims& dims) {
-  const bool is_global = ctx.Attr<bool>("global_pooling");
-  const std::optional<Ints> given =
-      is_global ? Ints{1, 1} : kWindowSize.Read(ctx);
-  const std::array<int64_t, 2> sizes =
-      given ? AsPair(*given, "ksize", 1)
-            : std::array{kUnknownSize, kUnknownSize};
-  Pooling pooling = {ReadWindow(ctx, dims, sizes, {1, 1}),
-                     ctx.Attr<std::string>("pooling_type") == "max",
-                     is_global || ctx.Attr<bool>("adaptive"),
-                     !ctx.Attr<bool>("exclusive")};
-  for (Slide& slide : pooling.window) {
-    slide.positions = pooling.is_adaptive
-                          ? slide.taps
-                          : CountPositions(slide, ctx.Attr<bool>("ceil_mode"));
-  }
-  return pooling;
-}
 
 template <typename T>
 struct PoolFunctor {
@@ -114,8 +74,7 @@ template <typename DeviceContext, typename T>
 class PoolKernel : public framework::OpKernel<DeviceContext, T> {
  public:
   void Replan(const InferContext& ctx, std::any& plan) const override {
-    plan = PoolingOf(
-        ctx, Layout(ctx, "data_format", 4).ToKernel(ctx.Input("X").dims));
+    plan = PoolingOf(ctx);
   }
 
   void Compute(const framework::ExecutionContext& ctx) const override {
@@ -146,35 +105,15 @@ class PoolKernel : public framework::OpKernel<DeviceContext, T> {
   const NetworkLoops* const loops_ = ActiveLoopsFor<DeviceContext, T>();
 };
 
-void InferShape(InferContext& ctx) {
-  RequireRank(ctx, "X", 4);
-  const Layout layout(ctx, "data_format", 4);
-  const Dims dims = layout.ToKernel(ctx.Input("X").dims);
-  const auto [down, across] = PoolingOf(ctx, dims).window;
-  ctx.Output("Out").dims =
-      layout.FromKernel({dims[0], dims[1], down.positions, across.positions});
-}
-
 }  // namespace
 
 void RegisterPool(framework::OpRegistry& ops) {
-  framework::OpDef op("pool2d", "The greatest or the mean of each window.");
-  op.Input("X").Output("Out").ChoiceAttr("pooling_type", "Which of the two.",
-                                         {"max", "avg"});
-  kWindowSize.AddTo(op, "The window's height and width.");
-  AddWindowAttrs(op);
-  ops.Add(
-      op.Attr<bool>("global_pooling", "Whether the window is the image.", false)
-          .Attr<bool>("adaptive", "Whether ksize is the result's size instead.",
-                      false)
-          .Attr<bool>("ceil_mode", "Whether a last, partial window counts.",
-                      false)
-          .Attr<bool>("exclusive", "Whether a mean leaves the padding out.",
-                      true)
-          .InferType(KeepType)
-          .InferShape(InferShape)
-          .Access(framework::MemoryAccess::kStrided)
-          .Kernels<PoolKernel>(framework::FloatTypes()));
+  ops.Add(PoolOp("pool2d", "The greatest or the mean of each window.")
+              .InferType(KeepType)
+              .InferShape([](InferContext& ctx) {
+                ctx.Output("Out").dims = PooledShape(ctx);
+              })
+              .Kernels<PoolKernel>(framework::FloatTypes()));
 }
 
 }  // namespace paddle::operators

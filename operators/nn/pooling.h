@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <string>
 
 #include "operators/nn/window.h"
 
@@ -24,6 +25,18 @@ struct Pooling {
     return {begin, std::min(begin + slide.taps, slide.image + slide.before)};
   }
 
+  // The positions whose windows have a pixel inside.
+  HOSTDEVICE Interval PositionsOver(const Slide& slide, int64_t pixel) const {
+    if (is_adaptive) {
+      return {pixel * slide.positions / slide.image,
+              ((pixel + 1) * slide.positions + slide.image - 1) / slide.image};
+    }
+    const int64_t padded = pixel + slide.before;
+    return {
+        std::max<int64_t>(padded - slide.taps + slide.stride, 0) / slide.stride,
+        std::min(padded / slide.stride + 1, slide.positions)};
+  }
+
   // What the sum of a window is divided by.
   HOSTDEVICE int64_t Divisor(int64_t line, int64_t column) const {
     return counts_padding ? Covered(window[0], line).size() *
@@ -42,5 +55,10 @@ struct Pooling {
   bool is_adaptive;
   bool counts_padding;
 };
+
+// What pool2d and pool2d_grad share: an op with X, Out and the attributes.
+framework::OpDef PoolOp(std::string type, std::string doc);
+Pooling PoolingOf(const framework::InferContext& ctx);
+framework::Dims PooledShape(const framework::InferContext& ctx);
 
 }  // namespace paddle::operators

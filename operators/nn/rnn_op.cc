@@ -295,6 +295,8 @@ void RegisterRnn(framework::OpRegistry& ops) {
           .Attr<bool>("is_bidirec", "Whether each also runs backwards.", false)
           .InferType(InferType)
           .InferShape(InferShape)
+          .NoGrad()
+          .Precision(framework::PrecisionClass::kFloat32)
           .Kernels<RnnKernel>(framework::FloatTypes()));
 }
 

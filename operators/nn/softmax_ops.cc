@@ -6,6 +6,7 @@
 #include "operators/arguments.h"
 #include "operators/families.h"
 #include "operators/nn/cpu/loops.h"
+#include "operators/nn/gradients.h"
 #include "operators/nn/row_sum.h"
 #include "operators/on_device.h"
 #include "platform/for_rows.h"
@@ -97,6 +98,7 @@ OpDef SoftmaxOp(std::string type, std::string doc, Result result) {
       .Output("Out")
       .Attr<int64_t>("axis", "The axis that the sum is over.", -1)
       .Trait(result)
+      .Precision(framework::PrecisionClass::kFloat32)
       .InferType(KeepType)
       .InferShape([](InferContext& ctx) {
         AxisOf(ctx, ctx.Output("Out").dims = ctx.Input("X").dims);
@@ -107,9 +109,10 @@ OpDef SoftmaxOp(std::string type, std::string doc, Result result) {
 }  // namespace
 
 void RegisterSoftmaxOps(framework::OpRegistry& ops) {
-  ops.Add(SoftmaxOp("softmax", "exp(X) / sum(exp(X)).", Result::kShares));
-  ops.Add(
-      SoftmaxOp("log_softmax", "X - log(sum(exp(X))).", Result::kLogarithms));
+  ops.Add(SoftmaxOp("softmax", "exp(X) / sum(exp(X)).", Result::kShares)
+              .Grad(gradient::OfSoftmax));
+  ops.Add(SoftmaxOp("log_softmax", "X - log(sum(exp(X))).", Result::kLogarithms)
+              .Grad(gradient::OfLogSoftmax));
 }
 
 }  // namespace paddle::operators

@@ -2,6 +2,7 @@ target_sources(paddlet_objects PRIVATE
   compute.cc
   cpu/cpu_engine.cc
   cuda/teams.cc
+  gradients.cc
   operation.cc
   pass.cc
   reduce_ops.cc)

@@ -1,5 +1,8 @@
 #include "operators/reduce/compute.h"
 
+#include <algorithm>
+#include <numeric>
+
 #include "operators/reduce/operation.h"
 
 namespace paddle::operators::reduce {
@@ -121,6 +124,35 @@ Extent ScanExtent(const Tensor& x, Axes axes) {
   return Along(x.dims(), axis);
 }
 
+// The summed axes may be in any order, so a tensor that is dense in another, as
+// an image with its channels last is, need not be copied.
+void SumTo(const Passes& passes, Tensor x, Tensor& out) {
+  if (x.numel() == out.numel()) return out.CopyFrom(x.Reshape(out.dims()));
+  const auto is_summed = [&, gap = x.rank() - out.rank()](int64_t axis) {
+    return axis < gap || out.dims()[static_cast<int>(axis) - gap] == 1;
+  };
+  framework::Ints order(x.rank());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(), [&](int64_t axis) {
+    return x.strides()[static_cast<int>(axis)];
+  });
+  framework::Ints kept = order;
+  std::erase_if(kept, is_summed);
+  if (std::ranges::is_sorted(kept) && x.Transpose(order).is_contiguous()) {
+    x = x.Transpose(order);
+  } else {
+    std::ranges::sort(order);
+    x = x.Contiguous();
+  }
+  Axes axes;
+  for (int axis = 0; axis < x.rank(); ++axis)
+    axes[axis] = is_summed(order[axis]);
+  Sink sink = {.data = out.raw_data(), .dtype = out.dtype()};
+  sink.start = 0;
+  passes.Reduce({x.dims(), axes},
+                {SumMethod(x.dtype(), x.dtype()), x.raw_data(), sink});
+}
+
 }  // namespace
 
 void Compute(const framework::ExecutionContext& ctx, const Engine& engine) {
@@ -128,8 +160,9 @@ void Compute(const framework::ExecutionContext& ctx, const Engine& engine) {
   Tensor& out = ctx.Output("Out");
   if (out.numel() == 0) return;
   const Operation operation = OperationOf(ctx);
-  const Axes axes = AxesOf(ctx, input.dims());
   const Passes passes(engine, ctx.GetPlace());
+  if (operation == kSumTo) return SumTo(passes, input, out);
+  const Axes axes = AxesOf(ctx, input.dims());
   Sink sink = {.data = out.raw_data(), .dtype = out.dtype()};
 
   if (!Accumulates(operation)) {

@@ -21,6 +21,7 @@ enum class Operation : uint8_t {
   kArgMax,
   kArgMin,
   kCumsum,
+  kSumTo,
 };
 
 inline Operation OperationOf(const framework::OpContext& ctx) {

@@ -1,9 +1,11 @@
 #include <string>
 #include <utility>
 
+#include "operators/arguments.h"
 #include "operators/elementwise/promotion.h"
 #include "operators/families.h"
 #include "operators/reduce/engine.h"
+#include "operators/reduce/gradients.h"
 #include "operators/reduce/operation.h"
 #include "platform/errors.h"
 
@@ -52,6 +54,7 @@ DataType ResultType(const InferContext& ctx) {
       return MeanType(ctx);
     case kMax:
     case kMin:
+    case kSumTo:
       return ctx.Input("X").dtype;
     case kAll:
     case kAny:
@@ -104,6 +107,12 @@ OpDef Op(std::string type, std::string doc, Operation operation) {
       .InferType(
           [](InferContext& ctx) { ctx.Output("Out").dtype = ResultType(ctx); })
       .InferShape(operation == kCumsum ? InferScannedShape : InferReducedShape);
+  if (Accumulates(operation)) op.Precision(framework::PrecisionClass::kFloat32);
+  if (operation == kAll || operation == kAny || FindsPosition(operation)) {
+    op.ZeroGrad();
+  } else {
+    op.Grad(Differentiate);
+  }
   AddCpuKernel(op);
   AddCudaKernel(op);
   return op;
@@ -144,6 +153,26 @@ OpDef CumsumOp() {
   return op;
 }
 
+constexpr IntsArgument kShape = {"shape", "Shape"};
+
+void InferSummedShape(InferContext& ctx) {
+  RequireFloats(ctx, "X");
+  const Dims& result = ctx.Output("Out").dims = ShapeOrHint(ctx, kShape);
+  if (!MayBroadcastTo(result, ctx.Input("X").dims)) {
+    throw ValueError("shape is ", result, "; expected one that broadcasts to ",
+                     ctx.Input("X").dims);
+  }
+}
+
+OpDef SumToOp() {
+  OpDef op = Op("sum_to",
+                "X summed over the axes that a shape would be broadcast along.",
+                kSumTo);
+  kShape.AddTo(op, "The result's shape.");
+  return op.InferShape(InferSummedShape)
+      .Access(framework::MemoryAccess::kStrided);
+}
+
 }  // namespace
 }  // namespace reduce
 
@@ -161,6 +190,7 @@ void RegisterReduceOps(framework::OpRegistry& ops) {
   ops.Add(ArgOp("arg_max", "Where the first greatest element is.", kArgMax));
   ops.Add(ArgOp("arg_min", "Where the first least element is.", kArgMin));
   ops.Add(reduce::CumsumOp());
+  ops.Add(reduce::SumToOp());
 }
 
 }  // namespace paddle::operators

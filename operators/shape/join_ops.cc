@@ -5,6 +5,7 @@
 #include "framework/op_kernel.h"
 #include "operators/arguments.h"
 #include "operators/families.h"
+#include "operators/shape/gradients.h"
 #include "platform/errors.h"
 
 namespace paddle::operators {
@@ -104,6 +105,7 @@ void RegisterJoinOps(framework::OpRegistry& ops) {
   ops.Add(concat.InferType(InferType)
               .InferShape(InferConcatenatedShape)
               .Access(MemoryAccess::kStrided)
+              .Grad(gradient::OfConcat)
               .Kernels<ConcatKernel>());
   ops.Add(OpDef("stack", "The tensors of X, side by side along a new axis.")
               .Input("X", Arity::kList)
@@ -112,6 +114,7 @@ void RegisterJoinOps(framework::OpRegistry& ops) {
               .InferType(InferType)
               .InferShape(InferStackedShape)
               .Access(MemoryAccess::kStrided)
+              .Grad(gradient::OfStack)
               .Kernels<StackKernel>());
 }
 

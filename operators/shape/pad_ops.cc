@@ -9,6 +9,8 @@
 #include "operators/arguments.h"
 #include "operators/creation/fill.h"
 #include "operators/families.h"
+#include "operators/shape/gradients.h"
+#include "operators/symbols.h"
 #include "platform/errors.h"
 
 namespace paddle::operators {
@@ -153,6 +155,23 @@ class PadKernel : public framework::OpKernel<DeviceContext> {
   }
 };
 
+void Differentiate(framework::GradContext& ctx) {
+  const std::optional<Padding> padding = PaddingOf(ctx);
+  if (!padding || padding->mode != Mode::kConstant)
+    return gradient::OfCopies(ctx);
+  ctx.Give("X", [&] {
+    const framework::Symbol g = ctx.Upstream();
+    Ints ends;
+    for (const int64_t after : padding->after)
+      ends.push_back(after == 0 ? INT64_MAX : -after);
+    return g.Emit(
+        "slice", {{"Input", g}},
+        {{"axes", sym::AxesFrom(0, g.rank())},
+         {"starts", Ints(padding->before.begin(), padding->before.end())},
+         {"ends", ends}});
+  });
+}
+
 OpDef PadOp(std::string type, std::string doc, PaddingRule rule,
             std::string paddings_doc) {
   OpDef op(std::move(type), std::move(doc));
@@ -162,6 +181,7 @@ OpDef PadOp(std::string type, std::string doc, PaddingRule rule,
       .InferType(KeepType)
       .InferShape(InferShape)
       .Access(framework::MemoryAccess::kStrided)
+      .Grad(Differentiate)
       .Kernels<PadKernel>();
 }
 

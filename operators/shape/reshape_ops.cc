@@ -8,6 +8,7 @@
 #include "framework/op_kernel.h"
 #include "operators/arguments.h"
 #include "operators/families.h"
+#include "operators/shape/gradients.h"
 #include "platform/errors.h"
 
 namespace paddle::operators {
@@ -23,6 +24,7 @@ using framework::Tensor;
 constexpr IntsArgument kNewShape = {"shape", "Shape", "ShapeTensor"};
 constexpr IntsArgument kExpandedShape = {"shape", "Shape",
                                          "expand_shapes_tensor"};
+constexpr IntsArgument kExactShape = {"shape", "Shape"};
 constexpr IntsArgument kSqueezedAxes = {"axes", "AxesTensor"};
 constexpr IntsArgument kNewAxes = {"axes", "AxesTensor", "AxesTensorList"};
 
@@ -46,6 +48,7 @@ OpDef ViewOp(std::string type, std::string doc,
         ctx.Output("Out").dims = shape(ctx, ctx.Input("X").dims);
       })
       .Access(framework::MemoryAccess::kView)
+      .Grad(gradient::OfReshape)
       .template Kernel<ViewKernel<platform::CPUDeviceContext, kView>>()
       .template Kernel<ViewKernel<platform::CUDADeviceContext, kView>>();
 }
@@ -89,6 +92,15 @@ Dims Reshaped(const InferContext& ctx, const Dims& from) {
   if (have % want != 0)
     throw refuse("no size for the -1 makes the counts agree");
   result[inferred] = have / want;
+  return result;
+}
+
+Dims ReshapedExactly(const InferContext& ctx, const Dims& from) {
+  const Dims result = ShapeOrHint(ctx, kExactShape);
+  if (!framework::MayBeEqual({NumElements(from)}, {NumElements(result)})) {
+    throw ValueError("cannot reshape ", from, " to ", result,
+                     ": the element counts differ");
+  }
   return result;
 }
 
@@ -169,11 +181,15 @@ OpDef With(OpDef op, const IntsArgument& argument, std::string doc) {
 
 void RegisterReshapeOps(framework::OpRegistry& ops) {
   ops.Add(ViewOp<&Tensor::BroadcastTo>("assign", "X, under another name.",
-                                       Unchanged));
+                                       Unchanged)
+              .Grad(gradient::OfAssign));
   ops.Add(With(ViewOp("reshape2", "X's elements in another shape.", Reshaped),
                kNewShape,
                "The result's shape; 0 copies X's size, and one -1 is "
                "inferred."));
+  ops.Add(With(ViewOp("reshape_to", "reshape2, but every size means itself.",
+                      ReshapedExactly),
+               kExactShape, "The result's shape."));
   ops.Add(ViewOp("flatten_contiguous_range", "X with a run of axes made one.",
                  Flattened)
               .Attr<int64_t>("start_axis", "The first axis of the run.", 1)
@@ -187,7 +203,8 @@ void RegisterReshapeOps(framework::OpRegistry& ops) {
                kNewAxes, "Where each is inserted, in turn."));
   ops.Add(With(ViewOp<&Tensor::BroadcastTo>(
                    "expand_v2", "X broadcast to a shape.", Expanded),
-               kExpandedShape, "The result's shape; -1 keeps X's size."));
+               kExpandedShape, "The result's shape; -1 keeps X's size.")
+              .Grad(gradient::OfExpand));
 }
 
 }  // namespace paddle::operators

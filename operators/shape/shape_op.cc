@@ -57,6 +57,7 @@ void RegisterShape(framework::OpRegistry& ops) {
               .InferType(InferType)
               .InferShape(InferShape)
               .Access(framework::MemoryAccess::kShapesOnly)
+              .ZeroGrad()
               .Kernels<ShapeKernel>());
 }
 

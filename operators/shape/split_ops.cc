@@ -6,6 +6,7 @@
 #include "framework/op_kernel.h"
 #include "operators/arguments.h"
 #include "operators/families.h"
+#include "operators/shape/gradients.h"
 #include "platform/errors.h"
 
 namespace paddle::operators {
@@ -129,6 +130,7 @@ void RegisterSplitOps(framework::OpRegistry& ops) {
               .InferType(KeepType)
               .InferShape(InferSplitShapes)
               .Access(MemoryAccess::kView)
+              .Grad(gradient::OfSplit)
               .Kernels<SplitKernel>());
   ops.Add(OpDef("unstack", "X at each index of an axis, without that axis.")
               .Input("X")
@@ -138,6 +140,7 @@ void RegisterSplitOps(framework::OpRegistry& ops) {
               .InferType(KeepType)
               .InferShape(InferUnstackedShapes)
               .Access(MemoryAccess::kView)
+              .Grad(gradient::OfUnstack)
               .Kernels<UnstackKernel>());
 }
 

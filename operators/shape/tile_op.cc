@@ -5,6 +5,7 @@
 #include "framework/strided_copy.h"
 #include "operators/arguments.h"
 #include "operators/families.h"
+#include "operators/shape/gradients.h"
 #include "platform/errors.h"
 
 namespace paddle::operators {
@@ -73,7 +74,10 @@ void RegisterTile(framework::OpRegistry& ops) {
   framework::OpDef op("tile", "Copies of X laid side by side.");
   op.Input("X").Output("Out");
   kTimes.AddTo(op, "How many copies along each of the last axes.");
-  ops.Add(op.InferType(KeepType).InferShape(InferShape).Kernels<TileKernel>());
+  ops.Add(op.InferType(KeepType)
+              .InferShape(InferShape)
+              .Grad(gradient::OfCopies)
+              .Kernels<TileKernel>());
 }
 
 }  // namespace paddle::operators

@@ -3,6 +3,7 @@
 #include "framework/op_kernel.h"
 #include "operators/arguments.h"
 #include "operators/families.h"
+#include "operators/shape/gradients.h"
 #include "platform/errors.h"
 
 namespace paddle::operators {
@@ -69,6 +70,7 @@ void RegisterTransposeOps(framework::OpRegistry& ops) {
               .InferType(KeepType)
               .InferShape(InferTransposedShape)
               .Access(MemoryAccess::kView)
+              .Grad(gradient::OfTranspose)
               .Kernels<TransposeKernel>());
   ops.Add(OpDef("flip", "X reversed along some axes.")
               .Input("X")
@@ -77,6 +79,7 @@ void RegisterTransposeOps(framework::OpRegistry& ops) {
               .InferType(KeepType)
               .InferShape(InferFlippedShape)
               .Access(MemoryAccess::kView)
+              .Grad(gradient::OfSymmetric)
               .Kernels<FlipKernel>());
 }
 

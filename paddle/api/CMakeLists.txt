@@ -1,1 +1,8 @@
-target_sources(paddlet_objects PRIVATE ops.cc predictor.cc program.cc)
+target_sources(paddlet_objects PRIVATE
+  gradients.cc
+  layers.cc
+  ops.cc
+  optimizers.cc
+  predictor.cc
+  program.cc
+  training.cc)

@@ -103,6 +103,10 @@ Var Where(const Var& condition, const Operand& x, const Operand& y) {
       .Append("where");
 }
 
+Var MatMul(const Var& x, const Var& y) {
+  return Call().With("X", x).With("Y", y).Append("matmul_v2");
+}
+
 Var Reshape(const Var& x, const Dims& shape) {
   return Call().With("X", x).Attr("shape", ToInts(shape)).Append("reshape2");
 }

@@ -91,6 +91,8 @@ PADDLET_API Var Clip(const Var& x, const std::optional<Operand>& min,
                      const std::optional<Operand>& max);
 PADDLET_API Var Where(const Var& condition, const Operand& x, const Operand& y);
 
+PADDLET_API Var MatMul(const Var& x, const Var& y);
+
 // These read `shape` as the ops reshape2 and expand_v2 do.
 PADDLET_API Var Reshape(const Var& x, const Dims& shape);
 PADDLET_API Var BroadcastTo(const Var& x, const Dims& shape);

@@ -1,42 +1,45 @@
 #include "paddle/api/program.h"
 
-#include <unordered_map>
-
-#include "framework/graph.h"
-#include "framework/op_registry.h"
+#include "paddle/api/program_state.h"
 
 namespace paddle {
 
-struct Program::State {
-  ProgramDesc desc;
-  framework::Graph graph;
-  // The variables that nobody has named, and the op that makes each.
-  std::unordered_map<std::string, int> temporaries;
-  int next_temporary = 0;
-
-  bool Uses(const std::string& name) const {
-    return graph.Has(name) || desc.FindVar(name) != nullptr;
+std::string Program::State::UnusedName(const std::string& stem) const {
+  const auto& vars = builder.desc().block().vars;
+  for (int number = 0;; ++number) {
+    std::string name = StrCat(stem, "_", number);
+    const auto next = vars.lower_bound(name + '.');
+    if (!builder.Uses(name) &&
+        (next == vars.end() || !next->first.starts_with(name + '.')))
+      return name;
   }
-};
+}
 
 Program::Program() : state_(std::make_shared<State>()) {}
 
-Program::Program(ProgramDesc desc) : Program() {
-  state_->graph = framework::Graph(desc);
-  state_->desc = std::move(desc);
+Program::Program(ProgramDesc desc, ProgramDesc startup) : Program() {
+  state_->builder = framework::ProgramBuilder(std::move(desc));
+  if (startup != ProgramDesc()) state_->startup.emplace(std::move(startup));
 }
+
+Program Program::startup() const {
+  return state_->startup ? *state_->startup : state_->startup.emplace();
+}
+
+int64_t Program::random_seed() const { return state_->random_seed; }
+
+void Program::set_random_seed(int64_t seed) { state_->random_seed = seed; }
 
 Var Program::Input(const std::string& name, DataType dtype, const Dims& shape) {
   RequireUnused(name);
-  state_->desc.AddInput(name, {dtype, shape});
-  state_->graph.AddInput(name, {dtype, shape});
+  state_->builder.AddInput(name, {dtype, shape});
   return Find(name);
 }
 
 Var Program::Persistable(const std::string& name, DataType dtype,
                          const Dims& shape) {
   RequireUnused(name);
-  state_->desc.DeclareVar({name, {dtype, shape}, /*persistable=*/true});
+  state_->builder.Declare({name, {dtype, shape}, /*persistable=*/true});
   return Find(name);
 }
 
@@ -51,12 +54,11 @@ void Program::Output(const std::string& name, const Var& value) {
         std::ssize(desc().block().ops) - temporary->second > kFurthestRenamed) {
       AppendOp({"assign", {{"X", {current}}}, {{"Out", {name}}}});
     } else {
-      state_->desc.RenameVar(current, name, temporary->second);
-      state_->graph.Rename(current, name);
+      state_->builder.Rename(current, name, temporary->second);
     }
   }
   state_->temporaries.erase(current);
-  state_->desc.AddOutput(name);
+  state_->builder.AddOutput(name);
 }
 
 void Program::Assign(const Var& target, const Var& value) {
@@ -69,42 +71,30 @@ Var Program::AppendOp(const std::string& type, const VarSlots& inputs,
                       AttributeMap attrs) {
   OpDesc op = {.type = type, .attrs = std::move(attrs)};
   for (const auto& [slot, var] : inputs) op.inputs[slot].push_back(NameOf(var));
-  std::vector<std::string> outputs;
-  int next = state_->next_temporary;
-  for (const framework::SlotDef& slot :
-       framework::OpRegistry::Global().Get(type).outputs()) {
-    if (IsOptional(slot.arity) && !outputs.empty()) continue;
-    std::string name;
-    do {
-      name = "tmp_" + std::to_string(next++);
-    } while (state_->Uses(name));
-    op.outputs[slot.name] = {outputs.emplace_back(name)};
-  }
-  const auto position = static_cast<int>(desc().block().ops.size());
-  AppendOp(std::move(op));
-  state_->next_temporary = next;
-  for (const std::string& name : outputs) state_->temporaries[name] = position;
-  return Find(outputs.front());
+  const framework::Node& node =
+      state_->builder.AppendWithNewOutputs(std::move(op));
+  for (const framework::ValueId id : node.outputs.ids)
+    state_->temporaries[state_->builder.graph().names()[id]] = node.position;
+  return {*this, node.outputs.ids[0]};
 }
 
 void Program::AppendOp(OpDesc op) {
-  state_->desc.RequireAppendable(op);
-  const framework::Node& node = state_->graph.Append(op, state_->desc);
-  state_->desc.AppendOp(std::move(op));
+  const framework::Node& node = state_->builder.Append(std::move(op));
   // Output could not rename a variable that is written twice.
   for (const framework::ValueId id : node.outputs.ids) {
-    state_->temporaries.erase(state_->graph.names()[id]);
+    state_->temporaries.erase(state_->builder.graph().names()[id]);
   }
 }
 
 Var Program::Find(const std::string& name) const {
-  return {*this, state_->graph.Read(name, state_->desc)};
+  return {*this, state_->builder.Read(name).id()};
 }
 
-const ProgramDesc& Program::desc() const { return state_->desc; }
+const ProgramDesc& Program::desc() const { return state_->builder.desc(); }
 
 const std::string& Program::NameOf(const Var& var) const {
-  const std::string& name = var.program_.state_->graph.names()[var.value_];
+  const std::string& name =
+      var.program_.state_->builder.graph().names()[var.value_];
   if (var.program_.state_ != state_) {
     throw ValueError("the variable ", Quote(name),
                      " belongs to another program");
@@ -113,13 +103,24 @@ const std::string& Program::NameOf(const Var& var) const {
 }
 
 void Program::RequireUnused(const std::string& name) const {
-  if (state_->Uses(name)) {
+  if (state_->builder.Uses(name)) {
     throw ValueError("the program already has a variable ", Quote(name));
   }
 }
 
+bool Var::stop_gradient() const {
+  const framework::VarDesc* var = program_.desc().FindVar(name());
+  return var != nullptr && var->stop_gradient;
+}
+
+void Var::set_stop_gradient(bool stops) const {
+  program_.state_->builder.SetStopGradient(name(), stops);
+  program_.state_->temporaries.erase(
+      name());  // It is declared by that name now.
+}
+
 const TensorMeta& Var::meta() const {
-  return program_.state_->graph.metas()[value_];
+  return program_.state_->builder.graph().metas()[value_];
 }
 
 }  // namespace paddle

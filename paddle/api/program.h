@@ -31,7 +31,14 @@ class PADDLET_API Program {
   Program();
 
   // Continues a program, such as one that was loaded. Throws if it is invalid.
-  explicit Program(ProgramDesc desc);
+  explicit Program(ProgramDesc desc, ProgramDesc startup = {});
+
+  // The program that gives parameters and other state their first values.
+  Program startup() const;
+
+  // For the random numbers of what is added from now on. It starts as 0.
+  int64_t random_seed() const;
+  void set_random_seed(int64_t seed);
 
   // A variable that each run is fed. A size of -1 may differ from run to run.
   Var Input(const std::string& name, DataType dtype, const Dims& shape);
@@ -64,9 +71,10 @@ class PADDLET_API Program {
   const ProgramDesc& desc() const;
   operator const ProgramDesc&() const { return desc(); }
 
+  struct State;  // Not for users.
+
  private:
   friend class Var;
-  struct State;
 
   void RequireUnused(const std::string& name) const;
 
@@ -80,6 +88,10 @@ class PADDLET_API Var {
   std::string name() const { return program_.NameOf(*this); }
   DataType dtype() const { return meta().dtype; }
   Dims shape() const { return meta().dims; }
+
+  // Whether differentiation takes the variable for a constant.
+  bool stop_gradient() const;
+  void set_stop_gradient(bool stops) const;
 
  private:
   friend class Program;

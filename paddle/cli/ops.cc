@@ -40,6 +40,17 @@ std::set<DataType> KernelTypes(const OpDef& op, DeviceType device) {
   return dtypes;
 }
 
+std::string_view GradientName(const OpDef& op) {
+  constexpr std::string_view kNames[] = {"none", "none", "zero", "yes"};
+  return kNames[static_cast<size_t>(op.gradient())];
+}
+
+std::string_view PrecisionName(const OpDef& op) {
+  constexpr std::string_view kNames[] = {"follows its inputs", "16 bits",
+                                         "float32"};
+  return kNames[static_cast<size_t>(op.precision())];
+}
+
 Table SlotTable(const std::vector<SlotDef>& slots) {
   Table table;
   for (const SlotDef& slot : slots) {
@@ -71,6 +82,10 @@ void PrintOp(const OpDef& op, std::ostream& out) {
   PrintSection("inputs", SlotTable(op.inputs()), out);
   PrintSection("outputs", SlotTable(op.outputs()), out);
   PrintSection("attributes", AttrTable(op.attrs()), out);
+  PrintSection("training",
+               {{"gradient", std::string(GradientName(op))},
+                {"mixed precision", std::string(PrecisionName(op))}},
+               out);
   Table devices;
   for (const DeviceType device : op.devices()) {
     devices.push_back({StrCat(device), Join(KernelTypes(op, device))});
@@ -115,6 +130,8 @@ std::string OpToJson(const OpDef* op) {
       {JsonMember("type", JsonString(op->type())),
        JsonMember("doc", JsonString(op->doc())),
        JsonMember("devices", JsonListOf(op->devices(), device_to_json)),
+       JsonMember("gradient", JsonString(GradientName(*op))),
+       JsonMember("precision", JsonString(PrecisionName(*op))),
        JsonMember("inputs", JsonListOf(op->inputs(), SlotToJson)),
        JsonMember("outputs", JsonListOf(op->outputs(), SlotToJson)),
        JsonMember("attrs", JsonListOf(op->attrs(), AttrToJson, kLinePerItem))},

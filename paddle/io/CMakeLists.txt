@@ -1,5 +1,6 @@
 target_sources(paddlet_objects PRIVATE
   attribute_json.cc
+  checkpoint.cc
   input_file.cc
   json_document.cc
   json_parser.cc

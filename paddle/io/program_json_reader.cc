@@ -61,21 +61,30 @@ constexpr std::string_view kDeclarations = "an object of variables by name";
 constexpr std::string_view kDeclaration =
     R"(a declaration, such as {"dtype": "float32", "shape": [-1, 3]})";
 
+bool IsSet(JsonValue declaration, std::string_view flag) {
+  const std::optional<JsonValue> json = declaration.Find(flag);
+  return json && json->AsBool();
+}
+
 void ReadInputs(JsonValue root, ProgramDesc& program) {
   for (const auto& [key, json] : MembersAt(root, "inputs", kDeclarations)) {
-    json.RequireObject(kDeclaration, {"dtype", "shape", "shape_is_hint"});
-    const std::optional<JsonValue> is_hint = json.Find("shape_is_hint");
+    json.RequireObject(kDeclaration,
+                       {"dtype", "shape", "shape_is_hint", "stop_gradient"});
     program.AddInput(ReadName(key), ReadMeta(json),
-                     is_hint && is_hint->AsBool());
+                     IsSet(json, "shape_is_hint"));
+    program.SetStopGradient(ReadName(key), IsSet(json, "stop_gradient"));
   }
 }
 
 void ReadVars(JsonValue body, int block, ProgramDesc& program) {
   for (const auto& [key, json] : MembersAt(body, "vars", kDeclarations)) {
-    json.RequireObject(kDeclaration, {"dtype", "shape", "persistable"});
-    const std::optional<JsonValue> persistable = json.Find("persistable");
-    const framework::VarDesc var = {ReadName(key), ReadMeta(json),
-                                    persistable && persistable->AsBool()};
+    json.RequireObject(kDeclaration,
+                       {"dtype", "shape", "persistable", "stop_gradient"});
+    const framework::VarDesc var = {
+        .name = ReadName(key),
+        .meta = ReadMeta(json),
+        .persistable = IsSet(json, "persistable"),
+        .stop_gradient = IsSet(json, "stop_gradient")};
     key.Blame([&] { program.DeclareVar(var, block); });
   }
 }

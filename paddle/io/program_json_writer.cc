@@ -30,6 +30,7 @@ std::string Declaration(const VarDesc& var) {
       JsonMember("shape", JsonListOf(var.meta.dims, size_to_json))};
   if (var.persistable) members.push_back(JsonMember("persistable", "true"));
   if (var.shape_is_hint) members.push_back(JsonMember("shape_is_hint", "true"));
+  if (var.stop_gradient) members.push_back(JsonMember("stop_gradient", "true"));
   return JsonMember(var.name, JsonObject(members));
 }
 

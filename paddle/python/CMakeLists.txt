@@ -11,6 +11,7 @@ nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN paddlet
   native/apply.cc
   native/bind_program.cc
   native/bind_tensor.cc
+  native/bind_training.cc
   native/errors.cc
   native/foreign_array.cc
   native/functions.cc
@@ -24,7 +25,7 @@ target_compile_definitions(_core PRIVATE PADDLET_VERSION="${PROJECT_VERSION}")
 target_link_options(_core PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/native/exports.map LINKER:-z,nodelete)
 # Where NVIDIA's own wheels, which PyTorch installs too, put their libraries.
-set(nvidia cu13 cuda_nvrtc cublas cudnn)
+set(nvidia cu13 cuda_nvrtc cublas cudnn nccl)
 list(TRANSFORM nvidia REPLACE ".+" "$ORIGIN/../nvidia/\\0/lib")
 set_target_properties(_core PROPERTIES INSTALL_RPATH "$ORIGIN/lib;${nvidia}")
 

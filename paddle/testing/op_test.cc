@@ -12,6 +12,7 @@
 #include "framework/executor.h"
 #include "framework/op_registry.h"
 #include "paddle/testing/gpu_share.h"
+#include "paddle/testing/gradient_check.h"
 #include "paddle/testing/mirror.h"
 #include "paddle/testing/scoped_settings.h"
 #include "platform/device_context.h"
@@ -280,6 +281,12 @@ OpTest OpTest::On(Place place) const {
   return test;
 }
 
+OpTest OpTest::Constant(std::string slot) const {
+  OpTest test = *this;
+  test.constant_slots_.push_back(std::move(slot));
+  return test;
+}
+
 void OpTest::Expect(const Tensor& output) const {
   ExpectOutputs({{OpRegistry::Global().Get(type_).outputs()[0].name, output}});
 }
@@ -293,6 +300,28 @@ void OpTest::ExpectOutputs(const std::vector<NamedTensor>& outputs) const {
     return OutputCheck{program.On(place), outputs, sources, max_ulps_,
                        max_error_}();
   });
+}
+
+void OpTest::CheckGrad(std::vector<std::string> output_slots) const {
+  if (output_slots.empty()) {
+    for (const auto& slot : OpRegistry::Global().Get(type_).outputs()) {
+      if (!IsOptional(slot.arity)) output_slots.push_back(slot.name);
+    }
+  }
+  const GradientCase op = {type_, attrs_, inputs_, std::move(output_slots),
+                           constant_slots_};
+  // The kernels have their own tests, so one instruction set will do.
+  for (const Place place : Places()) {
+    if (const AssertionResult result = GradientsMatchDifferences(op, place);
+        !result)
+      return Fail(StrCat("on ", place, ", ", result.message()));
+  }
+}
+
+void OpTest::Fail(const std::string& message) const {
+  ADD_FAILURE_AT(where_.file_name(), static_cast<int>(where_.line()))
+      << Describe() << "\n"
+      << message;
 }
 
 void OpTest::ExpectThrown(const std::type_info& type,
@@ -315,13 +344,8 @@ void OpTest::ExpectThrown(const std::type_info& type,
 
 void OpTest::OnEachTarget(
     const std::function<AssertionResult(Place)>& check) const {
-  const auto fail = [this](const std::string& message) {
-    ADD_FAILURE_AT(where_.file_name(), static_cast<int>(where_.line()))
-        << Describe() << "\n"
-        << message;
-  };
   const std::vector<Place> places = Places();
-  if (places.empty()) return fail("no available place has a kernel");
+  if (places.empty()) return Fail("no available place has a kernel");
 
   const auto attempt = [&check](Place place) -> AssertionResult {
     try {
@@ -337,7 +361,7 @@ void OpTest::OnEachTarget(
       if (const AssertionResult result = attempt(place); !result) {
         const std::string with_isa =
             place.is_cpu() ? StrCat(" with ", IsaName(isa)) : "";
-        return fail(StrCat("on ", place, with_isa, ", ", result.message()));
+        return Fail(StrCat("on ", place, with_isa, ", ", result.message()));
       }
       if (!place.is_cpu()) break;
     }

@@ -55,11 +55,20 @@ class OpTest {
   // Runs only on `place`, and fails if it cannot.
   [[nodiscard]] OpTest On(Place place) const;
 
+  // Leaves a slot's floats out of CheckGrad.
+  [[nodiscard]] OpTest Constant(std::string slot) const;
+
   // Checks the op's first output slot.
   void Expect(const framework::Tensor& output) const;
 
   // Checks several outputs, each named by its slot.
   void ExpectOutputs(const std::vector<NamedTensor>& outputs) const;
+
+  // Checks the first and second derivatives by each float input against central
+  // differences, under random upstream gradients. The floats must be float64,
+  // and not within 1e-5 of a kink. `output_slots` names a list once for each of
+  // its tensors, and defaults to the required slots.
+  void CheckGrad(std::vector<std::string> output_slots = {}) const;
 
   // Checks that preparing or running throws exactly an E, with each of `parts`
   // in its message, whether or not the sizes are declared.
@@ -68,11 +77,14 @@ class OpTest {
     ExpectThrown(typeid(E), {parts...});
   }
 
+  const std::string& type() const { return type_; }
+
  private:
   void ExpectThrown(const std::type_info& type,
                     const std::vector<std::string>& parts) const;
   void OnEachTarget(
       const std::function<::testing::AssertionResult(Place)>& check) const;
+  void Fail(const std::string& message) const;
   std::vector<Place> Places() const;
   std::string Describe() const;
 
@@ -80,6 +92,7 @@ class OpTest {
   std::source_location where_;
   std::vector<NamedTensor> inputs_;
   framework::AttributeMap attrs_;
+  std::vector<std::string> constant_slots_;
   int max_ulps_ = 0;
   double max_error_ = 0;
   std::optional<Place> place_;

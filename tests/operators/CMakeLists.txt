@@ -1,4 +1,5 @@
-add_library(test_samples OBJECT reference/numbers.cc random_program.cc samples.cc)
+add_library(test_samples OBJECT
+  reference/grid.cc reference/numbers.cc random_program.cc samples.cc)
 target_link_libraries(test_samples PRIVATE paddlet_options)
 target_compile_options(test_samples PRIVATE -O1)
 
@@ -7,28 +8,34 @@ paddlet_test(operators_test
   reference/elementwise.cc
   reference/operand.cc
   reference/reduce.cc
-  reference/grid.cc
   checks.cc
   prepared_op.cc
   activation_test.cc
   binary_test.cc
   broadcast_test.cc
   cast_test.cc
+  collective_test.cc
   control_test.cc
   coverage_test.cc
   creation_test.cc
   division_test.cc
   edge_cases_test.cc
+  gradients/elementwise_cases.cc
+  gradients/network_cases.cc
+  gradients/registry_test.cc
+  gradients/shape_cases.cc
   index_test.cc
   linalg_test.cc
   memory_test.cc
   nn/conv_test.cc
+  nn/cross_entropy_test.cc
   nn/norm_test.cc
   nn/packing_test.cc
   nn/predictor_test.cc
   nn/resample_test.cc
   nn/rnn_test.cc
   promotion_test.cc
+  random_test.cc
   reduce_accuracy_test.cc
   reduce_plan_test.cc
   reduce_test.cc

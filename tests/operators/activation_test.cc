@@ -109,6 +109,11 @@ TEST(DropoutOpTest, ScalesOrDoesNothing) {
         [](Number x) { return x; });
   const OpTest fed = test.Input("X", Iota(kFloat32, {2}));
   fed.Attr("is_test", false).ExpectError<ValueError>("is_test");
+  const OpTest trained = fed.Attr("is_test", false)
+                             .Input("Keep", MakeTensor(kBool, {2, 1}, {1, 0}));
+  trained.Expect(MakeTensor(kFloat32, {2, 2}, {0, 1, 0, 0}));
+  trained.Attr("dropout_implementation", "upscale_in_train")
+      .Expect(MakeTensor(kFloat32, {2, 2}, {0, 4 / 3.0L, 0, 0}));
   fed.Attr("dropout_prob", 1.5).ExpectError<ValueError>("dropout_prob", "1.5");
 }
 

@@ -12,6 +12,7 @@
 
 #include "framework/op_kernel.h"
 #include "framework/op_registry.h"
+#include "operators/symbols.h"
 #include "paddle/testing/op_test.h"
 #include "paddle/testing/scoped_settings.h"
 
@@ -21,6 +22,7 @@ namespace {
 using framework::ExecutionContext;
 using framework::InferContext;
 using framework::OpDef;
+using framework::Symbol;
 using framework::Tensor;
 using platform::Isa;
 
@@ -34,6 +36,7 @@ Tensor Floats(const std::vector<float>& values) {
 // The op "copy" copies X to Out, and then does what a test has asked for.
 std::function<void(Tensor& x, Tensor& out)> after_copy;
 std::function<void(InferContext&)> after_inference;
+std::function<Symbol(Symbol upstream, Symbol x)> gradient_of_copy;
 
 class CopyKernel : public framework::OpKernel<platform::CPUDeviceContext> {
  public:
@@ -77,7 +80,12 @@ void RegisterTestOps() {
     ctx.Output("Second") = ctx.Input("X", 0);
   };
   auto& registry = framework::OpRegistry::Global();
-  registry.Add(ShapedLikeX("copy").Kernel<CopyKernel>());
+  registry.Add(ShapedLikeX("copy").Kernel<CopyKernel>().Grad(
+      [](framework::GradContext& ctx) {
+        ctx.Give("X", [&] {
+          return gradient_of_copy(ctx.Upstream(), ctx.Value("X"));
+        });
+      }));
   registry.Add(ShapedLikeX("idle").Kernel<IdleKernel>());
   registry.Add(OpDef("swap", "An op for testing the harness.")
                    .Input("X", framework::Arity::kList)
@@ -205,6 +213,21 @@ TEST_F(HarnessTest, DoesNotTakeAMisspeltAttributeForTheValueErrorAskedFor) {
 
 TEST_F(HarnessTest, FailsOnAPlaceThatCannotRunTheOp) {
   EXPECT_NONFATAL_FAILURE(copy.On(CUDAPlace()).Expect(x), "on cuda:0");
+}
+
+TEST_F(HarnessTest, CatchesAWrongDerivativeOfEitherOrder) {
+  const OpTest test =
+      OpTest("copy").Input("X", Tensor::Of<double>({2}, {1, 2})).On(CPUPlace());
+  gradient_of_copy = [](Symbol g, Symbol) { return g; };
+  test.CheckGrad();
+  gradient_of_copy = [](Symbol g, Symbol) { return g * 1.0001; };
+  EXPECT_NONFATAL_FAILURE(test.CheckGrad(), "the first derivative by X.0");
+  gradient_of_copy = [](Symbol g, Symbol) {
+    return (g * 1e9).Then("round") / 1e9;
+  };
+  EXPECT_NONFATAL_FAILURE(test.CheckGrad(), "the second derivative");
+  EXPECT_NONFATAL_FAILURE(test.Constant("X").CheckGrad(), "expected float64");
+  EXPECT_NONFATAL_FAILURE(copy.CheckGrad(), "expected float64");
 }
 
 TEST(TensorsMatchTest, AnyNanMatchesOnlyAnotherNan) {

@@ -136,5 +136,19 @@ TEST(TopKV2OpTest, NanIsGreatestAndTheZerosAreEqual) {
   test.Attr("k", 5).ExpectError<ValueError>("k is 5");
 }
 
+TEST(IndexAddOpTest, AddsTermsThatMeetInOrder) {
+  const OpTest test =
+      OpTest("index_add")
+          .Input("X", Iota(kFloat32, {2, 3}))
+          .Input("AddValue", MakeTensor(kFloat32, {2, 4},
+                                        {1e9, 7, -1e9, 1, 10, 20, 30, 40}))
+          .Attr("axis", 1);
+  test.Input("Index", Vector(kInt32, {2, 0, 2, -1}))
+      .Expect(MakeTensor(kFloat32, {2, 3}, {7, 1, 1, 23, 4, 85}));
+  test.Input("Index", Vector(kInt32, {0, 0, 0, 3}))
+      .ExpectError<ValueError>("Index");
+  test.Input("Index", Vector(kInt32, {0})).ExpectError<ValueError>("AddValue");
+}
+
 }  // namespace
 }  // namespace paddle::test

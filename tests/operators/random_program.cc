@@ -121,7 +121,8 @@ Var RandomProgram::Call(const framework::OpDef& op) {
         {"Max", "max"},
         {"ScaleTensor", "scale"}};
     if (slot.name == "ScaleTensor" ||
-        (slot.arity == framework::Arity::kOptional && sampler_.OneIn(4))) {
+        (slot.arity == framework::Arity::kOptional &&
+         stand_ins.contains(slot.name) && sampler_.OneIn(4))) {
       attrs[stand_ins.at(slot.name)] = PickScalar();
     } else {
       inputs.emplace_back(slot.name, Pick());
@@ -129,6 +130,7 @@ Var RandomProgram::Call(const framework::OpDef& op) {
   }
   for (const framework::AttrDef& attr : op.attrs()) {
     if (attr.name == "out_dtype") attrs[attr.name] = sampler_.Pick(dtypes_);
+    if (attr.name == "is_test") attrs[attr.name] = sampler_.OneIn(2);
     if (attr.name == "zero_division") attrs.emplace(attr.name, "zero");
     if (attr.name == "act" && sampler_.OneIn(4))
       attrs[attr.name] = sampler_.Pick(attr.choices);

@@ -391,5 +391,16 @@ TEST(CumsumOpTest, TakesEmptyTensorsAndRefusesABadAxis) {
   cumsum.Attr("axis", 2).ExpectError<ValueError>("axis 2", "-2 to 1");
 }
 
+TEST(SumToOpTest, UndoesABroadcast) {
+  const Tensor x = Iota(kFloat32, {2, 2, 3});
+  const OpTest test = OpTest("sum_to").Input("X", x);
+  test.Attr("shape", framework::Ints{2, 1})
+      .Expect(MakeTensor(kFloat32, {2, 1}, {24, 42}));
+  test.Attr("shape", framework::Ints{-1, -1, -1})
+      .Input("Shape", Vector(kInt64, {2, 2, 3}))
+      .Expect(x);
+  test.Attr("shape", framework::Ints{2}).ExpectError<ValueError>("[2, 2, 3]");
+}
+
 }  // namespace
 }  // namespace paddle::test

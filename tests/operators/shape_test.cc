@@ -153,5 +153,14 @@ TEST(TileOpTest, RefusesBadRepeats) {
   Tile(x, {INT64_MAX}).ExpectError<OutOfMemoryError>();
 }
 
+TEST(ReshapeToOpTest, TakesZeroForASize) {
+  const OpTest test = OpTest("reshape_to").Input("X", Iota(kInt8, {3, 0}));
+  test.Attr("shape", Ints{0, 5}).Expect(Iota(kInt8, {0, 5}));
+  test.Attr("shape", Ints{-1})
+      .Input("Shape", Vector(kInt64, {0}))
+      .Expect(Iota(kInt8, {0}));
+  test.Attr("shape", Ints{3}).ExpectError<ValueError>("[3, 0]", "[3]");
+}
+
 }  // namespace
 }  // namespace paddle::test

@@ -50,8 +50,13 @@ class Grouper {
     tsl::robin_pg_map<ValueId, Users> users;
     users.reserve(nodes_.size());
     int run_start = 0;  // Of nodes of one kind.
+    int last_collective = -1;
     for (int i = 0; i < std::ssize(nodes_); ++i) {
       if (!AreAlike(run_start, i)) run_start = i;
+      if (nodes_[i].is_collective) {
+        if (last_collective >= 0) edges_.push_back({last_collective, i});
+        last_collective = i;
+      }
       for (const ValueId id : nodes_[i].inputs.ids) {
         Users& of_value = users[id];
         if (of_value.writer >= 0) edges_.push_back({of_value.writer, i});

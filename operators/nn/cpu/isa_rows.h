@@ -50,6 +50,46 @@ inline constexpr float kInfinity = __builtin_inff();
   });
 }
 
+// Calls body(number, offset) for each pixel of the region, in order.
+template <typename Body>
+void ForPixels(const Region& region, const Body& body) {
+  int32_t number = 0;
+  for (int64_t y = 0; y < region.lines; ++y) {
+    for (int64_t x = 0; x < region.pixels; ++x)
+      body(number++, y * region.line_stride + x * region.channels);
+  }
+}
+
+[[gnu::flatten]] inline void AddAtGreatest(const Region& region,
+                                           const float* terms, float* sums) {
+  ForVectors(region.channels, [&](int64_t channel, auto lanes) {
+    Floats greatest = Spread(-kInfinity);
+    Register<int32_t> chosen{};
+    ForPixels(region, [&](int32_t number, int64_t offset) {
+      const Floats pixel = lanes.Load(region.first + offset + channel);
+      const auto wins = (pixel > greatest) | IsNan(Vec<float>(pixel)).lanes;
+      greatest = wins ? pixel : greatest;
+      chosen = wins ? Register<int32_t>{} + number : chosen;
+    });
+    const Floats term = lanes.Load(terms + channel);
+    ForPixels(region, [&](int32_t number, int64_t offset) {
+      float* sum = sums + offset + channel;
+      lanes.Store(sum, lanes.Load(sum) + (chosen == number ? term : Floats{}));
+    });
+  });
+}
+
+[[gnu::flatten]] inline void AddShares(const Region& region, const float* terms,
+                                       float divisor, float* sums) {
+  ForVectors(region.channels, [&](int64_t channel, auto lanes) {
+    const Floats share = lanes.Load(terms + channel) / divisor;
+    ForPixels(region, [&](int32_t /*number*/, int64_t offset) {
+      float* sum = sums + offset + channel;
+      lanes.Store(sum, lanes.Load(sum) + share);
+    });
+  });
+}
+
 [[gnu::flatten]] inline void Softmax(const float* x, int64_t length,
                                      float* out) {
   Floats greatest = Spread(-kInfinity);

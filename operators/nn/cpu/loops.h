@@ -128,6 +128,12 @@ struct NetworkLoops {
   void (*greatest)(const Region& region, float* out);
   void (*mean)(const Region& region, float divisor, float* out);
 
+  // The transposes of those two. `sums` is laid out as the region is.
+  void (*add_at_greatest)(const Region& region, const float* terms,
+                          float* sums);
+  void (*add_shares)(const Region& region, const float* terms, float divisor,
+                     float* sums);
+
   void (*softmax)(const float* x, int64_t length, float* out);
   void (*lstm)(const CellStep& step);
   void (*gru)(const CellStep& step);

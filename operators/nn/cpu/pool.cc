@@ -63,18 +63,65 @@ void PoolLine(const NetworkLoops& loops, const Pooling& pooling,
   }
 }
 
-}  // namespace
+void SpreadSample(const NetworkLoops& loops, const Pooling& pooling,
+                  int64_t channels, const float* x, const float* values,
+                  float* out) {
+  const auto& [down, across] = pooling.window;
+  const int64_t line_size = across.image * channels;
+  int64_t zeroed = 0;  // Lines are zeroed late, so that they are in the cache.
+  for (int64_t line = 0; line < down.positions; ++line) {
+    const Interval ys = pooling.Inside(down, line);
+    const int64_t needed = line + 1 < down.positions ? ys.end : down.image;
+    std::fill(out + zeroed * line_size, out + needed * line_size, 0.0F);
+    zeroed = needed;
+    for (int64_t i = 0; i < across.positions; ++i, values += channels) {
+      const Interval xs = pooling.Inside(across, i);
+      const int64_t corner = ys.begin * line_size + xs.begin * channels;
+      const Region region = {x + corner, ys.size(), line_size, xs.size(),
+                             channels};
+      if (pooling.is_max) {
+        loops.add_at_greatest(region, values, out + corner);
+      } else {
+        loops.add_shares(region, values,
+                         static_cast<float>(pooling.Divisor(line, i)),
+                         out + corner);
+      }
+    }
+  }
+}
 
-bool TryPoolChannelsLast(const NetworkLoops& loops, const Pooling& pooling,
-                         const Tensor& x, Tensor out) {
+bool SuitsLoops(const Pooling& pooling, const Tensor& x, const Tensor& out) {
   const auto meets_image = [&](const Slide& slide) {
     return pooling.Inside(slide, 0).size() > 0 &&
            pooling.Inside(slide, slide.positions - 1).size() > 0;
   };
-  if (x.is_contiguous() || !framework::HasChannelsLast(x) ||
-      !framework::HasChannelsLast(out) ||
-      !std::ranges::all_of(pooling.window, meets_image))
-    return false;
+  return !x.is_contiguous() && framework::HasChannelsLast(x) &&
+         framework::HasChannelsLast(out) &&
+         std::ranges::all_of(pooling.window, meets_image);
+}
+
+}  // namespace
+
+bool TrySpreadChannelsLast(const NetworkLoops& loops, const Pooling& pooling,
+                           const Tensor& x, const Tensor& values, Tensor out) {
+  if (!SuitsLoops(pooling, x, out)) return false;
+  const Tensor from = framework::WithChannelsLast(values);
+  const int64_t size = x.numel() / x.dims()[0];
+  platform::ParallelFor(
+      x.dims()[0], 4 * kElementNs * static_cast<double>(size),
+      [&](int64_t begin, int64_t end) {
+        for (int64_t i = begin; i < end; ++i) {
+          SpreadSample(loops, pooling, x.dims()[1], x.data<float>() + i * size,
+                       from.data<float>() + i * (from.numel() / x.dims()[0]),
+                       out.data<float>() + i * size);
+        }
+      });
+  return true;
+}
+
+bool TryPoolChannelsLast(const NetworkLoops& loops, const Pooling& pooling,
+                         const Tensor& x, Tensor out) {
+  if (!SuitsLoops(pooling, x, out)) return false;
   if (pooling.is_mean_of_all()) {
     MeanOfAll(loops, x, out.data<float>());
     return true;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "operators/elementwise/elementwise_op.h"
+#include "operators/nn/norm_ops.h"
 #include "operators/passes.h"
 #include "platform/errors.h"
 
@@ -60,11 +61,7 @@ const framework::OpDef& ElementwiseNorm() {
 
 bool IsFrozenNorm(const Graph& graph, const Node& node) {
   if (node.def->type() != "batch_norm") return false;
-  const InferContext op(node, nullptr);
-  const bool uses_stored =
-      op.Attr<bool>("use_global_stats") ||
-      (op.Attr<bool>("is_test") && !op.Attr<bool>("trainable_statistics"));
-  return uses_stored &&
+  return UsesStoredStatistics(InferContext(node, nullptr)) &&
          graph.metas()[node.inputs.ids[0]].dtype == DataType::kFloat32 &&
          std::ranges::all_of(
              std::span(node.inputs.ids).subspan(1),

@@ -30,6 +30,7 @@ constexpr std::pair<std::string_view, std::string_view> kSideOutputs[] = {
     {"instance_norm", "SavedMean SavedVariance"},
     {"layer_norm group_norm", "Mean Variance"},
     {"dropout pool2d", "Mask"},
+    {"softmax_with_cross_entropy", "Softmax"},
     {"rnn", "DropoutState Reserve"},
     {"while", "StepScopes"},
     {"conditional_block", "Scope"}};

@@ -107,6 +107,11 @@ void Clip(Exportation& e) {
   Chain(e, given, "elementwise_min", "Max", "max");
 }
 
+void Dropout(Exportation& e) {
+  CastToResult(e);
+  if (e.op.inputs.contains("Keep")) e.op.type = "paddlet_dropout";
+}
+
 void Negative(Exportation& e) {
   e.op.type = "elementwise_mul";
   e.op.inputs["Y"] = {e.Constant(-1, {e.result().dtype, {}})};
@@ -387,8 +392,12 @@ constexpr Rule kRules[] = {
      Compare},
     {"reciprocal sqrt exp log tanh erf sigmoid leaky_relu prelu hard_sigmoid "
      "hard_swish swish "
-     "silu gelu dropout logical_not",
+     "silu gelu logical_not",
      CastToResult},
+    {"dropout", Dropout},
+    // PaddlePaddle would draw other numbers, so it is kept from loading them.
+    {"uniform_random gaussian_random",
+     [](Exportation& e) { e.op.type.insert(0, "paddlet_"); }},
     {"isnan isinf isfinite", [](Exportation& e) { e.op.type += "_v2"; }},
     {"cast",
      [](Exportation& e) { e.op.attrs["in_dtype"] = e.Input("X").dtype; }},

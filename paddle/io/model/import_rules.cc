@@ -378,6 +378,15 @@ constexpr Rule kRules[] = {
     {"isnan isinf isfinite isnan_v2 isinf_v2 isfinite_v2", Classify},
     {"dropout", Dropout},
     {"rnn", Rnn},
+    {"uniform_random gaussian_random c_allreduce_sum c_broadcast",
+     [](Translation& t) {
+       t.Lack("with state that PaddlePaddle keeps outside the model");
+     }},
+    {"softmax_with_cross_entropy",
+     [](Translation& t) {
+       t.Expect("use_softmax", true);
+       t.op.attrs.erase("numeric_stable_mode");
+     }},
     {"batch_norm", [](Translation& t) { t.op.inputs.erase("MomentumTensor"); }},
     {"softmax transpose2",
      [](Translation& t) { t.op.attrs.erase("data_format"); }},

@@ -105,6 +105,8 @@ void BindBuilder(nb::module_& module) {
   slots.push_back({});
   nb::class_<Var>(module, "VariableBase", nb::type_slots(slots.data()))
       .def_prop_ro("name", &Var::name)
+      .def_prop_rw("stop_gradient", &Var::stop_gradient,
+                   &Var::set_stop_gradient)
       .def_prop_ro("_type_name", &Var::dtype)
       .def_prop_ro("_shape",
                    [](const Var& var) { return ToPython(var.shape()); })
@@ -119,9 +121,13 @@ void BindBuilder(nb::module_& module) {
                   [](const std::filesystem::path& path) {
                     return Program(LoadProgram(path));
                   })
-      .def_static(
-          "parse",
-          [](std::string_view text) { return Program(ParseProgram(text)); })
+      .def_static("parse",
+                  [](std::string_view text, std::string_view startup) {
+                    return Program(ParseProgram(text), ParseProgram(startup));
+                  })
+      .def("startup", &Program::startup)
+      .def_prop_rw("random_seed", &Program::random_seed,
+                   &Program::set_random_seed)
       .def("save",
            [](const Program& self, const std::filesystem::path& path) {
              SaveProgram(path, self);
@@ -176,6 +182,11 @@ void BindModel(nb::module_& module) {
              }
              new (self) Model{program, std::move(weights)};
            })
+      .def_static("in_scope",
+                  [](const Program& program, const Executor& executor) {
+                    // A run replaces the scope's tensors, and changes none.
+                    return Model{program, WeightsOf(program, executor.scope())};
+                  })
       .def_static("load",
                   [](const std::filesystem::path& path,
                      const std::filesystem::path& weights) {
@@ -215,6 +226,16 @@ void BindExecutor(nb::module_& module) {
            [](const Executor& self, const Program& program,
               const Strings& fetch_list) {
              return self.Prepare(program, fetch_list);
+           })
+      .def("save_checkpoint",
+           [](const Executor& self, const std::filesystem::path& path,
+              const Program& program) {
+             SaveCheckpoint(path, program, self.scope());
+           })
+      .def("load_checkpoint",
+           [](const Executor& self, const std::filesystem::path& path,
+              const Program& program) {
+             LoadCheckpoint(path, program, self.scope());
            })
       .def("skip_passes", &Executor::SkipPasses)
       .def("names", [](const Executor& self) { return self.scope().Names(); })

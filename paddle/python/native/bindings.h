@@ -9,5 +9,6 @@ namespace paddle::python {
 void BindPlaces(nanobind::module_& module);
 void BindTensor(nanobind::module_& module);
 void BindProgram(nanobind::module_& module);
+void BindTraining(nanobind::module_& module);
 
 }  // namespace paddle::python

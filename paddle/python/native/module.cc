@@ -85,6 +85,7 @@ void BindAll(nb::module_& module) {
   BindPlaces(module);
   BindTensor(module);
   BindProgram(module);
+  BindTraining(module);
   BindFunctions(module);
   BindSettings(module);
   module.def("connect", ConnectPackage);

@@ -22,7 +22,7 @@ from numpy import (
     uint64,
 )
 
-from paddlet import _core, _dtypes, _foreign
+from paddlet import _core, _dtypes, _foreign, distributed, nn, optimizer
 from paddlet._creation import (
     arange,
     empty,
@@ -97,9 +97,12 @@ from paddlet._elementwise import (
     where,
 )
 from paddlet._executor import Executor
+from paddlet._gradients import append_backward, grad, gradients, stop_gradient, value_and_grad
 from paddlet._jit import jit
+from paddlet._linalg import matmul
 from paddlet._manipulation import astype, broadcast_to, copy, permute_dims, reshape, tile, transpose
 from paddlet._model import Model, load
+from paddlet._parameters import Normal, Uniform, parameter, random
 from paddlet._program import (
     Program,
     Variable,
@@ -118,14 +121,17 @@ __all__ = [
     "CUDAPlace",
     "Executor",
     "Model",
+    "Normal",
     "Program",
     "Tensor",
+    "Uniform",
     "Variable",
     "abs",
     "absolute",
     "add",
     "all",
     "any",
+    "append_backward",
     "arange",
     "argmax",
     "argmin",
@@ -147,6 +153,7 @@ __all__ = [
     "data",
     "default_main_program",
     "devices",
+    "distributed",
     "divide",
     "divmod",
     "empty",
@@ -167,6 +174,8 @@ __all__ = [
     "full",
     "full_like",
     "get_num_threads",
+    "grad",
+    "gradients",
     "greater",
     "greater_equal",
     "int8",
@@ -186,6 +195,7 @@ __all__ = [
     "logical_not",
     "logical_or",
     "logical_xor",
+    "matmul",
     "max",
     "maximum",
     "mean",
@@ -194,9 +204,12 @@ __all__ = [
     "mod",
     "multiply",
     "negative",
+    "nn",
     "not_equal",
     "ones",
     "ones_like",
+    "optimizer",
+    "parameter",
     "permute_dims",
     "persistable",
     "positive",
@@ -204,6 +217,7 @@ __all__ = [
     "power",
     "prod",
     "program_guard",
+    "random",
     "reciprocal",
     "relu",
     "relu6",
@@ -216,6 +230,7 @@ __all__ = [
     "sign",
     "sqrt",
     "square",
+    "stop_gradient",
     "subtract",
     "sum",
     "synchronize",
@@ -229,6 +244,7 @@ __all__ = [
     "uint16",
     "uint32",
     "uint64",
+    "value_and_grad",
     "where",
     "zeros",
     "zeros_like",

@@ -1,5 +1,6 @@
 """Runs programs."""
 
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
@@ -24,6 +25,11 @@ class Scope(Mapping[str, Tensor]):
 
     def __setitem__(self, name: str, value: Any) -> None:
         self._executor.set(name, value)
+
+    def update(self, values: Mapping[str, Any]) -> None:
+        """Sets each of those variables."""
+        for name, value in values.items():
+            self[name] = value
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._executor.names())
@@ -68,6 +74,14 @@ class Executor:
         inputs = inputs_of(program, feed or {})
         results = self._plan(program, _names(program, fetch_list)).run(inputs, ())
         return [result.numpy() for result in results] if return_numpy else results
+
+    def save_checkpoint(self, path: str | os.PathLike[str], program: Program) -> None:
+        """Writes the persistable variables to one file, which appears whole or not at all."""
+        self._executor.save_checkpoint(path, require_program(program)._builder)
+
+    def load_checkpoint(self, path: str | os.PathLike[str], program: Program) -> None:
+        """Sets them all from such a file, or after an error, none."""
+        self._executor.load_checkpoint(path, require_program(program)._builder)
 
     def _plan(self, program: Program, fetches: list[str]) -> _core.PreparedProgram:
         key = (program._builder.revision, _core.isa(), *fetches)

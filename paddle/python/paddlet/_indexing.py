@@ -1,4 +1,4 @@
-"""NumPy's basic indexing, as arithmetic on a layout."""
+"""NumPy's basic indexing, as arithmetic on a layout, or as an op."""
 
 import operator
 from types import EllipsisType
@@ -34,6 +34,36 @@ def select(shape: tuple[int, ...], strides: tuple[int, ...], index: Index) -> La
         else:
             raise IndexError(f"index {entry} is out of bounds for axis {axis} with size {size}")
     return Layout(view_shape, view_strides, offset)
+
+
+def as_attributes(index: Index, rank: int) -> tuple[dict[str, list[int]], list[int]]:
+    """Those of the op strided_slice, and then the axes to add to its result."""
+    most = 2**63 - 1
+    attrs: dict[str, list[int]] = {
+        name: [] for name in ("axes", "starts", "ends", "strides", "decrease_axis")
+    }
+    new_axes: list[int] = []
+    for position, entry in enumerate(_one_entry_per_axis(index, rank)):
+        axis = position - len(new_axes)
+        if entry is None:
+            new_axes.append(position - len(attrs["decrease_axis"]))
+            continue
+        if isinstance(entry, int):
+            attrs["decrease_axis"].append(axis)
+            entry = slice(entry, entry + 1)
+        if entry == slice(None):
+            continue
+        step = 1 if entry.step is None else operator.index(entry.step)
+        first, last = (0, most) if step > 0 else (most, -most)
+        attrs["axes"].append(axis)
+        for name, given, default in (
+            ("starts", entry.start, first),
+            ("ends", entry.stop, last),
+            ("strides", step, 1),
+        ):
+            number = default if given is None else operator.index(given)
+            attrs[name].append(max(-most, min(number, most)))
+    return attrs, new_axes
 
 
 def _one_entry_per_axis(index: Index, rank: int) -> list[int | slice | None]:

@@ -17,7 +17,7 @@ from paddlet._tensor import Tensor, asarray
 _MOST_TRACES = 256
 
 
-def _is_array(value: object) -> bool:
+def is_array(value: object) -> bool:
     if isinstance(value, list):
         return bool(value) and all(
             isinstance(item, int | float) or _is_list_array(item) for item in value
@@ -28,24 +28,24 @@ def _is_array(value: object) -> bool:
 
 
 def _is_list_array(value: object) -> bool:
-    return isinstance(value, list) and _is_array(value)
+    return isinstance(value, list) and is_array(value)
 
 
-def _map_leaves(
+def map_leaves(
     function: Callable[[Any], Any], tree: Any, is_leaf: Callable[[Any], bool] = lambda _: False
 ) -> Any:
     """Rebuilds tuples, lists and dicts around the function's results."""
     if isinstance(tree, dict):
-        return {key: _map_leaves(function, value, is_leaf) for key, value in tree.items()}
+        return {key: map_leaves(function, value, is_leaf) for key, value in tree.items()}
     if not isinstance(tree, tuple | list) or is_leaf(tree):
         return function(tree)
-    items = [_map_leaves(function, item, is_leaf) for item in tree]
+    items = [map_leaves(function, item, is_leaf) for item in tree]
     return getattr(tree, "_make", type(tree))(items)
 
 
 def _describe(tree: Any, arrays: list[Any]) -> Hashable:
     """All about the arguments that a trace can depend on. Appends their arrays to `arrays`."""
-    if _is_array(tree):
+    if is_array(tree):
         arrays.append(array := asarray(tree))
         return Tensor, array._type_name, array.ndim, array.device
     if isinstance(tree, dict):
@@ -69,7 +69,7 @@ class _Trace:
         if isinstance(self.results, Variable):
             return tensors[0]
         remaining = iter(tensors)
-        return _map_leaves(
+        return map_leaves(
             lambda leaf: next(remaining) if isinstance(leaf, Variable) else leaf, self.results
         )
 
@@ -124,14 +124,16 @@ class JitFunction:
         program._traced_device = None
 
         variables: list[Variable] = []
-        results = _map_leaves(functools.partial(_collect, program, variables), returned)
+        results = map_leaves(functools.partial(_collect, program, variables), returned)
         if outs and len(outs) != len(variables):
             raise ValueError(f"out has {len(outs)} entries, for {len(variables)} results")
         for index, variable in enumerate(variables):
             if outs and outs[index] is not None:
                 variable = variable._cast_for_destination(asarray(outs[index])._type_name)
             program.output(f"out.{index}" if len(variables) > 1 else "out", variable)
-        prepared = _core.Executor(device).prepare(program._builder, program.output_names)
+        executor = _core.Executor(device)
+        executor.prepare(program._builder.startup(), []).run((), ())
+        prepared = executor.prepare(program._builder, program.output_names)
         return _Trace(program, prepared, results)
 
     def __get__(self, instance: object, owner: type | None = None) -> Any:
@@ -159,17 +161,17 @@ def _declare(program: Program, name: str, argument: Any) -> Any:
     numbers = itertools.count()
 
     def declare(leaf: Any) -> Any:
-        if not _is_array(leaf):
+        if not is_array(leaf):
             return leaf
         array = asarray(leaf)
         unique = name if leaf is argument else f"{name}.{next(numbers)}"
         return program._builder.input(unique, array._type_name, [-1] * array.ndim)
 
-    return _map_leaves(declare, argument, _is_array)
+    return map_leaves(declare, argument, is_array)
 
 
 def _collect(program: Program, variables: list[Variable], result: Any) -> Any:
-    if not _is_array(result):
+    if not is_array(result):
         # Any other object might hide variables, which would then never get values.
         if not isinstance(result, int | float | str | type | np.dtype | None):
             raise TypeError(

@@ -10,7 +10,7 @@ from paddlet._numpy_dispatch import implements
 from paddlet._program import Variable
 from paddlet._run_op import run_op
 from paddlet._sizes import ShapeLike
-from paddlet._tensor import Tensor, asarray
+from paddlet._tensor import asarray
 
 
 @implements(np.astype)
@@ -32,7 +32,7 @@ def reshape(a: Any, /, shape: ShapeLike, *, copy: bool | None = None) -> Any:
 
 
 @implements(np.transpose)
-def transpose(a: Any, /, axes: ShapeLike | None = None) -> Tensor:
+def transpose(a: Any, /, axes: ShapeLike | None = None) -> Any:
     """A view with the axes in the given order, or reversed."""
     return asarray(a).transpose(axes)
 

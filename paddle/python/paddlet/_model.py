@@ -16,6 +16,8 @@ _Bytes = bytes | bytearray | memoryview
 class Model:
     """A program with its weights, prepared for one device. Threads may share it.
 
+    `weights` has exactly the persistable variables, or is an executor's `scope`.
+
     >>> program = pl.Program()
     >>> with pl.program_guard(program):
     ...     program.output("y", pl.data("x", [-1]) * pl.persistable("w", []))
@@ -33,7 +35,10 @@ class Model:
         device: DeviceLike | None = None,
     ) -> None:
         builder = require_program(program)._builder
-        self._prepare(_core.Model(builder, dict(weights or {})), device)
+        if isinstance(weights, _executor.Scope):
+            self._prepare(_core.Model.in_scope(builder, weights._executor), device)
+        else:
+            self._prepare(_core.Model(builder, dict(weights or {})), device)
 
     def _prepare(self, model: _core.Model, device: DeviceLike | None) -> None:
         self._model = model

@@ -35,6 +35,12 @@ def _refuse(what: str) -> NoReturn:
 class NumpyDispatch:
     __slots__ = ()
 
+    def __matmul__(self, other: Any) -> Any:
+        return implementation_of(np.matmul)(self, other)
+
+    def __rmatmul__(self, other: Any) -> Any:
+        return implementation_of(np.matmul)(other, self)
+
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
         if any(map(_has_its_own_dispatch, (*inputs, *options.get("out", ())))):
             return NotImplemented

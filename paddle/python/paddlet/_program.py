@@ -9,7 +9,7 @@ from typing import Any, NoReturn, SupportsIndex
 
 import numpy as np
 
-from paddlet import _core, _devices, _dtypes, _sizes
+from paddlet import _core, _devices, _dtypes, _indexing, _sizes
 from paddlet._devices import DeviceLike, Place
 from paddlet._dtypes import DTypeLike
 from paddlet._numpy_dispatch import NumpyDispatch
@@ -59,11 +59,12 @@ class Variable(_core.VariableBase, NumpyDispatch, ReductionMethods):
         return -1 if -1 in self.shape else math.prod(self.shape)
 
     @property
-    def T(self) -> NoReturn:
-        self.transpose()
+    def T(self) -> "Variable":
+        return self.transpose()
 
-    def transpose(self, *axes: object) -> NoReturn:
-        raise TypeError("a variable cannot be transposed; transpose the array that is passed in")
+    def transpose(self, *axes: ShapeLike | None) -> "Variable":
+        order = _sizes.as_order(axes, self.ndim)
+        return self._builder.append_op("transpose2", [("X", self)], {"axis": order})
 
     def astype(self, dtype: DTypeLike, *, copy: bool = True) -> "Variable":
         return _core.cast(self, _dtypes.name_of(dtype), None)
@@ -94,8 +95,15 @@ class Variable(_core.VariableBase, NumpyDispatch, ReductionMethods):
             raise TypeError(f"a variable of shape {self.shape} has no known length")
         return self._shape[0]
 
-    def __getitem__(self, _: object) -> NoReturn:
-        raise TypeError("a variable cannot be indexed; index the array before it is passed in")
+    def __getitem__(self, index: _indexing.Index) -> "Variable":
+        attrs, new_axes = _indexing.as_attributes(index, self.ndim)
+        part = self._builder.append_op("strided_slice", [("Input", self)], attrs)
+        if not new_axes:
+            return part
+        return self._builder.append_op("unsqueeze2", [("X", part)], {"axes": new_axes})
+
+    def __iter__(self) -> Iterator["Variable"]:
+        return (self[i] for i in range(len(self)))
 
     def __repr__(self) -> str:
         return f"Variable({self.name!r}, shape={self.shape}, dtype={self._type_name})"
@@ -125,6 +133,35 @@ class Program:
     @property
     def output_names(self) -> list[str]:
         return self._builder.outputs
+
+    @property
+    def startup(self) -> "Program":
+        """The program that gives parameters and other state their first values."""
+        return Program._around(self._builder.startup())
+
+    @property
+    def random_seed(self) -> int:
+        """For the random numbers of what is added from now on. It starts as 0."""
+        return self._builder.random_seed
+
+    @random_seed.setter
+    def random_seed(self, seed: int) -> None:
+        self._builder.random_seed = seed
+
+    def for_inference(self, outputs: "Variable | Iterable[Variable]") -> "Program":
+        """A new program with only what `outputs` need.
+
+        It drops nothing out, and normalises by the running statistics.
+        """
+        listed = [outputs] if isinstance(outputs, Variable) else outputs
+        variables = [
+            self.var(self._builder.name_of(require_variable(each, "an output"))) for each in listed
+        ]
+        return Program._around(_core.for_inference(variables))
+
+    def use_mixed_precision(self, dtype: DTypeLike) -> None:
+        """Makes the ops so far run in float16 or bfloat16 where that suits them."""
+        _core.use_mixed_precision(self._builder, _dtypes.name_of(dtype))
 
     def var(self, name: str) -> Variable:
         """The variable of that name."""
@@ -178,11 +215,12 @@ class Program:
     def __str__(self) -> str:
         return self._builder.to_json()
 
-    def __getstate__(self) -> str:
-        return str(self)
+    def __getstate__(self) -> dict[str, Any]:
+        return {"main": str(self), "startup": str(self.startup), "random_seed": self.random_seed}
 
-    def __setstate__(self, text: str) -> None:
-        self._builder = _core.Builder.parse(text)
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self._builder = _core.Builder.parse(state["main"], state["startup"])
+        self.random_seed = state["random_seed"]
         self._traced_device = None
 
 
@@ -208,6 +246,12 @@ def require_program(program: object) -> Program:
     if not isinstance(program, Program):
         raise TypeError(f"got a {type(program).__name__}; expected a paddlet.Program")
     return program
+
+
+def require_variable(value: object, role: str) -> Variable:
+    if not isinstance(value, Variable):
+        raise TypeError(f"{role} is a {type(value).__name__}; expected a variable of a program")
+    return value
 
 
 def guarded_program() -> Program | None:
@@ -273,6 +317,5 @@ def persistable(
 
 def assign(x: Any, output: Variable) -> None:
     """Overwrites `output`. Ops appended from now on read the new value."""
-    if not isinstance(output, Variable):
-        raise TypeError(f"output is a {type(output).__name__}; expected a variable")
+    require_variable(output, "output")
     output._builder.assign(output, Program._around(output._builder)._variable(x))

@@ -26,6 +26,13 @@ def as_spread_shape(arguments: tuple[ShapeLike, ...]) -> tuple[int, ...]:
     return as_shape(arguments[0] if len(arguments) == 1 else arguments)  # type: ignore[arg-type]
 
 
+def as_order(arguments: tuple[ShapeLike | None, ...], rank: int) -> list[int]:
+    """The axes that `transpose` is given, from the front. With none, all in reverse."""
+    given = tuple(axis for axis in arguments if axis is not None)
+    order = as_spread_shape(given) if given else range(rank)[::-1]
+    return [axis + rank if axis < 0 else axis for axis in order]
+
+
 class TracedSize:
     """A size that a traced function must not use, since one trace serves all sizes."""
 

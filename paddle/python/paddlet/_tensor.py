@@ -106,9 +106,7 @@ class Tensor(_core.TensorBase, NumpyDispatch, ReductionMethods):
 
     def transpose(self, *axes: ShapeLike | None) -> "Tensor":
         """A view with the axes in the given order, or reversed."""
-        given = tuple(axis for axis in axes if axis is not None)
-        order = _sizes.as_spread_shape(given) if given else range(self.ndim)[::-1]
-        return self._transpose([axis + self.ndim if axis < 0 else axis for axis in order])
+        return self._transpose(_sizes.as_order(axes, self.ndim))
 
     def item(self) -> bool | int | float:
         """The only element, as a Python number."""

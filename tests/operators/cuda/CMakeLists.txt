@@ -4,7 +4,8 @@ target_compile_options(test_chains PRIVATE -O1)
 set(libraries test_chains test_samples paddlet::op_test paddlet_static)
 
 # With the op tests, so that the GPU bundle carries the library once less.
-target_sources(operators_test PRIVATE gpu_executor_test.cc gpu_memory_test.cc gpu_replay_test.cc)
+target_sources(operators_test PRIVATE
+  gpu_executor_test.cc gpu_memory_test.cc gpu_replay_test.cc gpu_training_test.cc)
 
 paddlet_test(cuda_test geometry_test.cc nvrtc_test.cc)
 target_link_libraries(cuda_test PRIVATE ${libraries})

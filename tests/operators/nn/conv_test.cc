@@ -67,19 +67,48 @@ struct Case {
     const Tensor to = Tabulate(dtype, is_transposed ? image : Features(),
                                [&](const Ints& at) { return sums[at]; });
     OpTest test =
-        OpTest(type)
+        WithWindow(type)
             .Input("Input",
                    has_channels_last ? ChannelsLast(from).Clone() : from)
             .Input("Filter", weights)
-            .Attr("strides", strides)
-            .Attr("dilations", dilations)
-            .Attr("paddings", paddings)
-            .Attr("groups", groups)
-            .Attr("data_format", has_channels_last ? "NHWC" : "NCHW")
-            .Within(1e-30);
+            .Attr("data_format", has_channels_last ? "NHWC" : "NCHW");
     if (is_transposed)
       test = test.Attr("output_size", Ints{image[2], image[3]});
     test.Expect(has_channels_last ? ChannelsLast(to) : to);
+  }
+
+  // Each of the three, from the other two.
+  void CheckGradients() const {
+    const std::array<Tensor, 3> all = {
+        Steps(dtype, Features()), Steps(dtype, image), Steps(dtype, filter)};
+    const std::array<Grid, 3> grids = {Grid(all[0]), Grid(all[1]),
+                                       Grid(all[2])};
+    std::array<std::map<Ints, Number>, 3> sums;
+    ForEachLink(
+        [&](const Ints& feature, const Ints& pixel, const Ints& weight) {
+          sums[0][feature] += grids[1](pixel) * grids[2](weight);
+          sums[1][pixel] += grids[0](feature) * grids[2](weight);
+          sums[2][weight] += grids[0](feature) * grids[1](pixel);
+        });
+    const OpTest test = WithWindow("conv2d_grad")
+                            .Input("Output", all[0])
+                            .Input("Input", all[1])
+                            .Input("Filter", all[2]);
+    for (size_t i = 0; const char* result : {"Output", "Input", "Filter"}) {
+      test.Attr("result", result)
+          .Expect(Tabulate(dtype, all[i].dims(),
+                           [&](const Ints& at) { return sums[i][at]; }));
+      ++i;
+    }
+  }
+
+  OpTest WithWindow(const char* type) const {
+    return OpTest(type)
+        .Attr("strides", strides)
+        .Attr("dilations", dilations)
+        .Attr("paddings", paddings)
+        .Attr("groups", groups)
+        .Within(1e-30);
   }
 
   DataType dtype;
@@ -168,6 +197,28 @@ TEST(Conv2dTransposeOpTest, TakesItsSizeInThreeWays) {
   test.Input("OutputSizeTensor", Vector(kInt32, {1, 7})).Expect(longer);
   test.Attr("output_size", Ints{1, 8})
       .ExpectError<ValueError>("side of 8", "from 6 to 7");
+}
+
+TEST(Conv2dGradOpTest, TakesAnyWindow) {
+  Sampler sampler;
+  for (int i = 0; i < 40; ++i) {
+    Case drawn = Case::Random(sampler, sampler.OneIn(4));
+    if (i % 2 == 0) drawn.dtype = kFloat32;  // It has loops of its own.
+    drawn.CheckGradients();
+  }
+}
+
+TEST(Conv2dGradOpTest, TakesSeveralPanelsAndBands) {
+  Case{kFloat32, 1, {1, 1}, {1, 1}, {1, 1, 1, 1}, {1, 2, 3, 3}, {70, 2, 3, 3}}
+      .CheckGradients();
+  Case{kFloat32, 1, {1, 1}, {1, 1}, {0, 0, 0, 0}, {2, 1, 20, 19}, {8, 1, 2, 2}}
+      .CheckGradients();
+}
+
+TEST(Conv2dGradOpTest, RefusesAnOutputOfAnotherShape) {
+  SumOfPairs("conv2d_grad")
+      .Input("Output", Line({1, 2, 3}))
+      .ExpectError<ValueError>("Output", "[1, 1, 1, 2]");
 }
 
 }  // namespace

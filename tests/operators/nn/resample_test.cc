@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <map>
 
 #include "tests/operators/checks.h"
 #include "tests/operators/reference/grid.h"
@@ -104,6 +106,60 @@ TEST(Pool2dOpTest, TheGreatestIsNanIfAnyIs) {
       .Input("X", Line({1, kNan, -kInf, -kInf}))
       .Attr("ksize", Ints{1, 2})
       .Expect(Line({kNan, kNan, -kInf}));
+}
+
+// Few values, so that many tie. The first of those takes all.
+TEST(Pool2dGradOpTest, SpreadsOverAnyWindowInEitherLayout) {
+  Sampler sampler;
+  for (int i = 0; i < 30; ++i) {
+    const DataType dtype = i % 3 == 0 ? sampler.Pick(kFloatTypes) : kFloat32;
+    const Tensor x = Steps(dtype, {2, sampler.Between(1, 19), 5, 6});
+    const int64_t size = sampler.Between(1, 2) * 2;
+    const int64_t stride = sampler.Between(1, 3);
+    const int64_t pad = sampler.Between(0, 1);
+    const bool is_max = sampler.OneIn(2);
+    const Tensor values =
+        Steps(dtype, {2, x.dims()[1], (5 + 2 * pad - size) / stride + 1,
+                      (6 + 2 * pad - size) / stride + 1});
+    const Grid pixels(x);
+    const Grid terms(values);
+    std::map<Ints, Number> sums;
+    ForEachPoint(values.dims(), [&](const Ints& at) {
+      std::vector<Ints> inside;
+      ForEachPoint({size, size}, [&](const Ints& tap) {
+        inside.push_back({at[0], at[1], at[2] * stride + tap[0] - pad,
+                          at[3] * stride + tap[1] - pad});
+        if (!pixels.Contains(inside.back())) inside.pop_back();
+      });
+      if (is_max)
+        inside = {*std::ranges::max_element(inside, {}, std::cref(pixels))};
+      for (const Ints& pixel : inside)
+        sums[pixel] += terms(at) / (is_max ? 1 : size * size);
+    });
+    const Tensor out =
+        Tabulate(dtype, x.dims(), [&](const Ints& at) { return sums[at]; });
+    const OpTest test = OpTest("pool2d_grad")
+                            .Attr("ksize", Ints{size, size})
+                            .Attr("strides", Ints{stride, stride})
+                            .Attr("paddings", Ints{pad, pad})
+                            .Attr("pooling_type", is_max ? "max" : "avg")
+                            .Attr("exclusive", false)
+                            .Within(1e-30);
+    test.Input("X", x).Input("Values", values).Expect(out);
+    test.Input("X", ChannelsLast(x).Clone())
+        .Input("Values", ChannelsLast(values).Clone())
+        .Attr("data_format", "NHWC")
+        .Expect(ChannelsLast(out));
+  }
+}
+
+TEST(Pool2dGradOpTest, PoolsOtherValuesAtTheSamePixels) {
+  const OpTest test = OpTest("pool2d_grad")
+                          .Input("X", Line({1, 5, kNan, 2}))
+                          .Input("Values", Line({10, 20, 30, 40}))
+                          .Attr("ksize", Ints{1, 2});
+  test.Attr("spreads", false).Expect(Line({20, 30, 30}));
+  test.ExpectError<ValueError>("Values", "[1, 1, 1, 3]");
 }
 
 OpTest Resize(const char* type) {

@@ -1,1 +1,7 @@
-paddlet_test(api_test ops_test.cc program_test.cc)
+paddlet_test(api_test
+  gradients_test.cc
+  ops_test.cc
+  program_test.cc
+  training_test.cc
+  ../../scratch.cc)
+target_link_libraries(api_test PRIVATE test_samples paddlet::op_test paddlet_static)

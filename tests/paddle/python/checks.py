@@ -1,6 +1,7 @@
 """Assertions that the tests share."""
 
 import pathlib
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -80,3 +81,10 @@ def run(*command, status=0, **options):
 
 def run_python(source, **options):
     return run(sys.executable, "-c", textwrap.dedent(source), **options)
+
+
+def mpirun(ranks, *command, **options):
+    if not shutil.which("mpirun"):
+        pytest.skip("Open MPI is not installed")
+    anywhere = ["--allow-run-as-root", "--oversubscribe", "--bind-to", "none"]
+    return run("mpirun", *anywhere, "-n", str(ranks), *command, **options)

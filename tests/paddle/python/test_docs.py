@@ -55,9 +55,10 @@ def test_docstring(name):
     assert_examples_hold(docstrings()[name])
 
 
-def test_the_manual(tmp_path, monkeypatch):
+@pytest.mark.parametrize("page", ["python.md", "training.md"])
+def test_the_manual(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert_examples_hold((ROOT / "docs/python.md").read_text())
+    assert_examples_hold((ROOT / "docs" / page).read_text())
 
 
 def test_the_manual_names_everything_public():

@@ -100,8 +100,6 @@ def test_other_arguments_are_traced_by_value():
         (lambda x: x / x.size, "size is not known"),
         (lambda x: x / len(x), "size is not known"),
         (lambda x: pl.zeros(x.shape), "size is not known"),
-        (lambda x: x[0], "cannot be indexed"),
-        (lambda x: x.T, "cannot be transposed"),
         (lambda x: pl.add(x, 1, out=x), "out= cannot be used"),
         (lambda x: dataclasses.make_dataclass("Box", ["x"])(x), "returned a Box"),
     ],

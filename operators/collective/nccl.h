@@ -1,0 +1,20 @@
+// Collective calls on a GPU's memory. They are queued on its stream.
+
+#pragma once
+
+#include "framework/tensor.h"
+#include "platform/mpi.h"
+
+namespace paddle::operators::nccl {
+
+// Whether the build had NCCL's header, and the library is installed.
+bool IsAvailable();
+
+// The tensors are dense, and alike on every rank. The first call needs the turn
+// to introduce the ranks to each other.
+void Sum(const platform::mpi::Turn& turn, const framework::Tensor& x,
+         framework::Tensor& out);
+void Broadcast(const platform::mpi::Turn& turn, const framework::Tensor& x,
+               framework::Tensor& out, int root);
+
+}  // namespace paddle::operators::nccl

@@ -1,0 +1,135 @@
+#include <cmath>
+
+#include "framework/op_kernel.h"
+#include "operators/arguments.h"
+#include "operators/families.h"
+#include "operators/index/indices.h"
+#include "operators/nn/gradients.h"
+#include "operators/nn/row_sum.h"
+#include "operators/on_device.h"
+#include "platform/for_rows.h"
+
+namespace paddle::operators {
+namespace {
+
+using framework::Dims;
+using framework::InferContext;
+using framework::Tensor;
+
+// The logits are [outer, classes, inner]. The greatest is taken off, so no
+// power overflows, and a tiny loss keeps its digits.
+template <typename T>
+struct CrossEntropyFunctor {
+  template <typename Team>
+  HOSTDEVICE void operator()(int64_t row, Team team) const {
+    const int64_t origin = row / inner * classes * inner + row % inner;
+    const auto at = [&](const T* values, int64_t i) {
+      return platform::Convert<double>(values[origin + i * inner]);
+    };
+    double greatest = -HUGE_VAL;
+    for (int64_t i = team.lane; i < classes; i += team.size)
+      greatest = fmax(greatest, at(logits, i));
+    greatest = team.Max(greatest);
+    RowSum<T> lesser;
+    double ties = 0;
+    for (int64_t i = team.lane; i < classes; i += team.size) {
+      const double gap = at(logits, i) - greatest;
+      ties += gap == 0 ? 1 : 0;
+      if (gap != 0) lesser.Add(std::exp(static_cast<ComputeType<T>>(gap)));
+    }
+    const double log_sum = log1p(lesser.Over(team) + (team.Sum(ties) - 1));
+    const auto surprise = [&](int64_t i) {
+      return greatest - at(logits, i) + log_sum;
+    };
+
+    double result = 0;
+    if (shares != nullptr) {
+      RowSum<T> sum;
+      // A class that is ruled out, with a logit of -inf, may have the share 0.
+      for (int64_t i = team.lane; i < classes; i += team.size)
+        sum.Add(at(shares, i) == 0 ? 0 : at(shares, i) * surprise(i));
+      result = sum.Over(team);
+    } else if (labels[row] != ignored) {
+      const int64_t label = labels.Within(row, 0, classes);
+      if (label >= 0) result = surprise(label);
+    }
+    if (team.lane == 0) loss[row] = T(result);
+  }
+
+  const T* logits;
+  const T* shares;  // Null unless the labels are soft.
+  Indices labels;
+  T* loss;
+  int64_t classes;
+  int64_t inner;
+  int64_t ignored;
+};
+
+int AxisOf(const framework::OpContext& ctx, const Dims& logits) {
+  return AxisIn(logits.rank(), ctx.Attr<int64_t>("axis"));
+}
+
+template <typename DeviceContext, typename T>
+class CrossEntropyKernel : public framework::OpKernel<DeviceContext, T> {
+ public:
+  void Compute(const framework::ExecutionContext& ctx) const override {
+    const Tensor& logits = ctx.Input("Logits");
+    Tensor& loss = ctx.Output("Loss");
+    const int axis = AxisOf(ctx, logits.dims());
+    const int64_t classes = logits.dims()[axis];
+    ForRows(ctx.device_context<DeviceContext>(), loss.numel(), classes, 8,
+            CrossEntropyFunctor<T>{
+                logits.data<T>(),
+                ctx.Attr<bool>("soft_label") ? ctx.Input("Label").data<T>()
+                                             : nullptr,
+                {ctx, "Label"},
+                loss.data<T>(),
+                classes,
+                SizeOfAxes(logits.dims(), axis + 1, logits.rank()),
+                ctx.Attr<int64_t>("ignore_index")});
+  }
+};
+
+void InferType(InferContext& ctx) {
+  RequireFloats(ctx, "Logits");
+  if (ctx.Attr<bool>("soft_label")) {
+    RequireType(ctx, "Label", ctx.Input("Logits").dtype);
+  } else {
+    RequireIndices(ctx, "Label");
+  }
+  KeepType(ctx);
+}
+
+void InferShape(InferContext& ctx) {
+  const Dims& logits = ctx.Input("Logits").dims;
+  const int axis = AxisOf(ctx, logits);
+  if (logits[axis] == 0)
+    throw ValueError("Logits has the shape ", logits, "; expected a class");
+  const Dims& loss = ctx.Output("Loss").dims =
+      Splice(logits, axis, axis + 1, {1});
+  RequireShape(ctx, "Label", ctx.Attr<bool>("soft_label") ? logits : loss);
+}
+
+}  // namespace
+
+void RegisterCrossEntropy(framework::OpRegistry& ops) {
+  ops.Add(framework::OpDef("softmax_with_cross_entropy",
+                           "-log(softmax(Logits)) at each Label.")
+              .Input("Logits")
+              .Input("Label")
+              .Output("Loss")
+              .Attr<int64_t>(
+                  "axis",
+                  "That of the classes. Label and Loss have size 1 there.", -1)
+              .Attr<bool>("soft_label",
+                          "Whether Label has a weight for each class instead.",
+                          false)
+              .Attr<int64_t>("ignore_index", "A label whose loss is 0.", -100)
+              .InferType(InferType)
+              .InferShape(InferShape)
+              .Grad(gradient::OfCrossEntropy)
+              .Precision(framework::PrecisionClass::kFloat32)
+              .Kernels<CrossEntropyKernel>(framework::FloatTypes()));
+}
+
+}  // namespace paddle::operators

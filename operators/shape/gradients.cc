@@ -1,0 +1,207 @@
+#include "operators/shape/gradients.h"
+
+#include <string>
+
+#include "operators/arguments.h"
+#include "operators/symbols.h"
+
+namespace paddle::operators::gradient {
+namespace {
+
+using framework::AttributeMap;
+using framework::DataType;
+using framework::GradContext;
+using framework::Ints;
+using framework::Key;
+using framework::Symbol;
+using framework::SymbolSlots;
+
+int AxisOf(const GradContext& ctx, int rank) {
+  return AxisIn(rank, ctx.Attr<int64_t>("axis"));
+}
+
+Symbol Count(Symbol x) { return sym::Size(x, sym::AxesFrom(0, x.rank())); }
+
+Symbol Flatten(Symbol x) {
+  return x.Then("flatten_contiguous_range",
+                {{"start_axis", int64_t{0}}, {"stop_axis", int64_t{-1}}});
+}
+
+Symbol Slice(Symbol x, int axis, int64_t start, int64_t end, Ints drop = {}) {
+  return x.Emit("slice", {{"Input", x}},
+                {{"axes", Ints{axis}},
+                 {"starts", Ints{start}},
+                 {"ends", Ints{end}},
+                 {"decrease_axis", std::move(drop)}});
+}
+
+Symbol IndexAdd(Symbol to, int axis, Symbol index, Symbol values) {
+  return to.Emit("index_add",
+                 {{"X", to}, {"Index", Flatten(index)}, {"AddValue", values}},
+                 {{"axis", int64_t{axis}}});
+}
+
+Symbol Zeros(Symbol like) { return sym::FullLike(like, 0, like.dtype()); }
+
+// Numbers the elements of `x` from 1, which leaves 0 for "none of them".
+Symbol Positions(Symbol x) {
+  return sym::ReshapeLike(sym::Range(Count(x)) + 1, x);
+}
+
+// Adds each element of `g` to the one of `x` that its position names.
+Symbol Scatter(Symbol g, Symbol positions, Symbol x) {
+  const Symbol zeros = g.Emit("fill_constant", {{"ShapeTensor", Count(x) + 1}},
+                              {{"dtype", g.dtype()}});
+  return sym::ReshapeLike(
+      Slice(IndexAdd(zeros, 0, positions, Flatten(g)), 0, 1, INT64_MAX), x);
+}
+
+SymbolSlots AllUpstream(const GradContext& ctx) {
+  SymbolSlots parts;
+  for (size_t i = 0; i < ctx.num_outputs(); ++i)
+    parts.emplace_back("X", ctx.Upstream(i));
+  return parts;
+}
+
+}  // namespace
+
+// The op itself says where each element went, if it is given their positions.
+void OfCopies(GradContext& ctx) {
+  AttributeMap attrs = ctx.AllAttrs();
+  attrs.erase("pad_value");
+  attrs.erase("value");
+  const Key slot(ctx.def().inputs()[0].name);
+  for (size_t i = 0; i < ctx.InputCount(slot); ++i) {
+    const auto make = [&] {
+      SymbolSlots inputs = ctx.AllValues();
+      for (size_t j = 0; j < ctx.InputCount(slot); ++j) {
+        Symbol& input = inputs[j].second;
+        input = j == i ? Positions(input)
+                       : sym::FullLike(input, 0, DataType::kInt64);
+      }
+      const Symbol g = ctx.Upstream();
+      return Scatter(g, g.Emit(ctx.def().type(), inputs, attrs),
+                     ctx.Value(slot, i));
+    };
+    ctx.Give(slot, make, i);
+  }
+}
+
+void OfSymmetric(GradContext& ctx) {
+  ctx.Give("X", [&] {
+    return ctx.Upstream().Then(ctx.def().type(), ctx.AllAttrs());
+  });
+}
+
+void OfAssign(GradContext& ctx) {
+  for (size_t i = 0; i < ctx.InputCount("X"); ++i)
+    ctx.Give("X", [&] { return ctx.Upstream(); }, i);
+}
+
+void OfReshape(GradContext& ctx) {
+  ctx.Give("X",
+           [&] { return sym::ReshapeLike(ctx.Upstream(), ctx.Value("X")); });
+}
+
+void OfExpand(GradContext& ctx) {
+  ctx.Give("X", [&] { return sym::SumLike(ctx.Upstream(), ctx.Value("X")); });
+}
+
+void OfTranspose(GradContext& ctx) {
+  const int rank = ctx.Result().rank();
+  const framework::Dims axes = AxesIn(rank, ctx.Attr<Ints>("axis"));
+  Ints back(rank);
+  for (int i = 0; i < rank; ++i) back[axes[i]] = i;
+  ctx.Give("X",
+           [&] { return ctx.Upstream().Then("transpose2", {{"axis", back}}); });
+}
+
+void OfConcat(GradContext& ctx) {
+  if (ctx.HasInput("AxisTensor")) return OfCopies(ctx);
+  const Symbol g = ctx.Upstream();
+  const int axis = AxisOf(ctx, g.rank());
+  Symbol start = sym::Number(g, 0, DataType::kInt64);
+  for (size_t i = 0; i < ctx.InputCount("X"); ++i) {
+    const Symbol end = start + sym::Size(ctx.Value("X", i), {axis});
+    const auto make = [&] {
+      return g.Emit(
+          "slice", {{"Input", g}, {"StartsTensor", start}, {"EndsTensor", end}},
+          {{"axes", Ints{axis}}});
+    };
+    ctx.Give("X", make, i);
+    start = end;
+  }
+}
+
+void OfStack(GradContext& ctx) {
+  const Symbol g = ctx.Upstream();
+  const int axis = AxisOf(ctx, g.rank());
+  for (int64_t i = 0; std::cmp_less(i, ctx.InputCount("X")); ++i)
+    ctx.Give("X", [&] { return Slice(g, axis, i, i + 1, {axis}); }, i);
+}
+
+void OfSplit(GradContext& ctx) {
+  ctx.Give("X", [&] {
+    SymbolSlots inputs = AllUpstream(ctx);
+    if (ctx.HasInput("AxisTensor"))
+      inputs.emplace_back("AxisTensor", ctx.Value("AxisTensor"));
+    return ctx.Result().Emit("concat", inputs,
+                             {{"axis", ctx.Attr<int64_t>("axis")}});
+  });
+}
+
+void OfUnstack(GradContext& ctx) {
+  ctx.Give("X", [&] {
+    return ctx.Result().Emit("stack", AllUpstream(ctx),
+                             {{"axis", ctx.Attr<int64_t>("axis")}});
+  });
+}
+
+void OfGather(GradContext& ctx) {
+  if (ctx.HasInput("Axis")) return OfCopies(ctx);
+  ctx.Give("X", [&] {
+    const Symbol x = ctx.Value("X");
+    const Symbol index = ctx.Value("Index");
+    const int axis = AxisOf(ctx, x.rank());
+    const Ints dropped = index.rank() == 0 ? Ints{axis} : Ints();
+    return IndexAdd(Zeros(x), axis, index,
+                    sym::Unsqueeze(ctx.Upstream(), dropped));
+  });
+}
+
+void OfLookup(GradContext& ctx) {
+  ctx.Give("W", [&] {
+    Symbol ids = ctx.Value("Ids");
+    Symbol g = ctx.Upstream();
+    if (const int64_t padding = ctx.Attr<int64_t>("padding_idx");
+        padding != -1) {
+      const Symbol is_padding = ids == padding;
+      g = sym::Where(sym::Unsqueeze(is_padding, {ids.rank()}), 0, g);
+      ids = sym::Where(is_padding, 0, ids);  // It need not be in the table.
+    }
+    return IndexAdd(Zeros(ctx.Value("W")), 0, ids,
+                    g.Then("flatten2", {{"axis", int64_t{ids.rank()}}}));
+  });
+}
+
+void OfIndexAdd(GradContext& ctx) {
+  const Symbol g = ctx.Upstream();
+  ctx.Give("X", [&] { return g; });
+  ctx.Give("AddValue", [&] {
+    return g.Emit("gather", {{"X", g}, {"Index", ctx.Value("Index")}},
+                  ctx.AllAttrs());
+  });
+}
+
+void OfTopK(GradContext& ctx) {
+  ctx.Give("X", [&] {
+    const Symbol x = ctx.Value("X");
+    if (x.rank() == 0) return ctx.Upstream();
+    const int axis = AxisOf(ctx, x.rank());
+    const Symbol step = sym::Size(x, sym::AxesFrom(axis + 1, x.rank()));
+    return Scatter(ctx.Upstream(),
+                   Slice(Positions(x), axis, 0, 1) + ctx.Result(1) * step, x);
+  });
+}
+
+}  // namespace paddle::operators::gradient

@@ -1,0 +1,114 @@
+#include <algorithm>
+#include <map>
+#include <set>
+#include <string>
+#include <utility>
+
+#include "framework/op_registry.h"
+#include "operators/symbols.h"
+#include "operators/training/passes.h"
+
+namespace paddle::operators {
+namespace {
+
+using framework::DataType;
+using framework::OpDesc;
+using framework::PrecisionClass;
+using framework::Symbol;
+using framework::ValueId;
+
+class Mixer {
+ public:
+  Mixer(framework::ProgramBuilder& builder, DataType half)
+      : builder_(builder), half_(half) {}
+
+  void Append(OpDesc op) {
+    const Sources sources = SourcesOf(op);
+    if (Narrows(op, sources)) return AppendNarrowed(std::move(op));
+    const framework::Node& node = builder_.Append(std::move(op));
+    const bool reads_data = std::ranges::any_of(
+        node.inputs.ids,
+        [this](ValueId id) { return SourceOf(id) != Source::kWeights; });
+    for (const ValueId id : node.outputs.ids)
+      sources_[id] = reads_data ? Source::kData : Source::kWeights;
+  }
+
+ private:
+  // Where a value comes from. Constants count as weights.
+  enum class Source : uint8_t { kData, kWeights, kHalves, kOtherType };
+  using Sources = std::set<Source>;
+
+  Sources SourcesOf(const OpDesc& op) {
+    Sources sources;
+    for (const auto& [slot, names] : op.inputs) {
+      for (const std::string& name : names) {
+        const Symbol input = builder_.Read(name);
+        if (!IsFloat(input.dtype())) continue;
+        sources.insert(input.dtype() == DataType::kFloat32
+                           ? SourceOf(input.id())
+                           : Source::kOtherType);
+      }
+    }
+    return sources;
+  }
+
+  Source SourceOf(ValueId id) const {
+    if (const auto found = sources_.find(id); found != sources_.end())
+      return found->second;
+    return std::ranges::count(builder_.graph().inputs(), id) > 0
+               ? Source::kData
+               : Source::kWeights;
+  }
+
+  // An op that follows takes a bias down with it, but never float32 data.
+  static bool Narrows(const OpDesc& op, const Sources& sources) {
+    if (sources.empty() || sources.contains(Source::kOtherType)) return false;
+    const PrecisionClass precision =
+        framework::OpRegistry::Global().Get(op.type).precision();
+    return precision == PrecisionClass::kSixteenBits ||
+           (precision == PrecisionClass::kFollowsInputs &&
+            sources.contains(Source::kHalves) &&
+            !sources.contains(Source::kData));
+  }
+
+  void AppendNarrowed(OpDesc op) {
+    for (auto& [slot, names] : op.inputs) {
+      for (std::string& name : names) {
+        const Symbol input = builder_.Read(name);
+        if (IsFloat(input.dtype()))
+          name = builder_.NameOf(sym::Cast(input, half_).id());
+      }
+    }
+    const bool chooses_type = op.attrs.contains("dtype");
+    std::vector<std::pair<std::string, std::string>> renamed;
+    for (auto& [slot, names] : op.outputs) {
+      for (std::string& name : names) {
+        renamed.emplace_back(builder_.NewName(), name);
+        name = renamed.back().first;
+      }
+    }
+    builder_.Append(std::move(op));
+    for (const auto& [from, to] : renamed) {
+      OpDesc back = framework::CopyOp(from, to);
+      if (builder_.Read(from).dtype() == half_ && !chooses_type) {
+        back.type = "cast";
+        back.attrs["out_dtype"] = DataType::kFloat32;
+      }
+      sources_[builder_.Append(std::move(back)).outputs.ids[0]] =
+          Source::kHalves;
+    }
+  }
+
+  framework::ProgramBuilder& builder_;
+  const DataType half_;
+  std::map<ValueId, Source> sources_;  // Of what ops give.
+};
+
+}  // namespace
+
+void MixPrecision(framework::ProgramBuilder& builder, DataType half) {
+  Mixer mixer(builder, half);
+  builder.Rebuild([&mixer](OpDesc op) { mixer.Append(std::move(op)); });
+}
+
+}  // namespace paddle::operators

@@ -1,0 +1,290 @@
+#include "paddle/api/layers.h"
+
+#include <cmath>
+#include <utility>
+
+#include "operators/symbols.h"
+#include "paddle/api/ops.h"
+#include "paddle/api/program_state.h"
+#include "platform/fingerprint.h"
+
+namespace paddle {
+namespace {
+
+using framework::Ints;
+using State = Program::State;
+
+Ints ToInts(const auto& numbers) { return {numbers.begin(), numbers.end()}; }
+
+int64_t SeedFor(const Program& program, const std::string& name) {
+  return static_cast<int64_t>(
+      platform::Fingerprint(StrCat(program.random_seed(), ":", name)));
+}
+
+Var Draw(Program program, const std::variant<Uniform, Normal>& distribution,
+         const VarSlots& inputs, AttributeMap attrs) {
+  if (const auto* uniform = std::get_if<Uniform>(&distribution)) {
+    attrs.insert({{"min", uniform->low}, {"max", uniform->high}});
+    return program.AppendOp("uniform_random", inputs, std::move(attrs));
+  }
+  const auto [mean, deviation] = std::get<Normal>(distribution);
+  attrs.insert({{"mean", mean}, {"std", deviation}});
+  return program.AppendOp("gaussian_random", inputs, std::move(attrs));
+}
+
+// Parameter, for callers that are within AllOrNothing.
+Var Declare(Program program, const std::string& name, const Dims& shape,
+            const Initializer& initializer, DataType dtype) {
+  if (!shape.is_known()) {
+    throw ValueError("the parameter ", Quote(name), " would have the shape ",
+                     shape, "; expected sizes that are known");
+  }
+  const Var variable = program.Persistable(name, dtype, shape);
+  Program startup = program.startup();
+  const auto first_value = [&]<typename Kind>(const Kind& given) {
+    if constexpr (std::same_as<Kind, Scalar>) {
+      return Full(startup, shape, given, dtype);
+    } else if constexpr (std::same_as<Kind, Tensor>) {
+      return Constant(startup, given);
+    } else {
+      return Draw(startup, given, {},
+                  {{"shape", ToInts(shape)},
+                   {"dtype", dtype},
+                   {"seed", SeedFor(program, name)}});
+    }
+  };
+  const Var target = startup.Persistable(name, dtype, shape);
+  startup.Assign(target, std::visit(first_value, initializer));
+  return variable;
+}
+
+// Each op counts its own runs, so that checkpoints hold its state.
+Var DrawAfresh(Program program,
+               const std::variant<Uniform, Normal>& distribution,
+               VarSlots inputs, AttributeMap attrs) {
+  const std::string name = State::Of(program).UnusedName("random") + ".step";
+  const Var step = Declare(program, name, {}, Scalar(0), DataType::kInt64);
+  inputs.emplace_back("Step", step);
+  attrs["seed"] = SeedFor(program, name);
+  const Var numbers = Draw(program, distribution, inputs, std::move(attrs));
+  program.Assign(step, step + 1);
+  return numbers;
+}
+
+// The variables of one layer.
+class Layer {
+ public:
+  Layer(const Var& x, const char* kind, const std::string& name)
+      : program_(x.program()),
+        kind_(kind),
+        name_(name.empty() ? State::Of(program_).UnusedName(kind) : name),
+        dtype_(IsFloat(x.dtype()) ? x.dtype() : DataType::kFloat32) {}
+
+  Var Variable(const char* part, const Dims& shape,
+               const Initializer& initializer) const {
+    const std::string name = StrCat(name_, ".", part);
+    const framework::VarDesc* shared = program_.desc().FindVar(name);
+    if (shared == nullptr || !shared->persistable)
+      return Declare(program_, name, shape, initializer, dtype_);
+    framework::RequireAsDeclared("shared variable", name, shared->meta,
+                                 {dtype_, shape});
+    return program_.Find(name);
+  }
+
+  // Glorot and Bengio's rule, from how many terms meet on each side of a
+  // weight.
+  Var Weight(const Dims& shape, int64_t fan_in, int64_t fan_out) const {
+    const double bound = std::sqrt(6 / static_cast<double>(fan_in + fan_out));
+    return Variable("weight", shape, Uniform{-bound, bound});
+  }
+
+  // That of the features, which must not change from run to run.
+  int64_t SizeOf(const Var& x, int axis) const {
+    const Dims shape = x.shape();
+    if (axis < 0 || axis >= shape.rank() || shape[axis] == kUnknownSize) {
+      throw ValueError(kind_, ": ", Quote(x.name()), " has the shape ", shape,
+                       "; expected an axis of features whose size is known");
+    }
+    return shape[axis];
+  }
+
+  void RequirePositive(const char* what, int64_t number) const {
+    if (number < 1)
+      throw ValueError(kind_, ": ", what, " is ", number,
+                       "; expected 1 or more");
+  }
+
+ private:
+  Program program_;
+  const char* kind_;
+  std::string name_;
+  DataType dtype_;
+};
+
+Var Pool(const Var& x, const char* type, int64_t window) {
+  return x.program().AppendOp("pool2d", {{"X", x}},
+                              {{"pooling_type", type},
+                               {"ksize", Ints{window, window}},
+                               {"strides", Ints{window, window}}});
+}
+
+}  // namespace
+
+Var Parameter(Program program, const std::string& name, const Dims& shape,
+              const Initializer& initializer, DataType dtype) {
+  return AllOrNothing(program, [&] {
+    return Declare(program, name, shape, initializer, dtype);
+  });
+}
+
+Var Random(Program program, const Dims& shape,
+           const std::variant<Uniform, Normal>& distribution, DataType dtype) {
+  return AllOrNothing(program, [&] {
+    return DrawAfresh(program, distribution, {},
+                      {{"shape", ToInts(shape)}, {"dtype", dtype}});
+  });
+}
+
+Var Dropout(const Var& x, double probability) {
+  Program program = x.program();
+  return AllOrNothing(program, [&] {
+    const Var source = State::VarOf(program, State::SymbolOf(x).ShapeSource());
+    const Var shape = program.AppendOp("shape", {{"Input", source}},
+                                       {{"dtype", DataType::kInt64}});
+    const Var noise = DrawAfresh(program, Uniform(), {{"ShapeTensor", shape}},
+                                 {{"shape", ToInts(x.shape())}});
+    return program.AppendOp("dropout",
+                            {{"X", x}, {"Keep", noise >= probability}},
+                            {{"dropout_prob", probability},
+                             {"dropout_implementation", "upscale_in_train"}});
+  });
+}
+
+Var Linear(const Var& x, int64_t size, const LayerOptions& options) {
+  return AllOrNothing(x.program(), [&] {
+    const Layer layer(x, "linear", options.name);
+    layer.RequirePositive("size", size);
+    const int64_t inputs = layer.SizeOf(x, x.shape().rank() - 1);
+    const Var y = MatMul(x, layer.Weight({inputs, size}, inputs, size));
+    return options.bias ? y + layer.Variable("bias", {size}, Scalar(0)) : y;
+  });
+}
+
+Var Conv2d(const Var& x, int64_t channels, std::array<int64_t, 2> window,
+           const Conv2dOptions& options) {
+  Program program = x.program();
+  return AllOrNothing(program, [&] {
+    const Layer layer(x, "conv2d", options.layer.name);
+    layer.RequirePositive("channels", channels);
+    layer.RequirePositive("groups", options.groups);
+    layer.RequirePositive("the window's side", std::ranges::min(window));
+    const int64_t inputs = layer.SizeOf(x, 1) / options.groups;
+    const Dims shape = {channels, inputs, window[0], window[1]};
+    const Var filter = layer.Weight(
+        shape, framework::NumElements({inputs, window[0], window[1]}),
+        framework::NumElements({channels, window[0], window[1]}) /
+            options.groups);
+    const Var y = program.AppendOp("conv2d", {{"Input", x}, {"Filter", filter}},
+                                   {{"strides", ToInts(options.stride)},
+                                    {"paddings", ToInts(options.padding)},
+                                    {"dilations", ToInts(options.dilation)},
+                                    {"groups", options.groups}});
+    if (!options.layer.bias) return y;
+    return y + Reshape(layer.Variable("bias", {channels}, Scalar(0)),
+                       {1, channels, 1, 1});
+  });
+}
+
+Var Embedding(const Var& ids, int64_t count, int64_t size,
+              const std::string& name) {
+  return AllOrNothing(ids.program(), [&] {
+    const Layer layer(ids, "embedding", name);
+    layer.RequirePositive("count", count);
+    layer.RequirePositive("size", size);
+    return ids.program().AppendOp(
+        "lookup_table_v2",
+        {{"W", layer.Weight({count, size}, count, size)}, {"Ids", ids}});
+  });
+}
+
+Var BatchNorm(const Var& x, const NormOptions& options) {
+  Program program = x.program();
+  return AllOrNothing(program, [&] {
+    if (!(options.momentum >= 0 && options.momentum <= 1))
+      throw ValueError("batch_norm: momentum is ", options.momentum,
+                       "; expected from 0 to 1");
+    const Layer layer(x, "batch_norm", options.name);
+    const Dims channels = {layer.SizeOf(x, 1)};
+    const Var mean = layer.Variable("mean", channels, Scalar(0));
+    const Var variance = layer.Variable("variance", channels, Scalar(1));
+    const Var y = program.AppendOp(
+        "batch_norm",
+        {{"X", x},
+         {"Scale", layer.Variable("weight", channels, Scalar(1))},
+         {"Bias", layer.Variable("bias", channels, Scalar(0))},
+         {"Mean", mean},
+         {"Variance", variance}},
+        {{"epsilon", options.epsilon}});
+    // Spelt as the gradient spells them, so that they are computed once.
+    Ints axes = operators::sym::AxesFrom(0, x.shape().rank());
+    axes.erase(axes.begin() + 1);
+    const Var own_mean = Mean(x, axes, /*keepdims=*/true);
+    const Var centred = x - own_mean;
+    const Var own_variance = Mean(centred * centred, axes, /*keepdims=*/true);
+    for (const auto& [running, own] :
+         {std::pair(mean, own_mean), {variance, own_variance}}) {
+      running.set_stop_gradient(true);
+      program.Assign(running,
+                     running * options.momentum +
+                         Reshape(own, channels) * (1 - options.momentum));
+    }
+    return y;
+  });
+}
+
+Var LayerNorm(const Var& x, const NormOptions& options) {
+  return AllOrNothing(x.program(), [&] {
+    const Layer layer(x, "layer_norm", options.name);
+    const int last = x.shape().rank() - 1;
+    const Dims size = {layer.SizeOf(x, last)};
+    return x.program().AppendOp(
+        "layer_norm",
+        {{"X", x},
+         {"Scale", layer.Variable("weight", size, Scalar(1))},
+         {"Bias", layer.Variable("bias", size, Scalar(0))}},
+        {{"begin_norm_axis", int64_t{last}}, {"epsilon", options.epsilon}});
+  });
+}
+
+Var MaxPool2d(const Var& x, int64_t window) { return Pool(x, "max", window); }
+
+Var AvgPool2d(const Var& x, int64_t window) { return Pool(x, "avg", window); }
+
+Var Flatten(const Var& x) {
+  return x.program().AppendOp("flatten_contiguous_range", {{"X", x}},
+                              {{"stop_axis", int64_t{-1}}});
+}
+
+Var Softmax(const Var& x, int64_t axis) {
+  return x.program().AppendOp("softmax", {{"X", x}}, {{"axis", axis}});
+}
+
+Var CrossEntropy(const Var& logits, const Var& labels) {
+  Program program = logits.program();
+  return AllOrNothing(program, [&] {
+    const AttributeMap last = {{"axes", Ints{-1}}};
+    const bool is_soft = IsFloat(labels.dtype());
+    const bool lacks_axis =
+        !is_soft && labels.shape().rank() < logits.shape().rank();
+    const Var losses = program.AppendOp(
+        "softmax_with_cross_entropy",
+        {{"Logits", logits},
+         {"Label", lacks_axis
+                       ? program.AppendOp("unsqueeze2", {{"X", labels}}, last)
+                       : labels}},
+        {{"soft_label", is_soft}});
+    return program.AppendOp("squeeze2", {{"X", losses}}, last);
+  });
+}
+
+}  // namespace paddle

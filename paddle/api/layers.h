@@ -1,0 +1,90 @@
+// Parameters, random numbers, and the layers that are made of them. Each keeps
+// its state in persistable variables, which the program's startup() sets.
+
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <variant>
+
+#include "paddle/api/program.h"
+#include "platform/export.h"
+
+namespace paddle {
+
+struct Uniform {
+  double low = 0;
+  double high = 1;
+};
+
+struct Normal {
+  double mean = 0;
+  double deviation = 1;
+};
+
+// One value throughout, random ones, or a tensor's.
+using Initializer = std::variant<Scalar, Uniform, Normal, Tensor>;
+
+// Random values depend only on the program's random_seed() and on `name`.
+PADDLET_API Var Parameter(Program program, const std::string& name,
+                          const Dims& shape, const Initializer& initializer,
+                          DataType dtype = DataType::kFloat32);
+
+// New numbers in each run.
+PADDLET_API Var Random(Program program, const Dims& shape,
+                       const std::variant<Uniform, Normal>& distribution,
+                       DataType dtype = DataType::kFloat32);
+
+// Zeroes that share of `x`, and scales the rest up to make up for it.
+PADDLET_API Var Dropout(const Var& x, double probability = 0.5);
+
+// A layer's variables are NAME.weight, NAME.bias and so on. Without a name it
+// takes one such as "linear_0", and layers that are given one name share them.
+struct LayerOptions {
+  std::string name;
+  bool bias = true;
+};
+
+// x @ weight + bias, where the weight is [x's last size, size].
+PADDLET_API Var Linear(const Var& x, int64_t size,
+                       const LayerOptions& options = {});
+
+struct Conv2dOptions {
+  std::array<int64_t, 2> stride = {1, 1};
+  std::array<int64_t, 2> padding = {0, 0};
+  std::array<int64_t, 2> dilation = {1, 1};
+  int64_t groups = 1;
+  LayerOptions layer;
+};
+
+// `x` is [batch, channels, height, width], here and for the pools.
+PADDLET_API Var Conv2d(const Var& x, int64_t channels,
+                       std::array<int64_t, 2> window,
+                       const Conv2dOptions& options = {});
+
+PADDLET_API Var Embedding(const Var& ids, int64_t count, int64_t size,
+                          const std::string& name = "");
+
+struct NormOptions {
+  std::string name;
+  double epsilon = 1e-5;
+  double momentum =
+      0.9;  // The share of the running statistics that a run keeps.
+};
+
+// Over all axes but axis 1, and over the last axis.
+PADDLET_API Var BatchNorm(const Var& x, const NormOptions& options = {});
+PADDLET_API Var LayerNorm(const Var& x, const NormOptions& options = {});
+
+// These have no state. The pools' square windows abut.
+PADDLET_API Var MaxPool2d(const Var& x, int64_t window);
+PADDLET_API Var AvgPool2d(const Var& x, int64_t window);
+PADDLET_API Var Flatten(const Var& x);  // Keeps the first axis.
+PADDLET_API Var Softmax(const Var& x, int64_t axis = -1);
+
+// The loss of each row of `logits`, whose last axis is the classes. `labels`
+// has a class for each row, or a weight for each class.
+PADDLET_API Var CrossEntropy(const Var& logits, const Var& labels);
+
+}  // namespace paddle

@@ -1,0 +1,135 @@
+"""Layers. Those with parameters take variables, and the others any array.
+
+A layer's variables are NAME.weight, NAME.bias and so on. Without a name it takes one such as
+"linear_0", and layers that are given one name share them.
+"""
+
+from typing import Any, TypeAlias
+
+from paddlet import _core
+from paddlet._program import Variable, require_variable
+from paddlet._run_op import run_op
+from paddlet._tensor import asarray
+
+__all__ = [
+    "avg_pool2d",
+    "batch_norm",
+    "conv2d",
+    "cross_entropy",
+    "dropout",
+    "embedding",
+    "flatten",
+    "gelu",
+    "layer_norm",
+    "linear",
+    "log_softmax",
+    "max_pool2d",
+    "softmax",
+]
+
+_Sides: TypeAlias = int | tuple[int, int]
+
+
+def _pair(sides: _Sides) -> tuple[int, ...]:
+    return tuple(sides) if isinstance(sides, tuple | list) else (sides, sides)
+
+
+def linear(x: Variable, size: int, *, bias: bool = True, name: str = "") -> Variable:
+    """`x @ weight + bias`, with `size` elements along the last axis."""
+    return _core.linear(require_variable(x, "x"), size, name, bias)
+
+
+def conv2d(
+    x: Variable,
+    channels: int,
+    window: _Sides,
+    *,
+    stride: _Sides = 1,
+    padding: _Sides = 0,
+    dilation: _Sides = 1,
+    groups: int = 1,
+    bias: bool = True,
+    name: str = "",
+) -> Variable:
+    """A convolution of `x`, which is [batch, channels, height, width]."""
+    sides = _pair(window), _pair(stride), _pair(padding), _pair(dilation)
+    return _core.conv2d(require_variable(x, "x"), channels, *sides, groups, name, bias)
+
+
+def embedding(ids: Variable, count: int, size: int, *, name: str = "") -> Variable:
+    """For each id, its row of a table of `count` rows."""
+    return _core.embedding(require_variable(ids, "ids"), count, size, name)
+
+
+def batch_norm(
+    x: Variable, *, epsilon: float = 1e-5, momentum: float = 0.9, name: str = ""
+) -> Variable:
+    """Normalises over all axes but axis 1, and keeps running statistics for inference."""
+    return _core.batch_norm(require_variable(x, "x"), name, epsilon, momentum)
+
+
+def layer_norm(x: Variable, *, epsilon: float = 1e-5, name: str = "") -> Variable:
+    """Normalises over the last axis."""
+    return _core.layer_norm(require_variable(x, "x"), name, epsilon)
+
+
+def dropout(x: Variable, probability: float = 0.5) -> Variable:
+    """Zeroes that share of `x`, afresh in each run, and scales the rest up to make up for it."""
+    return _core.dropout(require_variable(x, "x"), probability)
+
+
+def _pool(kind: str, x: Any, window: _Sides, stride: _Sides | None, padding: _Sides) -> Any:
+    attrs = {
+        "pooling_type": kind,
+        "ksize": _pair(window),
+        "strides": _pair(window if stride is None else stride),
+        "paddings": _pair(padding),
+    }
+    return run_op("pool2d", {"X": x}, attrs)
+
+
+def max_pool2d(x: Any, window: _Sides, *, stride: _Sides | None = None, padding: _Sides = 0) -> Any:
+    """The greatest pixel in each window. By default, the windows abut."""
+    return _pool("max", x, window, stride, padding)
+
+
+def avg_pool2d(x: Any, window: _Sides, *, stride: _Sides | None = None, padding: _Sides = 0) -> Any:
+    """The mean of each window, without the padding. By default, the windows abut."""
+    return _pool("avg", x, window, stride, padding)
+
+
+def flatten(x: Any) -> Any:
+    """A matrix with a row for each index of the first axis."""
+    return run_op("flatten_contiguous_range", {"X": x}, {"stop_axis": -1})
+
+
+def gelu(x: Any, *, approximate: bool = False) -> Any:
+    """`x / 2 * (1 + erf(x / sqrt(2)))`, or the form with tanh."""
+    return run_op("gelu", {"X": x}, {"approximate": approximate})
+
+
+def softmax(x: Any, axis: int = -1) -> Any:
+    """`exp(x) / sum(exp(x))`."""
+    return run_op("softmax", {"X": x}, {"axis": axis})
+
+
+def log_softmax(x: Any, axis: int = -1) -> Any:
+    """`x - log(sum(exp(x)))`."""
+    return run_op("log_softmax", {"X": x}, {"axis": axis})
+
+
+def cross_entropy(logits: Any, labels: Any) -> Any:
+    """The loss of each row of `logits`, whose last axis is the classes.
+
+    `labels` has a class for each row, where -100 means none, or else a weight for each class.
+
+    >>> pl.nn.cross_entropy([[1000.0, 0.0]], [1])
+    Tensor([1000.0], dtype=float64)
+    """
+    logits, labels = asarray(logits), asarray(labels)
+    is_soft = "float" in labels._type_name
+    if not is_soft and labels.ndim < logits.ndim:
+        labels = labels[..., None]
+    inputs = {"Logits": logits, "Label": labels}
+    losses = run_op("softmax_with_cross_entropy", inputs, {"soft_label": is_soft})
+    return run_op("squeeze2", {"X": losses}, {"axes": [-1]})

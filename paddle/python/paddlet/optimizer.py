@@ -1,0 +1,86 @@
+"""The rules that update parameters. docs/training.md has their formulas."""
+
+import dataclasses
+from collections.abc import Iterable
+from typing import ClassVar
+
+from paddlet import _core, _dtypes, _gradients
+from paddlet._dtypes import DTypeLike
+from paddlet._program import Variable, require_variable
+
+__all__ = ["SGD", "AdamW", "Momentum"]
+
+
+@dataclasses.dataclass(eq=False)
+class _Optimizer:
+    learning_rate: float | Variable = 1e-3
+    """A variable with one element may be fed, or computed."""
+
+    def minimize(
+        self,
+        loss: Variable,
+        parameters: Iterable[Variable] | None = None,
+        *,
+        clip_value: float | None = None,
+        clip_norm: float | None = None,
+        precision: DTypeLike = "float32",
+        loss_scale: float = 32768.0,
+        growth_interval: int = 1000,
+        data_parallel: bool = False,
+        bucket_bytes: int = 25 << 20,
+    ) -> list[tuple[Variable, Variable]]:
+        """Makes each run of the loss's program a step of training.
+
+        Returns each parameter with its gradient, as the update takes it.
+
+        - `clip_value` bounds each element of the gradients, and then `clip_norm` their length.
+        - `precision` may be float16 or bfloat16. With float16 the loss is scaled, at first by
+          `loss_scale`. An overflow skips the step and halves that, and `growth_interval` good
+          steps in a row double it.
+        - With `data_parallel`, the ranks start from rank 0's parameters, and average their
+          gradients in buckets of about `bucket_bytes`.
+        """
+        return _core.minimize(
+            require_variable(loss, "loss"),
+            self,
+            _gradients.listed(parameters),
+            clip_value,
+            clip_norm,
+            _dtypes.name_of(precision),
+            loss_scale,
+            growth_interval,
+            data_parallel,
+            bucket_bytes,
+        )
+
+
+@dataclasses.dataclass(eq=False, kw_only=True)
+class SGD(_Optimizer):
+    """Steps against the gradient."""
+
+    _kind: ClassVar[str] = "Sgd"
+
+    weight_decay: float = 0.0
+
+
+@dataclasses.dataclass(eq=False, kw_only=True)
+class Momentum(_Optimizer):
+    """Steps against a running sum of gradients."""
+
+    _kind: ClassVar[str] = "Momentum"
+
+    momentum: float = 0.9
+    nesterov: bool = False
+    weight_decay: float = 0.0
+
+
+@dataclasses.dataclass(eq=False, kw_only=True)
+class AdamW(_Optimizer):
+    """Adam, with weight decay apart from the gradient. With a decay of 0 it is Adam."""
+
+    _kind: ClassVar[str] = "AdamW"
+
+    beta1: float = 0.9
+    beta2: float = 0.999
+    epsilon: float = 1e-8
+    weight_decay: float = 0.01
