@@ -18,16 +18,20 @@ option(PADDLET_BUILD_PYTHON "Build the Python package's extension" OFF)
 option(PADDLET_BUILD_TESTS "Build the tests" OFF)
 option(PADDLET_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(PADDLET_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(PADDLET_INSTALL "Add the rules for installing and packaging" ${PROJECT_IS_TOP_LEVEL})
+set(PADDLET_SANITIZERS "" CACHE STRING "What to give -fsanitize")
 option(PADDLET_WERROR "Treat warnings as errors" OFF)
 
 include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Exports.cmake)
 include(cmake/Isa.cmake)
 
 # Each folder adds its sources to these objects, which make up both libraries.
 add_library(paddlet_objects OBJECT)
 target_link_libraries(paddlet_objects PRIVATE paddlet_options paddlet_dependencies)
-target_compile_definitions(paddlet_objects PRIVATE PADDLET_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(paddlet_objects PRIVATE
+  PADDLET_VERSION="${PROJECT_VERSION}" PADDLET_SONAME="${PADDLET_SONAME}")
 add_library(paddlet SHARED $<TARGET_OBJECTS:paddlet_objects>)
 add_library(paddlet_static STATIC $<TARGET_OBJECTS:paddlet_objects>)
 foreach(library paddlet paddlet_static)
@@ -40,11 +44,8 @@ foreach(library paddlet paddlet_static)
 endforeach()
 set_target_properties(paddlet PROPERTIES
   VERSION ${PROJECT_VERSION}
-  SOVERSION ${PROJECT_VERSION_MAJOR}
-  LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/exports.map)
-# nodelete: worker threads outlive a dlclose.
-target_link_options(paddlet PRIVATE
-  LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map LINKER:-z,nodelete)
+  SOVERSION ${PROJECT_VERSION_MAJOR})
+paddlet_export_api(paddlet)
 
 add_subdirectory(platform)
 add_subdirectory(framework)
@@ -61,4 +62,10 @@ if(PADDLET_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
-include(cmake/Install.cmake)
+if(PADDLET_BUILD_TESTS OR PADDLET_SANITIZERS MATCHES fuzzer)
+  add_subdirectory(tests/fuzz)
+endif()
+if(PADDLET_INSTALL)
+  include(cmake/Install.cmake)
+  include(cmake/Package.cmake)
+endif()

@@ -20,19 +20,9 @@ if(CCACHE_PROGRAM AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   set(CMAKE_CUDA_COMPILER_LAUNCHER ${CCACHE_PROGRAM})
 endif()
 
+include(${CMAKE_CURRENT_LIST_DIR}/Cuda.cmake)
 if(WITH_GPU)
-  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-    # Machine code for Hopper, and PTX that a driver can compile for any GPU
-    # from Turing on.
-    set(CMAKE_CUDA_ARCHITECTURES 75-virtual 90-real)
-  endif()
-  enable_language(CUDA)
-  set(CMAKE_CUDA_STANDARD 20)
-  if(CMAKE_VERSION VERSION_LESS 3.25.2)  # Debian 12's does not know that nvcc has C++20.
-    set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
-    set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
-    list(APPEND CMAKE_CUDA_COMPILE_FEATURES cuda_std_20)
-  endif()
+  paddlet_enable_cuda()
   set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
 endif()
 
@@ -41,12 +31,17 @@ endif()
 # compiler vectorise selects and square roots.
 set(host_options -ffp-contract=off -fno-math-errno -fno-trapping-math
                  -Wall -Wextra -Wno-missing-field-initializers)
-set(cuda_options --fmad=false --expt-relaxed-constexpr -Xfatbin=-compress-all)
+set(cuda_options ${PADDLET_CUDA_OPTIONS} -Xfatbin=-compress-all)
 if(PADDLET_WERROR)
   list(APPEND host_options -Werror)
   list(APPEND cuda_options -Werror=all-warnings)
 endif()
 list(JOIN host_options "," host_options_for_nvcc)
+
+if(PADDLET_SANITIZERS)
+  add_compile_options(-fsanitize=${PADDLET_SANITIZERS} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${PADDLET_SANITIZERS})
+endif()
 
 add_library(paddlet_options INTERFACE)
 target_include_directories(paddlet_options INTERFACE ${PROJECT_SOURCE_DIR})

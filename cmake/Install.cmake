@@ -24,15 +24,18 @@ set(public_headers
   paddle/api/gradients.h
   paddle/api/layers.h
   paddle/api/ops.h
+  paddle/api/plugins.h
   paddle/api/predictor.h
   paddle/api/program.h
   paddle/api/training.h
   paddle/api/types.h
+  paddle/c_api.h
   paddle/io/checkpoint.h
   paddle/io/model.h
   paddle/io/npy.h
   paddle/io/program_json.h
   paddle/paddlet.h
+  paddle/plugin.h
   platform/device_context.h
   platform/errors.h
   platform/export.h
@@ -41,7 +44,6 @@ set(public_headers
   platform/for_range.h
   platform/function_ref.h
   platform/hostdevice.h
-  platform/isa.h
   platform/memory.h
   platform/numeric.h
   platform/place.h
@@ -63,12 +65,16 @@ target_link_libraries(paddlet_static PRIVATE
   $<INSTALL_INTERFACE:Threads::Threads>
   $<INSTALL_INTERFACE:PkgConfig::sleef>
   $<INSTALL_INTERFACE:protobuf::libprotobuf-lite>)
+set(static_requires sleef protobuf-lite)
+set(static_libs -pthread)
 if(PADDLET_WITH_GLOG)
   target_link_libraries(paddlet_static PRIVATE
     $<INSTALL_INTERFACE:gflags> $<INSTALL_INTERFACE:glog::glog>)
+  list(APPEND static_requires gflags libglog)
 endif()
 if(WITH_GPU)
   target_link_libraries(paddlet_static PRIVATE $<INSTALL_INTERFACE:CUDA::cudart_static>)
+  list(APPEND static_libs -L${CUDAToolkit_LIBRARY_DIR} -lcudart_static)
 endif()
 
 paddlet_install_library(paddlet)
@@ -87,5 +93,17 @@ endforeach()
 
 configure_file(cmake/paddlet-config.cmake.in package/paddlet-config.cmake @ONLY)
 write_basic_package_version_file(package/paddlet-config-version.cmake
-                                 COMPATIBILITY SameMinorVersion)
+                                 COMPATIBILITY AnyNewerVersion)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/package/ DESTINATION ${package_dir})
+install(FILES cmake/Cuda.cmake DESTINATION ${package_dir})
+
+function(paddlet_install_pkg_config library requires libs)
+  file(RELATIVE_PATH prefix_from_pkgconfig /${CMAKE_INSTALL_LIBDIR}/pkgconfig /)
+  list(JOIN requires " " requires)
+  list(JOIN libs " " libs)
+  configure_file(cmake/paddlet.pc.in ${library}.pc @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/${library}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endfunction()
+
+paddlet_install_pkg_config(paddlet "" "")
+paddlet_install_pkg_config(paddlet_static "${static_requires}" "${static_libs};-lstdc++;-lm")

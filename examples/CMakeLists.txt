@@ -8,3 +8,10 @@ if(ZLIB_FOUND)
   add_executable(fashion_mnist fashion_mnist.cc)
   target_link_libraries(fashion_mnist PRIVATE paddlet::paddlet paddlet_options ZLIB::ZLIB)
 endif()
+
+# For the tests. plugin/CMakeLists.txt shows how users build it.
+if(PADDLET_BUILD_TESTS)
+  add_library(cube MODULE plugin/cube_op.cc)
+  set_target_properties(cube PROPERTIES PREFIX "")
+  target_link_libraries(cube PRIVATE paddlet::paddlet paddlet_options)
+endif()

@@ -16,6 +16,10 @@ namespace paddle::framework {
 struct BlockIndex {
   int index = 0;
 
+  // Not trivial, so that an Attribute can be valueless. If it cannot, libstdc++
+  // 12 destroys one that was never made when a copy runs out of memory.
+  constexpr ~BlockIndex() {}  // NOLINT(modernize-use-equals-default)
+
   bool operator==(const BlockIndex&) const = default;
 };
 

@@ -26,7 +26,9 @@ class Backward {
           std::ranges::none_of(node.inputs.ids, is_wanted))
         continue;
       affected.push_back(node);
-      for (const ValueId id : node.outputs.ids) Want(id);
+      for (const ValueId id : node.outputs.ids) {
+        if (!IsState(id)) Want(id);
+      }
     }
     if (Wants(output.id())) Add(output.id(), upstream);
     for (const Node& node : std::views::reverse(affected)) Visit(node);
@@ -36,6 +38,12 @@ class Backward {
   bool Wants(ValueId id) const { return is_wanted_[id]; }
   const std::optional<Symbol>& GradientOf(ValueId id) const {
     return gradients_[id];
+  }
+
+  // What an op's output passes on. State that has been stored is a new start,
+  // or a loss would be differentiated through an earlier update.
+  std::optional<Symbol> UpstreamOf(ValueId id) const {
+    return IsState(id) ? std::nullopt : gradients_[id];
   }
 
   void Add(ValueId id, Symbol term) {
@@ -50,14 +58,23 @@ class Backward {
   }
 
  private:
+  const VarDesc* DeclarationOf(ValueId id) const {
+    return builder_.desc().FindVar(builder_.graph().names()[id]);
+  }
+
+  bool IsState(ValueId id) const {
+    const VarDesc* var = DeclarationOf(id);
+    return var != nullptr && var->persistable;
+  }
+
   void Want(ValueId id) {
-    const VarDesc* var = builder_.desc().FindVar(builder_.graph().names()[id]);
+    const VarDesc* var = DeclarationOf(id);
     is_wanted_[id] = IsFloat(metas_[id].dtype) && !(var && var->stop_gradient);
   }
 
   void Visit(const Node& node) {
     if (std::ranges::none_of(node.outputs.ids, [this](ValueId id) {
-          return gradients_[id].has_value();
+          return UpstreamOf(id).has_value();
         }))
       return;
     try {
@@ -103,7 +120,7 @@ Symbol GradContext::Result(size_t position) const {
 
 Symbol GradContext::Upstream(size_t position) const {
   const Symbol result = Result(position);
-  const std::optional<Symbol>& gradient = backward_.GradientOf(result.id());
+  const std::optional<Symbol> gradient = backward_.UpstreamOf(result.id());
   return gradient ? *gradient : ZerosLike(result);
 }
 

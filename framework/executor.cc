@@ -8,6 +8,7 @@
 #include "framework/workspace.h"
 #include "platform/errors.h"
 #include "platform/idle_list.h"
+#include "platform/isa.h"
 
 namespace paddle::framework {
 

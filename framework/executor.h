@@ -15,8 +15,11 @@
 #include "framework/scope.h"
 #include "framework/tensor.h"
 #include "platform/export.h"
-#include "platform/isa.h"
 #include "platform/place.h"
+
+namespace paddle::platform {
+enum class Isa : uint8_t;
+}  // namespace paddle::platform
 
 namespace paddle::framework {
 

@@ -9,6 +9,7 @@
 
 #ifdef __x86_64__
 #include <emmintrin.h>
+#include "platform/streaming.h"
 #endif
 
 namespace paddle::operators {

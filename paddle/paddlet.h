@@ -5,6 +5,7 @@
 #include "paddle/api/gradients.h"
 #include "paddle/api/layers.h"
 #include "paddle/api/ops.h"
+#include "paddle/api/plugins.h"
 #include "paddle/api/predictor.h"
 #include "paddle/api/program.h"
 #include "paddle/api/training.h"

@@ -11,6 +11,7 @@ target_sources(paddlet_objects PRIVATE
   memory.cc
   mpi.cc
   place.cc
+  streaming.cc
   text.cc
   thread_pool.cc
   threads.cc)

@@ -68,8 +68,9 @@ class PADDLET_API CUDADeviceContext final : public DeviceContext {
   // Directs this thread's launches to the device.
   void MakeCurrent() const;
 
-  // Throws DeviceError if this thread's last launch was refused.
-  void CheckLaunch() const;
+  // Throws DeviceError if a launch was refused. The caller passes
+  // cudaGetLastError(), since a plugin has a runtime of its own.
+  void CheckLaunch(int status) const;
 
  private:
   CUstream_st* stream_ = nullptr;

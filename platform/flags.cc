@@ -67,6 +67,10 @@ size_t ConfiguredHostPoolBytes() {
   return Mebibytes("paddlet_host_pool_mb", "PADDLET_HOST_POOL_MB", 512);
 }
 
+size_t ConfiguredHostLimitBytes() {
+  return Mebibytes("paddlet_host_limit_mb", "PADDLET_HOST_LIMIT_MB", 1 << 24);
+}
+
 size_t ConfiguredCudaPoolBytes() {
   return Mebibytes("paddlet_cuda_pool_mb", "PADDLET_CUDA_POOL_MB", 512);
 }

@@ -22,6 +22,9 @@ std::vector<std::string> ConfiguredSkippedPasses();
 // --paddlet_host_pool_mb, PADDLET_HOST_POOL_MB
 size_t ConfiguredHostPoolBytes();
 
+// --paddlet_host_limit_mb, PADDLET_HOST_LIMIT_MB
+size_t ConfiguredHostLimitBytes();
+
 // --paddlet_cuda_pool_mb, PADDLET_CUDA_POOL_MB
 size_t ConfiguredCudaPoolBytes();
 

@@ -76,7 +76,7 @@ class ForRange<CUDADeviceContext> {
     device_.MakeCurrent();
     ForRangeKernel<<<blocks, kBlockThreads, 0, device_.stream()>>>(functor,
                                                                    limit_);
-    device_.CheckLaunch();
+    device_.CheckLaunch(cudaGetLastError());
   }
 
  private:

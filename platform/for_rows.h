@@ -105,7 +105,7 @@ void ForRows(const CUDADeviceContext& device, int64_t rows, int64_t length,
   device.MakeCurrent();
   ForRowsKernel<<<blocks, GpuTeam::kBlock, 0, device.stream()>>>(functor, rows,
                                                                  team_size);
-  device.CheckLaunch();
+  device.CheckLaunch(cudaGetLastError());
 }
 
 #endif  // __CUDACC__

@@ -5,6 +5,8 @@
 #include <sys/mman.h>
 #include <sys/sysinfo.h>
 
+#include <algorithm>
+#include <atomic>
 #include <cstdlib>
 
 #include "platform/flags.h"
@@ -21,22 +23,26 @@ size_t InstalledMemory() {
   return (info.totalram + info.totalswap) * info.mem_unit;
 }
 
+std::atomic<size_t> limit = SIZE_MAX;
+std::atomic<size_t> held = 0;
+
 void* AllocateFromSystem(size_t size) {
-  // Linux may grant more than there is, and kill the process on first use.
-  static const size_t installed = InstalledMemory();
   const bool huge = size >= kHugePage;
   void* data = nullptr;
-  if (size > installed ||
+  if (size > limit || held + size > limit ||
       posix_memalign(&data, huge ? kHugePage : kAlignment, size) != 0) {
     return nullptr;
   }
+  held += malloc_usable_size(data);
   if (huge) madvise(data, size, MADV_HUGEPAGE);
   return data;
 }
 
 // Or malloc would keep the pages of blocks up to 32 MiB.
 void FreeToSystem(void* data) {
-  if (const size_t size = malloc_usable_size(data); size >= kHugePage)
+  const size_t size = malloc_usable_size(data);
+  held -= size;
+  if (size >= kHugePage)
     madvise(data, size / kHugePage * kHugePage, MADV_DONTNEED);
   std::free(data);
 }
@@ -45,6 +51,7 @@ void FreeToSystem(void* data) {
 
 HostPool& HostPool::Global() {
   static HostPool* const pool = [] {
+    SetLimit(ConfiguredHostLimitBytes());
     auto* created = new HostPool(ConfiguredHostPoolBytes());
     // A child must not inherit the lock from a thread that it does not have.
     const auto unlock = [] { Global().mutex_.unlock(); };
@@ -52,6 +59,11 @@ HostPool& HostPool::Global() {
     return created;
   }();
   return *pool;
+}
+
+// Linux may grant more than there is, and kill the process on first use.
+void HostPool::SetLimit(size_t bytes) {
+  limit = std::min(bytes, InstalledMemory());
 }
 
 HostPool::HostPool(size_t idle_limit)

@@ -14,6 +14,9 @@ class HostPool : public BlockPool {
   static HostPool& Global();
 
   explicit HostPool(size_t idle_limit);
+
+  // On what all host pools hold together, busy or idle.
+  static void SetLimit(size_t bytes);
 };
 
 }  // namespace paddle::platform

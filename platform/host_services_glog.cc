@@ -11,6 +11,9 @@ DEFINE_string(paddlet_skip_passes, "",
               "Passes to turn off, with commas between them, or \"all\".");
 DEFINE_string(paddlet_host_pool_mb, "",
               "MiB of freed host memory kept for reuse. Default: 512.");
+DEFINE_string(
+    paddlet_host_limit_mb, "",
+    "MiB of host memory that tensors may take. Default: all there is.");
 DEFINE_string(paddlet_cuda_pool_mb, "",
               "MiB of freed memory kept at hand on each GPU. Default: 512.");
 DEFINE_string(paddlet_cuda_graph_mb, "",

@@ -1,8 +1,5 @@
 #include "platform/memory.h"
 
-#include <unistd.h>
-
-#include <algorithm>
 #include <cstring>
 
 #include "platform/cuda/runtime.h"
@@ -14,13 +11,6 @@ namespace paddle::platform {
 std::shared_ptr<Allocation> Allocate(Place place, size_t bytes) {
   if (!place.is_cpu()) return cuda::Allocate(place.index, bytes);
   return std::make_shared<PooledAllocation>(HostPool::Global(), bytes, place);
-}
-
-bool IsWorthStreaming(int64_t bytes) {
-  // A server's cache is shared with more cores than we are likely to have.
-  static const int64_t cache_bytes =
-      std::clamp<int64_t>(sysconf(_SC_LEVEL3_CACHE_SIZE), 8 << 20, 32 << 20);
-  return bytes > cache_bytes;
 }
 
 void CopyBytes(Place to_place, void* to, Place from_place, const void* from,

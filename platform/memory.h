@@ -36,17 +36,6 @@ class PADDLET_API Allocation {
 // At least `bytes` of uninitialised memory. Throws OutOfMemoryError.
 PADDLET_API std::shared_ptr<Allocation> Allocate(Place place, size_t bytes);
 
-// Whether work that touches this many bytes on the host would gain nothing by
-// leaving its results in the cache, and should write past it.
-bool IsWorthStreaming(int64_t bytes);
-
-// Makes this thread's streaming stores visible, as ordinary ones would be.
-inline void FinishStreaming() {
-#ifdef __x86_64__
-  asm volatile("sfence" ::: "memory");
-#endif
-}
-
 // Copies between any two places. On a GPU the copy takes its turn on the
 // stream, but host memory has been read or written by the time this returns.
 PADDLET_API void CopyBytes(Place to_place, void* to, Place from_place,

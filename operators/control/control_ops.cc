@@ -8,6 +8,7 @@
 #include "operators/arguments.h"
 #include "operators/families.h"
 #include "platform/errors.h"
+#include "platform/interruption.h"
 
 namespace paddle::operators {
 namespace {
@@ -83,6 +84,7 @@ class WhileKernel : public BlockKernel<DeviceContext> {
     if (!goes_on()) return KeepEarlierValues(ctx, this->types_);
     std::vector<Tensor> results;
     do {
+      platform::AllowInterruption();
       results = ctx.RunBlock(variables);
       for (size_t i = 0; i < results.size(); ++i) {
         for (const size_t position : ctx.InputsOverwrittenBy(i))

@@ -156,6 +156,7 @@ void RegisterUnaryOps(framework::OpRegistry& ops) {
                        (2 * std::numbers::inv_sqrtpi);
               })));
   ops.Add(UnaryOp("sigmoid", "1 / (1 + exp(-X)).", OfFloats(kSigmoid))
+              .Precision(kFloat32)
               .Grad(Unary(
                   [](Symbol g, Symbol, Symbol y) { return g * y * (1 - y); })));
 

@@ -126,8 +126,7 @@ class PoolGradKernel : public framework::OpKernel<DeviceContext, T> {
     const Tensor& values = ctx.Input("Values");
     Tensor& out = ctx.Output("Out");
     if (loops_ != nullptr && spreads &&
-        TrySpreadChannelsLast(*loops_, pooling, x, layout.View(values),
-                              layout.View(out)))
+        TrySpread(*loops_, pooling, x, layout.View(values), layout.View(out)))
       return;
     layout.Run(values, out, [&](const Tensor& from, Tensor& to) {
       constexpr double kPixelNs = 20;

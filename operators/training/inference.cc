@@ -20,6 +20,14 @@ OpDesc AsInTests(OpDesc op) {
   return op;
 }
 
+bool OnlyStoresState(const OpDesc& op, const framework::ProgramDesc& program) {
+  return std::ranges::all_of(op.outputs | std::views::values | std::views::join,
+                             [&](const std::string& name) {
+                               const auto* var = program.FindVar(name);
+                               return var != nullptr && var->persistable;
+                             });
+}
+
 }  // namespace
 
 framework::ProgramDesc PruneForInference(const framework::ProgramDesc& program,
@@ -29,6 +37,7 @@ framework::ProgramDesc PruneForInference(const framework::ProgramDesc& program,
   std::set<std::string> used = needed;
   std::vector<OpDesc> kept;
   for (const OpDesc& op : std::views::reverse(program.block().ops)) {
+    if (OnlyStoresState(op, program)) continue;
     size_t writes = 0;
     for (const std::string& name :
          op.outputs | std::views::values | std::views::join)

@@ -1,8 +1,11 @@
 #include <algorithm>
+#include <cmath>
 #include <map>
+#include <ranges>
 #include <set>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "framework/op_registry.h"
 #include "operators/symbols.h"
@@ -17,18 +20,64 @@ using framework::PrecisionClass;
 using framework::Symbol;
 using framework::ValueId;
 
+PrecisionClass ClassOf(const OpDesc& op) {
+  return framework::OpRegistry::Global().Get(op.type).precision();
+}
+
+// By op: whether its result is stored as state, with nothing on the way but ops
+// that follow their inputs. Small changes to state would be lost in 16 bits.
+std::vector<bool> FindUpdates(const framework::ProgramDesc& program) {
+  std::set<std::string> stored;
+  std::vector<bool> is_update;
+  for (const OpDesc& op : std::views::reverse(program.block().ops)) {
+    bool stores = false;
+    for (const std::string& name :
+         op.outputs | std::views::values | std::views::join) {
+      const framework::VarDesc* var = program.FindVar(name);
+      stores |= stored.erase(name) > 0 || (var != nullptr && var->persistable);
+    }
+    is_update.push_back(stores &&
+                        ClassOf(op) == PrecisionClass::kFollowsInputs);
+    if (!is_update.back()) continue;
+    for (const auto& [slot, names] : op.inputs)
+      stored.insert(names.begin(), names.end());
+  }
+  return {is_update.rbegin(), is_update.rend()};
+}
+
+// As an epsilon or a mask's -1e9 is.
+bool HasNumberBeyondFloat16(const OpDesc& op) {
+  const auto is_beyond = [](double number) {
+    return std::isnormal(number) &&
+           (std::abs(number) < 0x1p-14 || std::abs(number) > 65504);
+  };
+  return std::ranges::any_of(op.attrs, [&](const auto& attr) {
+    const auto& [name, value] = attr;
+    if (const auto* list = std::get_if<framework::Floats>(&value))
+      return std::ranges::any_of(*list, is_beyond);
+    if (const auto* scalar = std::get_if<framework::Scalar>(&value))
+      return is_beyond(scalar->template To<double>());
+    const auto* number = std::get_if<double>(&value);
+    return number != nullptr && is_beyond(*number);
+  });
+}
+
 class Mixer {
  public:
   Mixer(framework::ProgramBuilder& builder, DataType half)
       : builder_(builder), half_(half) {}
 
-  void Append(OpDesc op) {
-    const Sources sources = SourcesOf(op);
+  void Append(OpDesc op, bool is_update) {
+    const bool needs_range =
+        half_ == DataType::kFloat16 && HasNumberBeyondFloat16(op);
+    Sources sources = SourcesOf(op);
+    if (is_update || needs_range) sources.insert(Source::kData);
     if (Narrows(op, sources)) return AppendNarrowed(std::move(op));
     const framework::Node& node = builder_.Append(std::move(op));
-    const bool reads_data = std::ranges::any_of(
-        node.inputs.ids,
-        [this](ValueId id) { return SourceOf(id) != Source::kWeights; });
+    const bool reads_data =
+        needs_range || std::ranges::any_of(node.inputs.ids, [this](ValueId id) {
+          return SourceOf(id) != Source::kWeights;
+        });
     for (const ValueId id : node.outputs.ids)
       sources_[id] = reads_data ? Source::kData : Source::kWeights;
   }
@@ -63,8 +112,7 @@ class Mixer {
   // An op that follows takes a bias down with it, but never float32 data.
   static bool Narrows(const OpDesc& op, const Sources& sources) {
     if (sources.empty() || sources.contains(Source::kOtherType)) return false;
-    const PrecisionClass precision =
-        framework::OpRegistry::Global().Get(op.type).precision();
+    const PrecisionClass precision = ClassOf(op);
     return precision == PrecisionClass::kSixteenBits ||
            (precision == PrecisionClass::kFollowsInputs &&
             sources.contains(Source::kHalves) &&
@@ -108,7 +156,10 @@ class Mixer {
 
 void MixPrecision(framework::ProgramBuilder& builder, DataType half) {
   Mixer mixer(builder, half);
-  builder.Rebuild([&mixer](OpDesc op) { mixer.Append(std::move(op)); });
+  const std::vector<bool> is_update = FindUpdates(builder.desc());
+  size_t next = 0;
+  builder.Rebuild(
+      [&](OpDesc op) { mixer.Append(std::move(op), is_update[next++]); });
 }
 
 }  // namespace paddle::operators

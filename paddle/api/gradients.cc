@@ -1,6 +1,7 @@
 #include "paddle/api/gradients.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "framework/backward.h"
 #include "operators/symbols.h"
@@ -19,18 +20,24 @@ void RequireFloats(const Var& var, const char* role) {
                   ", which is ", var.dtype(), "; expected floats");
 }
 
-Symbol AtStartOfRun(const Program& program, const Var& x) {
+// The values that count as `x`: what it is fed, or each that it has if it is
+// persistable, or else its latest.
+std::vector<Symbol> ValuesOf(const Program& program, const Var& x) {
   framework::ProgramBuilder& builder = State::Of(program).builder;
   const framework::Graph& graph = builder.graph();
   const std::string name = program.NameOf(x);
   const Symbol latest = builder.Read(name);
   for (const framework::ValueId id : graph.inputs()) {
-    if (graph.names()[id] == name) return {builder, id};
+    if (graph.names()[id] == name) return {{builder, id}};
   }
-  for (const auto& [read, id] : graph.state_reads()) {
-    if (read == name) return {builder, id};
+  const framework::VarDesc* var = builder.desc().FindVar(name);
+  if (var == nullptr || !var->persistable) return {latest};
+  std::vector<Symbol> values;
+  for (framework::ValueId id = 0; std::cmp_less(id, graph.names().size());
+       ++id) {
+    if (graph.names()[id] == name) values.emplace_back(builder, id);
   }
-  return latest;
+  return values;
 }
 
 Symbol UpstreamOf(const Var& y, const std::optional<Var>& given) {
@@ -55,18 +62,28 @@ std::vector<std::optional<Symbol>> Differentiate(
   const Program program = y.program();
   RequireFloats(y, "");
   std::vector<Symbol> inputs;
-  for (const Var& x : xs) {
-    RequireFloats(x, "by ");
-    inputs.push_back(AtStartOfRun(program, x));
+  std::vector<size_t> owners;
+  for (size_t i = 0; i < xs.size(); ++i) {
+    RequireFloats(xs[i], "by ");
+    for (const Symbol& value : ValuesOf(program, xs[i])) {
+      inputs.push_back(value);
+      owners.push_back(i);
+    }
   }
-  return framework::Differentiate(State::Of(program).builder,
-                                  State::SymbolOf(y), UpstreamOf(y, upstream),
-                                  inputs);
+  std::vector<std::optional<Symbol>> totals(xs.size());
+  for (size_t i = 0;
+       const std::optional<Symbol>& term :
+       framework::Differentiate(State::Of(program).builder, State::SymbolOf(y),
+                                UpstreamOf(y, upstream), inputs)) {
+    std::optional<Symbol>& total = totals[owners[i++]];
+    if (term) total = total ? *total + *term : *term;
+  }
+  return totals;
 }
 
 // With all that is known of the shape of `x`.
 Var Finished(const std::optional<Symbol>& gradient, const Var& x) {
-  const Symbol value = AtStartOfRun(x.program(), x);
+  const Symbol value = ValuesOf(x.program(), x).back();
   Symbol result = gradient ? *gradient : ZerosLike(value);
   if (result.dims() != value.dims()) result = sym::ReshapeLike(result, value);
   // Its own variable, since two gradients may be one value.

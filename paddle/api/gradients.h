@@ -12,8 +12,9 @@
 namespace paddle {
 
 // The gradient of `y` by each of `xs`, in its type and shape. Either `y` has
-// one element, or `upstream` gives a weight for each. An input or a persistable
-// variable counts with the value that it has when the run starts.
+// one element, or `upstream` gives a weight for each. An input counts with the
+// value that it is fed. No gradient passes through a write to a persistable
+// variable.
 //
 // Throws ValueError, and names the op, if one on the way has no gradient.
 PADDLET_API std::vector<Var> Gradients(

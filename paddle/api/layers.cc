@@ -224,19 +224,25 @@ Var BatchNorm(const Var& x, const NormOptions& options) {
          {"Bias", layer.Variable("bias", channels, Scalar(0))},
          {"Mean", mean},
          {"Variance", variance}},
-        {{"epsilon", options.epsilon}});
+        {{"epsilon", options.epsilon},
+         {"use_global_stats", options.frozen_statistics}});
+    if (options.frozen_statistics) return y;
     // Spelt as the gradient spells them, so that they are computed once.
     Ints axes = operators::sym::AxesFrom(0, x.shape().rank());
     axes.erase(axes.begin() + 1);
     const Var own_mean = Mean(x, axes, /*keepdims=*/true);
     const Var centred = x - own_mean;
     const Var own_variance = Mean(centred * centred, axes, /*keepdims=*/true);
+    // One overflow, or one empty batch, would spoil them for good.
+    const Var is_sound = Reshape(IsFinite(own_variance), channels);
     for (const auto& [running, own] :
          {std::pair(mean, own_mean), {variance, own_variance}}) {
       running.set_stop_gradient(true);
       program.Assign(running,
-                     running * options.momentum +
-                         Reshape(own, channels) * (1 - options.momentum));
+                     Where(is_sound,
+                           running * options.momentum +
+                               Reshape(own, channels) * (1 - options.momentum),
+                           running));
     }
     return y;
   });

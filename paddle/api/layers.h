@@ -69,8 +69,10 @@ PADDLET_API Var Embedding(const Var& ids, int64_t count, int64_t size,
 struct NormOptions {
   std::string name;
   double epsilon = 1e-5;
-  double momentum =
-      0.9;  // The share of the running statistics that a run keeps.
+  // For BatchNorm: the share of the running statistics that a run keeps, and
+  // whether it goes by them instead, and leaves them as they are.
+  double momentum = 0.9;
+  bool frozen_statistics = false;
 };
 
 // Over all axes but axis 1, and over the last axis.

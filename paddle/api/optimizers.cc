@@ -5,7 +5,6 @@
 
 #include "paddle/api/layers.h"
 #include "paddle/api/ops.h"
-#include "paddle/api/program_state.h"
 
 namespace paddle {
 namespace {
@@ -18,12 +17,12 @@ void RequireWithin(const char* name, double value, double end = HUGE_VAL) {
 
 class Updater {
  public:
-  Updater(const Program& program, const Operand& learning_rate,
+  Updater(const Program& program, const TrainingOptions& options,
           const std::optional<Var>& is_taken)
       : program_(program),
-        name_(Program::State::Of(program).UnusedName("optimizer")),
+        name_(options.name),
         is_taken_(is_taken),
-        rate_(RateOf(learning_rate)),
+        rate_(RateOf(options.learning_rate)),
         step_(Parameter(program, name_ + ".step", {}, Scalar(0),
                         DataType::kInt64)),
         count_(Cast(step_ + 1, DataType::kFloat64)) {
@@ -108,8 +107,7 @@ class Updater {
 void AppendUpdates(const std::vector<ParameterGradient>& pairs,
                    const TrainingOptions& options,
                    const std::optional<Var>& is_taken) {
-  Updater updater(pairs.front().parameter.program(), options.learning_rate,
-                  is_taken);
+  Updater updater(pairs.front().parameter.program(), options, is_taken);
   for (const ParameterGradient& pair : pairs) {
     std::visit(
         [&](const auto& rule) {

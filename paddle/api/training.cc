@@ -1,6 +1,8 @@
 #include "paddle/api/training.h"
 
+#include <algorithm>
 #include <cmath>
+#include <map>
 #include <set>
 #include <string>
 
@@ -47,12 +49,14 @@ void RequireTrainable(const Var& loss, const Pairs& pairs) {
 // Keeps float16 gradients from underflowing, by a power of 2 on the loss.
 class LossScaler {
  public:
-  LossScaler(const Program& program, const LossScaling& options)
+  LossScaler(const Program& program, const std::string& name,
+             const LossScaling& options)
       : program_(program),
         interval_(options.growth_interval),
-        name_(State::Of(program).UnusedName("loss_scaling")),
-        scale_(
-            Parameter(program, name_ + ".scale", {}, Scalar(options.initial))) {
+        least_(std::min(options.initial, 1.0)),
+        name_(name),
+        scale_(Parameter(program, name_ + ".loss_scale", {},
+                         Scalar(options.initial))) {
     RequirePositive("the initial loss scale", options.initial);
     RequirePositive("growth_interval", static_cast<double>(interval_));
     scale_.set_stop_gradient(true);
@@ -74,7 +78,7 @@ class LossScaler {
     const Var longer = Where(are_finite, streak + 1, 0);
     const Var grows = (longer >= interval_) & IsFinite(scale_ * 2);
     program_.Assign(scale_, Where(are_finite, Where(grows, scale_ * 2, scale_),
-                                  scale_ / 2));
+                                  Maximum(scale_ / 2, least_)));
     program_.Assign(streak, Where(grows, 0, longer));
     return are_finite;
   }
@@ -82,6 +86,7 @@ class LossScaler {
  private:
   Program program_;
   int64_t interval_;
+  double least_;  // At 0 it could never grow again.
   std::string name_;
   Var scale_;
 };
@@ -92,9 +97,13 @@ void ShareAmongRanks(const Program& program, Pairs& pairs,
   std::vector<framework::Symbol> gradients;
   for (const auto& [x, gradient] : pairs) {
     gradients.push_back(State::SymbolOf(gradient));
-    const Var first = startup.desc().FindVar(x.name())
-                          ? startup.Find(x.name())
-                          : startup.Persistable(x.name(), x.dtype(), x.shape());
+    if (!startup.desc().FindVar(x.name()))
+      startup.Persistable(x.name(), x.dtype(), x.shape());
+  }
+  // The frozen ones too.
+  for (const auto& [name, var] : std::map(startup.desc().block().vars)) {
+    if (!var.persistable) continue;
+    const Var first = startup.Find(name);
     startup.Assign(first, startup.AppendOp("c_broadcast", {{"X", first}}));
   }
   operators::AverageOverRanks(gradients, WorldSize(), bucket_bytes);
@@ -129,8 +138,10 @@ framework::ProgramBuilder& ToRebuild(const Program& program) {
 
 }  // namespace
 
-Pairs Minimize(const Var& loss, const TrainingOptions& options) {
+Pairs Minimize(const Var& loss, TrainingOptions options) {
   const Program program = loss.program();
+  if (options.name.empty())
+    options.name = State::Of(program).UnusedName("optimizer");
   return AllOrNothing(program, [&] {
     const bool has_peers = options.data_parallel && WorldSize() > 1;
     if (has_peers) operators::VarySeeds(ToRebuild(program), WorldRank());
@@ -138,7 +149,7 @@ Pairs Minimize(const Var& loss, const TrainingOptions& options) {
       UseMixedPrecision(program, options.precision);
     std::optional<LossScaler> scaler;
     if (options.precision == DataType::kFloat16)
-      scaler.emplace(program, options.loss_scaling);
+      scaler.emplace(program, options.name, options.loss_scaling);
 
     Pairs pairs =
         AppendBackward(scaler ? scaler->Scale(loss) : loss, options.parameters);

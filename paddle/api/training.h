@@ -9,6 +9,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <variant>
 #include <vector>
 
@@ -42,7 +43,7 @@ struct AdamW {
 };
 
 // For float16. A step whose gradients overflow is skipped and halves the scale,
-// and so many good ones in a row double it.
+// down to 1, and so many good ones in a row double it.
 struct LossScaling {
   double initial = 32768;
   int64_t growth_interval = 1000;
@@ -52,6 +53,10 @@ struct TrainingOptions {
   std::variant<Sgd, Momentum, AdamW> optimizer;
   Operand learning_rate = 1e-3;  // A 0-D variable may be fed, or computed.
   std::vector<Var> parameters;   // See AppendBackward.
+
+  // What the optimiser's variables start with; by default "optimizer_0" and so
+  // on.
+  std::string name;
 
   // Bounds on each element of the gradients, and then on their joint length.
   std::optional<double> clip_value;
@@ -69,15 +74,15 @@ struct TrainingOptions {
 // Appends the gradients and the updates, and returns the gradients as the
 // updates take them. The optimiser's state is persistable, and startup() sets
 // it.
-PADDLET_API std::vector<ParameterGradient> Minimize(
-    const Var& loss, const TrainingOptions& options);
+PADDLET_API std::vector<ParameterGradient> Minimize(const Var& loss,
+                                                    TrainingOptions options);
 
 // Makes the ops so far run in float16 or bfloat16 where that suits them. Every
 // variable keeps its type, so the parameters stay float32.
 PADDLET_API void UseMixedPrecision(const Program& program, DataType half);
 
-// A new program with only what `outputs` need. It drops nothing out, and
-// normalises by the running statistics.
+// A new program with only what `outputs` need. It drops nothing out,
+// normalises by the running statistics, and stores no state.
 PADDLET_API Program ForInference(const std::vector<Var>& outputs);
 
 }  // namespace paddle

@@ -19,4 +19,5 @@ target_compile_definitions(paddlet_commands PRIVATE PADDLET_VERSION="${PROJECT_V
 
 add_executable(paddlet_cli main.cc)
 target_link_libraries(paddlet_cli PRIVATE paddlet_commands paddlet_options)
+paddlet_stand_in_for_library(paddlet_cli)
 set_target_properties(paddlet_cli PROPERTIES OUTPUT_NAME paddlet)

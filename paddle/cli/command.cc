@@ -38,9 +38,13 @@ Arguments::Arguments(const Command& command,
 }
 
 std::optional<std::string> Arguments::flag(std::string_view name) const {
+  const std::vector<std::string> given = values(name);
+  return given.empty() ? std::nullopt : std::optional(given[0]);
+}
+
+std::vector<std::string> Arguments::values(std::string_view name) const {
   const auto found = flags_.find(name);
-  if (found == flags_.end()) return std::nullopt;
-  return found->second;
+  return found == flags_.end() ? std::vector<std::string>() : found->second;
 }
 
 std::span<const std::string> Arguments::TakeFlag(
@@ -61,9 +65,10 @@ std::span<const std::string> Arguments::TakeFlag(
   if (!is_switch && value.empty()) {
     throw UsageError(flag.name, " needs a value: ", flag.name, "=", flag.value);
   }
-  if (!flags_.emplace(flag.name, value).second) {
+  if (flags_.contains(flag.name) && !flag.repeats) {
     throw UsageError(flag.name, " is given twice");
   }
+  flags_[flag.name].push_back(value);
   return words;
 }
 

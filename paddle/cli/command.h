@@ -26,7 +26,12 @@ struct Flag {
   std::string_view name;   // With its dashes.
   std::string_view value;  // What help calls the value; empty for a switch.
   std::string_view help;
+  bool repeats = false;
 };
+
+// For the commands that look ops up. Plugins are loaded before they start.
+inline constexpr Flag kPluginFlag = {
+    "--plugin", "FILE.so", "Load a plugin's ops. It may be repeated.", true};
 
 class Arguments;
 
@@ -54,13 +59,16 @@ class Arguments {
   // The flag's value, if it was given. That of a switch is empty.
   std::optional<std::string> flag(std::string_view name) const;
 
+  // Each value of a flag that repeats.
+  std::vector<std::string> values(std::string_view name) const;
+
  private:
   // Returns the words that are left.
   std::span<const std::string> TakeFlag(const Command& command,
                                         std::span<const std::string> words);
 
   std::vector<std::string> operands_;
-  std::map<std::string_view, std::string> flags_;
+  std::map<std::string_view, std::vector<std::string>> flags_;
 };
 
 // Each is defined in the file of its name, and listed in command_line.cc.

@@ -6,6 +6,7 @@
 #include <ostream>
 #include <system_error>
 
+#include "paddle/api/plugins.h"
 #include "paddle/cli/command.h"
 #include "paddle/cli/table.h"
 
@@ -96,7 +97,10 @@ void Execute(const Command& command, std::span<const std::string> words,
   if (std::any_of(words.begin(), std::ranges::find(words, "--"), IsHelpFlag)) {
     return PrintHelp(command, out);
   }
-  command.run(Arguments(command, words), out);
+  const Arguments arguments(command, words);
+  for (const std::string& path : arguments.values(kPluginFlag.name))
+    LoadPlugin(path);
+  command.run(arguments, out);
 }
 
 // A stream keeps no reason, but the write that failed has left one in errno.

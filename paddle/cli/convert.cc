@@ -18,7 +18,7 @@ Command ConvertCommand() {
       .operands = "PROGRAM OUTPUT",
       .min_operands = 2,
       .max_operands = 2,
-      .flags = {kWeightsFlag},
+      .flags = {kWeightsFlag, kPluginFlag},
       .run = Convert};
 }
 

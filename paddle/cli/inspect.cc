@@ -198,6 +198,7 @@ Command InspectCommand() {
           .min_operands = 1,
           .max_operands = 1,
           .flags = {{"--optimized", "", "Show what the passes make of it."},
+                    kPluginFlag,
                     kSkipPassesFlag,
                     {"--dot", "", "Print it as a graph for Graphviz."},
                     {"--cuda", "sm_90",

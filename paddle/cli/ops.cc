@@ -156,13 +156,13 @@ void ListOps(const Arguments& arguments, std::ostream& out) {
 }  // namespace
 
 Command OpsCommand() {
-  return {
-      .name = "ops",
-      .summary = "List the ops, or explain one.",
-      .operands = "[TYPE]",
-      .max_operands = 1,
-      .flags = {{"--json", "", "Print a JSON list, with an object per op."}},
-      .run = ListOps};
+  return {.name = "ops",
+          .summary = "List the ops, or explain one.",
+          .operands = "[TYPE]",
+          .max_operands = 1,
+          .flags = {{"--json", "", "Print a JSON list, with an object per op."},
+                    kPluginFlag},
+          .run = ListOps};
 }
 
 }  // namespace paddle::cli

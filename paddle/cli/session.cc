@@ -76,7 +76,8 @@ std::vector<Flag> WithRunFlags(std::vector<Flag> own) {
                "The most threads for an op. Default: the CPUs available."},
               kSkipPassesFlag,
               {"--profile", "TRACE.json",
-               "Print each op's time, and write a trace for Perfetto."}});
+               "Print each op's time, and write a trace for Perfetto."},
+              kPluginFlag});
   return own;
 }
 

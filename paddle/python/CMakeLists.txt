@@ -5,8 +5,8 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
                 COMMAND_ERROR_IS_FATAL ANY)
 find_package(nanobind CONFIG REQUIRED)
 
-# The module holds its own copy of the library and exports only its entry point,
-# so none of its symbols can meet another framework's.
+# The module holds its own copy of the library. Python loads it privately, so only
+# a plugin sees its symbols.
 nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN paddlet
   native/apply.cc
   native/bind_program.cc
@@ -22,8 +22,7 @@ nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN paddlet
   native/type_codes.cc)
 target_link_libraries(_core PRIVATE paddlet_commands paddlet_options)
 target_compile_definitions(_core PRIVATE PADDLET_VERSION="${PROJECT_VERSION}")
-target_link_options(_core PRIVATE
-  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/native/exports.map LINKER:-z,nodelete)
+paddlet_stand_in_for_library(_core)
 # Where NVIDIA's own wheels, which PyTorch installs too, put their libraries.
 set(nvidia cu13 cuda_nvrtc cublas cudnn nccl)
 list(TRANSFORM nvidia REPLACE ".+" "$ORIGIN/../nvidia/\\0/lib")

@@ -16,6 +16,7 @@
 #include "paddle/testing/mirror.h"
 #include "paddle/testing/scoped_settings.h"
 #include "platform/device_context.h"
+#include "platform/isa.h"
 
 namespace paddle::test {
 namespace {

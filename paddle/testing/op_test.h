@@ -78,6 +78,8 @@ class OpTest {
   }
 
   const std::string& type() const { return type_; }
+  const std::vector<NamedTensor>& inputs() const { return inputs_; }
+  const framework::AttributeMap& attrs() const { return attrs_; }
 
  private:
   void ExpectThrown(const std::type_info& type,

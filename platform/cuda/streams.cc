@@ -44,8 +44,9 @@ void CUDADeviceContext::MakeCurrent() const {
   PADDLET_CUDA(GetPlace(), cudaSetDevice, GetPlace().index);
 }
 
-void CUDADeviceContext::CheckLaunch() const {
-  cuda::Require(cudaGetLastError(), "a kernel launch", GetPlace());
+void CUDADeviceContext::CheckLaunch(int status) const {
+  cuda::Require(static_cast<cudaError_t>(status), "a kernel launch",
+                GetPlace());
 }
 
 namespace cuda {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "platform/device_context.h"
+#include "platform/isa.h"
 #include "tests/fast_math_mode.h"
 #include "tests/framework/test_ops.h"
 #include "tests/throws.h"

@@ -1,10 +1,18 @@
-add_test(NAME Install.ServesAConsumerWithItsOwnOp
-         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh
-                 ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR} -G ${CMAKE_GENERATOR}
-                 -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
-                 "-DCMAKE_CXX_FLAGS=${CMAKE_CXX_FLAGS}")
-
-if(CMAKE_BUILD_TYPE STREQUAL Release)
-  add_test(NAME Install.TheLibraryIsSmall
-           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/size_test.sh $<TARGET_FILE:paddlet>)
+if(PADDLET_SANITIZERS OR NOT CMAKE_BUILD_TYPE STREQUAL Release)
+  return()
 endif()
+
+function(paddlet_install_test name way)
+  add_test(NAME Install.${name}
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh ${way} ${PROJECT_BINARY_DIR}
+                   -G ${CMAKE_GENERATOR} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER} ${ARGN})
+  set_tests_properties(Install.${name} PROPERTIES TIMEOUT 2400)
+endfunction()
+
+paddlet_install_test(APrefixServesAHostWithItsOwnLibraries prefix)
+paddlet_install_test(TheDebServesAPlugin deb)
+paddlet_install_test(ASubdirectoryServesThatHostToo subdirectory
+                     -DWITH_GPU=${WITH_GPU} -DPADDLET_WERROR=${PADDLET_WERROR})
+
+add_test(NAME Install.TheLibraryIsSmall
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/size_test.sh $<TARGET_FILE:paddlet>)

@@ -3,6 +3,14 @@ add_library(test_samples OBJECT
 target_link_libraries(test_samples PRIVATE paddlet_options)
 target_compile_options(test_samples PRIVATE -O1)
 
+add_library(gradient_cases OBJECT
+  gradients/cases.cc
+  gradients/elementwise_cases.cc
+  gradients/network_cases.cc
+  gradients/shape_cases.cc)
+target_link_libraries(gradient_cases PRIVATE paddlet_options)
+target_compile_options(gradient_cases PRIVATE -O1)
+
 # One program, so that coverage_test.cc can see every suite.
 paddlet_test(operators_test
   reference/elementwise.cc
@@ -20,10 +28,7 @@ paddlet_test(operators_test
   creation_test.cc
   division_test.cc
   edge_cases_test.cc
-  gradients/elementwise_cases.cc
-  gradients/network_cases.cc
   gradients/registry_test.cc
-  gradients/shape_cases.cc
   index_test.cc
   linalg_test.cc
   memory_test.cc
@@ -45,7 +50,8 @@ paddlet_test(operators_test
   threading_test.cc
   transcendental_test.cc
   unary_test.cc)
-target_link_libraries(operators_test PRIVATE test_samples paddlet::op_test paddlet_static)
+target_link_libraries(operators_test PRIVATE
+  gradient_cases test_samples paddlet::op_test paddlet_static)
 
 paddlet_test(passes_test
   passes/fusion_test.cc

@@ -15,6 +15,7 @@
 #include "operators/symbols.h"
 #include "paddle/testing/op_test.h"
 #include "paddle/testing/scoped_settings.h"
+#include "platform/isa.h"
 
 namespace paddle::test {
 namespace {

@@ -1,6 +1,7 @@
 #include "tests/operators/prepared_op.h"
 
 #include "paddle/testing/scoped_settings.h"
+#include "platform/isa.h"
 
 namespace paddle::test {
 namespace {

@@ -1,4 +1,5 @@
 paddlet_test(io_test
+  io/fixtures_test.cc
   io/json_document_test.cc
   io/import_test.cc
   io/model_test.cc
@@ -21,5 +22,7 @@ add_dependencies(cli_test paddlet_cli)
 foreach(test io_test cli_test)
   target_compile_definitions(${test} PRIVATE PADDLET_TINY_MODELS="${CMAKE_CURRENT_SOURCE_DIR}/models")
 endforeach()
+
+target_compile_definitions(io_test PRIVATE PADDLET_FIXTURES="${PROJECT_SOURCE_DIR}/tests/fixtures")
 
 add_subdirectory(api)

@@ -7,6 +7,7 @@
 
 #include "operators/elementwise/cpu/tile_worker.h"
 #include "platform/for_range.h"
+#include "platform/streaming.h"
 
 namespace paddle::operators {
 namespace {

@@ -2,6 +2,7 @@
 
 #include <cstring>
 #include <vector>
+#include "platform/streaming.h"
 
 namespace paddle::operators {
 namespace {

@@ -90,38 +90,49 @@ void SpreadSample(const NetworkLoops& loops, const Pooling& pooling,
   }
 }
 
-bool SuitsLoops(const Pooling& pooling, const Tensor& x, const Tensor& out) {
+bool EachWindowMeetsImage(const Pooling& pooling) {
   const auto meets_image = [&](const Slide& slide) {
     return pooling.Inside(slide, 0).size() > 0 &&
            pooling.Inside(slide, slide.positions - 1).size() > 0;
   };
-  return !x.is_contiguous() && framework::HasChannelsLast(x) &&
-         framework::HasChannelsLast(out) &&
-         std::ranges::all_of(pooling.window, meets_image);
+  return std::ranges::all_of(pooling.window, meets_image);
 }
 
 }  // namespace
 
-bool TrySpreadChannelsLast(const NetworkLoops& loops, const Pooling& pooling,
-                           const Tensor& x, const Tensor& values, Tensor out) {
-  if (!SuitsLoops(pooling, x, out)) return false;
+bool TrySpread(const NetworkLoops& loops, const Pooling& pooling,
+               const Tensor& x, const Tensor& values, Tensor out) {
+  // With fewer, most of each vector would be empty.
+  constexpr int64_t kLeastChannels = 4;
+  if (x.numel() == 0 || x.dims()[1] < kLeastChannels ||
+      !EachWindowMeetsImage(pooling))
+    return false;
+  Tensor sums = framework::HasChannelsLast(out)
+                    ? out
+                    : framework::NewWithChannelsLast(out.meta());
+  // A mean does not read them.
+  const Tensor pixels = pooling.is_max ? framework::WithChannelsLast(x) : sums;
   const Tensor from = framework::WithChannelsLast(values);
   const int64_t size = x.numel() / x.dims()[0];
   platform::ParallelFor(
       x.dims()[0], 4 * kElementNs * static_cast<double>(size),
       [&](int64_t begin, int64_t end) {
         for (int64_t i = begin; i < end; ++i) {
-          SpreadSample(loops, pooling, x.dims()[1], x.data<float>() + i * size,
+          SpreadSample(loops, pooling, x.dims()[1],
+                       pixels.data<float>() + i * size,
                        from.data<float>() + i * (from.numel() / x.dims()[0]),
-                       out.data<float>() + i * size);
+                       sums.data<float>() + i * size);
         }
       });
+  if (!sums.SameView(out)) out.CopyFrom(sums);
   return true;
 }
 
 bool TryPoolChannelsLast(const NetworkLoops& loops, const Pooling& pooling,
                          const Tensor& x, Tensor out) {
-  if (!SuitsLoops(pooling, x, out)) return false;
+  if (x.is_contiguous() || !framework::HasChannelsLast(x) ||
+      !framework::HasChannelsLast(out) || !EachWindowMeetsImage(pooling))
+    return false;
   if (pooling.is_mean_of_all()) {
     MeanOfAll(loops, x, out.data<float>());
     return true;

@@ -100,7 +100,7 @@ class CudaEngine final : public Engine {
     device_.MakeCurrent();
     kernel<<<blocks, kBlockThreads, 0, device_.stream()>>>(reducer, pass, team,
                                                            job);
-    device_.CheckLaunch();
+    device_.CheckLaunch(cudaGetLastError());
   }
 
   const CUDADeviceContext& device_;

@@ -65,6 +65,7 @@ TrainingOptions OptionsOf(nb::handle optimizer) {
     options.optimizer = AdamW{number("beta1"), number("beta2"),
                               number("epsilon"), number("weight_decay")};
   }
+  options.name = nb::str(optimizer.attr("name")).c_str();
   const nb::object rate = optimizer.attr("learning_rate");
   options.learning_rate = nb::isinstance<Var>(rate)
                               ? Operand(nb::cast<Var>(rate))
@@ -145,8 +146,9 @@ void BindLayers(nb::module_& module) {
     return ToPython(Embedding(ids, count, size, name));
   });
   module.def("batch_norm", [](const Var& x, const std::string& name,
-                              double epsilon, double momentum) {
-    return ToPython(BatchNorm(x, {name, epsilon, momentum}));
+                              double epsilon, double momentum,
+                              bool frozen_statistics) {
+    return ToPython(BatchNorm(x, {name, epsilon, momentum, frozen_statistics}));
   });
   module.def("layer_norm",
              [](const Var& x, const std::string& name, double epsilon) {

@@ -1,17 +1,22 @@
 #include <nanobind/nanobind.h>
+#include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
+#include <unistd.h>
 
 #include <array>
+#include <chrono>
 #include <iostream>
 
+#include "paddle/api/plugins.h"
 #include "paddle/cli/command_line.h"
 #include "paddle/python/native/apply.h"
 #include "paddle/python/native/bindings.h"
 #include "paddle/python/native/errors.h"
 #include "paddle/python/native/gil.h"
 #include "paddle/python/native/objects.h"
+#include "platform/interruption.h"
 #include "platform/isa.h"
 
 namespace paddle::python {
@@ -45,6 +50,19 @@ int RunCommandLine(const std::vector<nb::bytes>& words) {
     arguments.emplace_back(word.c_str(), word.size());
   const ReleasedGil released;
   return cli::RunCommandLine(arguments, std::cout, std::cerr);
+}
+
+// Lets Python's handlers run, as that of Ctrl-C. Only the main thread has them,
+// and it may have to wait for the GIL, so it looks only now and then.
+void CheckSignals() {
+  using Clock = std::chrono::steady_clock;
+  constexpr std::chrono::milliseconds kInterval(50);
+  thread_local Clock::time_point next;
+  if (Clock::now() < next) return;
+  next = Clock::now() + kInterval;
+  if (gettid() != getpid()) return;
+  const nb::gil_scoped_acquire held;
+  if (PyErr_CheckSignals() != 0) throw nb::python_error();
 }
 
 void BindFunctions(nb::module_& module) {
@@ -82,6 +100,7 @@ void BindAll(nb::module_& module) {
   // The package's classes are held until exit on purpose.
   nb::set_leak_warnings(false);
   TranslateErrors();
+  platform::interruption_check = CheckSignals;
   BindPlaces(module);
   BindTensor(module);
   BindProgram(module);
@@ -89,6 +108,7 @@ void BindAll(nb::module_& module) {
   BindFunctions(module);
   BindSettings(module);
   module.def("connect", ConnectPackage);
+  module.def("load_plugin", LoadPlugin);
   module.def("run_command_line", RunCommandLine);
 }
 

@@ -113,6 +113,7 @@ from paddlet._program import (
     program_guard,
 )
 from paddlet._reductions import all, any, argmax, argmin, cumsum, max, mean, min, prod, sum
+from paddlet._run_op import load_plugin, run_op
 from paddlet._settings import get_num_threads, set_num_threads
 from paddlet._tensor import Tensor, asarray, from_dlpack
 
@@ -190,6 +191,7 @@ __all__ = [
     "less",
     "less_equal",
     "load",
+    "load_plugin",
     "log",
     "logical_and",
     "logical_not",
@@ -225,6 +227,7 @@ __all__ = [
     "reshape",
     "rint",
     "round",
+    "run_op",
     "set_num_threads",
     "sigmoid",
     "sign",

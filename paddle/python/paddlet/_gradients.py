@@ -6,22 +6,30 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from paddlet import _core, _jit
-from paddlet._program import Program, Variable, default_main_program, require_variable
+from paddlet._program import (
+    Program,
+    Variable,
+    default_main_program,
+    require_variable,
+    require_variables,
+)
 from paddlet._tensor import asarray
 
 
-def gradients(y: Variable, xs: Iterable[Variable], upstream: Any = None) -> list[Variable]:
+def gradients(
+    y: Variable, xs: Variable | Iterable[Variable], upstream: Any = None
+) -> list[Variable]:
     """Appends the ops for the gradient of `y` by each of `xs`.
 
     Either `y` has one element, or `upstream` gives a weight for each.
     """
     program = Program._around(require_variable(y, "y")._builder)
     weights = None if upstream is None else program._variable(upstream)
-    return _core.gradients(y, [require_variable(x, "an x") for x in xs], weights)
+    return _core.gradients(y, require_variables(xs, "an x"), weights)
 
 
 def append_backward(
-    loss: Variable, parameters: Iterable[Variable] | None = None
+    loss: Variable, parameters: Variable | Iterable[Variable] | None = None
 ) -> list[tuple[Variable, Variable]]:
     """Appends the ops for the gradients of `loss`, and returns each parameter with its own.
 
@@ -30,11 +38,11 @@ def append_backward(
     return _core.append_backward(require_variable(loss, "loss"), listed(parameters))
 
 
-def listed(parameters: Iterable[Variable] | None) -> list[Variable]:
+def listed(parameters: Variable | Iterable[Variable] | None) -> list[Variable]:
     """To the extension, none means all."""
     if parameters is None:
         return []
-    variables = [require_variable(each, "a parameter") for each in parameters]
+    variables = require_variables(parameters, "a parameter")
     if not variables:
         raise ValueError("parameters is empty; expected some, or None for all")
     return variables

@@ -151,12 +151,10 @@ class Program:
     def for_inference(self, outputs: "Variable | Iterable[Variable]") -> "Program":
         """A new program with only what `outputs` need.
 
-        It drops nothing out, and normalises by the running statistics.
+        It drops nothing out, normalises by the running statistics, and stores no state.
         """
-        listed = [outputs] if isinstance(outputs, Variable) else outputs
-        variables = [
-            self.var(self._builder.name_of(require_variable(each, "an output"))) for each in listed
-        ]
+        names = map(self._builder.name_of, require_variables(outputs, "an output"))
+        variables = list(map(self.var, names))
         return Program._around(_core.for_inference(variables))
 
     def use_mixed_precision(self, dtype: DTypeLike) -> None:
@@ -252,6 +250,12 @@ def require_variable(value: object, role: str) -> Variable:
     if not isinstance(value, Variable):
         raise TypeError(f"{role} is a {type(value).__name__}; expected a variable of a program")
     return value
+
+
+def require_variables(values: Variable | Iterable[Variable], role: str) -> list[Variable]:
+    """A lone variable would otherwise be taken for its rows."""
+    listed = [values] if isinstance(values, Variable) else values
+    return [require_variable(each, role) for each in listed]
 
 
 def guarded_program() -> Program | None:

@@ -1,5 +1,6 @@
-"""Runs the ops that have attributes, which the elementwise functions do not."""
+"""Runs ops by their types: those with attributes, and those of plugins."""
 
+import os
 from collections.abc import Hashable
 from typing import Any
 
@@ -12,14 +13,26 @@ _MOST_PLANS = 256
 _PLANS: dict[Hashable, _core.PreparedProgram] = {}
 
 
+def load_plugin(path: str | os.PathLike[str]) -> list[str]:
+    """Registers the ops of a plugin, and returns their types. It runs the plugin's code."""
+    return _core.load_plugin(path)
+
+
 def run_op(
     type: str,
     inputs: dict[str, Any],
-    attrs: dict[str, Any],
+    attrs: dict[str, Any] | None = None,
     out: Any = None,
     device: DeviceLike | None = None,
 ) -> Any:
-    """Appends the op if a program is being built, and otherwise runs it now."""
+    """The first output of any op that `paddlet ops` lists, with one array in each slot.
+
+    It is appended if a program is being built, and otherwise runs now.
+
+    >>> pl.run_op("flip", {"X": [1, 2, 3]}, {"axis": [0]})
+    Tensor([3, 2, 1], dtype=int64)
+    """
+    attrs = attrs or {}
     builders = [value._builder for value in inputs.values() if isinstance(value, Variable)]
     program = Program._around(builders[0]) if builders else guarded_program()
     if program is not None:

@@ -62,10 +62,18 @@ def embedding(ids: Variable, count: int, size: int, *, name: str = "") -> Variab
 
 
 def batch_norm(
-    x: Variable, *, epsilon: float = 1e-5, momentum: float = 0.9, name: str = ""
+    x: Variable,
+    *,
+    epsilon: float = 1e-5,
+    momentum: float = 0.9,
+    frozen_statistics: bool = False,
+    name: str = "",
 ) -> Variable:
-    """Normalises over all axes but axis 1, and keeps running statistics for inference."""
-    return _core.batch_norm(require_variable(x, "x"), name, epsilon, momentum)
+    """Normalises over all axes but axis 1, and keeps running statistics for inference.
+
+    With `frozen_statistics` it goes by those in training too, and leaves them as they are.
+    """
+    return _core.batch_norm(require_variable(x, "x"), name, epsilon, momentum, frozen_statistics)
 
 
 def layer_norm(x: Variable, *, epsilon: float = 1e-5, name: str = "") -> Variable:

@@ -16,10 +16,13 @@ class _Optimizer:
     learning_rate: float | Variable = 1e-3
     """A variable with one element may be fed, or computed."""
 
+    name: str = dataclasses.field(default="", kw_only=True)
+    """What its variables start with; by default "optimizer_0" and so on."""
+
     def minimize(
         self,
         loss: Variable,
-        parameters: Iterable[Variable] | None = None,
+        parameters: Variable | Iterable[Variable] | None = None,
         *,
         clip_value: float | None = None,
         clip_norm: float | None = None,

@@ -12,6 +12,7 @@
 #include "operators/elementwise/cuda/kernel_writer.h"
 #include "paddle/testing/mirror.h"
 #include "paddle/testing/tensor_match.h"
+#include "platform/isa.h"
 #include "tests/operators/cuda/chains.h"
 #include "tests/operators/cuda/simulated_gpu.h"
 

@@ -35,6 +35,8 @@ inline OpTest OnX(
   return OpTest(type, where).Input("X", Reals(dims));
 }
 
+const Cases& AllCases();
+
 void AddElementwiseCases(Cases& cases);
 void AddShapeCases(Cases& cases);
 void AddNetworkCases(Cases& cases);

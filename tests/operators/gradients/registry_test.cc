@@ -2,30 +2,11 @@
 
 #include "framework/op_registry.h"
 #include "tests/operators/gradients/cases.h"
-#include "tests/operators/samples.h"
 
 namespace paddle::test {
-
-Tensor Reals(const Dims& dims, Number low, Number high) {
-  static Sampler sampler;
-  return Tabulate(kFloat64, dims,
-                  [&](const Ints&) { return sampler.Uniform(low, high); });
-}
-
 namespace {
 
 using framework::Gradient;
-
-const Cases& AllCases() {
-  static const Cases kCases = [] {
-    Cases cases;
-    AddElementwiseCases(cases);
-    AddShapeCases(cases);
-    AddNetworkCases(cases);
-    return cases;
-  }();
-  return kCases;
-}
 
 std::vector<std::string> TypesWhoseGradientIs(Gradient gradient) {
   std::vector<std::string> types;

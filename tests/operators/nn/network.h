@@ -5,6 +5,7 @@
 #include <string>
 
 #include "framework/plan.h"
+#include "platform/isa.h"
 #include "tests/operators/passes/plans.h"
 #include "tests/operators/reference/grid.h"
 

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "platform/isa.h"
 #include "tests/operators/nn/network.h"
 
 namespace paddle::test {

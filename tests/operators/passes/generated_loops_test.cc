@@ -6,7 +6,8 @@
 
 #include "operators/elementwise/cpu/loop_calls.h"
 #include "operators/elementwise/jit/trace.h"
-#include "platform/memory.h"
+#include "platform/isa.h"
+#include "platform/streaming.h"
 #include "tests/operators/passes/plans.h"
 #include "tests/operators/random_program.h"
 

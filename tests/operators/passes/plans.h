@@ -12,6 +12,7 @@
 #include "paddle/paddlet.h"
 #include "paddle/testing/scoped_settings.h"
 #include "paddle/testing/tensor_match.h"
+#include "platform/isa.h"
 #include "tests/operators/samples.h"
 #include "tests/throws.h"
 

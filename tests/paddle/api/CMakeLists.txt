@@ -1,4 +1,5 @@
 paddlet_test(api_test
+  c_api_test.cc
   gradients_test.cc
   ops_test.cc
   program_test.cc

@@ -11,6 +11,18 @@ TrainingOptions WithAdam(DataType precision = kFloat32) {
   return {.optimizer = AdamW(), .learning_rate = 0.02, .precision = precision};
 }
 
+TEST(LayersTest, PoolsTakeWindowsThatAbut) {
+  Program program;
+  const Var x = program.Input("x", kFloat32, {1, 1, 2, 4});
+  program.Output("mean", AvgPool2d(x, 2));
+  program.Output("most", MaxPool2d(x, 2));
+  const auto results = Executor().Run(
+      program,
+      {{"x", Tensor::Of<float>({1, 1, 2, 4}, {0, 1, 2, 3, 4, 5, 6, 7})}});
+  EXPECT_THAT(results[0].ToVector<float>(), ::testing::ElementsAre(2.5, 4.5));
+  EXPECT_THAT(results[1].ToVector<float>(), ::testing::ElementsAre(5, 7));
+}
+
 TEST(TrainingTest, TheLossFallsWithEachOptimizerAndPrecision) {
   for (const TrainingOptions& options :
        {TrainingOptions{.optimizer = Sgd(), .learning_rate = 0.1},
@@ -118,7 +130,7 @@ TEST_F(CheckpointTest, RefusesANewerVersionAndAnotherProgramsState) {
 
   const Classifier plain({.optimizer = Sgd()});
   SaveCheckpoint("state", plain.program, plain.executor.scope());
-  EXPECT_THAT([&] { Load(); }, ThrowsWith<ValueError>("loss_scaling_0"));
+  EXPECT_THAT([&] { Load(); }, ThrowsWith<ValueError>("optimizer_0"));
 }
 
 }  // namespace

@@ -88,3 +88,11 @@ def mpirun(ranks, *command, **options):
         pytest.skip("Open MPI is not installed")
     anywhere = ["--allow-run-as-root", "--oversubscribe", "--bind-to", "none"]
     return run("mpirun", *anywhere, "-n", str(ranks), *command, **options)
+
+
+def built(name):
+    """A file of the C++ build."""
+    path = ROOT / "build/dev" / name
+    if not path.exists():
+        pytest.skip(f"scripts/test --cpp has not built {name}")
+    return path

@@ -23,7 +23,9 @@ program = pl.Program()
 program.random_seed = rank  # So that only the broadcast makes the ranks agree.
 with pl.program_guard(program):
     x = pl.nn.conv2d(pl.data("x", [-1, 1, 5, 5]), 4, 3)
-    logits = pl.nn.linear(pl.nn.flatten(pl.relu(x)), 3)
+    frozen = pl.parameter("frozen", [3], pl.Normal())
+    frozen.stop_gradient = True
+    logits = pl.nn.linear(pl.nn.flatten(pl.relu(x)), 3) + frozen
     loss = pl.nn.cross_entropy(logits, pl.data("y", [-1], "int64")).mean()
     pl.optimizer.Momentum(0.1).minimize(loss, clip_norm=1, data_parallel=True, bucket_bytes=200)
 assert str(program).count("c_allreduce_sum") == (3 if size > 1 else 0)
@@ -47,7 +49,7 @@ def test_two_ranks_match_one_on_the_doubled_batch(tmp_path):
     alone, first, second = (
         dict(np.load(tmp_path / f"{name}.npz")) for name in ("0_of_1", "0_of_2", "1_of_2")
     )
-    assert len(alone) == 9
+    assert len(alone) == 10
     for name, expected in alone.items():
         assert first[name].tobytes() == second[name].tobytes()
         assert_allclose(first[name], expected, atol=1e-6, err_msg=name)
@@ -78,7 +80,7 @@ def test_ranks_drop_out_differently_and_skip_a_step_together():
         (values,) = executor.run(program, {"x": [[10_000.0 if rank else 1.0] * 64]}, kept)
         assert 1 in all_reduce(np.int32(values != 0)).numpy()
         assert executor.scope["optimizer_0.step"] == 0
-        assert executor.scope["loss_scaling_0.scale"] == 4
+        assert executor.scope["optimizer_0.loss_scale"] == 4
         print("passed")
         """)
     assert printed.count("passed") == 2

@@ -61,6 +61,30 @@ def test_the_manual(page, tmp_path, monkeypatch):
     assert_examples_hold((ROOT / "docs" / page).read_text())
 
 
+def test_the_readme(tmp_path, monkeypatch):
+    fixtures = ROOT / "tests/fixtures/0.1"
+    monkeypatch.chdir(tmp_path)
+    pl.load(fixtures / "model.json").save("ppocr_v2_cls")  # It stands in for PaddleOCR's.
+    source = (ROOT / "README.md").read_text().split("```python")[1].split("```")[0]
+    names = {"image": np.load(fixtures / "x.npy")}
+    exec(source, names)
+    call, shown = re.search(r"^(hour.*)  # (.*)$", source, flags=re.MULTILINE).groups()
+    assert repr(eval(call, names)) == shown
+    np.testing.assert_allclose(names["outputs"][0], np.load(fixtures / "logits.npy"), atol=1e-4)
+
+
+def test_every_link_leads_somewhere():
+    def anchors(page):
+        titles = re.findall(r"^#+ (.*)$", page.read_text(), flags=re.MULTILINE)
+        return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
+
+    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+        for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / path if path else page
+            assert target.exists(), (page.name, path)
+            assert not anchor or anchor in anchors(target), (page.name, path, anchor)
+
+
 def test_the_manual_names_everything_public():
     named = set(re.findall(r"(?:`(?:pl\.)?|\bpl\.)(\w+)", (ROOT / "docs/python.md").read_text()))
     assert set(pl.__all__) - named == set()

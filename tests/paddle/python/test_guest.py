@@ -1,14 +1,22 @@
 """Living in someone else's process: threads, fork, exit, and other frameworks."""
 
 import concurrent.futures
+import ctypes
+import functools
+import json
+import pathlib
+import re
+import signal
+import subprocess
 import sys
 import threading
+import time
 
 import numpy as np
 import pytest
 
 import paddlet as pl
-from checks import assert_same, run, run_python
+from checks import assert_same, built, run, run_python
 from paddlet import _core
 
 
@@ -123,9 +131,65 @@ def test_other_frameworks_in_the_same_process(order):
     ]
 
 
-def test_the_extension_exports_only_its_entry_point():
+def test_the_extension_exports_only_the_api_and_only_to_plugins():
     symbols = run("nm", "--dynamic", "--defined-only", "--format=just-symbols", _core.__file__)
-    assert symbols.split() == ["PyInit__core"]
+    own = re.compile(r"(_Z(N|NK|T[ISV]N)6paddle\w+|paddlet_\w+|PyInit__core)@@PADDLET|PADDLET_")
+    assert [symbol for symbol in symbols.split() if not own.match(symbol)] == []
+    assert not hasattr(ctypes.CDLL(None), "paddlet_version")
+
+
+ENDLESS = {
+    "inputs": {"go": {"dtype": "bool", "shape": []}},
+    "ops": [
+        {
+            "type": "while",
+            "inputs": {"Condition": "go"},
+            "outputs": {"Out": "go"},
+            "attrs": {"sub_block": {"block": 1}},
+        }
+    ],
+    "blocks": [
+        {"parent": 0, "ops": [{"type": "assign", "inputs": {"X": "go"}, "outputs": {"Out": "go"}}]}
+    ],
+    "outputs": ["go"],
+}
+
+
+def interrupted(command, folder):
+    """Presses Ctrl-C once the process has computed for longer than any start takes."""
+    (folder / "endless.json").write_text(json.dumps(ENDLESS))
+    np.save(folder / "true.npy", True)
+    # A test runner in the background ignores the signal, and so would its children.
+    heed = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, preexec_fn=heed) as process:
+        try:
+            status = pathlib.Path(f"/proc/{process.pid}/stat")
+            while process.poll() is None and int(status.read_text().split()[13]) < 150:
+                time.sleep(0.05)
+            process.send_signal(signal.SIGINT)
+            return process.communicate(timeout=30)[0].decode(), process.returncode
+        finally:
+            process.kill()
+
+
+def test_ctrl_c_stops_an_endless_loop_and_leaves_the_model_usable(tmp_path):
+    source = """
+import paddlet as pl
+model = pl.load("endless.json")
+try:
+    model.run([True])
+except KeyboardInterrupt:
+    print(model.run([False]))
+"""
+    assert interrupted([sys.executable, "-c", source], tmp_path) == ("[array(False)]\n", 0)
+
+
+@pytest.mark.parametrize("is_native", [False, True])
+def test_ctrl_c_stops_the_command(tmp_path, is_native):
+    command = [built("bin/paddlet")] if is_native else [sys.executable, "-m", "paddlet"]
+    arguments = "run", "endless.json", "go=true.npy", "--out=results"
+    assert interrupted([*command, *arguments], tmp_path) == ("", -signal.SIGINT)
+    assert not list(tmp_path.glob("results/*"))
 
 
 def test_importing_starts_no_thread_and_loads_no_other_package():

@@ -156,7 +156,7 @@ def test_the_loss_scale_backs_off_from_overflow_and_grows_again(program):
     for _ in range(5):
         executor.run(program, {"x": [[1]]})
         seen.append(
-            [executor.scope[n].item() for n in ("loss_scaling_0.scale", "optimizer_0.step")]
+            [executor.scope[n].item() for n in ("optimizer_0.loss_scale", "optimizer_0.step")]
         )
     assert seen == [[2**16, 0], [2**15, 0], [2**15, 1], [2**16, 2], [2**15, 2]]
     assert executor.scope["w"].item() == pytest.approx(-1.99)
@@ -168,6 +168,71 @@ def test_scaling_saves_a_gradient_that_would_underflow(program):
     executor = started(program)
     executor.run(program, {"x": [[1]]})
     assert executor.scope["w"].item() == -(2**-30)
+
+
+def test_the_loss_scale_stops_at_1(program):
+    loss = (pl.data("x", [1, 1]) @ pl.parameter("w", [1, 1], 0.0)).sum()
+    SGD(1).minimize(loss, precision="float16")
+    executor = started(program)
+    for x in [np.inf] * 200 + [3]:
+        executor.run(program, {"x": [[x]]})
+    assert executor.scope["w"].item() == -3
+
+
+@pytest.mark.parametrize("half", ["float16", "bfloat16"])
+def test_state_is_never_narrowed(program, half):
+    y = (pl.data("x", [1, 1]) @ pl.parameter("w", [1, 1], 1.0))[0, 0]
+    total = pl.parameter("total", [], 4096.0)
+    pl.assign(total + y, total)
+    SGD(2**-16).minimize(y)
+    program.use_mixed_precision(half)
+    executor = started(program)
+    executor.run(program, {"x": [[1]]})
+    assert (executor.scope["total"].item(), executor.scope["w"].item()) == (4097, 1 - 2**-16)
+
+
+def test_a_number_that_float16_cannot_hold_keeps_its_op_wide(program):
+    y = pl.data("x", [1, 1]) @ pl.parameter("w", [1, 1], 1.0)
+    fetches = [y / 1e5, pl.where(y > 99, y, -1e9), y * pl.full([], 1e-9), 1 - pl.sigmoid(y)]
+    program.use_mixed_precision("float16")
+    results = started(program).run(program, {"x": [[9]]}, fetches)
+    assert_allclose(np.ravel(results), [9e-5, -1e9, 9e-9, 1 / (1 + np.exp(9))], 1e-3)
+
+
+def test_a_later_loss_does_not_reach_through_an_update(program):
+    first, second = pl.parameter("first", [], 1.0), pl.parameter("second", [], 2.0)
+    SGD(0.1).minimize((first * second) ** 2, first)
+    pairs = AdamW(0).minimize(first * second)
+    assert [parameter.name for parameter, _ in pairs] == ["first", "second"]
+    assert_allclose(started(program).run(program, {}, [g for _, g in pairs]), [2, 0.2], 1e-6)
+
+
+def test_inference_stores_no_state(program):
+    x = pl.data("x", [-1, 1])
+    y = nn.batch_norm(x, name="shared") - nn.batch_norm(x * 2, name="shared")
+    SGD(0.1).minimize(y.sum() * pl.data("weight", []))
+    inference = program.for_inference(nn.batch_norm(y, name="shared"))
+    executor = started(program)
+    executor.run(inference, {"x": [[1], [5]]})
+    assert (executor.scope["shared.mean"].item(), executor.scope["shared.bias"].item()) == (0, 0)
+
+
+@pytest.mark.parametrize(("frozen", "x"), [(True, [1, 2]), (False, [np.inf, 2]), (False, [])])
+def test_statistics_stay_if_frozen_or_if_a_batch_has_none(program, frozen, x):
+    nn.batch_norm(pl.data("x", [-1, 1]), frozen_statistics=frozen, name="norm")
+    executor = started(program)
+    executor.run(program, {"x": np.float32(x)[:, None]})
+    assert (executor.scope["norm.mean"].item(), executor.scope["norm.variance"].item()) == (0, 1)
+
+
+def test_named_optimisers_share_an_executor():
+    executor = pl.Executor()
+    for name in "a", "b":
+        with pl.program_guard(program := pl.Program()):
+            SGD(name=f"for_{name}").minimize(pl.parameter(name, [], 1.0) * 2)
+        executor.run(program.startup)
+        executor.run(program)
+    assert set(executor.scope) == {"a", "b", "for_a.step", "for_b.step"}
 
 
 def test_a_checkpoint_resumes_to_the_same_bits_and_is_safetensors(program, tmp_path):

@@ -3,7 +3,6 @@
 import gzip
 import pathlib
 import re
-import shutil
 import sys
 
 import numpy as np
@@ -11,7 +10,7 @@ import pytest
 
 import oracle
 import paddlet as pl
-from checks import ROOT, mpirun, run
+from checks import ROOT, built, mpirun, run
 
 DEBIANS = pathlib.Path("/usr/share/datasets/fashion-mnist")
 TRAIN = sys.executable, "-B", ROOT / "examples/fashion_mnist.py"
@@ -58,9 +57,7 @@ def test_on_two_ranks(data):
 
 
 def test_in_cpp(data, tmp_path):
-    program = shutil.which("fashion_mnist", path=ROOT / "build/dev/bin")
-    if not program:
-        pytest.skip("the C++ examples are not built")
+    program = built("bin/fashion_mnist")
     assert float(run(program, data, "2", cwd=tmp_path).split()[-1]) > 0.6
     assert "<polyline" in (tmp_path / "loss.svg").read_text()
 

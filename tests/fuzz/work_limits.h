@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "platform/errors.h"
+#include "platform/host_pool.h"
+#include "platform/interruption.h"
+
+namespace paddle::test {
+
+// A program may ask for any amount of work. While this lives, one that needs
+// much memory or many turns of a loop gets an Error.
+class WorkLimits {
+ public:
+  explicit WorkLimits(size_t bytes = 16 << 20) {
+    platform::HostPool::Global();
+    platform::HostPool::SetLimit(bytes);
+    turns_ = 0;
+    platform::interruption_check = [] {
+      if (++turns_ > kMostTurns) throw Error("too many turns");
+    };
+  }
+  ~WorkLimits() {
+    platform::HostPool::SetLimit(SIZE_MAX);
+    platform::interruption_check = nullptr;
+  }
+
+ private:
+  static constexpr int kMostTurns = 50;
+  static inline int turns_ = 0;
+};
+
+}  // namespace paddle::test

@@ -1,0 +1,24 @@
+#include "tests/operators/gradients/cases.h"
+
+#include "tests/operators/samples.h"
+
+namespace paddle::test {
+
+Tensor Reals(const Dims& dims, Number low, Number high) {
+  static Sampler sampler;
+  return Tabulate(kFloat64, dims,
+                  [&](const Ints&) { return sampler.Uniform(low, high); });
+}
+
+const Cases& AllCases() {
+  static const Cases kCases = [] {
+    Cases cases;
+    AddElementwiseCases(cases);
+    AddShapeCases(cases);
+    AddNetworkCases(cases);
+    return cases;
+  }();
+  return kCases;
+}
+
+}  // namespace paddle::test

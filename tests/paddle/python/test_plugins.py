@@ -1,0 +1,61 @@
+"""examples/plugin. Each test has a process of its own, since an op stays registered."""
+
+import shutil
+import sys
+
+import numpy as np
+import pytest
+
+import paddlet as pl
+from checks import ROOT, built, run, run_python
+
+PROGRAM = ROOT / "examples/plugin/program.json"
+
+
+@pytest.fixture
+def folder(tmp_path):
+    shutil.copy(built("lib/cube.so"), tmp_path)
+    return tmp_path
+
+
+@pytest.mark.parametrize("others", ["", "import paddle, torch"])
+def test_an_op_runs_eagerly_is_differentiated_and_is_saved(folder, others):
+    printed = run_python(
+        f"""
+        {others}
+        import paddlet as pl
+        print(pl.load_plugin("cube.so"), pl.load_plugin("cube.so"))
+        cube = lambda x: pl.run_op("cube", dict(X=x))
+        print(cube([-2.0, 3.0]).tolist(), pl.grad(pl.grad(cube))(2.0).item())
+        pl.load("{PROGRAM}").save("cubes")
+        print(pl.load("cubes").run([[4]])[0], "libpaddlet" in open("/proc/self/maps").read())
+        """,
+        cwd=folder,
+    )
+    assert printed.splitlines() == ["['cube'] ['cube']", "[-8.0, 27.0] 12.0", "[64.] False"]
+
+
+@pytest.mark.parametrize("is_native", [False, True])
+def test_the_command_loads_it(folder, is_native):
+    command = [built("bin/paddlet")] if is_native else [sys.executable, "-m", "paddlet"]
+    np.save(folder / "x.npy", np.float32([2]))
+    assert "[8.0]" in run(*command, "run", PROGRAM, "x=x.npy", "--plugin=cube.so", cwd=folder)
+    assert 'unknown op "cube"' in run(*command, "inspect", PROGRAM, status=1)
+
+    shutil.copy(folder / "cube.so", folder / "twin.so")
+    flags = "--plugin=cube.so", "--plugin=twin.so"
+    assert 'already an op "cube"' in run(*command, "ops", *flags, cwd=folder, status=1)
+
+
+def test_what_is_no_plugin_of_this_release_is_refused(folder):
+    version = f"PADDLET_{pl.__version__}".encode()
+    stale = (folder / "cube.so").read_bytes().replace(version, version[:-1] + b"x")
+    (folder / "stale.so").write_bytes(stale)
+    for path, reason in [
+        (folder / "missing.so", "No such file"),
+        (PROGRAM, "invalid ELF header"),
+        (np.linalg._umath_linalg.__file__, "no PADDLET_PLUGIN function"),
+        (folder / "stale.so", "build it again"),
+    ]:
+        with pytest.raises(OSError, match=reason):
+            pl.load_plugin(path)
