@@ -1,8 +1,8 @@
 // Gives every registered op wrong ranks, types, attributes and indices. Under
 // the `address` preset, this also finds the mistakes that do not crash.
 //
-// PADDLET_TEST_CALLS sets the calls for each op, and PADDLET_TEST_VERBOSE
-// prints each one first, so that the last one shown is the one that crashed.
+// PADDLET_TEST_CALLS sets the calls for each op. PADDLET_TEST_OP picks one op
+// and prints each call first, so the last one shown is the one that crashed.
 
 #include <gmock/gmock.h>
 
@@ -24,7 +24,7 @@ constexpr std::string_view kResult = "a result";
 
 // The words of the error, without the numbers that vary from call to call.
 std::string OutcomeOf(const OpCall& call) {
-  if (std::getenv("PADDLET_TEST_VERBOSE")) std::cerr << Describe(call);
+  if (std::getenv("PADDLET_TEST_OP")) std::cerr << Describe(call);
   try {
     const WorkLimits limits;
     Execute(call);
@@ -72,8 +72,10 @@ using HostileOpsTest = ::testing::TestWithParam<int>;
 
 TEST_P(HostileOpsTest, EachCallGivesAResultOrACleanError) {
   const char* const calls = std::getenv("PADDLET_TEST_CALLS");
+  const char* const only = std::getenv("PADDLET_TEST_OP");
+  const auto& registry = framework::OpRegistry::Global();
+  const auto ops = only ? std::vector{&registry.Get(only)} : registry.All();
   const auto working = WorkingCalls();
-  const auto ops = framework::OpRegistry::Global().All();
   for (size_t i = GetParam(); i < ops.size(); i += kParts) {
     std::vector<OpCall> seeds;
     for (const auto& [type, call] : working) {
