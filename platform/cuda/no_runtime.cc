@@ -88,3 +88,7 @@ void Kernel::Launch(const CUDADeviceContext& device, uint32_t /*blocks*/,
 CUstream_st* paddle::platform::CUDADeviceContext::stream() const {
   cuda::Refuse(GetPlace());
 }
+
+// None is ever made, but a checked cast to one needs its type information.
+paddle::platform::CUDADeviceContext::~CUDADeviceContext() = default;
+void paddle::platform::CUDADeviceContext::Wait() const {}

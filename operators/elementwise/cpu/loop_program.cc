@@ -143,6 +143,10 @@ LoopProgram::LoopProgram(const Chain& chain, platform::Isa isa,
   generated_ = std::move(chosen.generated);
 }
 
+// Clang's check of a call reads a tag that generated code does not have.
+#ifdef __clang__
+[[clang::no_sanitize("function")]]
+#endif
 void LoopProgram::Compute(const Run* operands, std::byte* scratch,
                           int64_t count) const {
   const int64_t padded = (count + kMaxLoopWidth - 1) & -kMaxLoopWidth;
