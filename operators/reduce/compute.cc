@@ -133,8 +133,8 @@ void SumTo(const Passes& passes, Tensor x, Tensor& out) {
   };
   framework::Ints order(x.rank());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(), [&](int64_t axis) {
-    return x.strides()[static_cast<int>(axis)];
+  std::ranges::sort(order, std::greater(), [&](int64_t axis) {
+    return std::pair(x.strides()[static_cast<int>(axis)], -axis);
   });
   framework::Ints kept = order;
   std::erase_if(kept, is_summed);

@@ -25,6 +25,7 @@ void RequireFloats(const Var& var, const char* role) {
 std::vector<Symbol> ValuesOf(const Program& program, const Var& x) {
   framework::ProgramBuilder& builder = State::Of(program).builder;
   const framework::Graph& graph = builder.graph();
+  // NOLINTNEXTLINE(performance-unnecessary-copy-*): Read may move the names.
   const std::string name = program.NameOf(x);
   const Symbol latest = builder.Read(name);
   for (const framework::ValueId id : graph.inputs()) {

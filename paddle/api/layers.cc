@@ -184,11 +184,11 @@ Var Conv2d(const Var& x, int64_t channels, std::array<int64_t, 2> window,
         shape, framework::NumElements({inputs, window[0], window[1]}),
         framework::NumElements({channels, window[0], window[1]}) /
             options.groups);
-    const Var y = program.AppendOp("conv2d", {{"Input", x}, {"Filter", filter}},
-                                   {{"strides", ToInts(options.stride)},
-                                    {"paddings", ToInts(options.padding)},
-                                    {"dilations", ToInts(options.dilation)},
-                                    {"groups", options.groups}});
+    Var y = program.AppendOp("conv2d", {{"Input", x}, {"Filter", filter}},
+                             {{"strides", ToInts(options.stride)},
+                              {"paddings", ToInts(options.padding)},
+                              {"dilations", ToInts(options.dilation)},
+                              {"groups", options.groups}});
     if (!options.layer.bias) return y;
     return y + Reshape(layer.Variable("bias", {channels}, Scalar(0)),
                        {1, channels, 1, 1});

@@ -23,8 +23,8 @@ namespace {
 using Random = std::minstd_rand;
 
 std::string_view Target() {
-  static const char* const kTarget = std::getenv("PADDLET_FUZZ_TARGET");
-  return kTarget == nullptr ? "" : kTarget;
+  static const char* const target = std::getenv("PADDLET_FUZZ_TARGET");
+  return target == nullptr ? "" : target;
 }
 
 const auto& Pick(const auto& items, Random& random) {
@@ -40,8 +40,9 @@ int64_t Number(Random& random) {
 }
 
 std::string Word(Random& random) {
-  static const std::vector<std::string> kWords = [] {
+  static const std::vector<std::string> vocabulary = [] {
     std::vector<std::string> words;
+    words.reserve(paddle::framework::kAllDataTypes.size());
     for (const auto dtype : paddle::framework::kAllDataTypes)
       words.emplace_back(DataTypeName(dtype));
     for (const auto* op : paddle::framework::OpRegistry::Global().All()) {
@@ -54,7 +55,7 @@ std::string Word(Random& random) {
     }
     return words;
   }();
-  return Pick(kWords, random);
+  return Pick(vocabulary, random);
 }
 
 // Replaces, repeats or drops a string or a number.

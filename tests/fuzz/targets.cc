@@ -104,13 +104,13 @@ void FuzzNpy(const fs::path& file) {
 
 // A checkpoint has its header's length and then a brace.
 void FuzzWeights(std::string_view bytes, const fs::path& file) {
-  static const ProgramDesc kProgram =
+  static const ProgramDesc program =
       io::LoadProgramOfModel(PADDLET_FIXTURES "/0.1/model.json");
   if (bytes.size() <= 8 || bytes[8] != '{')
-    return PrepareAndRun(ParseModel(ToJson(kProgram), bytes));
+    return PrepareAndRun(ParseModel(ToJson(program), bytes));
   Scope scope;
-  LoadCheckpoint(file, kProgram, scope);
-  PrepareAndRun({kProgram, WeightsOf(kProgram, scope)});
+  LoadCheckpoint(file, program, scope);
+  PrepareAndRun({program, WeightsOf(program, scope)});
 }
 
 }  // namespace

@@ -76,6 +76,9 @@ TEST(HostPool, NeverLendsOneBlockToTwoThreads) {
 }
 
 TEST(Allocate, WorksInAChildForkedWhileAnotherThreadAllocates) {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  GTEST_SKIP() << "a sanitizer's own malloc is not safe to fork in";
+#endif
   Allocate(CPUPlace(), 100);
   std::atomic<bool> stop = false;
   std::thread churner([&] {

@@ -10,11 +10,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Each is in a folder that is named for its target.
-TEST(FuzzReplayTest, InputsThatOnceFoundAFaultNowPass) {
+// Small inputs that fuzzing made, each in a folder named for its target.
+TEST(FuzzReplayTest, TheKeptInputsGiveAResultOrACleanError) {
   int count = 0;
   for (const fs::directory_entry& file :
-       fs::recursive_directory_iterator(PADDLET_TESTS "/fuzz/regressions")) {
+       fs::recursive_directory_iterator(PADDLET_TESTS "/fuzz/inputs")) {
     if (file.is_directory()) continue;
     const std::string target = file.path().parent_path().filename();
     EXPECT_NO_THROW(RunFuzzTarget(target, ReadFile(file))) << file.path();

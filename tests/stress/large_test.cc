@@ -48,31 +48,33 @@ class LargeTest : public ::testing::Test {
 };
 
 TEST_F(LargeTest, Elementwise) {
-  ExpectElements<int8_t>(Compute([](auto x) { return FloorDivide(x, -7); }),
-                         kCount, -2, -15);
   ExpectElements<int8_t>(
-      Compute([](auto x) { return Where(x > 9, -x, x + 1); }), kCount, 10,
+      Compute([](const Var& x) { return FloorDivide(x, -7); }), kCount, -2,
+      -15);
+  ExpectElements<int8_t>(
+      Compute([](const Var& x) { return Where(x > 9, -x, x + 1); }), kCount, 10,
       -100);
 }
 
 TEST_F(LargeTest, Broadcast) {
-  const Tensor y = Compute([](auto x) { return x - Min(x, {0}); });
+  const Tensor y = Compute([](const Var& x) { return x - Min(x, {0}); });
   ExpectElements<int8_t>(y, kCount, 0, 91);
 }
 
 TEST_F(LargeTest, Reductions) {
-  EXPECT_THAT(Compute([](auto x) { return Sum(x); }).ToVector<int64_t>(),
+  EXPECT_THAT(Compute([](const Var& x) { return Sum(x); }).ToVector<int64_t>(),
               ElementsAre(9 * kCount + 91));
-  EXPECT_THAT(Compute([](auto x) { return ArgMax(x); }).ToVector<int64_t>(),
-              ElementsAre(kCount - 1));
-  ExpectElements<int64_t>(Compute([](auto x) { return Sum(x, {0}); }), kColumns,
-                          9 * kRows, 9 * kRows + 91);
-  ExpectElements<int8_t>(Compute([](auto x) { return Max(x, {1}); }), kRows, 9,
-                         100);
+  EXPECT_THAT(
+      Compute([](const Var& x) { return ArgMax(x); }).ToVector<int64_t>(),
+      ElementsAre(kCount - 1));
+  ExpectElements<int64_t>(Compute([](const Var& x) { return Sum(x, {0}); }),
+                          kColumns, 9 * kRows, 9 * kRows + 91);
+  ExpectElements<int8_t>(Compute([](const Var& x) { return Max(x, {1}); }),
+                         kRows, 9, 100);
 }
 
 TEST_F(LargeTest, Transpose) {
-  const Tensor y = Compute([](auto x) {
+  const Tensor y = Compute([](const Var& x) {
     return x.program().AppendOp("transpose2", {{"X", x}},
                                 {{"axis", framework::Ints{1, 0}}});
   });
@@ -80,7 +82,7 @@ TEST_F(LargeTest, Transpose) {
 }
 
 TEST_F(LargeTest, Gather) {
-  const Tensor y = Compute([](auto x) {
+  const Tensor y = Compute([](const Var& x) {
     const Var at =
         Constant(x.program(), Tensor::Of<int64_t>({2}, {kCount - 1, 5}));
     return x.program().AppendOp("gather",
@@ -90,7 +92,7 @@ TEST_F(LargeTest, Gather) {
 }
 
 TEST_F(LargeTest, AFunctorThroughForRange) {
-  const Tensor y = Compute([](auto x) {
+  const Tensor y = Compute([](const Var& x) {
     return Eye(x.program(), kRows, kColumns, kRows - 1, kInt8);
   });
   EXPECT_EQ(std::count(y.data<int8_t>(), y.data<int8_t>() + kCount, 1), kRows);

@@ -11,14 +11,14 @@ Tensor Reals(const Dims& dims, Number low, Number high) {
 }
 
 const Cases& AllCases() {
-  static const Cases kCases = [] {
+  static const Cases all = [] {
     Cases cases;
     AddElementwiseCases(cases);
     AddShapeCases(cases);
-    AddNetworkCases(cases);
+    AddNetworall(cases);
     return cases;
   }();
-  return kCases;
+  return all;
 }
 
 }  // namespace paddle::test
