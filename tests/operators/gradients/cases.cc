@@ -15,7 +15,7 @@ const Cases& AllCases() {
     Cases cases;
     AddElementwiseCases(cases);
     AddShapeCases(cases);
-    AddNetworall(cases);
+    AddNetworkCases(cases);
     return cases;
   }();
   return all;
