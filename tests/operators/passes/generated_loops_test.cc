@@ -92,7 +92,8 @@ TEST(GeneratedLoopTest, EveryOpOnSpecialValues) {
       AttributeMap attrs = NeededAttrs(*op);
       if (op->type() == "cast")
         attrs["out_dtype"] = dtype == kBool ? kFloat64 : kBool;
-      if (op->type() == "elementwise_div") attrs["zero_division"] = "zero";
+      if (op->type() == "elementwise_div")
+        attrs.emplace("zero_division", "zero");
       if (op->type() == "elementwise_pow" && dtype == kInt32) continue;
       try {
         program.Output("out",
