@@ -6,10 +6,10 @@
 #include <span>
 
 #include "platform/cuda/runtime.h"
+#include "platform/streaming.h"
 
 #ifdef __x86_64__
 #include <emmintrin.h>
-#include "platform/streaming.h"
 #endif
 
 namespace paddle::operators {

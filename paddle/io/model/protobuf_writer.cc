@@ -56,7 +56,7 @@ struct ValueWriter {
   void operator()(framework::DataType value) const {
     Set(Kind::INT).set_int_value(CodeOf(value));
   }
-  void operator()(framework::BlockIndex value) const {
+  void operator()(const framework::BlockIndex& value) const {
     Set(Kind::BLOCK).set_block(value.index);
   }
   void operator()(const Ints& values) const {
