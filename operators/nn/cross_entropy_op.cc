@@ -27,8 +27,11 @@ struct CrossEntropyFunctor {
       return platform::Convert<double>(values[origin + i * inner]);
     };
     double greatest = -HUGE_VAL;
-    for (int64_t i = team.lane; i < classes; i += team.size)
-      greatest = fmax(greatest, at(logits, i));
+    // Not fmax, on which GCC 12's vectoriser for AArch64 crashes.
+    for (int64_t i = team.lane; i < classes; i += team.size) {
+      const double logit = at(logits, i);
+      greatest = logit > greatest ? logit : greatest;
+    }
     greatest = team.Max(greatest);
     RowSum<T> lesser;
     double ties = 0;
