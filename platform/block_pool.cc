@@ -7,6 +7,7 @@
 
 #include "platform/errors.h"
 #include "platform/memory.h"
+#include "platform/text_internal.h"
 
 namespace paddle::platform {
 namespace {

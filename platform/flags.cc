@@ -6,6 +6,7 @@
 #include "platform/errors.h"
 #include "platform/host_services.h"
 #include "platform/parse_number.h"
+#include "platform/text_internal.h"
 #include "platform/threads.h"
 
 namespace paddle::platform {

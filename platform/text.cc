@@ -6,6 +6,8 @@
 #include <numeric>
 #include <utility>
 
+#include "platform/text_internal.h"
+
 namespace paddle::platform {
 namespace {
 

@@ -2,7 +2,6 @@
 
 #pragma once
 
-#include <cstdint>
 #include <locale>
 #include <sstream>
 #include <string>
@@ -32,24 +31,15 @@ std::string Join(const Range& items, std::string_view separator = ", ") {
   return text;
 }
 
-// The pieces between separators. Empty text has none.
-PADDLET_API std::vector<std::string> Split(std::string_view text,
-                                           char separator);
-
-// `text` with backslashes, double quotes and control characters escaped, so
-// that a name from a file cannot forge a line or drive the terminal.
-PADDLET_API std::string Escape(std::string_view text);
-
-// Escape(text) in double quotes.
+// `text` in double quotes, with backslashes, quotes and control characters
+// escaped, so that a name from a file cannot forge a line or drive the
+// terminal.
 PADDLET_API std::string Quote(std::string_view text);
 
 // The end of a message about an unknown name: `; did you mean "x"?` with the
 // nearest of `valid`, and the whole list if it is short and nothing is close.
 PADDLET_API std::string Suggest(std::string_view name,
                                 const std::vector<std::string>& valid);
-
-// For example "512 bytes" or "1.5 GiB".
-PADDLET_API std::string FormatBytes(uint64_t bytes);
 
 }  // namespace paddle::platform
 

@@ -10,6 +10,7 @@
 #include "paddle/io/npy.h"
 #include "platform/isa.h"
 #include "platform/parse_number.h"
+#include "platform/text_internal.h"
 #include "platform/threads.h"
 
 namespace paddle::cli {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "operators/elementwise/cuda/preview.h"
-#include "platform/text.h"
+#include "platform/text_internal.h"
 
 namespace paddle::cli {
 

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "platform/text.h"
+#include "platform/text_internal.h"
 
 namespace paddle::cli {
 namespace {

@@ -9,6 +9,7 @@
 #include "paddle/cli/table.h"
 #include "paddle/io/model/model_files.h"
 #include "platform/parse_number.h"
+#include "platform/text_internal.h"
 
 namespace paddle::cli {
 namespace {

@@ -4,6 +4,7 @@
 
 #include "framework/pass.h"
 #include "platform/parse_number.h"
+#include "platform/text_internal.h"
 #include "platform/threads.h"
 
 namespace paddle::cli {

@@ -7,6 +7,7 @@
 
 #include "framework/program_desc.h"
 #include "paddle/io/json_document.h"
+#include "platform/text_internal.h"
 
 namespace paddle::io {
 namespace {

@@ -4,6 +4,7 @@
 
 #include "platform/cuda/gpu.h"
 #include "platform/text.h"
+#include "platform/text_internal.h"
 
 namespace paddle::platform {
 

@@ -6,6 +6,7 @@
 
 #include "platform/errors.h"
 #include "platform/parse_number.h"
+#include "platform/text_internal.h"
 #include "tests/throws.h"
 
 namespace paddle::platform {

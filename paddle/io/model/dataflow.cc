@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "platform/errors.h"
+#include "platform/text_internal.h"
 
 namespace paddle::io {
 namespace {

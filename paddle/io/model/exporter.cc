@@ -4,7 +4,7 @@
 
 #include "paddle/io/model/dialect.h"
 #include "platform/ieee_mode.h"
-#include "platform/text.h"
+#include "platform/text_internal.h"
 
 namespace paddle::io {
 namespace {

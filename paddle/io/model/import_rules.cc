@@ -6,6 +6,7 @@
 #include "paddle/io/model/dialect.h"
 #include "paddle/io/model/translation.h"
 #include "platform/parse_number.h"
+#include "platform/text_internal.h"
 
 namespace paddle::io {
 namespace {

@@ -8,6 +8,7 @@
 #include "paddle/io/model/saved_program.h"
 #include "platform/errors.h"
 #include "platform/fingerprint.h"
+#include "platform/text_internal.h"
 
 namespace paddle::io {
 namespace {

@@ -5,6 +5,7 @@
 
 #include "framework/op_registry.h"
 #include "paddle/io/model/dialect.h"
+#include "platform/text_internal.h"
 
 namespace paddle::io {
 namespace {

@@ -10,6 +10,12 @@ target_sources(operators_test PRIVATE
 paddlet_test(cuda_test geometry_test.cc nvrtc_test.cc)
 target_link_libraries(cuda_test PRIVATE ${libraries})
 
+# The simulation runs under AddressSanitizer, which cannot share a process with
+# ThreadSanitizer.
+if(PADDLET_SANITIZERS MATCHES thread)
+  return()
+endif()
+
 # Its kernels are compiled as it runs, and need the sanitizers' runtime to have
 # come first. GCC 12's can crash in a position-independent program.
 paddlet_test(simulation_test ../../scratch.cc simulated_gpu.cc simulation_test.cc)
