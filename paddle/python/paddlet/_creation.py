@@ -50,7 +50,7 @@ def eye(
 def _prepared_eye(
     arguments: tuple[int, int, int, str], out_type: str | None, place: str
 ) -> _core.PreparedProgram:
-    return prepare_op("eye", {}, _eye_attributes(*arguments), out_type, place)
+    return prepare_op("eye", [], _eye_attributes(*arguments), out_type, place)
 
 
 def _eye_attributes(rows: int, columns: int, k: int, type_name: str) -> dict[str, Any]:

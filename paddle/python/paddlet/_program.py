@@ -177,20 +177,15 @@ class Program:
     ) -> Variable:
         """Appends any op that `paddlet ops` lists, and returns its first output.
 
-        A slot that takes several tensors is given a list with a variable in it.
+        A slot that takes several tensors is given a list with a variable or an array in it.
 
         >>> program = pl.Program()
         >>> y = program.append_op("scale", {"X": np.array([1.0, 2.0])}, {"scale": 3, "bias": 1})
         >>> pl.Executor().run(program, fetch_list=[y])
         [array([4., 7.])]
         """
-        slots = [
-            (slot, self._variable(item))
-            for slot, value in (inputs or {}).items()
-            for item in (value if _is_list_of_operands(value) else [value])
-        ]
-        plain = {name: _plain(value) for name, value in (attrs or {}).items()}
-        return self._builder.append_op(type, slots, plain)
+        slots = [(slot, self._variable(operand)) for slot, operand in operands_of(inputs or {})]
+        return self._builder.append_op(type, slots, plain_attributes(attrs or {}))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the program as JSON, which `paddlet run` reads too."""
@@ -222,8 +217,23 @@ class Program:
         self._traced_device = None
 
 
+def operands_of(inputs: Mapping[str, Any]) -> list[tuple[str, Any]]:
+    """Each operand with its slot. A list of plain numbers is one operand."""
+    return [
+        (slot, operand)
+        for slot, value in inputs.items()
+        for operand in (value if _is_list_of_operands(value) else [value])
+    ]
+
+
 def _is_list_of_operands(value: Any) -> bool:
-    return isinstance(value, list | tuple) and any(isinstance(item, Variable) for item in value)
+    return isinstance(value, list | tuple) and any(
+        isinstance(item, Variable | _core.TensorBase | np.ndarray) for item in value
+    )
+
+
+def plain_attributes(attrs: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: _plain(value) for name, value in attrs.items()}
 
 
 def _plain(attribute: Any) -> Any:

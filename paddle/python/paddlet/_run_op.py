@@ -1,12 +1,19 @@
 """Runs ops by their types: those with attributes, and those of plugins."""
 
 import os
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 from paddlet import _core, _devices
 from paddlet._devices import DeviceLike
-from paddlet._program import Program, Variable, guarded_program, require_program_device
+from paddlet._program import (
+    Program,
+    Variable,
+    guarded_program,
+    operands_of,
+    plain_attributes,
+    require_program_device,
+)
 from paddlet._tensor import Tensor, asarray
 
 _MOST_PLANS = 256
@@ -25,31 +32,32 @@ def run_op(
     out: Any = None,
     device: DeviceLike | None = None,
 ) -> Any:
-    """The first output of any op that `paddlet ops` lists, with one array in each slot.
+    """The first output of any op that `paddlet ops` lists, with an array in each slot, or a list.
 
     It is appended if a program is being built, and otherwise runs now.
 
     >>> pl.run_op("flip", {"X": [1, 2, 3]}, {"axis": [0]})
     Tensor([3, 2, 1], dtype=int64)
     """
-    attrs = attrs or {}
-    builders = [value._builder for value in inputs.values() if isinstance(value, Variable)]
+    operands, attrs = operands_of(inputs), plain_attributes(attrs or {})
+    builders = [value._builder for _, value in operands if isinstance(value, Variable)]
     program = Program._around(builders[0]) if builders else guarded_program()
     if program is not None:
         if out is not None:
             raise TypeError("out= cannot be used while a program is being built or traced")
         require_program_device(device)
         return program.append_op(type, inputs, attrs)
-    tensors = {slot: asarray(value) for slot, value in inputs.items()}
-    arrays = tuple(tensors.values())
+    slots = tuple(slot for slot, _ in operands)
+    arrays = tuple(asarray(value) for _, value in operands)
     place = _devices.common(arrays, (out,), device)
     out_type = type_of_out(out)
     # As values, 1 would equal 1.0, and 0.0 would equal -0.0.
-    key = (type, repr(attrs), out_type, place, _core.signature(arrays, ()), *tensors)
+    key = (type, repr(attrs), out_type, place, _core.signature(arrays, ()), slots)
     plan = _PLANS.get(key)
     if plan is None:
         if len(_PLANS) >= _MOST_PLANS:
             _PLANS.clear()
+        tensors = zip(slots, arrays, strict=True)
         plan = _PLANS[key] = prepare_op(type, tensors, attrs, out_type, place)
     return plan.run(arrays, (out,))[0]
 
@@ -61,13 +69,18 @@ def type_of_out(out: Any) -> str | None:
 
 
 def prepare_op(
-    type: str, inputs: dict[str, Tensor], attrs: dict[str, Any], out_type: str | None, place: str
+    type: str,
+    inputs: Iterable[tuple[str, Tensor]],
+    attrs: dict[str, Any],
+    out_type: str | None,
+    place: str,
 ) -> _core.PreparedProgram:
     program = Program()
-    declared = {
-        slot: program._builder.input(slot.lower(), tensor._type_name, [-1] * tensor.ndim)
-        for slot, tensor in inputs.items()
-    }
+    declared: dict[str, list[Variable]] = {}
+    for slot, tensor in inputs:
+        earlier = declared.setdefault(slot, [])
+        name = f"{slot.lower()}_{len(earlier)}" if earlier else slot.lower()
+        earlier.append(program._builder.input(name, tensor._type_name, [-1] * tensor.ndim))
     result = program.append_op(type, declared, attrs)
     if out_type is not None and out_type != result._type_name:
         result = result._cast_for_destination(out_type)
