@@ -34,6 +34,7 @@ PADDLET_API Model ParseModel(std::string_view program,
 
 // Writes PREFIX.pdmodel, or Paddlet's JSON if `path` ends in ".json", and the
 // weights in PREFIX.pdiparams. A failure leaves existing files as they were.
+// Throws ValueError if the prefix has another program in the other format.
 PADDLET_API void SaveModel(const std::filesystem::path& path,
                            const Model& model);
 

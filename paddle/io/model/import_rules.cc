@@ -351,7 +351,8 @@ void ConditionalBlock(Translation& t) {
   t.Expect("is_scalar_condition", true);
 }
 
-// Before 2.5 no tensor had rank 0: these gave the shape [1].
+// Before 2.5 no tensor had rank 0: these gave the shape [1]. A file of 2.5
+// itself is taken at its word, if it declares that shape.
 void KeepOneAxis(Translation& t) {
   const auto declared = t.DeclaredResult();
   if (declared && declared->dims == framework::Dims{1} &&

@@ -58,6 +58,27 @@ Parsed Load(const fs::path& file) {
   }
 }
 
+bool HoldsProgram(const fs::path& file, std::string_view json) try {
+  return ToJson(Load(file).program) == json;
+} catch (const ValueError&) {
+  return false;
+}
+
+// A prefix's two formats share the weights, and the prefix opens the JSON.
+void RequireNoRival(const fs::path& file, std::string_view json,
+                    bool has_weights) {
+  const bool is_json = file.extension() == ".json";
+  if (is_json && !has_weights) return;
+  const fs::path rival =
+      fs::path(file).replace_extension(is_json ? ".pdmodel" : ".json");
+  std::error_code ignored;
+  if (!fs::is_regular_file(rival, ignored) || HoldsProgram(rival, json)) return;
+  throw ValueError("cannot write ", Quote(file.native()), ": ",
+                   Quote(rival.native()),
+                   " is not the same program, and one prefix is one model; "
+                   "remove that file, or choose another name");
+}
+
 }  // namespace
 
 ProgramDesc io::LoadProgramOfModel(const fs::path& path) {
@@ -100,6 +121,7 @@ void SaveModel(const fs::path& path, const Model& model) {
   fs::path file = path;
   if (!is_json && path.extension() != ".pdmodel") file += ".pdmodel";
   const std::string json = ToJson(model.program);
+  RequireNoRival(file, json, !model.weights.empty());
   const std::string bytes =
       is_json ? json : io::WriteProtobuf({io::Export(model.program), json});
 

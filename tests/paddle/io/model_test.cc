@@ -233,5 +233,25 @@ TEST_F(ModelTest, AFailedSaveChangesNothing) {
   ExpectPaddlesAnswer(LoadModel("two"), "two");
 }
 
+TEST_F(ModelTest, APrefixCannotHoldTwoPrograms) {
+  const Model other = LoadModel(Tiny("paddle3/decoder"));
+  EXPECT_THAT([&] { SaveModel("three/model", other); },
+              ThrowsWith<ValueError>("model.json", "not the same program"));
+  EXPECT_THAT([&] { SaveModel("two/model.json", other); },
+              ThrowsWith<ValueError>("model.pdmodel", "not the same program"));
+  ExpectPaddlesAnswer(LoadModel("three"), "three");
+  ExpectPaddlesAnswer(LoadModel("two"), "two");
+}
+
+TEST_F(ModelTest, NewWeightsMayBeSavedBesideTheSameProgram) {
+  Model tuned = LoadModel("three");
+  for (auto& [name, weight] : tuned.weights) {
+    weight = weight.Clone();
+    weight.raw_data()[0] ^= std::byte{1};
+  }
+  SaveModel("three/model", tuned);
+  ExpectSame(LoadModel("three/model"), tuned);
+}
+
 }  // namespace
 }  // namespace paddle
