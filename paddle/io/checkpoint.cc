@@ -184,9 +184,12 @@ void SaveCheckpoint(const std::filesystem::path& path,
 }
 
 void LoadCheckpoint(const std::filesystem::path& path,
-                    const ProgramDesc& program, framework::Scope& scope) {
+                    const ProgramDesc& program, framework::Scope& scope,
+                    Place place) {
   try {
-    for (const auto& [name, tensor] : ReadTensors(path, program)) {
+    Weights weights = ReadTensors(path, program);
+    for (auto& [name, tensor] : weights) tensor = tensor.To(place);
+    for (const auto& [name, tensor] : weights) {
       const auto variable = scope.FindVar(name);
       (variable ? variable : scope.Var(name))->Set(tensor);
     }

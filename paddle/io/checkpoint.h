@@ -21,10 +21,12 @@ PADDLET_API void SaveCheckpoint(const std::filesystem::path& path,
                                 const framework::ProgramDesc& program,
                                 const framework::Scope& scope);
 
-// The file may have more than the program needs. Throws IoError, or ValueError
-// if it is corrupt or does not fit, and then leaves the scope as it was.
+// Puts the tensors on `place`. The file may have more than the program needs.
+// Throws IoError, or ValueError if it is corrupt or does not fit, and then
+// leaves the scope as it was.
 PADDLET_API void LoadCheckpoint(const std::filesystem::path& path,
                                 const framework::ProgramDesc& program,
-                                framework::Scope& scope);
+                                framework::Scope& scope,
+                                Place place = CPUPlace());
 
 }  // namespace paddle

@@ -236,7 +236,7 @@ void BindExecutor(nb::module_& module) {
       .def("load_checkpoint",
            [](const Executor& self, const std::filesystem::path& path,
               const Program& program) {
-             LoadCheckpoint(path, program, self.scope());
+             LoadCheckpoint(path, program, self.scope(), self.place());
            })
       .def("skip_passes", &Executor::SkipPasses)
       .def("names", [](const Executor& self) { return self.scope().Names(); })

@@ -253,6 +253,15 @@ def test_a_checkpoint_resumes_to_the_same_bits_and_is_safetensors(program, tmp_p
         assert first.scope[name].numpy().tobytes() == second.scope[name].numpy().tobytes()
 
 
+@pytest.mark.parametrize("device", pl.devices(), ids=str)
+def test_a_checkpoint_loads_onto_the_executors_device(program, tmp_path, device):
+    pl.parameter("w", [2], 3.0)
+    started(program).save_checkpoint(tmp_path / "state", program)
+    executor = pl.Executor(device)
+    executor.load_checkpoint(tmp_path / "state", program)
+    assert (executor.scope["w"].device, executor.scope["w"].tolist()) == (device, [3, 3])
+
+
 @pytest.mark.parametrize("precision", ["float32", "float16"])
 @pytest.mark.parametrize("release", ["paddle3", "paddle2"])
 def test_paddle_runs_the_export(program, tmp_path, release, precision):
