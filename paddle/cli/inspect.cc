@@ -149,13 +149,13 @@ std::optional<int> ChosenArchitecture(const Arguments& arguments) {
 
 // What the passes do depends on the weights, but a program may come without
 // them.
-Model Load(const std::string& path, bool wants_weights) {
+Model Load(const Arguments& arguments, bool wants_weights) {
   try {
-    if (wants_weights) return LoadModel(path);
+    if (wants_weights) return ChosenModel(arguments);
   } catch (const IoError&) {
-    return Load(path, /*wants_weights=*/false);
+    if (arguments.flag(kWeightsFlag.name)) throw;
   }
-  return {io::LoadProgramOfModel(path)};
+  return {io::LoadProgramOfModel(arguments.operands()[0])};
 }
 
 void Inspect(const Arguments& arguments, std::ostream& out) {
@@ -164,8 +164,7 @@ void Inspect(const Arguments& arguments, std::ostream& out) {
                          arguments.flag(kSkipPassesFlag.name);
   const Strings skipped =
       optimizes ? ChosenSkippedPasses(arguments) : Strings{"all"};
-  auto [program, weights] =
-      Load(arguments.operands()[0], optimizes && !architecture);
+  auto [program, weights] = Load(arguments, optimizes && !architecture);
   framework::Scope scope;
   const Plan plan(program, program.outputs(), CPUPlace(), scope, skipped,
                   std::move(weights));
@@ -199,6 +198,7 @@ Command InspectCommand() {
           .min_operands = 1,
           .max_operands = 1,
           .flags = {{"--optimized", "", "Show what the passes make of it."},
+                    kWeightsFlag,
                     kPluginFlag,
                     kSkipPassesFlag,
                     {"--dot", "", "Print it as a graph for Graphviz."},

@@ -18,7 +18,13 @@ TEST_F(CommandTest, RunsAModelAndItsConversions) {
   EXPECT_EQ(OutputOf({"convert", InModel("model"), "a.pdmodel"}), "");
   EXPECT_EQ(OutputOf({"convert", "a", "b.json"}), "");
   EXPECT_EQ(OutputOf({"run", "b.json", feed}), printed);
+  const std::string plan = OutputOf({"inspect", "a", "--optimized"});
   std::filesystem::rename("a.pdiparams", "elsewhere");
+  EXPECT_NE(OutputOf({"inspect", "a", "--optimized"}), plan);
+  EXPECT_EQ(OutputOf({"inspect", "a", "--optimized", "--weights=elsewhere"}),
+            plan);
+  ExpectFailure({"inspect", "a", "--optimized", "--weights=absent"}, 1,
+                "absent");
   ExpectFailure({"run", "a", feed}, 1, "a.pdiparams");
   EXPECT_EQ(OutputOf({"run", "a", feed, "--weights=elsewhere"}), printed);
   ExpectFailure({"convert", "a"}, 2, "OUTPUT");
