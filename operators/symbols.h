@@ -21,12 +21,15 @@ struct SymbolOrNumber {
 };
 
 // X(operator, op type). They are here so that a Symbol's namespace has them.
+// Each is the bare op: unlike a Var's, `/` truncates integers, and `&` and `|`
+// are logical.
 #define PADDLET_FOR_EACH_SYMBOL_OPERATOR(X) \
   X(+, "elementwise_add")                   \
   X(-, "elementwise_sub")                   \
   X(*, "elementwise_mul")                   \
   X(/, "elementwise_div")                   \
   X(==, "equal")                            \
+  X(!=, "not_equal")                        \
   X(<, "less_than")                         \
   X(<=, "less_equal")                       \
   X(>, "greater_than")                      \
@@ -87,7 +90,7 @@ PADDLET_API Symbol ReshapeLike(Symbol x, Symbol like);
 PADDLET_API Symbol BroadcastLike(Symbol x, Symbol like);
 PADDLET_API Symbol SumLike(Symbol x, Symbol like);
 
-// Whether broadcasting with `other` could change the shape `dims`.
+// Internal: whether broadcasting with `other` could change the shape `dims`.
 PADDLET_API bool MayStretch(const framework::Dims& dims,
                             const framework::Dims& other);
 

@@ -53,7 +53,8 @@ paddlet_status paddlet_load(const char* path, const char* device,
                             paddlet_model** model);
 void paddlet_free_model(paddlet_model* model);
 
-/* What it must be fed, with no data, and -1 for a size that may be any. The
+/* What it must be fed, with no data, and -1 for a size that may be any. Those
+ * of PaddlePaddle's models are as they were saved, and others may work too. The
  * array lasts as long as the model. */
 const paddlet_tensor* paddlet_inputs(const paddlet_model* model, size_t* count);
 

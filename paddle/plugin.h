@@ -1,7 +1,7 @@
 // Everything needed to write an op outside the library. A plugin is a shared
 // object that links paddlet::paddlet, and has one such function:
 //
-//   PADDLET_PLUGIN(ops) { ops.Add(OpDef("cube", ...)...); }
+//   PADDLET_PLUGIN(ops) { ops.Add(OpDef("example.cube", ...)...); }
 
 #pragma once
 

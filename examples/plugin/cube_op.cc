@@ -44,12 +44,12 @@ void Differentiate(framework::GradContext& ctx) {
 }  // namespace
 
 PADDLET_PLUGIN(ops) {
-  ops.Add(framework::OpDef("cube", "X to the third power.")
+  // No built-in op has a dot in its type, so no release can take this one.
+  ops.Add(framework::OpDef("example.cube", "X to the third power.")
               .Input("X")
               .Output("Out")
               .InferType(InferType)
               .InferShape(InferShape)
               .Grad(Differentiate)
-              .Precision(framework::PrecisionClass::kFloat32)
               .Kernels<CubeKernel>(framework::TypeList<float, double>()));
 }

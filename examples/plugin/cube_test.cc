@@ -10,7 +10,7 @@ class CubeTest : public testing::Test {
  protected:
   CubeTest() { paddle::LoadPlugin("cube.so"); }
 
-  const paddle::test::OpTest cube{"cube"};
+  const paddle::test::OpTest cube{"example.cube"};
 };
 
 TEST_F(CubeTest, Cubes) {

@@ -24,6 +24,15 @@ PrecisionClass ClassOf(const OpDesc& op) {
   return framework::OpRegistry::Global().Get(op.type).precision();
 }
 
+// As a plugin's op may.
+bool HasFloat32KernelAlone(const OpDesc& op, DataType half) {
+  const auto& kernels = framework::OpRegistry::Global().Get(op.type).kernels();
+  const auto has = [&](DataType dtype) {
+    return std::ranges::count(kernels, dtype, &framework::KernelDef::dtype) > 0;
+  };
+  return has(DataType::kFloat32) && !has(half);
+}
+
 // By op: whether its result is stored as state, with nothing on the way but ops
 // that follow their inputs. Small changes to state would be lost in 16 bits.
 std::vector<bool> FindUpdates(const framework::ProgramDesc& program) {
@@ -110,8 +119,10 @@ class Mixer {
   }
 
   // An op that follows takes a bias down with it, but never float32 data.
-  static bool Narrows(const OpDesc& op, const Sources& sources) {
-    if (sources.empty() || sources.contains(Source::kOtherType)) return false;
+  bool Narrows(const OpDesc& op, const Sources& sources) const {
+    if (sources.empty() || sources.contains(Source::kOtherType) ||
+        HasFloat32KernelAlone(op, half_))
+      return false;
     const PrecisionClass precision = ClassOf(op);
     return precision == PrecisionClass::kSixteenBits ||
            (precision == PrecisionClass::kFollowsInputs &&

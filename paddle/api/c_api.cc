@@ -1,5 +1,7 @@
 #include "paddle/c_api.h"
 
+#include <cxxabi.h>
+
 #include <deque>
 #include <new>
 #include <span>
@@ -68,6 +70,11 @@ paddlet_status Attempt(platform::FunctionRef<void()> work) {
       last_error = "out of memory";  // Short enough to need none.
     }
     return StatusOf(error);
+  } catch (const abi::__forced_unwind&) {
+    throw;  // The thread is being cancelled.
+  } catch (...) {
+    last_error = "unknown error";
+    return PADDLET_OTHER_ERROR;
   }
 }
 

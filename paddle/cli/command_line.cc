@@ -138,6 +138,8 @@ int RunCommandLine(const std::vector<std::string>& args, std::ostream& out,
     err << "paddlet: out of memory\n";
   } catch (const std::exception& error) {
     err << "paddlet: " << error.what() << '\n';
+  } catch (...) {
+    err << "paddlet: a plugin threw what is no std::exception\n";
   }
   return kFailure;
 }

@@ -231,6 +231,16 @@ TEST_F(HarnessTest, CatchesAWrongDerivativeOfEitherOrder) {
   EXPECT_NONFATAL_FAILURE(copy.CheckGrad(), "expected float64");
 }
 
+TEST_F(HarnessTest, AGradientMayCompareSymbols) {
+  gradient_of_copy = [](Symbol g, Symbol x) {
+    return operators::sym::Where((x == 1) | (x != 1), g, 0);
+  };
+  OpTest("copy")
+      .Input("X", Tensor::Of<double>({2}, {1, 2}))
+      .On(CPUPlace())
+      .CheckGrad();
+}
+
 TEST(TensorsMatchTest, AnyNanMatchesOnlyAnotherNan) {
   EXPECT_TRUE(TensorsMatch(Floats({kNan}), Floats({-std::nanf("7")})));
   EXPECT_FALSE(TensorsMatch(Floats({kNan}), Floats({kInf}), 1 << 30));

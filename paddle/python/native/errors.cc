@@ -52,6 +52,9 @@ void RaiseCurrentException() noexcept {
     PyErr_NoMemory();
   } catch (const std::exception& error) {
     PyErr_SetString(PyExc_RuntimeError, error.what());
+  } catch (...) {
+    PyErr_SetString(PyExc_RuntimeError,
+                    "an op threw what is no std::exception");
   }
 }
 

@@ -6,6 +6,8 @@
 #include <span>
 #include <thread>
 
+#include "framework/op_kernel.h"
+#include "framework/op_registry.h"
 #include "tests/scratch.h"
 
 namespace paddle {
@@ -112,6 +114,23 @@ TEST_F(CApiTest, EachThreadHasItsOwnLastError) {
   ExpectRefused({x_, x_, y_}, PADDLET_VALUE_ERROR, "twice");
   std::thread([] { paddlet_set_num_threads(-1); }).join();
   EXPECT_THAT(paddlet_last_error(), HasSubstr("twice"));
+}
+
+struct IdleKernel : framework::OpKernel<platform::CPUDeviceContext, float> {
+  void Compute(const framework::ExecutionContext& /*ctx*/) const override {}
+};
+
+TEST_F(CApiTest, WhateverAnOpThrowsBecomesAStatus) {
+  framework::OpDef rude("test.rude", "Throws an int.");
+  rude.Output("Out")
+      .InferType([](framework::InferContext&) { throw 1; })
+      .InferShape([](framework::InferContext&) {})
+      .Kernel<IdleKernel>();
+  framework::OpRegistry::Global().Add(rude);
+  WriteFile("rude.json", R"({"outputs": ["y"],
+      "ops": [{"type": "test.rude", "outputs": {"Out": "y"}}]})");
+  paddlet_model* model = nullptr;
+  EXPECT_EQ(paddlet_load("rude.json", nullptr, &model), PADDLET_OTHER_ERROR);
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 """examples/plugin. Each test has a process of its own, since an op stays registered."""
 
+import json
 import shutil
 import sys
 
@@ -25,14 +26,18 @@ def test_an_op_runs_eagerly_is_differentiated_and_is_saved(folder, others):
         {others}
         import paddlet as pl
         print(pl.load_plugin("cube.so"), pl.load_plugin("cube.so"))
-        cube = lambda x: pl.run_op("cube", dict(X=x))
+        cube = lambda x: pl.run_op("example.cube", dict(X=x))
         print(cube([-2.0, 3.0]).tolist(), pl.grad(pl.grad(cube))(2.0).item())
         pl.load("{PROGRAM}").save("cubes")
         print(pl.load("cubes").run([[4]])[0], "libpaddlet" in open("/proc/self/maps").read())
         """,
         cwd=folder,
     )
-    assert printed.splitlines() == ["['cube'] ['cube']", "[-8.0, 27.0] 12.0", "[64.] False"]
+    assert printed.splitlines() == [
+        "['example.cube'] ['example.cube']",
+        "[-8.0, 27.0] 12.0",
+        "[64.] False",
+    ]
 
 
 @pytest.mark.parametrize("is_native", [False, True])
@@ -40,11 +45,47 @@ def test_the_command_loads_it(folder, is_native):
     command = [built("bin/paddlet")] if is_native else [sys.executable, "-m", "paddlet"]
     np.save(folder / "x.npy", np.float32([2]))
     assert "[8.0]" in run(*command, "run", PROGRAM, "x=x.npy", "--plugin=cube.so", cwd=folder)
-    assert 'unknown op "cube"' in run(*command, "inspect", PROGRAM, status=1)
+    assert 'unknown op "example.cube"' in run(*command, "inspect", PROGRAM, status=1)
 
     shutil.copy(folder / "cube.so", folder / "twin.so")
     flags = "--plugin=cube.so", "--plugin=twin.so"
-    assert 'already an op "cube"' in run(*command, "ops", *flags, cwd=folder, status=1)
+    assert 'already an op "example.cube"' in run(*command, "ops", *flags, cwd=folder, status=1)
+
+
+def test_no_built_in_op_has_a_dot():
+    ops = json.loads(run(sys.executable, "-m", "paddlet", "ops", "--json"))
+    assert {"." in op["type"] for op in ops} == {False}
+
+
+@pytest.mark.parametrize("precision", ["float16", "bfloat16"])
+def test_mixed_precision_leaves_an_op_without_such_a_kernel_in_float32(folder, precision):
+    printed = run_python(
+        f"""
+        import paddlet as pl
+        pl.load_plugin("cube.so")
+        w = pl.parameter("w", [1, 1], 2.0)
+        loss = pl.run_op("example.cube", dict(X=pl.data("x", [1, 1]) @ w)).sum()
+        pl.optimizer.SGD(0.5, precision="{precision}").minimize(loss)
+        executor = pl.Executor()
+        executor.run(pl.default_main_program().startup)
+        print(executor.run(feed=dict(x=[[1.5]]), fetch_list=loss)[0])
+        """,
+        cwd=folder,
+    )
+    assert float(printed) == 27
+
+
+def test_the_c_api_loads_it(folder):
+    printed = run_python(
+        f"""
+        import ctypes
+        c, model = ctypes.CDLL("{built("lib/libpaddlet.so")}"), ctypes.c_void_p()
+        load = lambda: c.paddlet_load(b"{PROGRAM}", None, ctypes.byref(model))
+        print(load(), c.paddlet_load_plugin(b"no.so"), c.paddlet_load_plugin(b"cube.so"), load())
+        """,
+        cwd=folder,
+    )
+    assert printed.split() == ["1", "5", "0", "0"]
 
 
 def test_what_is_no_plugin_of_this_release_is_refused(folder):
