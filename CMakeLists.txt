@@ -11,6 +11,9 @@ endif()
 if(CMAKE_CUDA_COMPILER)
   find_package(CUDAToolkit 12.8 QUIET)
   set(nvcc_found ${CUDAToolkit_FOUND})
+  if(NOT nvcc_found AND NOT DEFINED WITH_GPU)
+    message(WARNING "Building without CUDA: ${CMAKE_CUDA_COMPILER} is not of CUDA 12.8 or later")
+  endif()
 endif()
 option(WITH_GPU "Build the CUDA kernels" ${nvcc_found})
 option(PADDLET_WITH_GLOG "Log through glog, and take settings from gflags" ON)
@@ -20,12 +23,13 @@ option(PADDLET_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(PADDLET_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(PADDLET_INSTALL "Add the rules for installing and packaging" ${PROJECT_IS_TOP_LEVEL})
 set(PADDLET_SANITIZERS "" CACHE STRING "What to give -fsanitize")
-option(PADDLET_WERROR "Treat warnings as errors" OFF)
+option(PADDLET_WERROR "Treat the warnings of GCC 12 as errors" OFF)
 
 include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Exports.cmake)
 include(cmake/Isa.cmake)
+include(cmake/Licences.cmake)
 
 # Each folder adds its sources to these objects, which make up both libraries.
 add_library(paddlet_objects OBJECT)
@@ -44,7 +48,7 @@ foreach(library paddlet paddlet_static)
 endforeach()
 set_target_properties(paddlet PROPERTIES
   VERSION ${PROJECT_VERSION}
-  SOVERSION ${PROJECT_VERSION_MAJOR})
+  SOVERSION ${PADDLET_SOVERSION})
 paddlet_export_api(paddlet)
 
 add_subdirectory(platform)

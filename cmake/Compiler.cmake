@@ -21,6 +21,7 @@ if(CCACHE_PROGRAM AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
 endif()
 
 include(${CMAKE_CURRENT_LIST_DIR}/Cuda.cmake)
+set(PADDLET_HAS_CUDA ${WITH_GPU} CACHE INTERNAL "For paddlet_op_sources in a parent project")
 if(WITH_GPU)
   paddlet_enable_cuda()
   set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
@@ -32,7 +33,9 @@ endif()
 set(host_options -ffp-contract=off -fno-math-errno -fno-trapping-math
                  -Wall -Wextra -Wno-missing-field-initializers)
 set(cuda_options ${PADDLET_CUDA_OPTIONS} -Xfatbin=-compress-all)
-if(PADDLET_WERROR)
+# Another compiler has warnings of its own, which must not stop a newcomer.
+if(PADDLET_WERROR AND CMAKE_CXX_COMPILER_ID STREQUAL GNU
+   AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
   list(APPEND host_options -Werror)
   list(APPEND cuda_options -Werror=all-warnings)
 endif()

@@ -1,7 +1,7 @@
 # How nvcc compiles ops. This is installed too, for plugins.
 
 # Functors call constexpr host functions, and must round as they do on a CPU.
-set(PADDLET_CUDA_OPTIONS --fmad=false --expt-relaxed-constexpr)
+set(PADDLET_CUDA_OPTIONS --fmad=false --expt-relaxed-constexpr CACHE INTERNAL "")
 
 macro(paddlet_enable_cuda)
   if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})

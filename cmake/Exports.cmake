@@ -1,6 +1,8 @@
 # What the shared library shows to the loader.
 
-set(PADDLET_SONAME libpaddlet.so.${PROJECT_VERSION_MAJOR})
+# It never changes, since a C program must load every later release.
+set(PADDLET_SOVERSION 0)
+set(PADDLET_SONAME libpaddlet.so.${PADDLET_SOVERSION})
 configure_file(cmake/exports.map.in exports.map @ONLY)
 
 # nodelete: worker threads outlive a dlclose.

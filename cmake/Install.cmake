@@ -1,5 +1,6 @@
-# What `cmake --install` gives. Every header here is a promise to users, so the
-# list is only the API and what an op's author needs, with what they include.
+# What `cmake --install` gives. All in these headers that is not marked
+# "Internal" is a promise to users, so the list is only the API and what an op's
+# author needs, with what they include.
 
 include(CMakePackageConfigHelpers)
 
@@ -85,11 +86,22 @@ if(TARGET paddlet_op_test)  # It is built only where there is GoogleTest.
 endif()
 install(TARGETS paddlet_cli)
 install(FILES LICENSE TYPE DOC)
+paddlet_install_licences(DESTINATION ${CMAKE_INSTALL_DOCDIR}/third-party)
 
+# They include each other by relative paths, so that a host's own
+# "platform/memory.h" is never taken for ours.
+set(copies "")
 foreach(header IN LISTS public_headers)
   cmake_path(GET header PARENT_PATH folder)
-  install(FILES ${header} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/paddlet/${folder})
+  string(REGEX REPLACE "[^/]+" .. root ${folder})
+  set(copy ${PROJECT_BINARY_DIR}/installed_headers/${header})
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/installed_headers/${folder})
+  add_custom_command(OUTPUT ${copy} DEPENDS ${header} VERBATIM
+    COMMAND sed "s|^#include \"|&${root}/|" ${PROJECT_SOURCE_DIR}/${header} > ${copy})
+  install(FILES ${copy} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/paddlet/${folder})
+  list(APPEND copies ${copy})
 endforeach()
+add_custom_target(paddlet_headers ALL DEPENDS ${copies})
 
 configure_file(cmake/paddlet-config.cmake.in package/paddlet-config.cmake @ONLY)
 write_basic_package_version_file(package/paddlet-config-version.cmake
@@ -98,7 +110,8 @@ install(DIRECTORY ${PROJECT_BINARY_DIR}/package/ DESTINATION ${package_dir})
 install(FILES cmake/Cuda.cmake DESTINATION ${package_dir})
 
 function(paddlet_install_pkg_config library requires libs)
-  file(RELATIVE_PATH prefix_from_pkgconfig /${CMAKE_INSTALL_LIBDIR}/pkgconfig /)
+  # Paths from the file's own folder let the prefix move.
+  file(RELATIVE_PATH headers_from_libdir ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
   list(JOIN requires " " requires)
   list(JOIN libs " " libs)
   configure_file(cmake/paddlet.pc.in ${library}.pc @ONLY)

@@ -8,6 +8,8 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION libdevel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY >=)
 # What the static library, OpTest and several ranks need.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libgflags-dev, libgoogle-glog-dev, libgtest-dev, \
 libprotobuf-dev, libsleef-dev, openmpi-bin, pkg-config")

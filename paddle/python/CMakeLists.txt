@@ -43,12 +43,8 @@ install(CODE [[
     endif()
   endforeach()]] COMPONENT python EXCLUDE_FROM_ALL)
 
-# The licences of what is compiled in or carried, where the system has them.
-foreach(package libeigen3-dev libprotobuf-dev libsleef-dev libxbyak-dev libxsimd-dev
-                nlohmann-json3-dev robin-map-dev)
-  install(FILES /usr/share/doc/${package}/copyright OPTIONAL RENAME ${package}.txt
-          DESTINATION paddlet/licenses COMPONENT python EXCLUDE_FROM_ALL)
-endforeach()
+paddlet_install_licences(DESTINATION paddlet/licenses COMPONENT python EXCLUDE_FROM_ALL
+                         PACKAGES libprotobuf-dev libsleef-dev)
 file(GLOB nanobind_licence ${NB_DIR}/../nanobind-*.dist-info/licenses/LICENSE)
 if(nanobind_licence)
   install(FILES ${nanobind_licence} RENAME nanobind.txt
