@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "framework/member_error.h"
 #include "framework/op_context.h"
 #include "platform/device_context.h"
 #include "platform/memory.h"

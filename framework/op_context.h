@@ -20,10 +20,10 @@
 
 namespace paddle::framework {
 
-// Numbers the tensors of a checked program. Each is written once.
+// Internal: numbers the tensors of a checked program. Each is written once.
 using ValueId = int;
 
-// The values in an op's input slots, or in its output slots.
+// Internal: the values in an op's input slots, or in its output slots.
 struct SlotValues {
   std::vector<ValueId> ids;  // Slot by slot, in the definition's order.
   std::vector<int> starts;   // Where each slot begins in `ids`, then the end.
@@ -35,7 +35,7 @@ struct SlotValues {
 
 struct Block;
 
-// One use of an op, with every name resolved.
+// Internal: one use of an op, with every name resolved.
 struct Node {
   const OpDef* def = nullptr;
   int position = 0;  // In the program that it came from.
@@ -61,13 +61,6 @@ struct Node {
   bool is_collective = false;
 };
 
-// What the kernel of a node with members throws, so that the message can name
-// the member at fault as if nothing had been joined.
-struct MemberError {
-  const Node* member;
-  std::exception_ptr error;
-};
-
 using MakeError = std::exception_ptr (*)();
 
 class DeferredErrors;
@@ -77,7 +70,7 @@ class Workspace;
 // where the accessor needs it, throws.
 class PADDLET_API OpContext {
  public:
-  const Node& node() const { return node_; }
+  const Node& node() const { return node_; }  // Internal.
   const OpDef& def() const { return *node_.def; }
 
   template <typename T>
@@ -117,7 +110,8 @@ class PADDLET_API OpContext {
 
   size_t num_outputs() const { return node_.outputs.ids.size(); }
 
-  // For an op with a block: where among the inputs an output's variable is.
+  // Internal, for an op with a block: where among the inputs an output's
+  // variable is.
   std::span<const size_t> InputsOverwrittenBy(size_t output) const;
 
   // Where among the inputs the slot's first is.
@@ -160,10 +154,10 @@ class PADDLET_API OpContext {
 
 class PADDLET_API InferContext : public OpContext {
  public:
-  // Gives a value's elements, or null if they have not been computed.
+  // Internal: gives a value's elements, or null until they are computed.
   using FindTensor = platform::FunctionRef<const Tensor*(ValueId)>;
 
-  // `metas` is indexed by ValueId.
+  // Internal. `metas` is indexed by ValueId.
   InferContext(const Node& node, TensorMeta* metas,
                const FindTensor* find = nullptr)
       : OpContext(node), metas_(metas), find_(find) {}
@@ -181,11 +175,11 @@ class PADDLET_API InferContext : public OpContext {
     return metas_[OutputId(slot, index)];
   }
 
-  // The context of one of node().members.
+  // Internal: the context of one of node().members.
   InferContext For(const Node& member) const { return {member, metas_, find_}; }
 
-  // For an op with a block: what the block leaves in an output's variable, and
-  // whether it reads the input at `position`.
+  // Internal, for an op with a block: what the block leaves in an output's
+  // variable, and whether it reads the input at `position`.
   const TensorMeta& BlockResult(size_t output) const;
   bool BlockReads(size_t position) const;
 
@@ -203,7 +197,7 @@ class PADDLET_API InferContext : public OpContext {
 
 class PADDLET_API ExecutionContext : public OpContext {
  public:
-  // `tensors` is indexed by ValueId.
+  // Internal. `tensors` is indexed by ValueId.
   ExecutionContext(const Node& node, Tensor* tensors,
                    const platform::DeviceContext& device, const std::any& plan,
                    DeferredErrors& errors, Workspace* block = nullptr)
@@ -233,12 +227,12 @@ class PADDLET_API ExecutionContext : public OpContext {
   }
 
   // For an error in the elements, which a functor on a GPU cannot throw. It
-  // sets this flag to 1 instead, and the run throws at its end. `member` is the
-  // one of node().members to name.
+  // sets this flag to 1 instead, and the run throws at its end. `member` is
+  // internal: the one of node().members to name.
   int32_t* ErrorFlag(MakeError make_error, const Node* member = nullptr) const;
 
-  // Runs the op's block, on one tensor for each of the op's inputs. Returns one
-  // for each of its outputs.
+  // Internal: runs the op's block, on one tensor for each of the op's inputs.
+  // Returns one for each of its outputs.
   std::vector<Tensor> RunBlock(std::span<const Tensor> inputs) const;
 
   Place GetPlace() const { return device_.GetPlace(); }

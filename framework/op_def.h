@@ -48,6 +48,7 @@ struct AttrDef {
   Strings choices;  // If any, the strings that the attribute may be.
 };
 
+// Internal.
 struct KernelDef {
   DeviceType device;
   std::optional<DataType> dtype;  // Of the first output; none means any.
@@ -180,7 +181,6 @@ class PADDLET_API OpDef {
   const std::vector<SlotDef>& inputs() const { return inputs_; }
   const std::vector<SlotDef>& outputs() const { return outputs_; }
   const std::vector<AttrDef>& attrs() const { return attrs_; }
-  const std::vector<KernelDef>& kernels() const { return kernels_; }
   const InferFunction& infer_type() const { return infer_type_; }
   const InferFunction& infer_shape() const { return infer_shape_; }
   MemoryAccess access() const { return access_; }
@@ -198,7 +198,8 @@ class PADDLET_API OpDef {
   // The devices that have a kernel, the CPU first.
   std::vector<DeviceType> devices() const;
 
-  // Throws DeviceError or TypeError if there is none.
+  // Internal, both. FindKernel throws DeviceError or TypeError for none.
+  const std::vector<KernelDef>& kernels() const { return kernels_; }
   const KernelDef& FindKernel(DeviceType device, DataType dtype) const;
 
  private:

@@ -1,5 +1,6 @@
 #include "framework/op_registry.h"
 
+#include "framework/builtin_ops.h"
 #include "platform/errors.h"
 
 namespace paddle::framework {

@@ -34,8 +34,4 @@ class PADDLET_API OpRegistry {
   std::map<std::string, OpDef, std::less<>> ops_;
 };
 
-// Defined in operators/. Because Global() calls it, no linker can drop the
-// built-in ops, as it would drop static initialisers from an archive.
-void RegisterBuiltinOps(OpRegistry& registry);
-
 }  // namespace paddle::framework

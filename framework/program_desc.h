@@ -79,15 +79,17 @@ class PADDLET_API ProgramDesc {
   void AppendOp(OpDesc op, int block = 0);
   int AppendBlock(int parent);
 
-  // These three edit block 0. The variable must be declared.
+  // The variable must be declared in block 0.
   void SetStopGradient(const std::string& name, bool stops);
+
+  // Internal, both. They edit block 0.
   void InsertOp(int position, OpDesc op);
   std::vector<OpDesc> TakeOps();
 
-  // Throws what AppendOp would.
+  // Internal: throws what AppendOp would.
   void RequireAppendable(const OpDesc& op) const;
 
-  // Renames an undeclared variable in block 0's ops, from `first_op` on.
+  // Internal: renames an undeclared variable in block 0, from `first_op` on.
   void RenameVar(const std::string& from, const std::string& to, int first_op);
 
   bool operator==(const ProgramDesc& other) const;

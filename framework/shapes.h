@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "framework/member_error.h"
 #include "framework/plan.h"
 #include "platform/errors.h"
 

@@ -20,9 +20,10 @@ using SymbolSlots = std::vector<std::pair<std::string, Symbol>>;
 // variable is overwritten. operators/symbols.h gives it arithmetic.
 class PADDLET_API Symbol {
  public:
+  // Internal, both.
   Symbol(ProgramBuilder& builder, ValueId id) : builder_(&builder), id_(id) {}
-
   ValueId id() const { return id_; }
+
   DataType dtype() const;
   Dims dims() const;
   int rank() const { return dims().rank(); }
@@ -34,7 +35,7 @@ class PADDLET_API Symbol {
   // The same, for an op that takes this value as X, and nothing else.
   Symbol Then(const std::string& type, AttributeMap attrs = {}) const;
 
-  // The earliest value that is sure to have this one's shape in every run.
+  // Internal: the earliest value that has this one's shape in every run.
   Symbol ShapeSource() const;
 
  private:

@@ -7,7 +7,6 @@
 #include "platform/cuda/runtime.h"
 #include "platform/errors.h"
 #include "platform/flags.h"
-#include "platform/host_pool.h"
 #include "platform/ieee_mode.h"
 
 namespace paddle::framework {
@@ -345,42 +344,20 @@ bool Workspace::Inherit(size_t step, ValueId id) {
   return false;
 }
 
-// Gives a value the smallest spare block that holds it. A miss gives up a block
-// for the one that it takes, so there are never more than were once in use
-// together, however the shapes change.
 void Workspace::Provide(ValueId id) {
   Tensor& tensor = tensors_[id];
   const auto bytes =
       static_cast<size_t>(tensor.numel() * SizeOf(tensor.dtype()));
-  std::shared_ptr<platform::Allocation> block;
   const bool reusable = !plan_.values[id].escapes;
-  if (reusable && !spare_.empty()) {
-    // Any block that fits beats one that does not; then the nearest size wins.
-    const auto misfit = [bytes](const auto& candidate) {
-      const size_t size = candidate->size();
-      return size >= bytes ? size - bytes : SIZE_MAX - size;
-    };
-    // Looking at the newest few keeps a very wide program linear.
-    constexpr size_t kMostSearched = 64;
-    const auto newest =
-        std::span(spare_).last(std::min(spare_.size(), kMostSearched));
-    std::swap(*std::ranges::min_element(newest, {}, misfit), spare_.back());
-    const size_t size = spare_.back()->size();
-    if (size >= bytes) block = std::move(spare_.back());
-    spare_.pop_back();
-    // Nothing is likely to want an outgrown block from the pool.
-    if (!block && place_.is_cpu()) platform::HostPool::Global().Drop(size);
-  }
-  tensor.SetStorage(block ? std::move(block)
-                          : platform::Allocate(place_, bytes));
+  tensor.SetStorage(reusable ? spare_.Take(bytes)
+                             : platform::Allocate(place_, bytes));
   owns_block_[id] = reusable;
 }
 
 void Workspace::Release(ValueId id) {
   std::shared_ptr<platform::Allocation>& storage = tensors_[id].storage_;
-  if (owns_block_[id] && storage.use_count() == 1) {
-    spare_.push_back(std::move(storage));
-  }
+  if (owns_block_[id] && storage.use_count() == 1)
+    spare_.Give(std::move(storage));
   owns_block_[id] = false;
   storage = nullptr;
 }
@@ -434,7 +411,7 @@ void Workspace::Clear(bool everything) {
     for (const Plan::State& state : plan_.state_reads) Release(state.value);
   }
   // A GPU's memory is too scarce to lie idle in every prepared program.
-  if (!place_.is_cpu()) spare_.clear();
+  if (!place_.is_cpu()) spare_.Clear();
 }
 
 }  // namespace paddle::framework

@@ -11,6 +11,7 @@
 #include "framework/plan.h"
 #include "framework/replayer.h"
 #include "framework/shapes.h"
+#include "framework/spare_blocks.h"
 #include "framework/tensor.h"
 
 namespace paddle::framework {
@@ -76,7 +77,7 @@ class Workspace {
   // By result: its destination shares memory with another, or with an input.
   std::vector<bool> is_overlapped_;
 
-  std::vector<std::shared_ptr<platform::Allocation>> spare_;
+  SpareBlocks spare_{place_};
   std::vector<Tensor> results_;  // On their way to the destinations.
   std::vector<Tensor> staged_;   // Destinations on this place.
   std::vector<Tensor> bound_;    // What a replayed run reads.

@@ -1,6 +1,6 @@
 #include <array>
 
-#include "framework/op_registry.h"
+#include "framework/builtin_ops.h"
 #include "framework/pass.h"
 #include "operators/families.h"
 #include "operators/passes.h"

@@ -15,12 +15,12 @@ struct SetConstantFunctor {
   T value;
 };
 
-// The CPU does better by whole cache lines, which it need not read first.
+// Internal. The CPU does better by whole cache lines, which it need not read.
 PADDLET_API void FillOnHost(const platform::CPUDeviceContext& device,
                             framework::Tensor& tensor, const void* element);
 
-// Fills a tensor on a GPU if all the element's bytes are alike, as a zero's
-// are.
+// Internal. Fills a tensor on a GPU if all the element's bytes are alike, as a
+// zero's are.
 PADDLET_API bool TryFillBytes(framework::Tensor& tensor, const void* element);
 
 // Sets every element of a contiguous tensor.

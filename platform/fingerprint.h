@@ -5,7 +5,8 @@
 
 namespace paddle::platform {
 
-// FNV-1a. Unlike std::hash it is the same in every build, so files may hold it.
+// Internal: FNV-1a. Unlike std::hash it is the same in every build, so files
+// may hold it.
 constexpr uint64_t Fingerprint(std::string_view bytes) {
   uint64_t hash = 0xcbf29ce484222325;
   for (const char byte : bytes)

@@ -9,7 +9,6 @@
 namespace paddle::operators::derivative {
 namespace {
 
-using framework::DataType;
 using framework::Dims;
 using framework::GradContext;
 using framework::Key;

@@ -6,6 +6,7 @@
 #include <span>
 #include <utility>
 
+#include "framework/member_error.h"
 #include "framework/op_context.h"
 #include "operators/elementwise/cpu/cpu_chain.h"
 #include "operators/elementwise/cuda/cuda_chain.h"

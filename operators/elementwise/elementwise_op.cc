@@ -12,7 +12,6 @@ namespace {
 using framework::Dims;
 using framework::ExecutionContext;
 using framework::InferContext;
-using framework::Tensor;
 
 const ElementwiseRule& RuleOf(const InferContext& ctx) {
   return *ctx.def().trait<ElementwiseRule>();

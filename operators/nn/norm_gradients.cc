@@ -97,31 +97,27 @@ Average Over(Ints axes) {
   return [axes = std::move(axes)](Symbol x) { return sym::Mean(x, axes); };
 }
 
-int ChannelAxis(const GradContext& ctx) {
-  return ctx.Attr<std::string>("data_layout") == "NHWC"
-             ? ctx.Result().rank() - 1
-             : 1;
-}
-
 }  // namespace
 
 void OfBatchNorm(GradContext& ctx) {
-  Norm norm(ctx, ChannelAxis(ctx), ChannelAxis(ctx) + 1);
+  const int axis = ChannelAxis(ctx, ctx.Result().rank());
+  Norm norm(ctx, axis, axis + 1);
   if (UsesStoredStatistics(ctx)) return norm.WithStoredStatistics();
   norm.WithOwnStatistics(Over(norm.OtherAxes()));
 }
 
 void OfGroupNorm(GradContext& ctx) {
-  Norm norm(ctx, ChannelAxis(ctx), ChannelAxis(ctx) + 1);
+  const int axis = ChannelAxis(ctx, ctx.Result().rank());
+  Norm norm(ctx, axis, axis + 1);
   const int64_t groups = ctx.Attr<int64_t>("groups");
   Ints pixels = norm.OtherAxes();
   pixels.erase(pixels.begin());
   norm.WithOwnStatistics([&](Symbol x) {
     const Symbol by_channel = sym::Mean(x, pixels);
-    const Symbol grouped = x.Emit(
-        "reshape_to", {{"X", by_channel},
-                       {"Shape", sym::Size(x, {0}) * groups},
-                       {"Shape", sym::Size(x, {ChannelAxis(ctx)}) / groups}});
+    const Symbol grouped =
+        x.Emit("reshape_to", {{"X", by_channel},
+                              {"Shape", sym::Size(x, {0}) * groups},
+                              {"Shape", sym::Size(x, {axis}) / groups}});
     return sym::ReshapeLike(
         sym::BroadcastLike(sym::Mean(grouped, {1}), grouped), by_channel);
   });

@@ -2,6 +2,8 @@
 
 #pragma once
 
+#include <string>
+
 #include "framework/op_context.h"
 
 namespace paddle::operators {
@@ -10,6 +12,10 @@ namespace paddle::operators {
 inline bool UsesStoredStatistics(const framework::OpContext& ctx) {
   return ctx.Attr<bool>("use_global_stats") ||
          (ctx.Attr<bool>("is_test") && !ctx.Attr<bool>("trainable_statistics"));
+}
+
+inline int ChannelAxis(const framework::OpContext& ctx, int rank) {
+  return ctx.Attr<std::string>("data_layout") == "NHWC" ? rank - 1 : 1;
 }
 
 }  // namespace paddle::operators

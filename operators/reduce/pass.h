@@ -11,6 +11,7 @@
 #include <cstdint>
 
 #include "framework/dims.h"
+#include "platform/ceil_div.h"
 #include "platform/hostdevice.h"
 
 namespace paddle::operators::reduce {
@@ -19,10 +20,6 @@ using Axes = std::bitset<framework::kMaxRank>;
 
 // No chunk is longer, which is what bounds the rounding error of a sum.
 inline constexpr int64_t kLongestChunk = 1 << 20;
-
-HOSTDEVICE constexpr int64_t CeilDiv(int64_t a, int64_t b) {
-  return (a + b - 1) / b;
-}
 
 struct Extent {
   int64_t outer;

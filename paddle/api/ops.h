@@ -1,6 +1,6 @@
-// A function for each op, under NumPy's name for it. Each appends to the
-// program that its operands belong to. docs/semantics.md says what they
-// compute.
+// Arithmetic, reductions and the commonest other ops, under NumPy's names. Each
+// appends to the program that its operands belong to. docs/semantics.md says
+// what they compute, and Program::AppendOp reaches the rest.
 
 #pragma once
 

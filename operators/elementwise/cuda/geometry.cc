@@ -5,14 +5,13 @@
 #include <utility>
 
 #include "operators/elementwise/division.h"
+#include "platform/ceil_div.h"
 
 namespace paddle::operators {
 namespace {
 
 // The side of a tiled patch.
 constexpr int kTileSide = 4;
-
-int64_t CeilDiv(int64_t a, int64_t b) { return (a - 1) / b + 1; }
 
 bool IsAligned(const std::byte* data, int64_t bytes) {
   return reinterpret_cast<uintptr_t>(data) %

@@ -6,13 +6,13 @@
 
 #include "framework/tensor.h"
 #include "operators/nn/cpu/loops.h"
+#include "platform/ceil_div.h"
 
 namespace paddle::operators {
 
 // About what one multiply-add of a product takes.
 inline constexpr double kPanelTermNs = 0.02;
 
-constexpr int64_t CeilDiv(int64_t a, int64_t b) { return (a + b - 1) / b; }
 constexpr int64_t RoundUp(int64_t a, int64_t b) { return CeilDiv(a, b) * b; }
 
 // Matrices of weights, cut into the panels that NetworkLoops::multiply takes.

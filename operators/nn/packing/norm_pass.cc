@@ -18,12 +18,6 @@ using framework::Node;
 using framework::Tensor;
 using framework::ValueId;
 
-int ChannelAxis(const InferContext& ctx) {
-  return ctx.Attr<std::string>("data_layout") == "NHWC"
-             ? ctx.Input("X").dims.rank() - 1
-             : 1;
-}
-
 Value Normalize(const Lowering& to) {
   const Value centred =
       to.Apply(Primitive::kSub, to.Input("X"), to.Input("Mean"));
@@ -33,14 +27,16 @@ Value Normalize(const Lowering& to) {
 }
 
 AxisShifts AlignToChannels(const InferContext& ctx) {
-  const int shift = ctx.Input("X").dims.rank() - 1 - ChannelAxis(ctx);
+  const int rank = ctx.Input("X").dims.rank();
+  const int shift = rank - 1 - ChannelAxis(ctx, rank);
   return {0, shift, shift, shift};
 }
 
 void InferShape(InferContext& ctx) {
   const framework::Dims& x = ctx.Output("Out").dims = ctx.Input("X").dims;
   const framework::Dims& channels = ctx.Input("Mean").dims;
-  if (x.rank() < 2 || !framework::MayBeEqual({x[ChannelAxis(ctx)]}, channels))
+  if (x.rank() < 2 ||
+      !framework::MayBeEqual({x[ChannelAxis(ctx, x.rank())]}, channels))
     throw ValueError("X has the shape ", x, "; expected ", channels[0],
                      " channels");
 }

@@ -76,10 +76,6 @@ const Var* AsVariable(nb::handle object) {
   return AsInstance<Var>(object, package.variable_class);
 }
 
-bool IsNumpyArray(nb::handle object) {
-  return object.type().is(package.ndarray);
-}
-
 bool IsPlainNumber(nb::handle object) {
   return PyLong_Check(object.ptr()) ||
          (PyFloat_Check(object.ptr()) &&
@@ -101,7 +97,7 @@ std::optional<Scalar> ToScalar(nb::handle plain_number) {
 
 std::optional<ForeignArray> ToForeignArray(nb::handle object,
                                            bool for_writing) {
-  if (IsNumpyArray(object)) {
+  if (object.type().is(package.ndarray)) {
     if (auto array = ForeignArray::From(object)) return array;
   }
   const nb::object exposed = nb::steal(StoppingAtExit([&] {

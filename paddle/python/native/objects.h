@@ -36,8 +36,6 @@ nb::tuple ToPython(const Dims& dims);
 const TensorObject* AsTensorObject(nb::handle object);
 const Var* AsVariable(nb::handle object);
 
-bool IsNumpyArray(nb::handle object);
-
 // Python's own bool, int or float. NumPy's scalars are 0-D arrays.
 bool IsPlainNumber(nb::handle object);
 

@@ -102,7 +102,7 @@ from paddlet._jit import jit
 from paddlet._linalg import matmul
 from paddlet._manipulation import astype, broadcast_to, copy, permute_dims, reshape, tile, transpose
 from paddlet._model import Model, load
-from paddlet._parameters import Normal, Uniform, parameter, random
+from paddlet._parameters import Normal, Uniform, parameter, random_values
 from paddlet._program import (
     Program,
     Variable,
@@ -219,7 +219,7 @@ __all__ = [
     "power",
     "prod",
     "program_guard",
-    "random",
+    "random_values",
     "reciprocal",
     "relu",
     "relu6",

@@ -8,8 +8,9 @@ from paddlet import _core
 
 
 def main() -> int:
-    # Python's own handler would wait until the command returned.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # Python's own handler would wait until the command returned. An ignored signal stays ignored.
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
     return _core.run_command_line([os.fsencode(word) for word in sys.argv[1:]])
 
 

@@ -49,7 +49,7 @@ def parameter(
     )
 
 
-def random(
+def random_values(
     shape: ShapeLike,
     distribution: Uniform | Normal | None = None,
     dtype: DTypeLike = "float32",
@@ -60,7 +60,7 @@ def random(
 
     With a `seed` they are always the same. Without one, each run of the program has new ones.
 
-    >>> pl.random(3, pl.Uniform(0, 10), seed=0).astype("int32")
+    >>> pl.random_values(3, pl.Uniform(0, 10), seed=0).astype("int32")
     Tensor([3, 8, 7], dtype=int32)
     """
     distribution = distribution or Uniform()

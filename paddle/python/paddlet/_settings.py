@@ -11,5 +11,5 @@ def get_num_threads() -> int:
 
 
 def set_num_threads(count: int) -> None:
-    """Sets the most threads that an op uses. Results do not depend on it."""
+    """Sets the most threads that an op uses. Only the last bits of float sums depend on it."""
     _core.set_num_threads(operator.index(count))
