@@ -15,7 +15,7 @@ import pytest
 
 import differences
 import paddlet as pl
-from checks import ROOT
+from checks import ROOT, run
 
 DIFFERENCES = ROOT / "docs/differences-from-numpy.md"
 
@@ -71,6 +71,15 @@ def test_the_readme(tmp_path, monkeypatch):
     call, shown = re.search(r"^(hour.*)  # (.*)$", source, flags=re.MULTILINE).groups()
     assert repr(eval(call, names)) == shown
     np.testing.assert_allclose(names["outputs"][0], np.load(fixtures / "logits.npy"), atol=1e-4)
+
+
+def test_the_readmes_command(tmp_path):
+    (line,) = re.findall(r"^build/release/bin/paddlet (.*)", (ROOT / "README.md").read_text(), re.M)
+    (tmp_path / "tests").symlink_to(ROOT / "tests")
+    run(sys.executable, "-m", "paddlet", *line.split(), cwd=tmp_path)
+    (result,) = (tmp_path / "results").iterdir()
+    expected = np.load(ROOT / "tests/fixtures/0.1/logits.npy")
+    np.testing.assert_allclose(np.load(result), expected, atol=1e-4)
 
 
 def test_every_link_leads_somewhere():
