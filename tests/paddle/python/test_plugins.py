@@ -65,7 +65,7 @@ def test_mixed_precision_leaves_an_op_without_such_a_kernel_in_float32(folder, p
         pl.load_plugin("cube.so")
         w = pl.parameter("w", [1, 1], 2.0)
         loss = pl.run_op("example.cube", dict(X=pl.data("x", [1, 1]) @ w)).sum()
-        pl.optimizer.SGD(0.5, precision="{precision}").minimize(loss)
+        pl.optimizer.SGD(0.5).minimize(loss, precision="{precision}")
         executor = pl.Executor()
         executor.run(pl.default_main_program().startup)
         print(executor.run(feed=dict(x=[[1.5]]), fetch_list=loss)[0])
