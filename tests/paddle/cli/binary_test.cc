@@ -65,7 +65,8 @@ TEST_F(BinaryTest, SaysWhyStandardOutputCannotBeWritten) {
 }
 
 TEST_F(BinaryTest, AFileSizeLimitLeavesNothingBehind) {
-  EXPECT_EQ(Shell(R"(ulimit -f 0
+  // Given a temporary folder, ThreadSanitizer writes a file there before main.
+  EXPECT_EQ(Shell(R"(ulimit -f 0; export TMPDIR=missing
       "$paddlet" run program.json x=x.npy y=y.npy --out=results)"),
             1);
   EXPECT_FALSE(std::filesystem::exists("results"));
