@@ -5,22 +5,22 @@
 include(CMakePackageConfigHelpers)
 
 set(public_headers
-  framework/attribute.h
-  framework/data_type.h
-  framework/dims.h
-  framework/executor.h
-  framework/grad_context.h
-  framework/key.h
-  framework/op_context.h
-  framework/op_def.h
-  framework/op_kernel.h
-  framework/op_registry.h
-  framework/program_desc.h
-  framework/scalar.h
-  framework/scope.h
-  framework/symbol.h
-  framework/tensor.h
-  operators/set_constant.h
+  framework/ir/attribute.h
+  framework/tensor/data_type.h
+  framework/tensor/dims.h
+  framework/runtime/executor.h
+  framework/autodiff/grad_context.h
+  framework/op/key.h
+  framework/op/op_context.h
+  framework/op/op_def.h
+  framework/op/op_kernel.h
+  framework/op/op_registry.h
+  framework/ir/program_desc.h
+  framework/tensor/scalar.h
+  framework/runtime/scope.h
+  framework/builder/symbol.h
+  framework/tensor/tensor.h
+  operators/common/set_constant.h
   operators/symbols.h
   paddle/api/gradients.h
   paddle/api/layers.h
@@ -39,18 +39,18 @@ set(public_headers
   paddle/plugin.h
   platform/device_context.h
   platform/errors.h
-  platform/export.h
-  platform/fingerprint.h
-  platform/float16.h
+  platform/base/export.h
+  platform/base/fingerprint.h
+  platform/base/float16.h
   platform/for_range.h
-  platform/function_ref.h
-  platform/hostdevice.h
+  platform/base/function_ref.h
+  platform/base/hostdevice.h
   platform/memory.h
-  platform/numeric.h
+  platform/base/numeric.h
   platform/place.h
-  platform/text.h
-  platform/threads.h
-  platform/world.h)
+  platform/base/text.h
+  platform/threads/threads.h
+  platform/distributed/world.h)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/paddlet)
 
 # Each library has a file of its own in the package, so that a consumer needs

@@ -1,5 +1,5 @@
 # The instruction sets that CPU loops are compiled for. The flags must agree
-# with what platform/isa.cc detects.
+# with what platform/cpu/isa.cc detects.
 
 set(PADDLET_ISA_FLAGS_scalar -fno-tree-vectorize -fno-tree-slp-vectorize)
 set(PADDLET_ISA_FLAGS_avx2 -mavx2 -mfma -mf16c -mbmi2)

@@ -1,9 +1,9 @@
 #include <array>
 
-#include "framework/builtin_ops.h"
-#include "framework/pass.h"
+#include "framework/op/op_library.h"
+#include "framework/passes/pass.h"
 #include "operators/families.h"
-#include "operators/passes.h"
+#include "operators/passes/passes.h"
 
 namespace paddle::framework {
 

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "framework/op_registry.h"
+#include "framework/op/op_registry.h"
 
 namespace paddle::operators {
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <utility>
 
-#include "framework/backward.h"
-#include "operators/elementwise/promotion.h"
+#include "framework/autodiff/backward.h"
+#include "operators/engines/elementwise/promotion.h"
 
 namespace paddle::framework {
 namespace {

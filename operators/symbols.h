@@ -6,9 +6,9 @@
 #include <concepts>
 #include <variant>
 
-#include "framework/grad_context.h"
-#include "framework/symbol.h"
-#include "platform/export.h"
+#include "framework/autodiff/grad_context.h"
+#include "framework/builder/symbol.h"
+#include "platform/base/export.h"
 
 namespace paddle::framework {
 

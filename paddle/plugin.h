@@ -5,9 +5,9 @@
 
 #pragma once
 
-#include "framework/op_kernel.h"
-#include "framework/op_registry.h"
-#include "operators/set_constant.h"
+#include "framework/op/op_kernel.h"
+#include "framework/op/op_registry.h"
+#include "operators/common/set_constant.h"
 #include "operators/symbols.h"
 #include "paddle/paddlet.h"
 #include "platform/for_range.h"

@@ -1,25 +1,25 @@
 target_sources(paddlet_objects PRIVATE
-  atomic_file.cc
-  block_pool.cc
+  files/atomic_file.cc
+  memory/block_pool.cc
   cuda/cubin_cache.cc
   device_context.cc
-  disk_cache.cc
-  executable_memory.cc
-  flags.cc
-  host_pool.cc
-  isa.cc
+  files/disk_cache.cc
+  memory/executable_memory.cc
+  base/flags.cc
+  memory/host_pool.cc
+  cpu/isa.cc
   memory.cc
-  mpi.cc
+  distributed/mpi.cc
   place.cc
-  streaming.cc
-  text.cc
-  thread_pool.cc
-  threads.cc)
+  cpu/streaming.cc
+  base/text.cc
+  threads/thread_pool.cc
+  threads/threads.cc)
 
 if(PADDLET_WITH_GLOG)
-  target_sources(paddlet_objects PRIVATE host_services_glog.cc)
+  target_sources(paddlet_objects PRIVATE base/host_services_glog.cc)
 else()
-  target_sources(paddlet_objects PRIVATE host_services_bare.cc)
+  target_sources(paddlet_objects PRIVATE base/host_services_bare.cc)
 endif()
 
 if(WITH_GPU)

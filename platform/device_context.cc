@@ -1,9 +1,9 @@
 #include "platform/device_context.h"
 
+#include "platform/base/text.h"
+#include "platform/cpu/isa.h"
 #include "platform/cuda/runtime.h"
-#include "platform/isa.h"
-#include "platform/text.h"
-#include "platform/threads.h"
+#include "platform/threads/threads.h"
 
 namespace paddle::platform {
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "platform/export.h"
+#include "platform/base/export.h"
 #include "platform/place.h"
 
 struct CUstream_st;  // What cudaStream_t points to.

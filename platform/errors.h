@@ -9,8 +9,8 @@
 #include <string>
 #include <string_view>
 
-#include "platform/export.h"
-#include "platform/text.h"
+#include "platform/base/export.h"
+#include "platform/base/text.h"
 
 namespace paddle::platform {
 

@@ -10,9 +10,9 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "platform/base/hostdevice.h"
 #include "platform/device_context.h"
-#include "platform/hostdevice.h"
-#include "platform/threads.h"
+#include "platform/threads/threads.h"
 
 namespace paddle::platform {
 

@@ -3,8 +3,8 @@
 #include <cstring>
 
 #include "platform/cuda/runtime.h"
-#include "platform/host_pool.h"
-#include "platform/pooled_allocation.h"
+#include "platform/memory/host_pool.h"
+#include "platform/memory/pooled_allocation.h"
 
 namespace paddle::platform {
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <memory>
 
-#include "platform/export.h"
+#include "platform/base/export.h"
 #include "platform/place.h"
 
 namespace paddle::platform {

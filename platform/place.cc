@@ -2,8 +2,8 @@
 
 #include <ostream>
 
+#include "platform/base/parse_number.h"
 #include "platform/errors.h"
-#include "platform/parse_number.h"
 
 namespace paddle::platform {
 

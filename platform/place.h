@@ -4,7 +4,7 @@
 #include <iosfwd>
 #include <string_view>
 
-#include "platform/export.h"
+#include "platform/base/export.h"
 
 namespace paddle::platform {
 

@@ -4,15 +4,15 @@
 #include <string>
 #include <utility>
 
-#include "framework/op_kernel.h"
-#include "operators/arguments.h"
+#include "framework/op/op_kernel.h"
 #include "operators/collective/nccl.h"
-#include "operators/elementwise/promotion.h"
+#include "operators/common/arguments.h"
+#include "operators/common/halves.h"
+#include "operators/engines/elementwise/promotion.h"
 #include "operators/families.h"
-#include "operators/halves.h"
 #include "operators/shape/gradients.h"
+#include "platform/distributed/world.h"
 #include "platform/errors.h"
-#include "platform/world.h"
 
 namespace paddle::operators {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "platform/cuda/library.h"
 #include "platform/device_context.h"
+#include "platform/distributed/world.h"
 #include "platform/errors.h"
-#include "platform/world.h"
 
 namespace paddle::operators::nccl {
 namespace {

@@ -2,8 +2,8 @@
 
 #pragma once
 
-#include "framework/tensor.h"
-#include "platform/mpi.h"
+#include "framework/tensor/tensor.h"
+#include "platform/distributed/mpi.h"
 
 namespace paddle::operators::nccl {
 

@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <vector>
 
-#include "framework/op_kernel.h"
-#include "operators/arguments.h"
+#include "framework/op/op_kernel.h"
+#include "operators/common/arguments.h"
 #include "operators/families.h"
+#include "platform/base/interruption.h"
 #include "platform/errors.h"
-#include "platform/interruption.h"
 
 namespace paddle::operators {
 namespace {

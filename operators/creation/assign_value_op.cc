@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <mutex>
 
-#include "framework/op_kernel.h"
+#include "framework/op/op_kernel.h"
 #include "operators/families.h"
 #include "platform/errors.h"
 

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "framework/op_kernel.h"
+#include "framework/op/op_kernel.h"
+#include "operators/common/set_constant.h"
 #include "operators/families.h"
-#include "operators/set_constant.h"
 #include "platform/errors.h"
 #include "platform/for_range.h"
 

@@ -1,7 +1,7 @@
 #include "operators/creation/fill.h"
 
-#include "operators/on_device.h"
-#include "operators/set_constant.h"
+#include "operators/common/on_device.h"
+#include "operators/common/set_constant.h"
 
 namespace paddle::operators {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "framework/tensor.h"
+#include "framework/tensor/tensor.h"
 
 namespace paddle::operators {
 

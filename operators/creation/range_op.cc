@@ -5,9 +5,9 @@
 #include <optional>
 #include <utility>
 
-#include "framework/op_kernel.h"
-#include "operators/arguments.h"
-#include "operators/elementwise/promotion.h"
+#include "framework/op/op_kernel.h"
+#include "operators/common/arguments.h"
+#include "operators/engines/elementwise/promotion.h"
 #include "operators/families.h"
 #include "operators/symbols.h"
 #include "platform/errors.h"

@@ -1,12 +1,12 @@
 // On both devices, an element takes its terms in the order that Index lists
 // them, so there are no atomics and the bits agree.
 
-#include "framework/op_kernel.h"
-#include "operators/arguments.h"
+#include "framework/op/op_kernel.h"
+#include "operators/common/arguments.h"
+#include "operators/common/on_device.h"
 #include "operators/families.h"
 #include "operators/index/indices.h"
 #include "operators/index/sort.h"
-#include "operators/on_device.h"
 #include "operators/shape/gradients.h"
 #include "platform/for_rows.h"
 

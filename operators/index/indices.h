@@ -4,8 +4,8 @@
 
 #include <cstdint>
 
-#include "framework/op_context.h"
-#include "platform/hostdevice.h"
+#include "framework/op/op_context.h"
+#include "platform/base/hostdevice.h"
 
 namespace paddle::operators {
 

@@ -1,10 +1,10 @@
 // The ops whose elements depend on where they are.
 
-#include "framework/op_kernel.h"
-#include "operators/arguments.h"
+#include "framework/op/op_kernel.h"
+#include "operators/common/arguments.h"
+#include "operators/common/on_device.h"
 #include "operators/families.h"
 #include "operators/index/indices.h"
-#include "operators/on_device.h"
 #include "operators/shape/gradients.h"
 #include "platform/for_rows.h"
 

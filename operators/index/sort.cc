@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "operators/on_device.h"
+#include "operators/common/on_device.h"
 #include "platform/for_range.h"
 
 #ifdef __CUDACC__

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "framework/tensor.h"
+#include "framework/tensor/tensor.h"
 
 namespace paddle::operators {
 

@@ -6,13 +6,13 @@
 #include <string>
 #include <utility>
 
-#include "framework/op_kernel.h"
-#include "operators/arguments.h"
+#include "framework/op/op_kernel.h"
+#include "operators/common/arguments.h"
+#include "operators/engines/conv/cpu/solve.h"
+#include "operators/engines/conv/cudnn.h"
+#include "operators/engines/conv/layout.h"
 #include "operators/families.h"
-#include "operators/nn/cpu/solve.h"
-#include "operators/nn/cudnn.h"
 #include "operators/nn/gradients.h"
-#include "operators/nn/layout.h"
 #include "platform/errors.h"
 
 namespace paddle::operators {

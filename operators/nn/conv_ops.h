@@ -2,8 +2,8 @@
 
 #pragma once
 
-#include "framework/op_context.h"
-#include "operators/nn/convolution.h"
+#include "framework/op/op_context.h"
+#include "operators/engines/conv/convolution.h"
 
 namespace paddle::operators {
 

@@ -1,12 +1,12 @@
 #include <cmath>
 
-#include "framework/op_kernel.h"
-#include "operators/arguments.h"
+#include "framework/op/op_kernel.h"
+#include "operators/common/arguments.h"
+#include "operators/common/on_device.h"
 #include "operators/families.h"
 #include "operators/index/indices.h"
 #include "operators/nn/gradients.h"
 #include "operators/nn/row_sum.h"
-#include "operators/on_device.h"
 #include "platform/for_rows.h"
 
 namespace paddle::operators {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string>
 
-#include "operators/arguments.h"
+#include "operators/common/arguments.h"
 #include "operators/symbols.h"
 
 namespace paddle::operators::gradient {

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "framework/grad_context.h"
+#include "framework/autodiff/grad_context.h"
 
 namespace paddle::operators::gradient {
 

@@ -8,14 +8,14 @@
 #include <string>
 #include <utility>
 
-#include "framework/channels_last.h"
-#include "framework/op_kernel.h"
-#include "operators/arguments.h"
+#include "framework/op/op_kernel.h"
+#include "framework/tensor/channels_last.h"
+#include "operators/common/arguments.h"
+#include "operators/common/on_device.h"
+#include "operators/engines/conv/layout.h"
+#include "operators/engines/conv/window.h"
 #include "operators/families.h"
 #include "operators/nn/gradients.h"
-#include "operators/nn/layout.h"
-#include "operators/nn/window.h"
-#include "operators/on_device.h"
 #include "platform/for_rows.h"
 
 namespace paddle::operators {

@@ -3,7 +3,7 @@
 #include <functional>
 #include <string>
 
-#include "operators/arguments.h"
+#include "operators/common/arguments.h"
 #include "operators/nn/gradients.h"
 #include "operators/nn/norm_ops.h"
 #include "operators/symbols.h"

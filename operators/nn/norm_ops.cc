@@ -5,14 +5,14 @@
 #include <string>
 #include <utility>
 
-#include "framework/op_kernel.h"
-#include "operators/arguments.h"
+#include "framework/op/op_kernel.h"
+#include "operators/common/arguments.h"
+#include "operators/common/on_device.h"
+#include "operators/engines/conv/layout.h"
 #include "operators/families.h"
 #include "operators/nn/gradients.h"
-#include "operators/nn/layout.h"
 #include "operators/nn/norm_ops.h"
 #include "operators/nn/row_sum.h"
-#include "operators/on_device.h"
 #include "platform/for_rows.h"
 
 namespace paddle::operators {

@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "framework/op_context.h"
+#include "framework/op/op_context.h"
 
 namespace paddle::operators {
 

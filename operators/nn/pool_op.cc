@@ -2,14 +2,14 @@
 #include <cfloat>
 #include <cmath>
 
-#include "framework/op_kernel.h"
-#include "operators/arguments.h"
+#include "framework/op/op_kernel.h"
+#include "operators/common/arguments.h"
+#include "operators/common/on_device.h"
+#include "operators/engines/conv/cpu/pool.h"
+#include "operators/engines/conv/layout.h"
+#include "operators/engines/conv/pooling.h"
 #include "operators/families.h"
-#include "operators/nn/cpu/pool.h"
-#include "operators/nn/layout.h"
-#include "operators/nn/pooling.h"
 #include "operators/nn/row_sum.h"
-#include "operators/on_device.h"
 #include "platform/for_rows.h"
 
 namespace paddle::operators {

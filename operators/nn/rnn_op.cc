@@ -5,13 +5,13 @@
 #include <optional>
 #include <vector>
 
-#include "framework/op_kernel.h"
-#include "operators/arguments.h"
+#include "framework/op/op_kernel.h"
+#include "operators/common/arguments.h"
+#include "operators/common/on_device.h"
+#include "operators/engines/conv/cpu/recurrent.h"
+#include "operators/engines/gemm/matmul.h"
 #include "operators/families.h"
 #include "operators/index/indices.h"
-#include "operators/linalg/matmul.h"
-#include "operators/nn/cpu/recurrent.h"
-#include "operators/on_device.h"
 #include "platform/for_range.h"
 
 namespace paddle::operators {

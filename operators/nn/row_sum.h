@@ -3,7 +3,7 @@
 #include <cmath>
 #include <type_traits>
 
-#include "operators/reduce/reducers.h"
+#include "operators/engines/reduce/reducers.h"
 
 namespace paddle::operators {
 

@@ -2,13 +2,13 @@
 #include <string>
 #include <utility>
 
-#include "framework/op_kernel.h"
-#include "operators/arguments.h"
+#include "framework/op/op_kernel.h"
+#include "operators/common/arguments.h"
+#include "operators/common/on_device.h"
+#include "operators/engines/conv/cpu/loops.h"
 #include "operators/families.h"
-#include "operators/nn/cpu/loops.h"
 #include "operators/nn/gradients.h"
 #include "operators/nn/row_sum.h"
-#include "operators/on_device.h"
 #include "platform/for_rows.h"
 
 namespace paddle::operators {

@@ -6,7 +6,7 @@
 #include <array>
 #include <cstdint>
 
-#include "platform/hostdevice.h"
+#include "platform/base/hostdevice.h"
 
 namespace paddle::operators {
 

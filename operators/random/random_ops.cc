@@ -6,10 +6,10 @@
 #include <string>
 #include <utility>
 
-#include "framework/op_kernel.h"
-#include "operators/arguments.h"
+#include "framework/op/op_kernel.h"
+#include "operators/common/arguments.h"
+#include "operators/common/on_device.h"
 #include "operators/families.h"
-#include "operators/on_device.h"
 #include "operators/random/philox.h"
 #include "platform/for_range.h"
 

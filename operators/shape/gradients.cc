@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "operators/arguments.h"
+#include "operators/common/arguments.h"
 #include "operators/symbols.h"
 
 namespace paddle::operators::gradient {

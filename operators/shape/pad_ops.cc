@@ -5,8 +5,8 @@
 #include <string>
 #include <utility>
 
-#include "framework/op_kernel.h"
-#include "operators/arguments.h"
+#include "framework/op/op_kernel.h"
+#include "operators/common/arguments.h"
 #include "operators/creation/fill.h"
 #include "operators/families.h"
 #include "operators/shape/gradients.h"

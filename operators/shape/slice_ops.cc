@@ -5,7 +5,7 @@
 #include <string>
 #include <utility>
 
-#include "framework/op_kernel.h"
+#include "framework/op/op_kernel.h"
 #include "operators/families.h"
 #include "operators/shape/slicing.h"
 #include "operators/symbols.h"

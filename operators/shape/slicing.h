@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
-#include "framework/op_context.h"
-#include "operators/arguments.h"
+#include "framework/op/op_context.h"
+#include "operators/common/arguments.h"
 
 namespace paddle::operators {
 

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <array>
 
-#include "framework/op_kernel.h"
-#include "framework/strided_copy.h"
-#include "operators/arguments.h"
+#include "framework/op/op_kernel.h"
+#include "framework/tensor/strided_copy.h"
+#include "operators/common/arguments.h"
 #include "operators/families.h"
 #include "operators/shape/gradients.h"
 #include "platform/errors.h"

@@ -1,7 +1,7 @@
 // The ops that reorder X's elements by changing its strides.
 
-#include "framework/op_kernel.h"
-#include "operators/arguments.h"
+#include "framework/op/op_kernel.h"
+#include "operators/common/arguments.h"
 #include "operators/families.h"
 #include "operators/shape/gradients.h"
 #include "platform/errors.h"

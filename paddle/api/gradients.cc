@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "framework/backward.h"
+#include "framework/autodiff/backward.h"
 #include "operators/symbols.h"
 #include "paddle/api/program_state.h"
 

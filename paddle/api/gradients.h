@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "paddle/api/program.h"
-#include "platform/export.h"
+#include "platform/base/export.h"
 
 namespace paddle {
 

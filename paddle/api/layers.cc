@@ -6,7 +6,7 @@
 #include "operators/symbols.h"
 #include "paddle/api/ops.h"
 #include "paddle/api/program_state.h"
-#include "platform/fingerprint.h"
+#include "platform/base/fingerprint.h"
 
 namespace paddle {
 namespace {

@@ -9,7 +9,7 @@
 #include <variant>
 
 #include "paddle/api/program.h"
-#include "platform/export.h"
+#include "platform/base/export.h"
 
 namespace paddle {
 

@@ -7,7 +7,7 @@
 #include <optional>
 
 #include "paddle/api/program.h"
-#include "platform/export.h"
+#include "platform/base/export.h"
 
 namespace paddle {
 

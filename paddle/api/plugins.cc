@@ -5,7 +5,7 @@
 #include <map>
 #include <mutex>
 
-#include "framework/op_registry.h"
+#include "framework/op/op_registry.h"
 #include "platform/errors.h"
 
 namespace paddle {

@@ -10,7 +10,7 @@
 
 #include "paddle/api/types.h"
 #include "paddle/io/model.h"
-#include "platform/export.h"
+#include "platform/base/export.h"
 
 namespace paddle {
 

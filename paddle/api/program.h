@@ -15,7 +15,7 @@
 #include <vector>
 
 #include "paddle/api/types.h"
-#include "platform/export.h"
+#include "platform/base/export.h"
 
 namespace paddle {
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <unordered_map>
 
-#include "framework/program_builder.h"
+#include "framework/builder/program_builder.h"
 #include "paddle/api/program.h"
 
 namespace paddle {

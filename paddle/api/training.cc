@@ -6,8 +6,8 @@
 #include <set>
 #include <string>
 
-#include "operators/elementwise/promotion.h"
-#include "operators/training/passes.h"
+#include "operators/engines/elementwise/promotion.h"
+#include "operators/passes/training/passes.h"
 #include "paddle/api/layers.h"
 #include "paddle/api/ops.h"
 #include "paddle/api/optimizers.h"

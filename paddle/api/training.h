@@ -15,8 +15,8 @@
 
 #include "paddle/api/gradients.h"
 #include "paddle/api/program.h"
-#include "platform/export.h"
-#include "platform/world.h"
+#include "platform/base/export.h"
+#include "platform/distributed/world.h"
 
 namespace paddle {
 

@@ -2,12 +2,12 @@
 
 #pragma once
 
-#include "framework/executor.h"
-#include "framework/program_desc.h"
-#include "framework/scope.h"
-#include "framework/tensor.h"
+#include "framework/ir/program_desc.h"
+#include "framework/runtime/executor.h"
+#include "framework/runtime/scope.h"
+#include "framework/tensor/tensor.h"
 #include "platform/errors.h"
-#include "platform/threads.h"
+#include "platform/threads/threads.h"
 
 namespace paddle {
 

@@ -8,10 +8,10 @@
 #include "paddle/cli/session.h"
 #include "paddle/cli/table.h"
 #include "paddle/io/npy.h"
-#include "platform/isa.h"
-#include "platform/parse_number.h"
-#include "platform/text_internal.h"
-#include "platform/threads.h"
+#include "platform/base/parse_number.h"
+#include "platform/base/text_internal.h"
+#include "platform/cpu/isa.h"
+#include "platform/threads/threads.h"
 
 namespace paddle::cli {
 namespace {

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "operators/elementwise/cuda/preview.h"
-#include "platform/text_internal.h"
+#include "operators/engines/elementwise/cuda/preview.h"
+#include "platform/base/text_internal.h"
 
 namespace paddle::cli {
 

@@ -2,7 +2,7 @@
 
 #include <iosfwd>
 
-#include "framework/graph.h"
+#include "framework/ir/graph.h"
 
 namespace paddle::cli {
 

@@ -3,8 +3,8 @@
 #include <ostream>
 #include <string>
 
-#include "platform/text.h"
-#include "platform/text_internal.h"
+#include "platform/base/text.h"
+#include "platform/base/text_internal.h"
 
 namespace paddle::cli {
 namespace {

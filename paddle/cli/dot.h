@@ -2,7 +2,7 @@
 
 #include <iosfwd>
 
-#include "framework/plan.h"
+#include "framework/runtime/plan.h"
 
 namespace paddle::cli {
 

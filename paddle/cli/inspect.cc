@@ -1,15 +1,15 @@
 #include <string>
 #include <utility>
 
-#include "framework/plan.h"
+#include "framework/runtime/plan.h"
 #include "paddle/cli/command.h"
 #include "paddle/cli/cuda_kernels.h"
 #include "paddle/cli/dot.h"
 #include "paddle/cli/session.h"
 #include "paddle/cli/table.h"
 #include "paddle/io/model/model_files.h"
-#include "platform/parse_number.h"
-#include "platform/text_internal.h"
+#include "platform/base/parse_number.h"
+#include "platform/base/text_internal.h"
 
 namespace paddle::cli {
 namespace {

@@ -1,7 +1,7 @@
 #include <ostream>
 #include <set>
 
-#include "framework/op_registry.h"
+#include "framework/op/op_registry.h"
 #include "paddle/cli/command.h"
 #include "paddle/cli/table.h"
 #include "paddle/io/attribute_json.h"

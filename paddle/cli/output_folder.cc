@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "paddle/io/npy_writer.h"
-#include "platform/atomic_file.h"
 #include "platform/errors.h"
+#include "platform/files/atomic_file.h"
 
 namespace paddle::cli {
 namespace {

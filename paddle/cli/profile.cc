@@ -6,8 +6,8 @@
 
 #include "paddle/cli/table.h"
 #include "paddle/io/json_text.h"
-#include "platform/atomic_file.h"
-#include "platform/text.h"
+#include "platform/base/text.h"
+#include "platform/files/atomic_file.h"
 
 namespace paddle::cli {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "framework/executor.h"
+#include "framework/runtime/executor.h"
 
 namespace paddle::cli {
 

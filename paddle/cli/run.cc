@@ -5,7 +5,7 @@
 #include "paddle/cli/profile.h"
 #include "paddle/cli/session.h"
 #include "paddle/io/npy.h"
-#include "platform/text_internal.h"
+#include "platform/base/text_internal.h"
 
 namespace paddle::cli {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "framework/pass.h"
-#include "platform/parse_number.h"
-#include "platform/text_internal.h"
-#include "platform/threads.h"
+#include "framework/passes/pass.h"
+#include "platform/base/parse_number.h"
+#include "platform/base/text_internal.h"
+#include "platform/threads/threads.h"
 
 namespace paddle::cli {
 namespace {

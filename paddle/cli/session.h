@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "framework/executor.h"
+#include "framework/runtime/executor.h"
 #include "paddle/cli/command.h"
 #include "paddle/io/model.h"
 

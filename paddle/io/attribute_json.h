@@ -6,7 +6,7 @@
 
 #include <string>
 
-#include "framework/attribute.h"
+#include "framework/ir/attribute.h"
 #include "paddle/io/json_document.h"
 
 namespace paddle::io {

@@ -9,13 +9,13 @@
 #include <string>
 #include <vector>
 
-#include "framework/graph.h"
+#include "framework/ir/graph.h"
 #include "paddle/io/input_file.h"
 #include "paddle/io/json_document.h"
 #include "paddle/io/json_text.h"
 #include "paddle/io/model/weights.h"
-#include "platform/atomic_file.h"
 #include "platform/errors.h"
+#include "platform/files/atomic_file.h"
 
 namespace paddle {
 namespace {

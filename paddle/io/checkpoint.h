@@ -4,10 +4,10 @@
 
 #include <filesystem>
 
-#include "framework/program_desc.h"
-#include "framework/scope.h"
+#include "framework/ir/program_desc.h"
+#include "framework/runtime/scope.h"
 #include "paddle/io/model.h"
-#include "platform/export.h"
+#include "platform/base/export.h"
 
 namespace paddle {
 

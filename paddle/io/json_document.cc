@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "framework/attribute.h"
+#include "framework/ir/attribute.h"
 
 namespace paddle::io {
 

@@ -14,7 +14,7 @@
 #include <variant>
 #include <vector>
 
-#include "framework/scalar.h"
+#include "framework/tensor/scalar.h"
 #include "platform/errors.h"
 
 namespace paddle::io {

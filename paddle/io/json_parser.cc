@@ -5,9 +5,9 @@
 #include <nlohmann/json.hpp>
 #include <streambuf>
 
-#include "framework/program_desc.h"
+#include "framework/ir/program_desc.h"
 #include "paddle/io/json_document.h"
-#include "platform/text_internal.h"
+#include "platform/base/text_internal.h"
 
 namespace paddle::io {
 namespace {

@@ -7,9 +7,9 @@
 #include <string>
 #include <string_view>
 
-#include "framework/program_desc.h"
-#include "framework/tensor.h"
-#include "platform/export.h"
+#include "framework/ir/program_desc.h"
+#include "framework/tensor/tensor.h"
+#include "platform/base/export.h"
 
 namespace paddle {
 

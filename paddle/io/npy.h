@@ -4,8 +4,8 @@
 
 #include <filesystem>
 
-#include "framework/tensor.h"
-#include "platform/export.h"
+#include "framework/tensor/tensor.h"
+#include "platform/base/export.h"
 
 namespace paddle {
 

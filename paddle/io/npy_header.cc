@@ -5,8 +5,8 @@
 #include <set>
 #include <string_view>
 
+#include "platform/base/parse_number.h"
 #include "platform/errors.h"
-#include "platform/parse_number.h"
 
 namespace paddle::io {
 namespace {

@@ -7,7 +7,7 @@
 
 #include <string>
 
-#include "framework/tensor.h"
+#include "framework/tensor/tensor.h"
 #include "paddle/io/input_file.h"
 
 namespace paddle::io {

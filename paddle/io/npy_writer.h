@@ -1,7 +1,7 @@
 #pragma once
 
-#include "framework/tensor.h"
-#include "platform/atomic_file.h"
+#include "framework/tensor/tensor.h"
+#include "platform/files/atomic_file.h"
 
 namespace paddle::io {
 

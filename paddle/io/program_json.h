@@ -7,8 +7,8 @@
 #include <string>
 #include <string_view>
 
-#include "framework/program_desc.h"
-#include "platform/export.h"
+#include "framework/ir/program_desc.h"
+#include "platform/base/export.h"
 
 namespace paddle {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "framework/program_desc.h"
+#include "framework/ir/program_desc.h"
 #include "paddle/io/json_document.h"
 
 namespace paddle::io {

@@ -6,7 +6,7 @@
 #include "paddle/io/attribute_json.h"
 #include "paddle/io/json_text.h"
 #include "paddle/io/program_json.h"
-#include "platform/atomic_file.h"
+#include "platform/files/atomic_file.h"
 
 namespace paddle {
 namespace {

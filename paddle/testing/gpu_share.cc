@@ -6,8 +6,8 @@
 #include <random>
 #include <utility>
 
+#include "platform/base/parse_number.h"
 #include "platform/errors.h"
-#include "platform/parse_number.h"
 
 namespace paddle::test {
 

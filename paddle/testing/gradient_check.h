@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "framework/program_desc.h"
+#include "framework/ir/program_desc.h"
 #include "paddle/testing/tensor_match.h"
 #include "platform/place.h"
 

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "framework/tensor.h"
+#include "framework/tensor/tensor.h"
 
 namespace paddle::test {
 

@@ -9,14 +9,14 @@
 #include <span>
 #include <utility>
 
-#include "framework/executor.h"
-#include "framework/op_registry.h"
+#include "framework/op/op_registry.h"
+#include "framework/runtime/executor.h"
 #include "paddle/testing/gpu_share.h"
 #include "paddle/testing/gradient_check.h"
 #include "paddle/testing/mirror.h"
 #include "paddle/testing/scoped_settings.h"
+#include "platform/cpu/isa.h"
 #include "platform/device_context.h"
-#include "platform/isa.h"
 
 namespace paddle::test {
 namespace {

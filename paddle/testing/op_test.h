@@ -29,8 +29,8 @@
 #include <typeinfo>
 #include <vector>
 
-#include "framework/program_desc.h"
-#include "framework/tensor.h"
+#include "framework/ir/program_desc.h"
+#include "framework/tensor/tensor.h"
 #include "paddle/testing/tensor_match.h"
 #include "platform/errors.h"
 #include "platform/place.h"

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "platform/isa.h"
-#include "platform/threads.h"
+#include "platform/cpu/isa.h"
+#include "platform/threads/threads.h"
 
 namespace paddle::test {
 

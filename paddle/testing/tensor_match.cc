@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "platform/text.h"
+#include "platform/base/text.h"
 
 namespace paddle::test {
 namespace {

@@ -8,10 +8,10 @@
 #include <utility>
 #include <vector>
 
+#include "platform/base/fingerprint.h"
 #include "platform/cuda/library.h"
 #include "platform/cuda/runtime.h"
 #include "platform/errors.h"
-#include "platform/fingerprint.h"
 
 namespace paddle::platform::cuda {
 namespace {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <utility>
 
-#include "platform/flags.h"
+#include "platform/base/flags.h"
 
 namespace paddle::platform::cuda {
 namespace {

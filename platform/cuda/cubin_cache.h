@@ -6,7 +6,7 @@
 #include <string>
 
 #include "platform/cuda/compiler.h"
-#include "platform/disk_cache.h"
+#include "platform/files/disk_cache.h"
 
 namespace paddle::platform::cuda {
 

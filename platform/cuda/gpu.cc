@@ -7,11 +7,11 @@
 #include <mutex>
 #include <vector>
 
+#include "platform/base/flags.h"
+#include "platform/base/logging.h"
 #include "platform/cuda/recorder.h"
 #include "platform/errors.h"
-#include "platform/flags.h"
-#include "platform/logging.h"
-#include "platform/pooled_allocation.h"
+#include "platform/memory/pooled_allocation.h"
 
 namespace paddle::platform::cuda {
 namespace {

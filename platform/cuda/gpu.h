@@ -8,8 +8,8 @@
 #include <shared_mutex>
 #include <string_view>
 
-#include "platform/block_pool.h"
 #include "platform/cuda/runtime.h"
+#include "platform/memory/block_pool.h"
 
 namespace paddle::platform::cuda {
 

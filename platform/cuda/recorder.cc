@@ -4,11 +4,11 @@
 #include <utility>
 #include <vector>
 
+#include "platform/base/flags.h"
+#include "platform/base/logging.h"
 #include "platform/cuda/gpu.h"
 #include "platform/errors.h"
-#include "platform/flags.h"
-#include "platform/logging.h"
-#include "platform/pooled_allocation.h"
+#include "platform/memory/pooled_allocation.h"
 
 namespace paddle::platform::cuda {
 namespace {

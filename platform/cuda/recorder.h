@@ -6,7 +6,7 @@
 #include <functional>
 #include <memory>
 
-#include "platform/function_ref.h"
+#include "platform/base/function_ref.h"
 #include "platform/place.h"
 
 namespace paddle::platform::cuda {

@@ -2,9 +2,9 @@
 
 #include <mutex>
 
+#include "platform/base/text.h"
+#include "platform/base/text_internal.h"
 #include "platform/cuda/gpu.h"
-#include "platform/text.h"
-#include "platform/text_internal.h"
 
 namespace paddle::platform {
 

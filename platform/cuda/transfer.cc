@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "platform/cuda/gpu.h"
-#include "platform/idle_list.h"
-#include "platform/threads.h"
+#include "platform/threads/idle_list.h"
+#include "platform/threads/threads.h"
 
 namespace paddle::platform::cuda {
 namespace {

@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <iostream>
 
-#include "operators/elementwise/functors.h"
+#include "operators/engines/elementwise/functors.h"
 #include "paddle/plugin.h"
 #include "paddle/testing/op_test.h"
 #include "tests/scratch.h"

@@ -1,13 +1,13 @@
 paddlet_test(framework_test
-  attribute_test.cc
-  dims_test.cc
-  executor_memory_test.cc
-  executor_test.cc
-  graph_test.cc
-  op_registry_test.cc
-  program_desc_test.cc
-  random_program_test.cc
-  scope_test.cc
-  tensor_format_test.cc
-  tensor_test.cc
+  ir/attribute_test.cc
+  tensor/dims_test.cc
+  runtime/executor_memory_test.cc
+  runtime/executor_test.cc
+  ir/graph_test.cc
+  op/op_registry_test.cc
+  ir/program_desc_test.cc
+  runtime/random_program_test.cc
+  runtime/scope_test.cc
+  tensor/tensor_format_test.cc
+  tensor/tensor_test.cc
   test_ops.cc)

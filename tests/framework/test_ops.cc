@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "framework/op_kernel.h"
-#include "framework/op_registry.h"
+#include "framework/op/op_kernel.h"
+#include "framework/op/op_registry.h"
 #include "platform/errors.h"
 
 namespace paddle::framework {

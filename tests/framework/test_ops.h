@@ -17,8 +17,8 @@
 #include <string>
 #include <vector>
 
-#include "framework/program_desc.h"
-#include "framework/tensor.h"
+#include "framework/ir/program_desc.h"
+#include "framework/tensor/tensor.h"
 
 namespace paddle::framework {
 

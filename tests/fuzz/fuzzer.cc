@@ -12,8 +12,8 @@
 #include <string_view>
 #include <vector>
 
-#include "framework/op_registry.h"
-#include "platform/text.h"
+#include "framework/op/op_registry.h"
+#include "platform/base/text.h"
 #include "tests/fuzz/targets.h"
 
 extern "C" size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t most);

@@ -8,7 +8,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "framework/graph.h"
+#include "framework/ir/graph.h"
 #include "paddle/io/model/model_files.h"
 #include "paddle/paddlet.h"
 #include "tests/fuzz/work_limits.h"

@@ -3,9 +3,9 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "platform/base/interruption.h"
 #include "platform/errors.h"
-#include "platform/host_pool.h"
-#include "platform/interruption.h"
+#include "platform/memory/host_pool.h"
 
 namespace paddle::test {
 

@@ -18,20 +18,20 @@ paddlet_test(operators_test
   reference/reduce.cc
   checks.cc
   prepared_op.cc
-  activation_test.cc
-  binary_test.cc
-  broadcast_test.cc
-  cast_test.cc
-  collective_test.cc
-  control_test.cc
+  nn/activation_test.cc
+  math/binary_test.cc
+  engines/broadcast_test.cc
+  math/cast_test.cc
+  collective/collective_test.cc
+  control/control_test.cc
   coverage_test.cc
-  creation_test.cc
-  division_test.cc
-  edge_cases_test.cc
+  creation/creation_test.cc
+  math/division_test.cc
+  math/edge_cases_test.cc
   gradients/registry_test.cc
-  index_test.cc
-  linalg_test.cc
-  memory_test.cc
+  index/index_test.cc
+  math/matmul_test.cc
+  engines/memory_test.cc
   nn/conv_test.cc
   nn/cross_entropy_test.cc
   nn/norm_test.cc
@@ -39,17 +39,17 @@ paddlet_test(operators_test
   nn/predictor_test.cc
   nn/resample_test.cc
   nn/rnn_test.cc
-  promotion_test.cc
-  random_test.cc
-  reduce_accuracy_test.cc
-  reduce_plan_test.cc
-  reduce_test.cc
-  shape_test.cc
-  slicing_test.cc
-  ternary_test.cc
-  threading_test.cc
-  transcendental_test.cc
-  unary_test.cc)
+  engines/promotion_test.cc
+  random/random_test.cc
+  math/reduce_accuracy_test.cc
+  engines/reduce_plan_test.cc
+  math/reduce_test.cc
+  shape/shape_test.cc
+  shape/slicing_test.cc
+  math/ternary_test.cc
+  engines/threading_test.cc
+  math/transcendental_test.cc
+  math/unary_test.cc)
 target_link_libraries(operators_test PRIVATE
   gradient_cases test_samples paddlet::op_test paddlet_static)
 

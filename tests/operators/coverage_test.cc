@@ -2,7 +2,7 @@
 #include <cctype>
 #include <set>
 
-#include "framework/op_registry.h"
+#include "framework/op/op_registry.h"
 #include "platform/cuda/runtime.h"
 #include "tests/operators/checks.h"
 

@@ -10,12 +10,12 @@
 #include <set>
 #include <utility>
 
-#include "framework/op_kernel.h"
-#include "framework/op_registry.h"
+#include "framework/op/op_kernel.h"
+#include "framework/op/op_registry.h"
 #include "operators/symbols.h"
 #include "paddle/testing/op_test.h"
 #include "paddle/testing/scoped_settings.h"
-#include "platform/isa.h"
+#include "platform/cpu/isa.h"
 
 namespace paddle::test {
 namespace {

@@ -1,7 +1,7 @@
 #include "tests/operators/prepared_op.h"
 
 #include "paddle/testing/scoped_settings.h"
-#include "platform/isa.h"
+#include "platform/cpu/isa.h"
 
 namespace paddle::test {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "framework/executor.h"
+#include "framework/runtime/executor.h"
 #include "paddle/testing/tensor_match.h"
 
 namespace paddle::test {

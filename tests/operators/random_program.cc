@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "framework/op_registry.h"
-#include "operators/elementwise/elementwise_op.h"
+#include "framework/op/op_registry.h"
+#include "operators/engines/elementwise/elementwise_op.h"
 
 namespace paddle::test {
 namespace {

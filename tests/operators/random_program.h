@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "framework/op_def.h"
+#include "framework/op/op_def.h"
 #include "paddle/paddlet.h"
 #include "tests/operators/samples.h"
 

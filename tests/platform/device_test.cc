@@ -1,7 +1,7 @@
 #include <string>
 
+#include "platform/cpu/isa.h"
 #include "platform/device_context.h"
-#include "platform/isa.h"
 #include "platform/memory.h"
 #include "platform/place.h"
 #include "tests/throws.h"

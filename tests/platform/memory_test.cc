@@ -8,8 +8,8 @@
 #include <thread>
 #include <vector>
 
-#include "platform/host_pool.h"
-#include "platform/idle_list.h"
+#include "platform/memory/host_pool.h"
+#include "platform/threads/idle_list.h"
 #include "tests/platform/child_process.h"
 #include "tests/throws.h"
 

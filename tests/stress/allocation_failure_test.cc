@@ -7,7 +7,7 @@
 #include <new>
 
 #include "paddle/testing/tensor_match.h"
-#include "platform/host_pool.h"
+#include "platform/memory/host_pool.h"
 #include "tests/paddle/api/classifier.h"
 
 namespace {

@@ -11,7 +11,7 @@
 #include <iostream>
 #include <set>
 
-#include "framework/op_registry.h"
+#include "framework/op/op_registry.h"
 #include "tests/fuzz/work_limits.h"
 #include "tests/stress/op_mutator.h"
 

@@ -5,7 +5,7 @@
 
 #include "paddle/paddlet.h"
 #include "paddle/testing/op_test.h"
-#include "platform/host_pool.h"
+#include "platform/memory/host_pool.h"
 #include "tests/operators/reference/numbers.h"
 #include "tests/scratch.h"
 #include "tests/throws.h"

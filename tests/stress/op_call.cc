@@ -1,6 +1,6 @@
 #include "tests/stress/op_call.h"
 
-#include "framework/op_registry.h"
+#include "framework/op/op_registry.h"
 #include "tests/operators/gradients/cases.h"
 #include "tests/paddle/api/classifier.h"
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "framework/op_def.h"
+#include "framework/op/op_def.h"
 #include "paddle/paddlet.h"
 #include "paddle/testing/tensor_match.h"
 

@@ -4,8 +4,8 @@
 #include <set>
 #include <utility>
 
+#include "platform/base/text_internal.h"
 #include "platform/errors.h"
-#include "platform/text_internal.h"
 
 namespace paddle::io {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "platform/text.h"
+#include "platform/base/text.h"
 
 namespace paddle::io {
 namespace {

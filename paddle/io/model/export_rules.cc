@@ -6,10 +6,10 @@
 #include <limits>
 #include <utility>
 
-#include "operators/elementwise/promotion.h"
+#include "operators/engines/elementwise/promotion.h"
 #include "paddle/io/model/dialect.h"
 #include "paddle/io/model/exporter.h"
-#include "platform/text.h"
+#include "platform/base/text.h"
 
 namespace paddle::io {
 namespace {

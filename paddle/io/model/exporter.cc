@@ -3,8 +3,8 @@
 #include <utility>
 
 #include "paddle/io/model/dialect.h"
-#include "platform/ieee_mode.h"
-#include "platform/text_internal.h"
+#include "platform/base/text_internal.h"
+#include "platform/cpu/ieee_mode.h"
 
 namespace paddle::io {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "framework/graph.h"
+#include "framework/ir/graph.h"
 #include "paddle/io/model/saved_program.h"
 
 namespace paddle::io {

@@ -5,8 +5,8 @@
 
 #include "paddle/io/model/dialect.h"
 #include "paddle/io/model/translation.h"
-#include "platform/parse_number.h"
-#include "platform/text_internal.h"
+#include "platform/base/parse_number.h"
+#include "platform/base/text_internal.h"
 
 namespace paddle::io {
 namespace {

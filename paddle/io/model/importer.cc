@@ -1,7 +1,7 @@
 #include <set>
 #include <utility>
 
-#include "framework/graph.h"
+#include "framework/ir/graph.h"
 #include "paddle/io/model/dataflow.h"
 #include "paddle/io/model/saved_program.h"
 #include "paddle/io/model/translation.h"

@@ -11,8 +11,8 @@
 #include "paddle/io/model/weights.h"
 #include "paddle/io/program_json.h"
 #include "paddle/io/program_json_reader.h"
-#include "platform/atomic_file.h"
 #include "platform/errors.h"
+#include "platform/files/atomic_file.h"
 
 namespace paddle {
 namespace {

@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <string_view>
 
-#include "framework/program_desc.h"
+#include "framework/ir/program_desc.h"
 
 namespace paddle::io {
 

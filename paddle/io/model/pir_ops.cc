@@ -1,7 +1,7 @@
 #include "paddle/io/model/pir_ops.h"
 
 #include "paddle/io/model/dialect.h"
-#include "platform/text_internal.h"
+#include "platform/base/text_internal.h"
 
 namespace paddle::io {
 namespace {

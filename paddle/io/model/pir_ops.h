@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "framework/attribute.h"
+#include "framework/ir/attribute.h"
 
 namespace paddle::io {
 

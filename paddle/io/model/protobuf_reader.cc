@@ -6,9 +6,9 @@
 #include "paddle/io/model/dialect.h"
 #include "paddle/io/model/paddle_program.pb.h"
 #include "paddle/io/model/saved_program.h"
+#include "platform/base/fingerprint.h"
+#include "platform/base/text_internal.h"
 #include "platform/errors.h"
-#include "platform/fingerprint.h"
-#include "platform/text_internal.h"
 
 namespace paddle::io {
 namespace {

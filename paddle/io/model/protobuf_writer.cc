@@ -5,8 +5,8 @@
 #include "paddle/io/model/dialect.h"
 #include "paddle/io/model/paddle_program.pb.h"
 #include "paddle/io/model/saved_program.h"
+#include "platform/base/fingerprint.h"
 #include "platform/errors.h"
-#include "platform/fingerprint.h"
 
 namespace paddle::io {
 namespace {

@@ -13,7 +13,7 @@
 #include <unordered_set>
 #include <vector>
 
-#include "framework/program_desc.h"
+#include "framework/ir/program_desc.h"
 
 namespace paddle::io {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "framework/op_registry.h"
+#include "framework/op/op_registry.h"
 #include "paddle/io/model/dialect.h"
-#include "platform/text_internal.h"
+#include "platform/base/text_internal.h"
 
 namespace paddle::io {
 namespace {

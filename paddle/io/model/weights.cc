@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "framework/graph.h"
+#include "framework/ir/graph.h"
 #include "paddle/io/input_file.h"
 #include "paddle/io/model/dialect.h"
 #include "paddle/io/model/model_files.h"

@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include "paddle/io/model.h"
-#include "platform/atomic_file.h"
+#include "platform/files/atomic_file.h"
 
 namespace paddle::io {
 

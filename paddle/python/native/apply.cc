@@ -13,8 +13,8 @@
 #include "paddle/python/native/gil.h"
 #include "paddle/python/native/objects.h"
 #include "paddle/python/native/places.h"
-#include "platform/ieee_mode.h"
-#include "platform/isa.h"
+#include "platform/cpu/ieee_mode.h"
+#include "platform/cpu/isa.h"
 
 namespace paddle::python {
 namespace {

@@ -16,7 +16,7 @@
 #include "paddle/python/native/objects.h"
 #include "paddle/python/native/operator_slots.h"
 #include "paddle/python/native/places.h"
-#include "platform/isa.h"
+#include "platform/cpu/isa.h"
 
 namespace paddle::python {
 namespace {

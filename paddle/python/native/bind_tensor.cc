@@ -6,7 +6,7 @@
 #include <memory>
 #include <vector>
 
-#include "framework/tensor_format.h"
+#include "framework/tensor/tensor_format.h"
 #include "paddle/python/native/bindings.h"
 #include "paddle/python/native/gil.h"
 #include "paddle/python/native/objects.h"

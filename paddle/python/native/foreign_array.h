@@ -7,7 +7,7 @@
 #include <optional>
 #include <span>
 
-#include "framework/strided_copy.h"
+#include "framework/tensor/strided_copy.h"
 #include "paddle/api/types.h"
 
 namespace paddle::python {

@@ -16,8 +16,8 @@
 #include "paddle/python/native/errors.h"
 #include "paddle/python/native/gil.h"
 #include "paddle/python/native/objects.h"
-#include "platform/interruption.h"
-#include "platform/isa.h"
+#include "platform/base/interruption.h"
+#include "platform/cpu/isa.h"
 
 namespace paddle::python {
 namespace {

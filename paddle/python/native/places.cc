@@ -9,8 +9,8 @@
 #include "paddle/python/native/bindings.h"
 #include "paddle/python/native/gil.h"
 #include "paddle/python/native/objects.h"
+#include "platform/base/logging.h"
 #include "platform/cuda/runtime.h"
-#include "platform/logging.h"
 
 namespace paddle::python {
 namespace {

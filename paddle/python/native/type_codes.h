@@ -6,7 +6,7 @@
 
 #include <optional>
 
-#include "framework/data_type.h"
+#include "framework/tensor/data_type.h"
 
 namespace paddle::python {
 

@@ -1,4 +1,4 @@
-add_library(test_chains OBJECT chains.cc)
+add_library(test_chains OBJECT exprs.cc)
 target_link_libraries(test_chains PRIVATE paddlet_options)
 target_compile_options(test_chains PRIVATE -O1)
 set(libraries test_chains test_samples paddlet::op_test paddlet_static)

@@ -1,9 +1,9 @@
-#include "operators/elementwise/cuda/geometry.h"
+#include "operators/engines/elementwise/cuda/geometry.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "tests/operators/cuda/chains.h"
+#include "tests/operators/cuda/exprs.h"
 
 namespace paddle::test {
 namespace {

@@ -6,10 +6,10 @@
 #include <regex>
 #include <set>
 
-#include "operators/elementwise/cuda/kernel_writer.h"
+#include "operators/engines/elementwise/cuda/kernel_writer.h"
 #include "platform/cuda/compiler.h"
 #include "platform/cuda/runtime.h"
-#include "tests/operators/cuda/chains.h"
+#include "tests/operators/cuda/exprs.h"
 #include "tests/throws.h"
 
 namespace paddle::test {

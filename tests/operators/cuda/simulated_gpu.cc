@@ -8,9 +8,9 @@
 #include <stdexcept>
 #include <string>
 
-#include "operators/elementwise/cuda/kernel_writer.h"
+#include "operators/engines/elementwise/cuda/kernel_writer.h"
 #include "paddle/testing/mirror.h"
-#include "platform/text.h"
+#include "platform/base/text.h"
 #include "tests/scratch.h"
 
 // The library keeps its pools until exit, and the leak check needs ptrace.
@@ -32,8 +32,8 @@ constexpr const char* kCommand =
 
 // With the headers already in, a source can stand inside a namespace.
 constexpr const char* kPrelude = R"(
-#include "operators/elementwise/cuda/operand.h"
-#include "operators/elementwise/functors.h"
+#include "operators/engines/elementwise/cuda/operand.h"
+#include "operators/engines/elementwise/functors.h"
 #define __global__
 #define __grid_constant__
 #define __launch_bounds__(...)

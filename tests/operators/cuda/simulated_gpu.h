@@ -8,7 +8,7 @@
 #include <memory>
 #include <span>
 
-#include "framework/tensor.h"
+#include "framework/tensor/tensor.h"
 #include "platform/cuda/compiler.h"
 
 namespace paddle::test {

@@ -8,12 +8,12 @@
 #include <deque>
 #include <set>
 
-#include "operators/elementwise/cpu/cpu_chain.h"
-#include "operators/elementwise/cuda/kernel_writer.h"
+#include "operators/engines/elementwise/cpu/cpu_expr.h"
+#include "operators/engines/elementwise/cuda/kernel_writer.h"
 #include "paddle/testing/mirror.h"
 #include "paddle/testing/tensor_match.h"
-#include "platform/isa.h"
-#include "tests/operators/cuda/chains.h"
+#include "platform/cpu/isa.h"
+#include "tests/operators/cuda/exprs.h"
 #include "tests/operators/cuda/simulated_gpu.h"
 
 namespace paddle::test {

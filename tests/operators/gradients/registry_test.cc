@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "framework/op_registry.h"
+#include "framework/op/op_registry.h"
 #include "tests/operators/gradients/cases.h"
 
 namespace paddle::test {

@@ -4,8 +4,8 @@
 
 #include <string>
 
-#include "framework/plan.h"
-#include "platform/isa.h"
+#include "framework/runtime/plan.h"
+#include "platform/cpu/isa.h"
 #include "tests/operators/passes/plans.h"
 #include "tests/operators/reference/grid.h"
 

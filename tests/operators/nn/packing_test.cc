@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "platform/isa.h"
+#include "platform/cpu/isa.h"
 #include "tests/operators/nn/network.h"
 
 namespace paddle::test {

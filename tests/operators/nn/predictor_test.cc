@@ -4,7 +4,7 @@
 
 #include <thread>
 
-#include "platform/host_pool.h"
+#include "platform/memory/host_pool.h"
 #include "tests/operators/nn/network.h"
 
 namespace paddle::test {

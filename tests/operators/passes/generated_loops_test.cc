@@ -4,10 +4,10 @@
 #include <array>
 #include <numeric>
 
-#include "operators/elementwise/cpu/loop_calls.h"
-#include "operators/elementwise/jit/trace.h"
-#include "platform/isa.h"
-#include "platform/streaming.h"
+#include "operators/engines/elementwise/cpu/loop_calls.h"
+#include "operators/engines/elementwise/jit/trace.h"
+#include "platform/cpu/isa.h"
+#include "platform/cpu/streaming.h"
 #include "tests/operators/passes/plans.h"
 #include "tests/operators/random_program.h"
 

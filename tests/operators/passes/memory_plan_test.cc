@@ -1,6 +1,6 @@
-#include "framework/op_kernel.h"
-#include "framework/op_registry.h"
-#include "platform/host_pool.h"
+#include "framework/op/op_kernel.h"
+#include "framework/op/op_registry.h"
+#include "platform/memory/host_pool.h"
 #include "tests/operators/passes/plans.h"
 
 namespace paddle::test {

@@ -8,11 +8,11 @@
 #include <string>
 #include <vector>
 
-#include "framework/plan.h"
+#include "framework/runtime/plan.h"
 #include "paddle/paddlet.h"
 #include "paddle/testing/scoped_settings.h"
 #include "paddle/testing/tensor_match.h"
-#include "platform/isa.h"
+#include "platform/cpu/isa.h"
 #include "tests/operators/samples.h"
 #include "tests/throws.h"
 

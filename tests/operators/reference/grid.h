@@ -4,7 +4,7 @@
 
 #include <functional>
 
-#include "framework/attribute.h"
+#include "framework/ir/attribute.h"
 #include "tests/operators/reference/numbers.h"
 
 namespace paddle::test {

@@ -6,7 +6,7 @@
 #include <stdexcept>
 #include <type_traits>
 
-#include "platform/text.h"
+#include "platform/base/text.h"
 
 namespace paddle::test {
 namespace {

@@ -7,7 +7,7 @@
 #include <limits>
 #include <vector>
 
-#include "framework/tensor.h"
+#include "framework/tensor/tensor.h"
 
 namespace paddle::test {
 

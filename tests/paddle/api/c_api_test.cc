@@ -6,8 +6,8 @@
 #include <span>
 #include <thread>
 
-#include "framework/op_kernel.h"
-#include "framework/op_registry.h"
+#include "framework/op/op_kernel.h"
+#include "framework/op/op_registry.h"
 #include "tests/scratch.h"
 
 namespace paddle {

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "framework/op_registry.h"
+#include "framework/op/op_registry.h"
 #include "tests/paddle/cli/harness.h"
 
 namespace paddle::cli {

@@ -1,6 +1,6 @@
+#include "platform/base/text.h"
 #include "platform/device_context.h"
-#include "platform/text.h"
-#include "platform/threads.h"
+#include "platform/threads/threads.h"
 #include "tests/paddle/cli/harness.h"
 
 namespace paddle::cli {

@@ -1,0 +1,26 @@
+// Reverse-mode differentiation, by appending ops to a program.
+
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "framework/builder/program_builder.h"
+
+namespace paddle::framework {
+
+// For each of `inputs`, the sum of `upstream` times the derivative of `output`,
+// or nothing where that is zero throughout. Throws ValueError, naming the op,
+// if a gradient would have to pass one that has none; the program may then have
+// grown.
+std::vector<std::optional<Symbol>> Differentiate(
+    ProgramBuilder& builder, Symbol output, Symbol upstream,
+    std::span<const Symbol> inputs);
+
+// Defined in operators/, which knows the ops for them.
+Symbol Accumulate(Symbol total, Symbol term);
+Symbol ConvertTo(Symbol value, DataType dtype);
+Symbol ZerosLike(Symbol value);
+
+}  // namespace paddle::framework

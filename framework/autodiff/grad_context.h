@@ -1,0 +1,46 @@
+// What a gradient maker sees of the op that it serves. A maker appends ordinary
+// ops:
+//
+//   void MultiplyGrad(GradContext& ctx) {
+//     ctx.Give("X", [&] { return ctx.Upstream() * ctx.Value("Y"); });
+
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "framework/builder/symbol.h"
+#include "framework/op/op_context.h"
+#include "platform/base/export.h"
+#include "platform/base/function_ref.h"
+
+namespace paddle::framework {
+
+class Backward;
+
+class PADDLET_API GradContext : public InferContext {
+ public:
+  GradContext(const Node& node, TensorMeta* metas, Backward& backward)
+      : InferContext(node, metas), backward_(backward) {}
+
+  // One of the op's inputs, and one of its outputs, counted over all slots.
+  Symbol Value(Key slot, size_t index = 0) const;
+  Symbol Result(size_t position = 0) const;
+
+  // The gradient of that output, with its type and shape.
+  Symbol Upstream(size_t position = 0) const;
+
+  // Adds to an input's gradient what `make` returns, which must have the
+  // input's shape and may have any float type. `make` is called only if the
+  // input is there and its gradient is wanted.
+  void Give(Key slot, platform::FunctionRef<Symbol()> make, size_t index = 0);
+
+  // For appending an op like this one.
+  SymbolSlots AllValues() const;
+  AttributeMap AllAttrs() const;
+
+ private:
+  Backward& backward_;
+};
+
+}  // namespace paddle::framework

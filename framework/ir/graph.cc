@@ -1,0 +1,415 @@
+#include "framework/ir/graph.h"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <utility>
+
+#include "framework/op/op_registry.h"
+#include "platform/errors.h"
+
+namespace paddle::framework {
+namespace {
+
+template <typename Def, typename Map>
+void RequireKnownNames(const char* what, const std::vector<Def>& defs,
+                       const Map& given) {
+  for (const auto& [name, value] : given) {
+    if (std::ranges::count(defs, name, &Def::name) > 0) continue;
+    Strings valid;
+    for (const Def& def : defs) valid.push_back(def.name);
+    throw NameError("unknown ", what, " ", Quote(name), Suggest(name, valid));
+  }
+}
+
+template <typename Resolve>
+SlotValues BindSlots(const char* what, const std::vector<SlotDef>& defs,
+                     const SlotMap& given, const Resolve& resolve) {
+  RequireKnownNames(what, defs, given);
+  SlotValues slots;
+  slots.starts.reserve(defs.size() + 1);
+  slots.starts.push_back(0);
+  for (const SlotDef& def : defs) {
+    const auto found = given.find(def.name);
+    const size_t count = found == given.end() ? 0 : found->second.size();
+    if (count == 0 && !IsOptional(def.arity)) {
+      throw ValueError("the ", what, " ", def.name, " is missing");
+    }
+    if (count > 1 && !IsList(def.arity)) {
+      throw ValueError("the ", what, " ", def.name, " has ", count,
+                       " variables; expected one");
+    }
+    for (size_t i = 0; i < count; ++i) {
+      slots.ids.push_back(resolve(found->second[i]));
+    }
+    slots.starts.push_back(static_cast<int>(slots.ids.size()));
+  }
+  return slots;
+}
+
+Attribute BindAttr(const AttrDef& def, const Attribute& given,
+                   const ProgramDesc& program) {
+  try {
+    Attribute value = ConvertAttribute(given, def.type);
+    if (const auto* block = std::get_if<BlockIndex>(&value)) {
+      program.block(block->index);
+    }
+    const auto* text = std::get_if<std::string>(&value);
+    if (!def.choices.empty() && std::ranges::count(def.choices, *text) == 0) {
+      throw ValueError("unknown choice ", Quote(*text),
+                       Suggest(*text, def.choices));
+    }
+    return value;
+  } catch (Error& error) {
+    error.AddContext("attribute " + def.name);
+    throw;
+  }
+}
+
+std::vector<std::optional<Attribute>> BindAttrs(
+    const std::vector<AttrDef>& defs, const AttributeMap& given,
+    const ProgramDesc& program) {
+  RequireKnownNames("attribute", defs, given);
+  std::vector<std::optional<Attribute>> attrs;
+  attrs.reserve(defs.size());
+  for (const AttrDef& def : defs) {
+    if (const auto found = given.find(def.name); found != given.end()) {
+      attrs.emplace_back(BindAttr(def, found->second, program));
+    } else if (def.required) {
+      throw ValueError("the attribute ", def.name, " is missing");
+    } else {
+      attrs.push_back(def.default_value);
+    }
+  }
+  return attrs;
+}
+
+const BlockIndex* BlockOf(const Node& node) {
+  for (const std::optional<Attribute>& attr : node.attrs) {
+    if (attr && TypeOf(*attr) == AttrType::kBlock)
+      return &std::get<BlockIndex>(*attr);
+  }
+  return nullptr;
+}
+
+TensorMeta WithAnySizes(const TensorMeta& meta) {
+  return {meta.dtype, Dims::Filled(meta.dims.rank(), kUnknownSize)};
+}
+
+TensorMeta Accepted(const VarDesc& var) {
+  return var.shape_is_hint ? WithAnySizes(var.meta) : var.meta;
+}
+
+}  // namespace
+
+Graph::Graph(const ProgramDesc& program) {
+  const BlockDesc& body = program.block();
+  const size_t values = program.inputs().size() + body.ops.size();
+  nodes_.reserve(body.ops.size());
+  names_.reserve(values);
+  metas_.reserve(values);
+  latest_.reserve(values);
+  for (const std::string& name : program.inputs()) {
+    AddInput(name, Accepted(body.vars.at(name)));
+  }
+  for (const OpDesc& op : body.ops) Append(op, program);
+}
+
+void Graph::AddInput(const std::string& name, const TensorMeta& meta) {
+  inputs_.push_back(latest_[name] = NewValue(name, meta));
+}
+
+const Node& Graph::Append(const OpDesc& op, const ProgramDesc& program) {
+  const auto first_new = static_cast<ValueId>(names_.size());
+  Node node;
+  node.position = static_cast<int>(nodes_.size());
+  try {
+    node.def = &OpRegistry::Global().Get(op.type);
+    node.inputs =
+        BindSlots("input slot", node.def->inputs(), op.inputs,
+                  [&](const std::string& name) { return Read(name, program); });
+    node.outputs =
+        BindSlots("output slot", node.def->outputs(), op.outputs,
+                  [&](const std::string& name) { return NewValue(name, {}); });
+    node.attrs = BindAttrs(node.def->attrs(), op.attrs, program);
+    const BlockIndex* inner = BlockOf(node);
+    if (inner) node.block = CheckBlock(node, inner->index, program);
+    node.is_collective = node.def->is_collective() ||
+                         (inner && node.block->graph.HasCollectives());
+    Infer(node, program);
+    if (inner) inner_blocks_.push_back(inner->index);
+  } catch (Error& error) {
+    error.AddContext(Describe(node, metas_.data()));
+    DropValuesFrom(first_new);
+    throw;
+  }
+  for (const ValueId id : node.outputs.ids) latest_[names_[id]] = id;
+  return nodes_.emplace_back(std::move(node));
+}
+
+void Graph::Rename(const std::string& from, const std::string& to) {
+  const ValueId id = latest_.at(from);
+  latest_.erase(from);
+  names_[id] = to;
+  latest_[to] = id;
+}
+
+const Node& Graph::InsertBeforeOverwriting(ValueId value, const OpDesc& op,
+                                           const ProgramDesc& program) {
+  const std::string name = names_[value];
+  const auto overwrites = [&](const Node& node) {
+    return std::ranges::any_of(node.outputs.ids, [&](ValueId id) {
+      return id > value && names_[id] == name;
+    });
+  };
+  const auto position = static_cast<int>(
+      std::ranges::find_if(nodes_, overwrites) - nodes_.begin());
+  const ValueId latest = std::exchange(latest_[name], value);
+  Append(op, program);
+  latest_[name] = latest;
+  std::rotate(nodes_.begin() + position, nodes_.end() - 1, nodes_.end());
+  for (int i = position; i < std::ssize(nodes_); ++i) nodes_[i].position = i;
+  return nodes_[position];
+}
+
+void Graph::ForgetOps() {
+  nodes_.clear();
+  inner_blocks_.clear();
+  state_reads_.clear();
+  latest_.clear();
+  for (const ValueId id : inputs_) latest_[names_[id]] = id;
+}
+
+ValueId Graph::Read(const std::string& name, const ProgramDesc& program) {
+  if (const auto found = latest_.find(name); found != latest_.end()) {
+    return found->second;
+  }
+  if (block_ != 0) {
+    throw NameError("the variable ", Quote(name), " has no value in block ",
+                    block_,
+                    ", which sees only the inputs of the op that runs it");
+  }
+  const VarDesc* var = program.FindVar(name);
+  if (var != nullptr && var->persistable) {
+    const ValueId id = latest_[name] = NewValue(name, var->meta);
+    state_reads_.push_back({name, id});
+    return id;
+  }
+  const auto writes_it = [&name](const OpDesc& op) {
+    return std::ranges::any_of(op.outputs, [&name](const auto& slot) {
+      return std::ranges::count(slot.second, name) > 0;
+    });
+  };
+  if (var != nullptr || std::ranges::any_of(program.block().ops, writes_it)) {
+    throw NameError("the variable ", Quote(name),
+                    " is read before any op writes it");
+  }
+  Strings valid;
+  for (const auto& [known, id] : latest_) valid.push_back(known);
+  for (const auto& [declared, desc] : program.block().vars) {
+    if (desc.persistable && !Has(declared)) valid.push_back(declared);
+  }
+  std::ranges::sort(valid);
+  throw NameError("unknown variable ", Quote(name), Suggest(name, valid));
+}
+
+std::vector<Graph::StateLink> Graph::StateWrites(
+    const ProgramDesc& program) const {
+  std::vector<bool> was_read(names_.size());
+  for (const StateLink& read : state_reads_) was_read[read.value] = true;
+  std::vector<StateLink> writes;
+  for (const auto& [name, var] : program.block().vars) {
+    const auto found = latest_.find(name);
+    if (var.persistable && found != latest_.end() && !was_read[found->second]) {
+      writes.push_back({name, found->second});
+    }
+  }
+  return writes;
+}
+
+void Graph::Rewrite(
+    platform::FunctionRef<const std::vector<ValueId>*(const Node&)> rewrite) {
+  std::vector<ValueId> stand_ins(metas_.size());
+  std::iota(stand_ins.begin(), stand_ins.end(), 0);
+  std::vector<bool> is_dropped(nodes_.size());
+  for (size_t i = 0; i < nodes_.size(); ++i) {
+    Node& node = nodes_[i];
+    for (ValueId& id : node.inputs.ids) id = stand_ins[id];
+    const std::vector<ValueId>* values = rewrite(node);
+    is_dropped[i] = values != nullptr;
+    for (size_t j = 0; is_dropped[i] && j < values->size(); ++j) {
+      stand_ins[node.outputs.ids[j]] = (*values)[j];
+    }
+  }
+  for (ValueId& id : results_) id = stand_ins[id];
+  std::erase_if(nodes_, [&](const Node& node) {
+    return is_dropped[&node - nodes_.data()];
+  });
+}
+
+void Graph::SetConstant(ValueId id, const Tensor& tensor) {
+  metas_[id] = tensor.meta();
+  constants_[id] = tensor;
+  std::erase_if(state_reads_,
+                [id](const StateLink& read) { return read.value == id; });
+}
+
+void Graph::DropUnusedConstants() {
+  if (constants_.empty()) return;
+  const std::vector<int> uses = CountUses();
+  std::erase_if(constants_, [&](const auto& constant) {
+    return uses[constant.first] == 0;
+  });
+}
+
+const Tensor* Graph::FindConstant(ValueId id) const {
+  const auto found = constants_.find(id);
+  return found == constants_.end() ? nullptr : &found->second;
+}
+
+std::vector<bool> Graph::FindSizingNodes() const {
+  constexpr int64_t kMostElements = 4 * kMaxRank;
+  const auto is_small = [this](ValueId id) {
+    const Dims& dims = metas_[id].dims;
+    return dims.is_known() && NumElements(dims) <= kMostElements;
+  };
+  enum class Source : uint8_t { kData, kConstant, kSizes };
+  std::vector<Source> sources(metas_.size());
+  for (const auto& [id, tensor] : constants_) {
+    if (is_small(id)) sources[id] = Source::kConstant;
+  }
+  std::vector<bool> is_sizing(nodes_.size());
+  for (size_t i = 0; i < nodes_.size(); ++i) {
+    const Node& node = nodes_[i];
+    const auto reads = [&](Source source) {
+      return std::ranges::any_of(
+          node.inputs.ids, [&](ValueId id) { return sources[id] == source; });
+    };
+    const MemoryAccess access = node.def->access();
+    is_sizing[i] = (access == MemoryAccess::kShapesOnly ||
+                    (access != MemoryAccess::kDynamic && !node.is_collective &&
+                     reads(Source::kSizes) && !reads(Source::kData))) &&
+                   std::ranges::all_of(node.outputs.ids, is_small);
+    if (!is_sizing[i]) continue;
+    for (const ValueId id : node.outputs.ids) sources[id] = Source::kSizes;
+  }
+  return is_sizing;
+}
+
+bool Graph::HasCollectives() const {
+  return std::ranges::any_of(nodes_, &Node::is_collective);
+}
+
+std::vector<int> Graph::CountUses() const {
+  std::vector<int> uses(metas_.size());
+  for (const ValueId id : results_) ++uses[id];
+  for (const Node& node : nodes_) {
+    for (const ValueId id : node.inputs.ids) ++uses[id];
+  }
+  return uses;
+}
+
+std::string Graph::Describe(const Node& node, const TensorMeta* metas) const {
+  if (!node.members.empty()) {
+    const ValueId id = node.outputs.ids.back();
+    return StrCat("ops ", node.members.front().position, " to ",
+                  node.members.back().position, " (", node.def->type(), " -> ",
+                  Quote(names_[id]), " ", metas[id], ")");
+  }
+  if (node.def == nullptr) return StrCat("op ", node.position);
+  std::string text = StrCat("op ", node.position, " (", node.def->type());
+  for (size_t slot = 0; slot + 1 < node.inputs.starts.size(); ++slot) {
+    constexpr size_t kMostShown = 6;
+    const std::span<const ValueId> ids = node.inputs.slot(slot);
+    for (const ValueId id : ids.first(std::min(ids.size(), kMostShown))) {
+      text += StrCat(", ", node.def->inputs()[slot].name, "=",
+                     Quote(names_[id]), " ", metas[id]);
+    }
+    if (ids.size() > kMostShown)
+      text += StrCat(" and ", ids.size() - kMostShown, " more");
+  }
+  if (!node.outputs.ids.empty()) {
+    text += " -> " + Quote(names_[node.outputs.ids[0]]);
+  }
+  return text + ")";
+}
+
+ValueId Graph::NewValue(const std::string& name, const TensorMeta& meta) {
+  names_.push_back(name);
+  metas_.push_back(meta);
+  return static_cast<ValueId>(names_.size()) - 1;
+}
+
+// A block is run by one op, in its parent. So none runs itself, and checking
+// takes time in proportion to the program.
+std::shared_ptr<const Block> Graph::CheckBlock(
+    const Node& node, int index, const ProgramDesc& program) const {
+  if (program.block(index).parent != block_) {
+    throw ValueError("block ", index, " has the parent ",
+                     program.block(index).parent, "; expected ", block_);
+  }
+  if (std::ranges::count(inner_blocks_, index) > 0)
+    throw ValueError("block ", index, " is already run by another op");
+
+  auto block = std::make_shared<Block>();
+  Graph& inner = block->graph;
+  inner.block_ = index;
+  std::map<std::string_view, std::vector<size_t>> positions;
+  for (const ValueId id : node.outputs.ids) positions[names_[id]];
+  for (const ValueId id : node.inputs.ids) {
+    const auto written = positions.find(names_[id]);
+    if (written != positions.end())
+      written->second.push_back(inner.inputs_.size());
+    inner.AddInput(names_[id], written == positions.end()
+                                   ? metas_[id]
+                                   : WithAnySizes(metas_[id]));
+  }
+  for (const OpDesc& op : program.block(index).ops) inner.Append(op, program);
+  for (const ValueId id : node.outputs.ids) {
+    inner.AddResult(inner.Read(names_[id], program));
+    block->overwritten_inputs.push_back(positions[names_[id]]);
+  }
+  const std::vector<int> uses = inner.CountUses();
+  for (const ValueId id : inner.inputs_) {
+    const std::string& name = inner.names_[id];
+    if (inner.latest_.at(name) >= std::ssize(inner.inputs_) &&
+        !positions.contains(name))
+      throw ValueError("the block writes ", Quote(name),
+                       ", so it must be an output too");
+    block->reads_input.push_back(uses[id] > 0);
+  }
+  return block;
+}
+
+void Graph::Infer(const Node& node, const ProgramDesc& program) {
+  InferContext ctx(node, metas_.data());
+  node.def->infer_type()(ctx);
+  node.def->infer_shape()(ctx);
+  for (const ValueId id : node.outputs.ids) {
+    if (metas_[id].dims.is_known()) ByteSize(metas_[id]);
+    if (const VarDesc* var = program.FindVar(names_[id], block_)) {
+      RequireAsDeclared("result", var->name, metas_[id], Accepted(*var));
+    }
+  }
+}
+
+void Graph::DropValuesFrom(ValueId first) {
+  while (!state_reads_.empty() && state_reads_.back().value >= first) {
+    latest_.erase(state_reads_.back().name);
+    state_reads_.pop_back();
+  }
+  names_.resize(first);
+  metas_.resize(first);
+}
+
+void RequireAsDeclared(const char* role, const std::string& name,
+                       const TensorMeta& actual, const TensorMeta& declared) {
+  const bool same_type = actual.dtype == declared.dtype;
+  if (same_type && MayBeEqual(actual.dims, declared.dims)) return;
+  const std::string message = StrCat("the ", role, " ", Quote(name), " is ",
+                                     actual, "; expected ", declared);
+  if (!same_type) throw TypeError(message);
+  throw ValueError(message);
+}
+
+}  // namespace paddle::framework

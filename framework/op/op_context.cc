@@ -1,0 +1,40 @@
+#include "framework/op/op_context.h"
+
+#include "framework/ir/graph.h"
+#include "framework/runtime/deferred_errors.h"
+#include "framework/runtime/workspace.h"
+#include "platform/errors.h"
+
+namespace paddle::framework {
+
+void OpContext::ThrowMisuse(Key name, const char* problem) {
+  throw NameError("the op's code asks for ", Quote(name.name()), ", which ",
+                  problem);
+}
+
+std::span<const size_t> OpContext::InputsOverwrittenBy(size_t output) const {
+  return node_.block->overwritten_inputs[output];
+}
+
+const TensorMeta& InferContext::BlockResult(size_t output) const {
+  const Graph& graph = node().block->graph;
+  return graph.metas()[graph.results()[output]];
+}
+
+bool InferContext::BlockReads(size_t position) const {
+  return node().block->reads_input[position];
+}
+
+std::vector<Tensor> ExecutionContext::RunBlock(
+    std::span<const Tensor> inputs) const {
+  std::vector<Tensor> outputs(num_outputs());
+  block_->Run(inputs, outputs);
+  return outputs;
+}
+
+int32_t* ExecutionContext::ErrorFlag(MakeError make_error,
+                                     const Node* member) const {
+  return errors_.Flag(member != nullptr ? *member : node(), make_error);
+}
+
+}  // namespace paddle::framework

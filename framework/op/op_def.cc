@@ -1,0 +1,134 @@
+#include "framework/op/op_def.h"
+
+#include <algorithm>
+
+#include "platform/cuda/runtime.h"
+#include "platform/errors.h"
+
+namespace paddle::framework {
+namespace {
+
+template <typename Def>
+Def& AddUnique(std::vector<Def>& defs, Key name, const std::string& op_type) {
+  if (std::ranges::count(defs, name.hash(), &Def::hash) > 0) {
+    throw ValueError("the op ", Quote(op_type), " defines ", Quote(name.name()),
+                     " twice");
+  }
+  Def& def = defs.emplace_back();
+  def.name = name.name();
+  def.hash = name.hash();
+  return def;
+}
+
+}  // namespace
+
+OpDef& OpDef::Input(Key slot, Arity arity) {
+  AddUnique(inputs_, slot, type_).arity = arity;
+  return *this;
+}
+
+OpDef& OpDef::Output(Key slot, Arity arity) {
+  AddUnique(outputs_, slot, type_).arity = arity;
+  return *this;
+}
+
+OpDef& OpDef::ChoiceAttr(Key name, std::string doc, Strings choices) {
+  AttrDef& attr = AddAttr(name, AttrType::kString, std::move(doc));
+  attr.default_value = choices.at(0);
+  attr.choices = std::move(choices);
+  return *this;
+}
+
+OpDef& OpDef::InferType(InferFunction infer) {
+  infer_type_ = std::move(infer);
+  return *this;
+}
+
+OpDef& OpDef::InferShape(InferFunction infer) {
+  infer_shape_ = std::move(infer);
+  return *this;
+}
+
+OpDef& OpDef::Access(MemoryAccess access) {
+  access_ = access;
+  return *this;
+}
+
+OpDef& OpDef::Grad(GradMaker maker) {
+  gradient_ = Gradient::kMade;
+  grad_maker_ = std::move(maker);
+  return *this;
+}
+
+OpDef& OpDef::ZeroGrad() {
+  gradient_ = Gradient::kZero;
+  return *this;
+}
+
+OpDef& OpDef::NoGrad() {
+  gradient_ = Gradient::kNone;
+  return *this;
+}
+
+OpDef& OpDef::Precision(PrecisionClass precision) {
+  precision_ = precision;
+  return *this;
+}
+
+OpDef& OpDef::Collective() {
+  is_collective_ = true;
+  return *this;
+}
+
+OpDef& OpDef::Trait(std::any trait) {
+  trait_ = std::move(trait);
+  return *this;
+}
+
+std::vector<DeviceType> OpDef::devices() const {
+  std::vector<DeviceType> devices;
+  for (const DeviceType device : {DeviceType::kCPU, DeviceType::kCUDA}) {
+    if (std::ranges::count(kernels_, device, &KernelDef::device) > 0) {
+      devices.push_back(device);
+    }
+  }
+  return devices;
+}
+
+const KernelDef& OpDef::FindKernel(DeviceType device, DataType dtype) const {
+  std::vector<DataType> others;
+  for (const KernelDef& kernel : kernels_) {
+    if (kernel.device != device) continue;
+    if (!kernel.dtype || kernel.dtype == dtype) return kernel;
+    others.push_back(*kernel.dtype);
+  }
+  if (others.empty()) {
+    throw DeviceError("there is no ", device, " kernel; the op runs on ",
+                      Join(devices()));
+  }
+  throw TypeError("there is no ", device, " kernel for ", dtype,
+                  "; there are kernels for ", Join(others));
+}
+
+AttrDef& OpDef::AddAttr(Key name, AttrType type, std::string doc) {
+  AttrDef& attr = AddUnique(attrs_, name, type_);
+  attr.type = type;
+  attr.doc = std::move(doc);
+  return attr;
+}
+
+OpDef& OpDef::AddKernel(const KernelDef& kernel) {
+  if (kernel.device == DeviceType::kCUDA && !platform::cuda::IsBuilt())
+    return *this;
+  for (const KernelDef& other : kernels_) {
+    if (other.device == kernel.device &&
+        (!other.dtype || !kernel.dtype || other.dtype == kernel.dtype)) {
+      throw ValueError("the op ", Quote(type_), " has two ", kernel.device,
+                       " kernels for one dtype");
+    }
+  }
+  kernels_.push_back(kernel);
+  return *this;
+}
+
+}  // namespace paddle::framework

@@ -1,0 +1,128 @@
+#include <algorithm>
+#include <any>
+
+#include "framework/op/op_kernel.h"
+#include "framework/passes/pass.h"
+#include "framework/runtime/deferred_errors.h"
+#include "platform/errors.h"
+
+namespace paddle::framework {
+namespace {
+
+// A result that is larger than this and than its inputs is quicker to compute
+// again than to read from memory, and would weigh on the plan.
+constexpr int64_t kAlwaysWorthKeeping = 64 << 10;
+
+class Folder {
+ public:
+  Folder(const Graph& graph, const platform::DeviceContext& device)
+      : device_(device),
+        metas_(graph.metas()),
+        tensors_(metas_.size()),
+        uses_(graph.CountUses()) {
+    for (const auto& [id, tensor] : graph.constants()) tensors_[id] = tensor;
+  }
+
+  // Returns whether the node's outputs are now constants.
+  bool Fold(const Node& node) {
+    const auto is_constant = [this](ValueId id) {
+      return tensors_[id].defined();
+    };
+    if (node.def->access() == MemoryAccess::kDynamic || node.is_collective ||
+        !std::ranges::all_of(node.inputs.ids, is_constant))
+      return false;
+    // The run will throw an error again, and say where.
+    const auto give_up = [&] {
+      for (const ValueId id : node.outputs.ids) tensors_[id] = {};
+      return false;
+    };
+    try {
+      if (!Evaluate(node)) return false;
+    } catch (const Error&) {
+      return give_up();
+    } catch (const MemberError&) {
+      return give_up();
+    }
+    for (const ValueId id : node.inputs.ids) {
+      if (--uses_[id] == 0) tensors_[id] = {};
+    }
+    return true;
+  }
+
+  void AddConstantsTo(Graph& graph) const {
+    for (ValueId id = 0; id < std::ssize(tensors_); ++id) {
+      if (tensors_[id].defined() && uses_[id] > 0)
+        graph.SetConstant(id, tensors_[id]);
+    }
+  }
+
+ private:
+  int64_t BytesOf(const SlotValues& slots) const {
+    int64_t most = 0;
+    for (const ValueId id : slots.ids)
+      most = std::max(most, ByteSize(metas_[id]));
+    return most;
+  }
+
+  bool Evaluate(const Node& node) {
+    const auto look_up = [this](ValueId id) -> const Tensor* {
+      return &tensors_[id];
+    };
+    const InferContext::FindTensor find = look_up;
+    InferContext ctx(node, metas_.data(), &find);
+    for (const ValueId id : node.outputs.ids) metas_[id].dims = {};
+    node.def->infer_shape()(ctx);
+    // A view of a broadcast may have to be a copy, so views get no free pass.
+    const MemoryAccess access = node.def->access();
+    const bool holds_its_own =
+        access == MemoryAccess::kView && node.inputs.ids.empty();
+    if (!holds_its_own &&
+        BytesOf(node.outputs) >
+            std::max(kAlwaysWorthKeeping, BytesOf(node.inputs))) {
+      return false;
+    }
+    for (const ValueId id : node.inputs.ids) {
+      if (access == MemoryAccess::kDense)
+        tensors_[id] = tensors_[id].Contiguous();
+    }
+    for (const ValueId id : node.outputs.ids) {
+      tensors_[id] =
+          Tensor(metas_[id].dtype, metas_[id].dims, device_.GetPlace());
+    }
+    const auto kernel = node.def
+                            ->FindKernel(device_.GetPlace().type,
+                                         metas_[node.outputs.ids[0]].dtype)
+                            .create(ctx);
+    std::any plan;
+    kernel->Replan(ctx, plan);
+    DeferredErrors errors(device_);
+    kernel->Compute(
+        ExecutionContext(node, tensors_.data(), device_, plan, errors));
+    if (const auto failure = errors.Collect()) throw MemberError(*failure);
+    return true;
+  }
+
+  const platform::DeviceContext& device_;
+  // By ValueId.
+  std::vector<TensorMeta> metas_;
+  std::vector<Tensor> tensors_;
+  std::vector<int> uses_;  // By the nodes that are left.
+};
+
+}  // namespace
+
+void FoldConstants(Graph& graph, const platform::DeviceContext& device) {
+  const auto is_source = [](const Node& node) {
+    return node.inputs.ids.empty();
+  };
+  if (graph.constants().empty() &&
+      std::ranges::none_of(graph.nodes(), is_source))
+    return;
+  Folder folder(graph, device);
+  graph.Rewrite([&folder](const Node& node) {
+    return folder.Fold(node) ? &node.outputs.ids : nullptr;
+  });
+  folder.AddConstantsTo(graph);
+}
+
+}  // namespace paddle::framework

@@ -1,0 +1,175 @@
+#include "framework/runtime/plan.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "framework/passes/pass.h"
+#include "platform/base/logging.h"
+#include "platform/cpu/ieee_mode.h"
+#include "platform/cuda/runtime.h"
+#include "platform/errors.h"
+
+namespace paddle::framework {
+namespace {
+
+std::vector<Plan::State> BindState(const std::vector<Graph::StateLink>& links,
+                                   const ProgramDesc& program, Scope& scope) {
+  std::vector<Plan::State> state;
+  for (const auto& [name, value] : links) {
+    const std::shared_ptr<Variable> found = scope.FindVar(name);
+    state.push_back({name, value, found ? found : scope.Var(name),
+                     program.FindVar(name)->meta});
+  }
+  return state;
+}
+
+bool IsView(const Node& node) {
+  return node.def->access() == MemoryAccess::kView ||
+         node.def->access() == MemoryAccess::kDynamic;
+}
+
+}  // namespace
+
+Plan::Plan(const ProgramDesc& program,
+           const std::vector<std::string>& fetch_list, Place place,
+           Scope& scope, const Strings& skipped_passes, FeedMap weights)
+    : device(platform::DeviceContext::Get(place)),
+      input_names(program.inputs()),
+      output_names(fetch_list) {
+  const platform::ScopedIeeeMode ieee;  // Kernels round their constants now.
+  std::optional<platform::cuda::ScopedDevice> on_gpu;
+  if (!place.is_cpu()) on_gpu.emplace(place);
+  graph = Graph(program);
+  try {
+    for (const std::string& name : fetch_list) {
+      graph.AddResult(graph.Read(name, program));
+    }
+  } catch (Error& error) {
+    error.AddContext("outputs");
+    throw;
+  }
+  std::vector<Graph::StateLink> writes = graph.StateWrites(program);
+  for (const Graph::StateLink& write : writes) graph.AddResult(write.value);
+  Freeze(weights, writes);
+  PlanSteps(skipped_passes);
+  for (const auto& [name, weight] : weights) scope.Set(name, weight.To(place));
+  auto result = graph.results().begin();
+  for (size_t i = 0; i < fetch_list.size(); ++i) fetches.push_back(*result++);
+  for (Graph::StateLink& write : writes) write.value = *result++;
+  state_reads = BindState(graph.state_reads(), program, scope);
+  state_writes = BindState(writes, program, scope);
+  platform::LogVerbose("Prepared ", steps.size(), " ops for ", place);
+}
+
+Plan::Plan(const Block& block, const platform::DeviceContext& device,
+           const Strings& skipped_passes)
+    : device(device), is_block(true), graph(block.graph) {
+  for (const ValueId id : graph.inputs())
+    input_names.push_back(graph.names()[id]);
+  for (const ValueId id : graph.results())
+    output_names.push_back(graph.names()[id]);
+  PlanSteps(skipped_passes);
+  fetches = graph.results();
+}
+
+std::unique_ptr<const OpKernelBase> Plan::MakeKernel(size_t step,
+                                                     TensorMeta* metas) const {
+  const Node& node = graph.nodes()[step];
+  const DeviceType type =
+      steps[step].is_sizing ? DeviceType::kCPU : device.GetPlace().type;
+  return node.def->FindKernel(type, metas[node.outputs.ids[0]].dtype)
+      .create(InferContext(node, metas));
+}
+
+// Leaves in `weights` those that the program writes.
+void Plan::Freeze(FeedMap& weights,
+                  const std::vector<Graph::StateLink>& writes) {
+  FeedMap written;
+  for (const Graph::StateLink& write : writes)
+    written.insert(weights.extract(write.name));
+  for (const auto& [name, id] : std::vector(graph.state_reads())) {
+    const auto weight = weights.extract(name);
+    if (!weight || !weight.mapped().defined()) continue;
+    RequireAsDeclared("persistable variable", name, weight.mapped().meta(),
+                      graph.metas()[id]);
+    graph.SetConstant(id, weight.mapped().To(device.GetPlace()).Contiguous());
+  }
+  weights = std::move(written);
+}
+
+void Plan::PlanSteps(const Strings& skipped_passes) {
+  RunPasses(graph, device, skipped_passes);
+  graph.DropUnusedConstants();
+  ChooseKernels(skipped_passes);
+  FindEscapes();
+  for (const auto& [id, tensor] : graph.constants())
+    values[id].is_constant = true;
+  PlanLifetimes();
+}
+
+void Plan::ChooseKernels(const Strings& skipped_passes) {
+  std::vector<TensorMeta> metas = graph.metas();
+  const std::vector<bool> is_sizing = graph.FindSizingNodes();
+  steps.resize(graph.nodes().size());
+  for (size_t i = 0; i < steps.size(); ++i) {
+    const Node& node = graph.nodes()[i];
+    try {
+      steps[i].is_sizing = is_sizing[i];
+      steps[i].kernel = MakeKernel(i, metas.data());
+      if (node.block) {
+        steps[i].block =
+            std::make_unique<Plan>(*node.block, device, skipped_passes);
+      }
+    } catch (Error& error) {
+      error.AddContext(graph.Describe(node, metas.data()));
+      throw;
+    }
+  }
+}
+
+void Plan::FindEscapes() {
+  values.resize(graph.metas().size());
+  for (int i = static_cast<int>(graph.results().size()) - 1; i >= 0; --i) {
+    values[graph.results()[i]] = {.escapes = true, .result = i};
+  }
+  const auto escapes = [this](ValueId id) { return values[id].escapes; };
+  for (size_t i = steps.size(); i-- > 0;) {
+    const Node& node = graph.nodes()[i];
+    if (IsView(node) && std::ranges::any_of(node.outputs.ids, escapes)) {
+      for (const ValueId id : node.inputs.ids) values[id].escapes = true;
+    }
+  }
+}
+
+void Plan::PlanLifetimes() {
+  constexpr size_t kNever = SIZE_MAX;  // Passes did away with the value.
+  // What enters or leaves the run outlasts the last step.
+  const size_t end = steps.size();
+  std::vector<size_t> last_use(values.size(), kNever);
+  for (const ValueId id : graph.inputs()) last_use[id] = end;
+  for (const ValueId id : graph.results()) last_use[id] = end;
+  for (const auto& read : graph.state_reads()) last_use[read.value] = end;
+  for (const auto& [id, tensor] : graph.constants()) last_use[id] = end;
+  const auto use = [&last_use](ValueId id, size_t step) {
+    if (last_use[id] == kNever || last_use[id] < step) last_use[id] = step;
+  };
+
+  for (size_t i = end; i-- > 0;) {
+    const Node& node = graph.nodes()[i];
+    size_t needed_until = i;
+    for (const ValueId id : node.outputs.ids) {
+      use(id, i);
+      // Memory is reused when its owner dies, so an owner outlives its views.
+      if (IsView(node) && !values[id].escapes) {
+        needed_until = std::max(needed_until, last_use[id]);
+      }
+    }
+    for (const ValueId id : node.inputs.ids) use(id, needed_until);
+  }
+  // Latest first, which puts a view before its owner.
+  for (auto id = static_cast<ValueId>(values.size()); id-- > 0;) {
+    if (last_use[id] < end) steps[last_use[id]].last_uses.push_back(id);
+  }
+}
+
+}  // namespace paddle::framework

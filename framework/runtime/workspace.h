@@ -1,0 +1,86 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "framework/runtime/deferred_errors.h"
+#include "framework/runtime/executor.h"
+#include "framework/runtime/free_list.h"
+#include "framework/runtime/plan.h"
+#include "framework/runtime/replayer.h"
+#include "framework/runtime/shapes.h"
+#include "framework/tensor/tensor.h"
+
+namespace paddle::framework {
+
+// The changing half of a prepared program: one thread's tensors, shapes and
+// spare memory. It is kept between runs, so that a run with the shapes of the
+// last infers nothing and allocates only its outputs.
+class Workspace {
+ public:
+  explicit Workspace(const Plan& plan);
+
+  // See PreparedProgram::Run.
+  void Run(std::span<const Tensor> inputs, std::span<Tensor> outputs);
+  std::vector<OpTiming> Profile(std::span<const Tensor> inputs,
+                                std::span<Tensor> outputs);
+
+ private:
+  // `outputs` are the caller's, one for each fetch. `destinations` are where
+  // the results go: the fetches, then the new state.
+  template <typename AroundStep>
+  void Execute(std::span<const Tensor> inputs, std::span<Tensor> outputs,
+               const AroundStep& around_step);
+  template <typename AroundStep>
+  void Compute(std::span<const Tensor> outputs, std::span<Tensor> destinations,
+               const AroundStep& around_step);
+  template <typename AroundStep>
+  void ComputeStaged(std::span<Tensor> outputs, const AroundStep& around_step);
+  void Replay(std::span<const Tensor> outputs);
+  void ThrowDeferredError();
+
+  void Bind(const char* role, ValueId id, const Tensor& tensor);
+  void CheckResults(std::span<const Tensor> outputs) const;
+  void CheckDestination(size_t fetch, const Tensor& destination) const;
+
+  void RunStep(size_t index, std::span<const Tensor> destinations);
+  void PrepareOperands(size_t index, std::span<const Tensor> destinations);
+  Workspace* BlockOf(size_t step);
+  bool WritesInPlace(size_t step, ValueId id,
+                     std::span<const Tensor> destinations) const;
+  bool OverlapsOthers(size_t result,
+                      std::span<const Tensor> destinations) const;
+  void MakeContiguous(ValueId id);
+  bool Inherit(size_t step, ValueId id);
+  void Provide(ValueId id);
+  void Release(ValueId id);
+
+  void Deliver(std::span<Tensor> destinations);
+  Tensor Detach(ValueId id);
+  void Clear(bool everything);
+
+  const Plan& plan_;
+  const Place place_;
+  DeferredErrors errors_;
+  std::optional<Replayer> replayer_;  // Unless it would gain nothing.
+
+  // By ValueId.
+  std::vector<Tensor> tensors_;
+  std::vector<bool> owns_block_;  // Its memory returns to spare_ when it dies.
+
+  Shapes shapes_;
+  std::map<size_t, std::unique_ptr<Workspace>> blocks_;  // By step.
+
+  // By result: its destination shares memory with another, or with an input.
+  std::vector<bool> is_overlapped_;
+
+  SpareBlocks spare_{place_};
+  std::vector<Tensor> results_;  // On their way to the destinations.
+  std::vector<Tensor> staged_;   // Destinations on this place.
+  std::vector<Tensor> bound_;    // What a replayed run reads.
+};
+
+}  // namespace paddle::framework

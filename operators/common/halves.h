@@ -1,0 +1,15 @@
+// For kernels that work on 16-bit floats by way of float32.
+
+#pragma once
+
+#include "framework/tensor/tensor.h"
+
+namespace paddle::operators {
+
+// A dense float32 copy, on the same place.
+framework::Tensor Widened(const framework::Tensor& halves);
+
+// Rounds float32 elements into `halves`. Both are dense.
+void Narrow(const framework::Tensor& floats, framework::Tensor& halves);
+
+}  // namespace paddle::operators

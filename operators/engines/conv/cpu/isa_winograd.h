@@ -1,0 +1,115 @@
+// NetworkLoops::to_points and from_points. Each transform is applied down a
+// tile, and then across it.
+
+#pragma once
+
+#include "operators/engines/conv/cpu/isa_tile.h"
+
+namespace paddle::operators::PADDLET_ISA {
+
+inline constexpr int kSide = Winograd::kSide;
+inline constexpr int kSpan = Winograd::kSpan;
+inline constexpr float kNear = Winograd::kNear;
+inline constexpr float kFar = Winograd::kFar;
+
+inline Floats MulAdd(float a, Floats b, Floats c) {
+  return MulAdd(Spread(a), b, c);
+}
+
+// `in` gives six pixels, and `out` takes the values at the six points.
+template <typename In, typename Out>
+void Evaluate(const In& in, const Out& out) {
+  Floats x[kSpan];
+  Unrolled<kSpan>([&](int i) { x[i] = in(i); });
+  const auto at_end = [&](int first) {
+    constexpr float kProduct = kNear * kNear * kFar * kFar;
+    constexpr float kSum = kNear * kNear + kFar * kFar;
+    return MulAdd(kProduct, x[first],
+                  MulAdd(-kSum, x[first + 2], x[first + 4]));
+  };
+  const auto at_pair = [&](int index, float point, float other) {
+    const Floats even = MulAdd(-other * other, x[2], x[4]);
+    const Floats odd = MulAdd(-other * other, x[1], x[3]);
+    out(index, MulAdd(point, odd, even));
+    out(index + 1, MulAdd(-point, odd, even));
+  };
+  out(0, at_end(0));
+  at_pair(1, kNear, kFar);
+  at_pair(3, kFar, kNear);
+  out(5, at_end(1));
+}
+
+// `in` gives the products at the six points, and `out` takes four results.
+template <typename In, typename Out>
+void Interpolate(const In& in, const Out& out) {
+  Floats x[kSpan];
+  Unrolled<kSpan>([&](int i) { x[i] = in(i); });
+  const Floats near_even = x[1] + x[2];
+  const Floats near_odd = x[1] - x[2];
+  const Floats far_even = x[3] + x[4];
+  const Floats far_odd = x[3] - x[4];
+  out(0, x[0] + near_even + far_even);
+  out(1, MulAdd(kNear, near_odd, kFar * far_odd));
+  out(2, MulAdd(kNear * kNear, near_even, kFar * kFar * far_even));
+  out(3, MulAdd(kNear * kNear * kNear, near_odd,
+                MulAdd(kFar * kFar * kFar, far_odd, x[5])));
+}
+
+[[gnu::flatten]] inline void ToPoints(const float* const* pixels,
+                                      int64_t channels, float* points,
+                                      int64_t stride) {
+  ForVectors(channels, [&](int64_t channel, auto lanes) {
+    Floats half[kSpan][kSpan];
+    for (int x = 0; x < kSpan; ++x) {
+      Evaluate(
+          [&](int y) {
+            const float* pixel = pixels[y * kSpan + x] + channel;
+            // No hardware prefetcher follows so many pixels. This is the next
+            // tile's.
+            if (x >= kSpan - kSide)
+              __builtin_prefetch(pixel + kSide * channels, 0, 2);
+            return lanes.Load(pixel);
+          },
+          [&](int y, Floats value) { half[y][x] = value; });
+    }
+    float* line = points + channel;
+    for (const auto& values : half) {
+      Evaluate(
+          [&](int x) { return values[x]; },
+          [&](int x, Floats value) { StoreAll(line + x * stride, value); });
+      line += kSpan * stride;
+    }
+  });
+}
+
+[[gnu::flatten]] inline bool FromPoints(const float* points, int64_t stride,
+                                        int64_t height, int64_t width,
+                                        int64_t line_pixels,
+                                        const Destination& to) {
+  Floats spoilt{};  // 0 times a result is NaN unless that is finite.
+  for (int64_t channel = 0; channel < to.stride; channel += kLanes) {
+    Floats half[kSide][kSpan];
+    for (int x = 0; x < kSpan; ++x) {
+      Interpolate(
+          [&](int y) {
+            return LoadAll(points + (y * kSpan + x) * stride + channel);
+          },
+          [&](int y, Floats value) { half[y][x] = value; });
+    }
+    for (int64_t y = 0; y < height; ++y) {
+      Tile<kSide, 1, false> tile(to, y * line_pixels, width, channel,
+                                 to.stride - channel);
+      Floats total{};
+      Interpolate([&](int x) { return half[y][x]; },
+                  [&](int x, Floats value) {
+                    tile.sums[x][0] = value;
+                    total += value;
+                  });
+      spoilt = MulAdd(0.0F, total, spoilt);
+      tile.Finish();
+    }
+  }
+  return !Any(Vec<float>(spoilt) != Vec<float>(0.0F));
+}
+
+}  // namespace paddle::operators::PADDLET_ISA

@@ -1,0 +1,154 @@
+// The innermost loops of networks in float32, which are compiled for each
+// vector instruction set. In their images, a pixel's channels are side by side.
+
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "platform/cpu/isa.h"
+#include "platform/device_context.h"
+
+namespace paddle::operators {
+
+// A loop may read this many floats from any channel's place in a bias or in a
+// step's values.
+inline constexpr int64_t kWidestPanel = 48;
+
+// What is done to a sum while it is still in a register. Each gives the bits of
+// the elementwise ops that it stands for.
+struct EpilogueStep {
+  enum class Kind : uint8_t {
+    kAdd,  // These three have a value for each channel.
+    kMul,
+    kLeak,
+    kAtLeast,  // These two have one.
+    kAtMost,
+    kHardSwish,  // Its offset, threshold and scale, which are all positive.
+    kAddResidual,
+  };
+
+  Kind kind;
+  const float* values;
+};
+
+// Where sums go, and what happens to them on the way.
+struct Destination {
+  Destination Advanced(int64_t count) const {
+    Destination next = *this;
+    next.offset += count * stride;
+    return next;
+  }
+
+  float* pixels;
+  const float* residual;  // Laid out as `pixels` is.
+  int64_t offset;         // Of the first pixel, in both.
+  int64_t stride;         // From one pixel to the next.
+  const float* bias;      // Null for none.
+  const EpilogueStep* steps;
+  int64_t num_steps;
+};
+
+// The product of some pixels with a panel of weights. A pixel's terms are in
+// runs, which lie at the same distances from each pixel.
+struct PanelProduct {
+  const float* input;
+  const int64_t* pixels;  // Where in the input each is.
+  int64_t num_pixels;
+  const int64_t* runs;
+  int64_t num_runs;
+  int64_t run_length;
+  const float* weights;  // [term][channel], with the channels in whole vectors.
+  int64_t first_channel;
+  int64_t channels;  // At most three vectors' worth.
+};
+
+// One line of a depthwise convolution's result.
+struct DepthwiseLine {
+  const float* input;  // The first of the lines under the window.
+  int64_t lines;       // Those in the padding are left out.
+  int64_t line_stride;
+  const float* weights;    // [vector][line][tap][lane], from that line on.
+  int64_t weights_stride;  // From one vector of channels to the next.
+  int64_t channels;
+  int64_t width;  // These are as in Slide.
+  int64_t taps;
+  int64_t positions;
+  int64_t stride;
+  int64_t dilation;
+  int64_t before;
+};
+
+// Winograd's F(4x4, 3x3), on the points 0, +-kNear, +-kFar and infinity. With
+// the usual 1 and 2 it would lose more digits.
+struct Winograd {
+  static constexpr int kSide = 4;  // Of a tile of results.
+  static constexpr int kSpan = 6;  // Of the pixels that they need.
+  static constexpr int kPoints = kSpan * kSpan;
+  static constexpr float kNear = 0.625F;
+  static constexpr float kFar = 1.5F;
+};
+
+// A rectangle of pixels.
+struct Region {
+  const float* first;
+  int64_t lines;
+  int64_t line_stride;
+  int64_t pixels;  // In a line.
+  int64_t channels;
+};
+
+// One step of a recurrent layer, for one sample.
+struct CellStep {
+  const float* of_input;  // Each gate's sums, with their biases.
+  const float* of_state;
+  float* state;
+  float* memory;
+  int64_t hidden;
+};
+
+struct NetworkLoops {
+  int64_t lanes;
+  int64_t panel_vectors;   // The best width for a panel.
+  int64_t pixel_multiple;  // A product wastes nothing on this many pixels.
+
+  void (*multiply)(const PanelProduct& product, const Destination& to);
+  void (*convolve_line)(const DepthwiseLine& line, const Destination& to);
+
+  // The points of a tile are `stride` apart, and padded to whole vectors. Only
+  // `height` by `width` results are kept. The second returns false if one is
+  // not finite.
+  void (*to_points)(const float* const* pixels, int64_t channels, float* points,
+                    int64_t stride);
+  bool (*from_points)(const float* points, int64_t stride, int64_t height,
+                      int64_t width, int64_t line_pixels,
+                      const Destination& to);
+
+  // For each channel. A mean is the sum over `divisor`.
+  void (*greatest)(const Region& region, float* out);
+  void (*mean)(const Region& region, float divisor, float* out);
+
+  // The transposes of those two. `sums` is laid out as the region is.
+  void (*add_at_greatest)(const Region& region, const float* terms,
+                          float* sums);
+  void (*add_shares)(const Region& region, const float* terms, float divisor,
+                     float* sums);
+
+  void (*softmax)(const float* x, int64_t length, float* out);
+  void (*lstm)(const CellStep& step);
+  void (*gru)(const CellStep& step);
+};
+
+// Null for the scalar set, which keeps to the plain kernels.
+const NetworkLoops* FindNetworkLoops(platform::Isa isa);
+
+// For a kernel of elements T. Null unless they are float32 on the CPU.
+template <typename DeviceContext, typename T>
+const NetworkLoops* ActiveLoopsFor() {
+  return std::is_same_v<DeviceContext, platform::CPUDeviceContext> &&
+                 std::is_same_v<T, float>
+             ? FindNetworkLoops(platform::ActiveIsa())
+             : nullptr;
+}
+
+}  // namespace paddle::operators

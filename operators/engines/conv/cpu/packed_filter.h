@@ -1,0 +1,47 @@
+// The ways to convolve with weights that are known beforehand.
+
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "framework/tensor/tensor.h"
+#include "operators/engines/conv/convolution.h"
+#include "operators/engines/conv/cpu/loops.h"
+
+namespace paddle::operators {
+
+// Safe to share among threads.
+class PackedFilter {
+ public:
+  virtual ~PackedFilter() = default;
+
+  // `image` is float32 NCHW with any strides, and not empty. `to` is the whole
+  // result, with its channels last.
+  virtual void Convolve(const Window& window, const framework::Tensor& image,
+                        const Destination& to) const = 0;
+};
+
+struct FilterSource {
+  const NetworkLoops& loops;
+  framework::Tensor filter;  // As conv2d takes it, with any strides.
+  int64_t groups;
+  std::span<const double> scales;  // For each channel of the result.
+};
+
+// For any filter.
+std::unique_ptr<PackedFilter> PackDirect(const FilterSource& source);
+
+// For one whose groups each have one channel, in and out.
+std::unique_ptr<PackedFilter> PackDepthwise(const FilterSource& source);
+
+// For one of 3x3 taps and one group, with no stride or dilation. It needs a
+// quarter of the multiplications, and five times the memory.
+std::unique_ptr<PackedFilter> PackWinograd(const FilterSource& source);
+
+// For a transposed convolution of one group, whose windows tile its result.
+// Here `filter` is as conv2d_transpose takes it. The scales, the bias and the
+// steps' values must go through the channels once for each tap.
+std::unique_ptr<PackedFilter> PackTiling(const FilterSource& source);
+
+}  // namespace paddle::operators

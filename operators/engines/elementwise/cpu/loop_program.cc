@@ -1,0 +1,174 @@
+#include "operators/engines/elementwise/cpu/loop_program.h"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+namespace paddle::operators {
+namespace {
+
+using framework::DataType;
+
+// About what one vector instruction takes, beside its loads and stores.
+constexpr double kInstructionNs = 0.25;
+
+template <typename T>
+void FillWith(std::byte* to, const void* element, int count) {
+  T value;
+  std::memcpy(&value, element, sizeof(T));
+  for (int i = 0; i < count; ++i)
+    std::memcpy(to + i * sizeof(T), &value, sizeof(T));
+}
+
+}  // namespace
+
+void Splat::Fill(const void* element, int64_t element_size, int width) {
+  if (element_size == 1) FillWith<uint8_t>(bytes.data(), element, width);
+  if (element_size == 2) FillWith<uint16_t>(bytes.data(), element, width);
+  if (element_size == 4) FillWith<uint32_t>(bytes.data(), element, width);
+  if (element_size == 8) FillWith<uint64_t>(bytes.data(), element, width);
+}
+
+// Gives each value a slot, reusing scratch as values die.
+class LoopProgram::Compiler {
+ public:
+  Compiler(const Chain& chain, LoopProgram& program)
+      : chain_(chain),
+        steps_(chain.steps()),
+        program_(program),
+        slots_(steps_.size()),
+        last_uses_(steps_.size(), -1) {}
+
+  void Compile(const std::vector<LoopCall>& calls, platform::Isa isa) {
+    for (int i = 0; i < std::ssize(calls); ++i) {
+      for (const int step : calls[i].arguments) last_uses_[step] = i;
+    }
+    // A computed output is written straight to its tensor. Others are copies.
+    std::vector<std::pair<Chain::Value, Slot>> copies;
+    auto operand = static_cast<int>(chain_.inputs().size());
+    for (const Chain::Value output : chain_.outputs()) {
+      const Slot slot = {.space = Slot::kOperand, .index = operand++};
+      Slot& home = slots_[output.step];
+      if (steps_[output.step].arity > 0 && home.space == Slot::kUnset) {
+        home = slot;
+        home.is_read_later = last_uses_[output.step] >= 0;
+      } else {
+        home.is_read_later = true;
+        copies.emplace_back(output, slot);
+      }
+    }
+    for (int i = 0; i < std::ssize(calls); ++i) CompileCall(calls[i], i);
+    for (const auto& [value, slot] : copies) {
+      Emit({.loop = FindCastLoop(isa, value.dtype, value.dtype),
+            .num_runs = 2,
+            .runs = {SlotOf(value.step), slot}},
+           /*cost=*/1);
+    }
+  }
+
+ private:
+  void CompileCall(const LoopCall& call, int index) {
+    Instruction instruction = {.loop = call.loop, .check = call.check};
+    for (const std::vector<int>* steps : {&call.arguments, &call.results}) {
+      for (const int step : *steps)
+        instruction.runs[instruction.num_runs++] = SlotOf(step);
+    }
+    Emit(instruction, call.cost);
+    for (const int step : call.arguments) {
+      if (last_uses_[step] == index) Release(step);
+    }
+  }
+
+  void Emit(const Instruction& instruction, int cost) {
+    program_.instructions_.push_back(instruction);
+    if (instruction.loop.function == nullptr) return;
+    program_.width_ = std::max(program_.width_, instruction.loop.width);
+    // The widest vectors are seldom twice as quick as the next.
+    constexpr int kMostUsefulWidth = 8;
+    program_.element_ns_ += cost * kInstructionNs /
+                            std::min(instruction.loop.width, kMostUsefulWidth);
+  }
+
+  Slot SlotOf(int index) {
+    const Chain::Step& step = steps_[index];
+    Slot& slot = slots_[index];
+    if (slot.space != Slot::kUnset) return slot;
+    if (step.kind == Chain::Kind::kInput)
+      return slot = {.space = Slot::kOperand, .index = step.input};
+    return slot = step.kind == Chain::Kind::kConstant ? AddConstant(step)
+                                                      : TakeScratch(step.dtype);
+  }
+
+  Slot AddConstant(const Chain::Step& step) {
+    VisitDataType(step.dtype, [&]<typename T>() {
+      const T value = step.constant.To<T>();
+      program_.constants_.emplace_back().Fill(&value, sizeof(T), kMaxLoopWidth);
+    });
+    return {.space = Slot::kConstant,
+            .index = static_cast<int>(program_.constants_.size()) - 1};
+  }
+
+  Slot TakeScratch(DataType dtype) {
+    std::vector<Slot>& idle = idle_[SizeOf(dtype)];
+    if (idle.empty()) {
+      idle.push_back(
+          {.space = Slot::kScratch,
+           .index = static_cast<int>(program_.scratch_per_element_)});
+      program_.scratch_per_element_ += SizeOf(dtype);
+    }
+    const Slot slot = idle.back();
+    idle.pop_back();
+    return slot;
+  }
+
+  void Release(int step) {
+    Slot& slot = slots_[step];
+    if (slot.space != Slot::kScratch) return;
+    idle_[SizeOf(steps_[step].dtype)].push_back(slot);
+    slot = {};
+  }
+
+  const Chain& chain_;
+  const std::vector<Chain::Step>& steps_;
+  LoopProgram& program_;
+  std::vector<Slot> slots_;                                 // By step.
+  std::vector<int> last_uses_;                              // By step: a call.
+  std::array<std::vector<Slot>, sizeof(double) + 1> idle_;  // By element size.
+};
+
+LoopProgram::LoopProgram(const Chain& chain, platform::Isa isa,
+                         Generation generation) {
+  LoopCalls chosen = ChooseLoops(chain, isa, generation);
+  Compiler(chain, *this).Compile(chosen.calls, isa);
+  generated_ = std::move(chosen.generated);
+}
+
+// Clang's check of a call reads a tag that generated code does not have.
+#ifdef __clang__
+[[clang::no_sanitize("function")]]
+#endif
+void LoopProgram::Compute(const Run* operands, std::byte* scratch,
+                          int64_t count) const {
+  const int64_t padded = (count + kMaxLoopWidth - 1) & -kMaxLoopWidth;
+  const auto resolve = [&](Slot slot) -> Run {
+    if (slot.space == Slot::kScratch) return {scratch + slot.index * padded, 1};
+    if (slot.space == Slot::kConstant)
+      return {const_cast<std::byte*>(constants_[slot.index].bytes.data()), 0};
+    const Run& operand = operands[slot.index];
+    return {operand.data, operand.step,
+            operand.is_streamed && !slot.is_read_later};
+  };
+  for (const Instruction& instruction : instructions_) {
+    if (instruction.loop.function == nullptr) {
+      if (std::memchr(resolve(instruction.runs[0]).data, 1, count) != nullptr)
+        throw Chain::Check(instruction.check);
+      continue;
+    }
+    std::array<Run, kMaxLoopRuns> runs;
+    for (size_t i = 0; i < instruction.num_runs; ++i)
+      runs[i] = resolve(instruction.runs[i]);
+    instruction.loop.function(runs.data(), count);
+  }
+}
+
+}  // namespace paddle::operators

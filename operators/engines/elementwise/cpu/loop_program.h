@@ -1,0 +1,69 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "operators/engines/elementwise/cpu/loop_calls.h"
+#include "operators/engines/elementwise/expr.h"
+#include "platform/memory.h"
+
+namespace paddle::operators {
+
+// Room for the copies of one element that a uniform Run needs.
+struct alignas(platform::kAlignment) Splat {
+  // Fills `width` elements.
+  void Fill(const void* element, int64_t element_size, int width);
+
+  std::array<std::byte, kMaxLoopWidth * sizeof(double)> bytes;
+};
+
+// A chain as a list of loops, each run in turn over one tile.
+class LoopProgram {
+ public:
+  LoopProgram(const Chain& chain, platform::Isa isa, Generation generation);
+
+  size_t num_loops() const { return instructions_.size(); }
+
+  // The widest loop's width.
+  int width() const { return width_; }
+
+  // What one element needs of the scratch memory.
+  int64_t scratch_per_element() const { return scratch_per_element_; }
+
+  // A rough time for one element's arithmetic.
+  double element_ns() const { return element_ns_; }
+
+  // Computes `count` elements, rounded up to a multiple of width(). `operands`
+  // are the inputs, then the outputs. Throws a Chain::Check that fails.
+  void Compute(const Run* operands, std::byte* scratch, int64_t count) const;
+
+ private:
+  // Where a value is kept.
+  struct Slot {
+    enum Space : uint8_t { kUnset, kOperand, kConstant, kScratch };
+    Space space = kUnset;
+    bool is_read_later = false;  // So it should stay in the cache.
+    int index = 0;               // In scratch: an offset, in bytes per element.
+  };
+
+  struct Instruction {
+    Loop loop;
+    Chain::Check check;  // If the loop has no function.
+    size_t num_runs;
+    std::array<Slot, kMaxLoopRuns> runs;
+  };
+
+  class Compiler;
+
+  std::vector<Instruction> instructions_;
+  std::vector<Splat> constants_;
+  std::unique_ptr<platform::ExecutableMemory> generated_;
+  int width_ = 1;
+  int64_t scratch_per_element_ = 0;
+  double element_ns_ = 0;
+};
+
+}  // namespace paddle::operators

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "operators/engines/elementwise/cpu/loop_program.h"
+#include "operators/engines/elementwise/cpu/tiling.h"
+
+namespace paddle::operators {
+
+// Computes a few elements that need no tiling, from copies of the inputs, so
+// that overlap is no matter either. Returns false for any other operands.
+bool ComputeIfTiny(const LoopProgram& program,
+                   std::span<const ChainOperand> operands, size_t num_inputs);
+
+// Computes tiles on one thread. What is not dense goes through buffers.
+class TileWorker {
+ public:
+  // If it `streams`, outputs are written past the cache where they can be.
+  TileWorker(const LoopProgram& program, const Tiling& tiling,
+             size_t num_inputs, bool streams);
+  ~TileWorker();
+  TileWorker(const TileWorker&) = delete;
+  TileWorker& operator=(const TileWorker&) = delete;
+
+  void Compute(int64_t tile_index);
+
+ private:
+  struct Buffer {
+    std::byte* data;
+    // What it holds. A repeated row is gathered once, not once a tile.
+    const std::byte* source;
+    uint32_t short_axes;
+  };
+
+  Run Stage(size_t operand, const Tiling::Tile& tile);
+  Run InPlace(std::byte* data) const;
+  void ComputeRun(int64_t count);
+  void ComputeRows(const Tiling::Tile& tile);
+  void ComputeTail(int64_t first, int64_t count);
+
+  const LoopProgram& program_;
+  const Tiling& tiling_;
+  const size_t num_inputs_;
+  const size_t num_operands_;
+  const bool streams_;
+  std::byte* scratch_;
+  Splat* splats_;
+  PerOperand<Buffer> buffers_;
+  PerOperand<Run> runs_;
+};
+
+}  // namespace paddle::operators

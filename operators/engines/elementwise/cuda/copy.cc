@@ -1,0 +1,69 @@
+#include <map>
+#include <mutex>
+#include <utility>
+
+#include "framework/tensor/strided_copy.h"
+#include "operators/engines/elementwise/cuda/cuda_expr.h"
+#include "platform/cuda/runtime.h"
+
+namespace paddle::framework {
+namespace {
+
+using operators::ChainOperand;
+using operators::CudaChain;
+
+DataType BitsOfSize(int64_t size) {
+  using enum DataType;
+  return size == 1   ? kUInt8
+         : size == 2 ? kUInt16
+         : size == 4 ? kUInt32
+                     : kUInt64;
+}
+
+const CudaChain& CopyingChain(Place place, DataType dtype) {
+  static std::mutex mutex;
+  static auto* const chains = new std::map<std::pair<int, DataType>, CudaChain>;
+  operators::Chain chain;
+  chain.Output(chain.Input(dtype));
+  const std::lock_guard lock(mutex);
+  return chains->try_emplace({place.index, dtype}, std::move(chain))
+      .first->second;
+}
+
+}  // namespace
+
+void CopyBoxOnGpu(Place place, std::byte* to, const std::byte* from,
+                  int64_t element_size, std::span<const CopyAxis> axes) {
+  if (axes.size() > kMaxRank) {
+    for (int64_t i = 0; i < axes[0].size; ++i) {
+      CopyBoxOnGpu(place, to + i * axes[0].to_stride * element_size,
+                   from + i * axes[0].from_stride * element_size, element_size,
+                   axes.subspan(1));
+    }
+    return;
+  }
+  Dims sizes;
+  Dims to_strides;
+  Dims from_strides;
+  for (const CopyAxis& axis : axes) {
+    sizes.push_back(axis.size);
+    to_strides.push_back(axis.to_stride);
+    from_strides.push_back(axis.from_stride);
+  }
+  const DataType dtype = BitsOfSize(element_size);
+  const Tensor target = Tensor::Wrap(to, dtype, sizes, to_strides, {}, place);
+  const Tensor source = Tensor::Wrap(const_cast<std::byte*>(from), dtype, sizes,
+                                     from_strides, {}, place);
+  if (target.is_contiguous() && source.is_contiguous()) {
+    platform::CopyBytes(place, to, place, from, ByteSize(target.meta()));
+    return;
+  }
+  const platform::cuda::ScopedDevice on_gpu(place);
+  const ChainOperand operands[] = {{&source, 0}, {&target, 0}};
+  CopyingChain(place, dtype)
+      .Compute(static_cast<const platform::CUDADeviceContext&>(
+                   platform::DeviceContext::Get(place)),
+               operands);
+}
+
+}  // namespace paddle::framework

@@ -1,0 +1,93 @@
+#include "operators/engines/elementwise/elementwise_op.h"
+
+#include <utility>
+
+#include "framework/op/op_kernel.h"
+#include "operators/engines/elementwise/device_expr.h"
+#include "platform/errors.h"
+
+namespace paddle::operators {
+namespace {
+
+using framework::Dims;
+using framework::ExecutionContext;
+using framework::InferContext;
+
+const ElementwiseRule& RuleOf(const InferContext& ctx) {
+  return *ctx.def().trait<ElementwiseRule>();
+}
+
+void InferType(InferContext& ctx) {
+  ctx.Output("Out").dtype = ChainOf(ctx).outputs()[0].dtype;
+}
+
+void InferShape(InferContext& ctx) {
+  const AxisShifts shifts = ShiftsOf(ctx);
+  Dims dims;
+  for (size_t i = 0; i < ctx.num_inputs(); ++i) {
+    const Dims next = Shifted(ctx.InputAt(i).dims, shifts[i]);
+    dims = i == 0 ? next : Broadcast(dims, next);
+  }
+  ctx.Output("Out").dims = dims;
+}
+
+template <typename DeviceContext>
+class ElementwiseKernel : public framework::OpKernel<DeviceContext> {
+ public:
+  explicit ElementwiseKernel(const InferContext& ctx)
+      : chain_(ChainOf(ctx), platform::ActiveIsa()), shifts_(ShiftsOf(ctx)) {}
+
+  void Compute(const ExecutionContext& ctx) const override {
+    std::array<ChainOperand, kMaxOpInputs + 1> operands;
+    const size_t inputs = ctx.num_inputs();
+    for (size_t i = 0; i < inputs; ++i) {
+      operands[i] = {&ctx.InputAt(i), shifts_[i]};
+    }
+    operands[inputs] = {&ctx.Output("Out"), 0};
+    chain_.Compute(ctx, std::span(operands).first(inputs + 1));
+  }
+
+ private:
+  DeviceChain<DeviceContext> chain_;
+  AxisShifts shifts_;
+};
+
+}  // namespace
+
+Dims Shifted(const Dims& dims, int shift) {
+  Dims shifted;
+  for (int axis = 0; axis < dims.rank() + shift; ++axis) {
+    shifted.push_back(axis < dims.rank() ? dims[axis] : 1);
+  }
+  return shifted;
+}
+
+AxisShifts ShiftsOf(const InferContext& op) {
+  const auto align = RuleOf(op).align;
+  return align ? align(op) : AxisShifts{};
+}
+
+Value Lower(const InferContext& op, Chain& chain,
+            std::span<const Value> inputs) {
+  return RuleOf(op).lower(Lowering(op, chain, inputs));
+}
+
+Chain ChainOf(const InferContext& op) {
+  Chain chain;
+  for (size_t i = 0; i < op.num_inputs(); ++i) chain.Input(op.InputAt(i).dtype);
+  chain.Output(Lower(op, chain, chain.inputs()));
+  return chain;
+}
+
+framework::OpDef ElementwiseOp(std::string type, std::string doc,
+                               ElementwiseRule rule) {
+  return framework::OpDef(std::move(type), std::move(doc))
+      .Output("Out")
+      .Trait(std::move(rule))
+      .InferType(InferType)
+      .InferShape(InferShape)
+      .Access(framework::MemoryAccess::kElementwise)
+      .Kernels<ElementwiseKernel>();
+}
+
+}  // namespace paddle::operators

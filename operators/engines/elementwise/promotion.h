@@ -1,0 +1,26 @@
+// The type of a result, from the types of its operands. It never depends on
+// shapes or values. docs/semantics.md has the table.
+
+#pragma once
+
+#include "framework/tensor/data_type.h"
+
+namespace paddle::operators {
+
+constexpr bool IsHalf(framework::DataType dtype) {
+  return IsFloat(dtype) && SizeOf(dtype) == 2;
+}
+
+// For two tensors. Throws TypeError for uint64 with a signed type.
+framework::DataType Promote(framework::DataType a, framework::DataType b);
+
+// For a tensor and a scalar.
+framework::DataType Promote(framework::DataType tensor,
+                            framework::TypeKind scalar);
+
+// For a function that only floats have, such as sqrt.
+constexpr framework::DataType PromoteToFloat(framework::DataType dtype) {
+  return IsFloat(dtype) ? dtype : framework::DataType::kFloat32;
+}
+
+}  // namespace paddle::operators

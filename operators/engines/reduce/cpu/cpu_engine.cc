@@ -1,0 +1,141 @@
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "framework/op/op_kernel.h"
+#include "operators/engines/elementwise/cpu/loop.h"
+#include "operators/engines/reduce/compute.h"
+#include "operators/engines/reduce/cpu/isa_passes.h"
+#include "platform/cpu/isa.h"
+#include "platform/threads/threads.h"
+
+namespace paddle::operators {
+
+#define PADDLET_DECLARE_PASSES(isa)         \
+  namespace isa {                           \
+  extern const reduce::CpuPass kReducePass; \
+  extern const reduce::CpuPass kScanPass;   \
+  }
+PADDLET_DECLARE_PASSES(scalar)
+PADDLET_DECLARE_PASSES(sse2)
+PADDLET_DECLARE_PASSES(avx2)
+PADDLET_DECLARE_PASSES(avx512)
+PADDLET_DECLARE_PASSES(neon)
+#undef PADDLET_DECLARE_PASSES
+
+namespace reduce {
+namespace {
+
+using framework::Tensor;
+using platform::Isa;
+
+// Rough costs, in nanoseconds.
+constexpr double kTaskNs = 1;
+constexpr double kReduceNs = 0.06;
+constexpr double kScanNs = 0.4;
+constexpr double kCastNs = 0.2;
+
+struct CpuPasses {
+  CpuPass reduce;
+  CpuPass scan;
+};
+
+CpuPasses PassesFor(Isa isa) {
+#ifdef __x86_64__
+  if (isa == Isa::kSse2) return {sse2::kReducePass, sse2::kScanPass};
+  if (isa == Isa::kAvx2) return {avx2::kReducePass, avx2::kScanPass};
+  if (isa == Isa::kAvx512) return {avx512::kReducePass, avx512::kScanPass};
+#else
+  if (isa == Isa::kNeon) return {neon::kReducePass, neon::kScanPass};
+#endif
+  return {scalar::kReducePass, scalar::kScanPass};
+}
+
+void RunTasks(CpuPass function, const Pass& pass, const Job& job,
+              double element_ns) {
+  const auto elements = static_cast<double>(pass.chunk * pass.tile);
+  platform::ParallelFor(
+      pass.tasks(), kTaskNs + elements * element_ns,
+      [&](int64_t begin, int64_t end) { function(pass, job, begin, end); });
+}
+
+class CpuEngine final : public Engine {
+ public:
+  Pass Plan(const Extent& extent, const Method& /*method*/,
+            Purpose purpose) const override {
+    // With fewer rows, a chunk's totals would cost as much as its elements.
+    constexpr int64_t kFewestRows = 64;
+    constexpr int64_t kFewestElements = 1 << 15;
+    const int64_t tile = std::min<int64_t>(extent.inner, kCpuTile);
+    // Spare tasks even out the threads, but cutting a scan reads it twice.
+    const int64_t threads = platform::NumThreads();
+    const bool has_spares = threads > 1 && purpose == Purpose::kReduce;
+    return Cut(extent,
+               {.tile = tile,
+                .tasks = has_spares ? 4 * threads : threads,
+                .shortest_chunk = std::max(kFewestRows, kFewestElements / tile),
+                .chunk_multiple = kFewestRows});
+  }
+
+  void Reduce(const Pass& pass, const Job& job) const override {
+    RunTasks(PassesFor(isa_).reduce, pass, job, kReduceNs);
+  }
+
+  void Scan(const Pass& pass, const Job& job) const override {
+    RunTasks(PassesFor(isa_).scan, pass, job, kScanNs);
+  }
+
+  void Cast(const Tensor& from, Tensor& to) const override {
+    const Loop loop = FindCastLoop(isa_, from.dtype(), to.dtype());
+    if (loop.function == nullptr) {
+      Tensor widened(DataType::kFloat32, from.dims());
+      Cast(from, widened);
+      return Cast(widened, to);
+    }
+    const auto convert = [&loop](const std::byte* in, std::byte* out,
+                                 int64_t strips) {
+      const std::array runs = {Run{const_cast<std::byte*>(in), 1, false},
+                               Run{out, 1, false}};
+      loop.function(runs.data(), strips * kMaxLoopWidth);
+    };
+    const int64_t from_strip = kMaxLoopWidth * SizeOf(from.dtype());
+    const int64_t to_strip = kMaxLoopWidth * SizeOf(to.dtype());
+    const int64_t strips = from.numel() / kMaxLoopWidth;
+    platform::ParallelFor(
+        strips, kMaxLoopWidth * kCastNs, [&](int64_t begin, int64_t end) {
+          convert(from.raw_data() + begin * from_strip,
+                  to.raw_data() + begin * to_strip, end - begin);
+        });
+
+    // The loops have no code for a tail.
+    const int64_t tail = from.numel() % kMaxLoopWidth;
+    if (tail == 0) return;
+    alignas(double) std::array<std::byte, kMaxLoopWidth * sizeof(double)> in{};
+    alignas(double) std::array<std::byte, kMaxLoopWidth * sizeof(double)> out;
+    std::memcpy(in.data(), from.raw_data() + strips * from_strip,
+                tail * SizeOf(from.dtype()));
+    convert(in.data(), out.data(), 1);
+    std::memcpy(to.raw_data() + strips * to_strip, out.data(),
+                tail * SizeOf(to.dtype()));
+  }
+
+ private:
+  Isa isa_ = platform::ActiveIsa();
+};
+
+class CpuKernel : public framework::OpKernel<platform::CPUDeviceContext> {
+ public:
+  void Compute(const framework::ExecutionContext& ctx) const override {
+    reduce::Compute(ctx, engine_);
+  }
+
+ private:
+  CpuEngine engine_;
+};
+
+}  // namespace
+
+void AddCpuKernel(framework::OpDef& op) { op.Kernel<CpuKernel>(); }
+
+}  // namespace reduce
+}  // namespace paddle::operators

@@ -1,0 +1,268 @@
+// The ops on two operands: arithmetic, comparisons, logic and bits.
+
+#include <algorithm>
+#include <cstdlib>
+#include <string>
+#include <utility>
+
+#include "operators/engines/elementwise/elementwise_op.h"
+#include "operators/families.h"
+#include "operators/math/derivatives.h"
+#include "platform/errors.h"
+
+namespace paddle::operators {
+namespace {
+
+using framework::DataType;
+using framework::Dims;
+using framework::InferContext;
+using framework::OpDef;
+using framework::Scalar;
+
+using BinaryRule =
+    std::function<Value(const Lowering&, const Operand&, const Operand&)>;
+
+// PaddlePaddle's alignment: the operand of lower rank starts at `axis`.
+AxisShifts AlignAtAxis(const InferContext& ctx) {
+  const int64_t axis = ctx.Attr<int64_t>("axis");
+  if (axis == -1 || ctx.num_inputs() < 2) return {};
+  const Dims& x = ctx.Input("X").dims;
+  const Dims& y = ctx.Input("Y").dims;
+  const int rank = std::max(x.rank(), y.rank());
+  const int gap = std::abs(x.rank() - y.rank());
+  if (axis < -rank || axis >= rank) {
+    throw ValueError("axis is ", axis, "; expected -1, or from ", -rank,
+                     " up to but not including ", rank);
+  }
+  if (gap == 0 && (axis == 0 || MayBeEqual(x, y))) return {};
+
+  const auto start = static_cast<int>(axis < 0 ? gap + axis + 1 : axis);
+  const bool moves_x = x.rank() < y.rank();
+  const Dims& lower = moves_x ? x : y;
+  // Its last axes may hang over the end, if their size is 1.
+  const auto overhang =
+      std::span(lower).last(std::clamp(start - gap, 0, lower.rank()));
+  if (gap == 0 || start < 0 ||
+      std::ranges::any_of(
+          overhang, [](int64_t size) { return std::abs(size) != 1; })) {
+    throw ValueError("the shape ", lower, " cannot be laid against ",
+                     moves_x ? y : x, " at axis ", axis);
+  }
+  return moves_x ? AxisShifts{gap - start, 0} : AxisShifts{0, gap - start};
+}
+
+OpDef BinaryOp(std::string type, std::string doc, BinaryRule rule) {
+  auto lower = [rule = std::move(rule)](const Lowering& to) {
+    const Operand x = to.InputOrScalar("X", "scalar_x");
+    const Operand y = to.InputOrScalar("Y", "scalar_y");
+    if (to.op().num_inputs() == 0) {
+      throw ValueError(
+          "both operands are scalars; expected a tensor in X or Y");
+    }
+    return rule(to, x, y);
+  };
+  return ElementwiseOp(std::move(type), std::move(doc),
+                       {std::move(lower), AlignAtAxis})
+      .Input("X", framework::Arity::kOptional)
+      .Input("Y", framework::Arity::kOptional)
+      .OptionalAttr<Scalar>("scalar_x", "A number in place of X.")
+      .OptionalAttr<Scalar>("scalar_y", "A number in place of Y.")
+      .Attr<int64_t>(
+          "axis",
+          "Where the operand of lower rank starts; -1 aligns the last axes.",
+          -1);
+}
+
+// Its results are bools or integers.
+OpDef DiscreteOp(std::string type, std::string doc, BinaryRule rule) {
+  return BinaryOp(std::move(type), std::move(doc), std::move(rule)).ZeroGrad();
+}
+
+OpDef ArithmeticOp(std::string type, std::string doc, BinaryRule rule) {
+  auto activated = [rule = std::move(rule)](
+                       const Lowering& to, const Operand& x, const Operand& y) {
+    const Value result = rule(to, x, y);
+    const auto& act = to.op().Attr<std::string>("act");
+    if (act.empty()) return result;
+    return to.Apply(act == "relu" ? Primitive::kRelu : Primitive::kRelu6,
+                    result.dtype, result);
+  };
+  return BinaryOp(std::move(type), std::move(doc), std::move(activated))
+      .ChoiceAttr("act", "An activation for the result.",
+                  {"", "relu", "relu6"});
+}
+
+BinaryRule Plain(Primitive primitive) {
+  return [primitive](const Lowering& to, const Operand& x, const Operand& y) {
+    return to.Apply(primitive, x, y);
+  };
+}
+
+Value Subtract(const Lowering& to, const Operand& x, const Operand& y) {
+  if (ResultType(x, y) == DataType::kBool) {
+    throw TypeError(
+        "bools cannot be subtracted; use logical_xor, or cast them");
+  }
+  return to.Apply(Primitive::kSub, x, y);
+}
+
+// Refuses the run if `x <comparison> 0` anywhere.
+void RefuseWhere(Chain& chain, Value x, Primitive comparison,
+                 Chain::Fault fault) {
+  const Scalar* constant = chain.AsConstant(x);
+  if (constant != nullptr && constant->To<double>() > 0) return;
+  chain.Refuse(chain.Apply(comparison, {x, chain.Constant(0, x.dtype)}), fault);
+}
+
+Value Power(const Lowering& to, const Operand& x, const Operand& y) {
+  Chain& chain = to.chain();
+  const DataType result = ResultType(x, y);
+  const Value base = to.ToCompute(x, result);
+  const Value exponent = to.ToCompute(y, result);
+  if (IsSignedInteger(result)) {
+    RefuseWhere(chain, exponent, Primitive::kLess,
+                Chain::Fault::kNegativeExponent);
+  }
+  const Scalar* constant = chain.AsConstant(exponent);
+  const bool is_square = constant != nullptr && constant->To<double>() == 2;
+  return chain.Cast(is_square ? chain.Apply(Primitive::kMul, {base, base})
+                              : chain.Apply(Primitive::kPow, {base, exponent}),
+                    result);
+}
+
+OpDef DivisionOp(std::string type, std::string doc, Primitive primitive,
+                 framework::Strings zero_division = {"zero", "error"}) {
+  const auto divide = [primitive](const Lowering& to, const Operand& x,
+                                  const Operand& y) {
+    const DataType result = ResultType(x, y);
+    if (IsFloat(result)) return to.Apply(primitive, x, y);
+    Chain& chain = to.chain();
+    const auto widened = [&](const Operand& operand) {
+      const Value value = to.ToCompute(operand, result);
+      return SizeOf(result) < 4 ? chain.Cast(value, DataType::kInt32) : value;
+    };
+    const Value a = widened(x);
+    const Value b = widened(y);
+    if (to.op().Attr<std::string>("zero_division") == "error") {
+      RefuseWhere(chain, b, Primitive::kEqual, Chain::Fault::kZeroDivisor);
+    }
+    return chain.Cast(chain.Apply(primitive, {a, b}), result);
+  };
+  return ArithmeticOp(std::move(type), std::move(doc), divide)
+      .ChoiceAttr("zero_division", "What an integer divisor of 0 gives.",
+                  std::move(zero_division));
+}
+
+Value Compare(const Lowering& to, Primitive primitive, const Operand& x,
+              const Operand& y) {
+  Chain& chain = to.chain();
+  const DataType common = ResultType(x, y);
+  const auto is_out_of_range = [common](const Operand& operand) {
+    const auto* scalar = std::get_if<Scalar>(&operand);
+    return scalar != nullptr && !scalar->FitsIn(common);
+  };
+  if (!is_out_of_range(x) && !is_out_of_range(y)) {
+    return chain.Apply(primitive,
+                       {to.ToCompute(x, common), to.ToCompute(y, common)});
+  }
+  // The scalar is beyond every finite element, so any integer compares with it
+  // as 0 does, and float64 has room for the rest.
+  const auto stand_in = [&](const Operand& operand) {
+    const bool is_integer_tensor =
+        !IsFloat(common) && !is_out_of_range(operand);
+    return to.ToCompute(is_integer_tensor ? Scalar(0) : operand,
+                        DataType::kFloat64);
+  };
+  return chain.Apply(primitive, {stand_in(x), stand_in(y)});
+}
+
+BinaryRule Comparison(Primitive primitive) {
+  return [primitive](const Lowering& to, const Operand& x, const Operand& y) {
+    return Compare(to, primitive, x, y);
+  };
+}
+
+BinaryRule SwappedComparison(Primitive primitive) {
+  return [primitive](const Lowering& to, const Operand& x, const Operand& y) {
+    return Compare(to, primitive, y, x);
+  };
+}
+
+BinaryRule Logical(Primitive primitive) {
+  return [primitive](const Lowering& to, const Operand& x, const Operand& y) {
+    return to.chain().Apply(primitive, {to.Truth(x), to.Truth(y)});
+  };
+}
+
+BinaryRule Bitwise(Primitive primitive) {
+  return [primitive](const Lowering& to, const Operand& x, const Operand& y) {
+    const DataType result = ResultType(x, y);
+    if (IsFloat(result)) {
+      throw TypeError("the operands promote to ", result,
+                      "; expected integers or bools");
+    }
+    return result == DataType::kBool ? Logical(primitive)(to, x, y)
+                                     : to.Apply(primitive, x, y);
+  };
+}
+
+}  // namespace
+
+void RegisterBinaryOps(framework::OpRegistry& ops) {
+  using enum Primitive;
+  ops.Add(ArithmeticOp("elementwise_add", "X + Y.", Plain(kAdd))
+              .Grad(derivative::Add));
+  ops.Add(ArithmeticOp("elementwise_sub", "X - Y.", Subtract)
+              .Grad(derivative::Subtract));
+  ops.Add(ArithmeticOp("elementwise_mul", "X * Y.", Plain(kMul))
+              .Grad(derivative::Multiply));
+  ops.Add(ArithmeticOp("elementwise_pow", "X to the power Y.", Power)
+              .Grad(derivative::Power)
+              .Precision(framework::PrecisionClass::kFloat32));
+  ops.Add(ArithmeticOp("elementwise_max",
+                       "The greater of X and Y, or NaN if either is.",
+                       Plain(kMax))
+              .Grad(derivative::Maximum));
+  ops.Add(ArithmeticOp("elementwise_min",
+                       "The lesser of X and Y, or NaN if either is.",
+                       Plain(kMin))
+              .Grad(derivative::Minimum));
+  ops.Add(ArithmeticOp("elementwise_fmax",
+                       "The greater of X and Y, skipping NaN.", Plain(kFmax))
+              .Grad(derivative::Fmax));
+  ops.Add(ArithmeticOp("elementwise_fmin",
+                       "The lesser of X and Y, skipping NaN.", Plain(kFmin))
+              .Grad(derivative::Fmin));
+
+  ops.Add(DivisionOp("elementwise_div", "X / Y; integers truncate.", kDiv,
+                     {"error", "zero"})
+              .Grad(derivative::Divide));
+  ops.Add(DivisionOp("elementwise_floordiv", "X / Y, rounded down.", kFloorDiv)
+              .ZeroGrad());
+  ops.Add(DivisionOp("elementwise_mod",
+                     "The remainder of X / Y, with Y's sign.", kMod)
+              .Grad(derivative::Remainder));
+  ops.Add(DivisionOp("elementwise_fmod",
+                     "The remainder of X / Y, with X's sign.", kFmod)
+              .Grad(derivative::Fmod));
+
+  ops.Add(DiscreteOp("equal", "X == Y.", Comparison(kEqual)));
+  ops.Add(DiscreteOp("not_equal", "X != Y.", Comparison(kNotEqual)));
+  ops.Add(DiscreteOp("less_than", "X < Y.", Comparison(kLess)));
+  ops.Add(DiscreteOp("less_equal", "X <= Y.", Comparison(kLessEqual)));
+  ops.Add(DiscreteOp("greater_than", "X > Y.", SwappedComparison(kLess)));
+  ops.Add(
+      DiscreteOp("greater_equal", "X >= Y.", SwappedComparison(kLessEqual)));
+
+  ops.Add(DiscreteOp("logical_and", "Whether X and Y are both non-zero.",
+                     Logical(kAnd)));
+  ops.Add(
+      DiscreteOp("logical_or", "Whether X or Y is non-zero.", Logical(kOr)));
+  ops.Add(DiscreteOp("logical_xor", "Whether just one of X and Y is non-zero.",
+                     Logical(kXor)));
+  ops.Add(DiscreteOp("bitwise_and", "X & Y.", Bitwise(kAnd)));
+  ops.Add(DiscreteOp("bitwise_or", "X | Y.", Bitwise(kOr)));
+  ops.Add(DiscreteOp("bitwise_xor", "X ^ Y.", Bitwise(kXor)));
+}
+
+}  // namespace paddle::operators

@@ -1,0 +1,314 @@
+#include "operators/math/derivatives.h"
+
+#include <numbers>
+#include <optional>
+#include <string>
+
+#include "operators/engines/elementwise/elementwise_op.h"
+
+namespace paddle::operators::derivative {
+namespace {
+
+using framework::Dims;
+using framework::GradContext;
+using framework::Key;
+using framework::Scalar;
+using framework::Symbol;
+
+// An op's operands as it saw them, aligned and promoted, and the way back from
+// there. The 16-bit floats are widened, so that a formula rounds only once.
+class Operands {
+ public:
+  explicit Operands(GradContext& ctx)
+      : g(sym::AtLeastFloat32(ctx.Upstream())),
+        ctx_(ctx),
+        shifts_(ShiftsOf(ctx)) {}
+
+  Symbol Get(Key slot) const { return sym::Cast(Aligned(slot), g.dtype()); }
+  Symbol Result() const { return sym::AtLeastFloat32(ctx_.Result()); }
+
+  // The tensor if there is one, else the attribute if there is one.
+  std::optional<Symbol> Find(Key slot, Key attr) const {
+    if (ctx_.HasInput(slot)) return Get(slot);
+    const auto* number = ctx_.OptionalAttr<Scalar>(attr);
+    if (number == nullptr) return std::nullopt;
+    return sym::AtLeastFloat32(sym::Number(g, *number, ctx_.Result().dtype()));
+  }
+
+  // `make` gives a gradient with the result's shape.
+  void Give(Key slot, platform::FunctionRef<Symbol()> make) const {
+    ctx_.Give(slot, [&] {
+      const Symbol gradient =
+          MayBeStretched(slot) ? sym::SumLike(make(), Aligned(slot)) : make();
+      return ShiftOf(slot) == 0 ? gradient
+                                : sym::ReshapeLike(gradient, ctx_.Value(slot));
+    });
+  }
+
+  Symbol g;
+
+ private:
+  int ShiftOf(Key slot) const { return shifts_[ctx_.InputPosition(slot)]; }
+
+  Symbol Aligned(Key slot) const {
+    const Symbol x = ctx_.Value(slot);
+    const int rank = x.rank() + ShiftOf(slot);
+    return sym::Squeeze(sym::Unsqueeze(x, sym::AxesFrom(x.rank(), rank)),
+                        sym::AxesFrom(rank, x.rank()));
+  }
+
+  bool MayBeStretched(Key slot) const {
+    if (ctx_.Value(slot).ShapeSource().id() == ctx_.Result().ShapeSource().id())
+      return false;
+    const Dims own = Shifted(ctx_.Input(slot).dims, ShiftOf(slot));
+    for (size_t i = 0; i < ctx_.num_inputs(); ++i) {
+      if (i != ctx_.InputPosition(slot) &&
+          sym::MayStretch(own, Shifted(ctx_.InputAt(i).dims, shifts_[i])))
+        return true;
+    }
+    return false;
+  }
+
+  GradContext& ctx_;
+  AxisShifts shifts_;
+};
+
+// Of an arithmetic op. `g` is the gradient from before its activation.
+class Pair : public Operands {
+ public:
+  explicit Pair(GradContext& ctx) : Operands(ctx) {
+    const auto& act = ctx.Attr<std::string>("act");
+    if (!act.empty()) g = (act == "relu" ? Relu : Relu6)(g, g, Result());
+  }
+
+  Symbol x() const { return Find("X", "scalar_x").value(); }
+  Symbol y() const { return Find("Y", "scalar_y").value(); }
+};
+
+Symbol Apply(const char* type, Symbol x, Symbol y) {
+  return x.Emit(type, {{"X", x}, {"Y", y}});
+}
+
+// For an op that chooses one operand. A tie is split in half.
+void Choose(GradContext& ctx, Symbol (*loses)(Symbol own, Symbol other)) {
+  const Pair op(ctx);
+  const auto share = [&](Symbol own, Symbol other) {
+    return sym::Where(loses(own, other), 0,
+                      sym::Where(own == other, op.g * 0.5, op.g));
+  };
+  op.Give("X", [&] { return share(op.x(), op.y()); });
+  op.Give("Y", [&] { return share(op.y(), op.x()); });
+}
+
+Symbol Leak(Symbol g, Symbol x, auto slope) {
+  return sym::Where(x > 0, g, g * slope);
+}
+
+}  // namespace
+
+framework::OpDef::GradMaker Unary(UnaryRule rule) {
+  return [rule](GradContext& ctx) {
+    const Operands op(ctx);
+    op.Give("X", [&] { return rule(op.g, op.Get("X"), op.Result()); });
+  };
+}
+
+Symbol Relu(Symbol g, Symbol /*x*/, Symbol y) {
+  return sym::Where(y <= 0, 0, g);
+}
+
+Symbol Relu6(Symbol g, Symbol /*x*/, Symbol y) {
+  return sym::Where((y <= 0) | (y >= 6), 0, g);
+}
+
+void Add(GradContext& ctx) {
+  const Pair op(ctx);
+  op.Give("X", [&] { return op.g; });
+  op.Give("Y", [&] { return op.g; });
+}
+
+void Subtract(GradContext& ctx) {
+  const Pair op(ctx);
+  op.Give("X", [&] { return op.g; });
+  op.Give("Y", [&] { return -op.g; });
+}
+
+void Multiply(GradContext& ctx) {
+  const Pair op(ctx);
+  op.Give("X", [&] { return op.g * op.y(); });
+  op.Give("Y", [&] { return op.g * op.x(); });
+}
+
+// Two divisions, since the square of Y could overflow.
+void Divide(GradContext& ctx) {
+  const Pair op(ctx);
+  op.Give("X", [&] { return op.g / op.y(); });
+  op.Give("Y", [&] { return -op.g * (op.x() / op.y() / op.y()); });
+}
+
+void Remainder(GradContext& ctx) {
+  const Pair op(ctx);
+  op.Give("X", [&] { return op.g; });
+  op.Give("Y", [&] {
+    return -op.g * Apply("elementwise_floordiv", op.x(), op.y());
+  });
+}
+
+// trunc(X / Y) would be one too many where the quotient rounds up.
+void Fmod(GradContext& ctx) {
+  const Pair op(ctx);
+  op.Give("X", [&] { return op.g; });
+  op.Give("Y", [&] {
+    const Symbol x = op.x();
+    const Symbol y = op.y();
+    return -op.g * x.Then("sign") * y.Then("sign") *
+           Apply("elementwise_floordiv", x.Then("abs"), y.Then("abs"));
+  });
+}
+
+// X to the 0 and 0 to the Y are constant, where the formulas would give NaN.
+void Power(GradContext& ctx) {
+  const Pair op(ctx);
+  const auto* fixed = ctx.OptionalAttr<Scalar>("scalar_y");
+  op.Give("X", [&] {
+    if (fixed != nullptr && fixed->To<double>() == 2) return op.g * op.x() * 2;
+    const Symbol y = op.y();
+    return op.g * y *
+           Apply("elementwise_pow",
+                 sym::Where((y == 0) & (op.x() == 0), 1, op.x()), y - 1);
+  });
+  op.Give("Y", [&] {
+    const Symbol y = op.y();
+    const Symbol x = sym::Where((op.x() == 0) & (y >= 0), 1, op.x());
+    return op.g * Apply("elementwise_pow", x, y) * x.Then("log");
+  });
+}
+
+void Maximum(GradContext& ctx) {
+  Choose(ctx, [](Symbol own, Symbol other) { return own < other; });
+}
+
+void Minimum(GradContext& ctx) {
+  Choose(ctx, [](Symbol own, Symbol other) { return own > other; });
+}
+
+void Fmax(GradContext& ctx) {
+  Choose(ctx, [](Symbol own, Symbol other) {
+    return (own < other) | own.Then("isnan");
+  });
+}
+
+void Fmin(GradContext& ctx) {
+  Choose(ctx, [](Symbol own, Symbol other) {
+    return (own > other) | own.Then("isnan");
+  });
+}
+
+void Scale(GradContext& ctx) {
+  const Operands op(ctx);
+  op.Give("X", [&] { return op.g * op.Find("ScaleTensor", "scale").value(); });
+  op.Give("ScaleTensor", [&] {
+    const auto* bias = ctx.OptionalAttr<Scalar>("bias");
+    const bool is_biased = bias && !ctx.Attr<bool>("bias_after_scale");
+    return op.g * (is_biased ? op.Get("X") + *bias : op.Get("X"));
+  });
+}
+
+// At a bound, all of the gradient is X's.
+void Clip(GradContext& ctx) {
+  const Operands op(ctx);
+  const Symbol x = op.Get("X");
+  const std::optional<Symbol> low = op.Find("Min", "min");
+  const std::optional<Symbol> high = op.Find("Max", "max");
+  Symbol rest = op.g;
+  if (high) {
+    const Symbol is_high = low ? (x > *high) | (*low > *high) : x > *high;
+    op.Give("Max", [&] { return sym::Where(is_high, rest, 0); });
+    rest = sym::Where(is_high, 0, rest);
+  }
+  if (low) {
+    const Symbol is_low = x < *low;
+    op.Give("Min", [&] { return sym::Where(is_low, rest, 0); });
+    rest = sym::Where(is_low, 0, rest);
+  }
+  op.Give("X", [&] { return rest; });
+}
+
+void Where(GradContext& ctx) {
+  const Operands op(ctx);
+  op.Give("X", [&] { return sym::Where(ctx.Value("Condition"), op.g, 0); });
+  op.Give("Y", [&] { return sym::Where(ctx.Value("Condition"), 0, op.g); });
+}
+
+void LeakyRelu(GradContext& ctx) {
+  const Operands op(ctx);
+  op.Give("X",
+          [&] { return Leak(op.g, op.Get("X"), ctx.Attr<double>("alpha")); });
+}
+
+void PRelu(GradContext& ctx) {
+  const Operands op(ctx);
+  const Symbol x = op.Get("X");
+  op.Give("X", [&] { return Leak(op.g, x, op.Get("Alpha")); });
+  op.Give("Alpha", [&] { return sym::Where(x > 0, 0, op.g * x); });
+}
+
+void HardSigmoid(GradContext& ctx) {
+  const Operands op(ctx);
+  op.Give("X", [&] {
+    const Symbol y = op.Result();
+    return sym::Where((y <= 0) | (y >= 1), 0, op.g * ctx.Attr<double>("slope"));
+  });
+}
+
+void HardSwish(GradContext& ctx) {
+  const Operands op(ctx);
+  op.Give("X", [&] {
+    const double most = ctx.Attr<double>("threshold");
+    const Symbol x = op.Get("X");
+    const Symbol gate = x + ctx.Attr<double>("offset");
+    const Symbol slope = sym::Where(gate >= most, most, gate + x);
+    return sym::Where(gate <= 0, 0, op.g * (slope / ctx.Attr<double>("scale")));
+  });
+}
+
+void Swish(GradContext& ctx) {
+  const Operands op(ctx);
+  op.Give("X", [&] {
+    const Symbol x = ctx.def().type() == "silu"
+                         ? op.Get("X")
+                         : op.Get("X") * ctx.Attr<double>("beta");
+    const Symbol gate = x.Then("sigmoid");
+    return op.g * gate * (1 + x * (1 - gate));
+  });
+}
+
+// Y is X / 2 * (1 + odd(X)).
+void Gelu(GradContext& ctx) {
+  const Operands op(ctx);
+  op.Give("X", [&] {
+    using std::numbers::inv_sqrtpi, std::numbers::sqrt2;
+    constexpr double kSlopeAt0 = sqrt2 * inv_sqrtpi;
+    constexpr double kCubic = 0.044715;
+    const Symbol x = op.Get("X");
+    const auto from = [&](Symbol odd, Symbol its_slope) {
+      return op.g * 0.5 * (1 + odd + x * its_slope * kSlopeAt0);
+    };
+    if (!ctx.Attr<bool>("approximate"))
+      return from((x * (1 / sqrt2)).Then("erf"), (x * x * -0.5).Then("exp"));
+    const Symbol odd = (x * (x * x * kCubic + 1) * kSlopeAt0).Then("tanh");
+    return from(odd, (1 - odd * odd) * (x * x * (3 * kCubic) + 1));
+  });
+}
+
+// It is linear in X.
+void Dropout(GradContext& ctx) {
+  const Operands op(ctx);
+  op.Give("X", [&] {
+    framework::SymbolSlots inputs = ctx.AllValues();
+    inputs[0].second = op.g;
+    return op.g.Emit("dropout", inputs, ctx.AllAttrs());
+  });
+}
+
+}  // namespace paddle::operators::derivative

@@ -1,0 +1,196 @@
+#include <string>
+#include <utility>
+
+#include "operators/common/arguments.h"
+#include "operators/engines/elementwise/promotion.h"
+#include "operators/engines/reduce/engine.h"
+#include "operators/engines/reduce/operation.h"
+#include "operators/families.h"
+#include "operators/math/reduce_gradients.h"
+#include "platform/errors.h"
+
+namespace paddle::operators {
+namespace reduce {
+namespace {
+
+using framework::Dims;
+using framework::InferContext;
+using framework::OpDef;
+using enum DataType;
+using enum Operation;
+
+DataType SumType(const InferContext& ctx, framework::Key attr) {
+  if (const auto* chosen = ctx.OptionalAttr<DataType>(attr)) return *chosen;
+  const DataType x = ctx.Input("X").dtype;
+  if (IsFloat(x)) return x;
+  return x == kBool || IsSignedInteger(x) ? kInt64 : kUInt64;
+}
+
+DataType MeanType(const InferContext& ctx) {
+  const auto* chosen = ctx.OptionalAttr<DataType>("out_dtype");
+  if (chosen == nullptr) return PromoteToFloat(ctx.Input("X").dtype);
+  if (!IsFloat(*chosen)) {
+    throw TypeError("out_dtype is ", *chosen, "; expected a float type");
+  }
+  return *chosen;
+}
+
+DataType PositionType(const InferContext& ctx) {
+  const DataType dtype = ctx.Attr<DataType>("dtype");
+  if (dtype != kInt32 && dtype != kInt64) {
+    throw TypeError("dtype is ", dtype, "; expected int32 or int64");
+  }
+  return dtype;
+}
+
+DataType ResultType(const InferContext& ctx) {
+  switch (OperationOf(ctx)) {
+    case kSum:
+    case kProd:
+      return SumType(ctx, "out_dtype");
+    case kCumsum:
+      return SumType(ctx, "dtype");
+    case kMean:
+      return MeanType(ctx);
+    case kMax:
+    case kMin:
+    case kSumTo:
+      return ctx.Input("X").dtype;
+    case kAll:
+    case kAny:
+      return kBool;
+    case kArgMax:
+    case kArgMin:
+      return PositionType(ctx);
+  }
+  __builtin_unreachable();
+}
+
+void InferReducedShape(InferContext& ctx) {
+  const Operation operation = OperationOf(ctx);
+  const Dims& x = ctx.Input("X").dims;
+  const Axes axes = AxesOf(ctx, x);
+  const bool keeps = FindsPosition(operation) ? ctx.Attr<bool>("keepdims")
+                                              : ctx.Attr<bool>("keep_dim");
+  Dims reduced;
+  Dims result;
+  for (int axis = 0; axis < x.rank(); ++axis) {
+    (axes[axis] ? reduced : result).push_back(x[axis]);
+    if (axes[axis] && keeps) result.push_back(1);
+  }
+
+  const int64_t count = NumElements(reduced);
+  if (count == 0 &&
+      (operation == kMax || operation == kMin || FindsPosition(operation))) {
+    throw ValueError("X has shape ", x, ", and a reduced axis is empty",
+                     "; expected an element to choose");
+  }
+  if (FindsPosition(operation) && ctx.Attr<DataType>("dtype") == kInt32 &&
+      count - 1 > platform::kHighest<int32_t>) {
+    throw ValueError("dtype is int32, but there are ", count,
+                     " positions; expected int64");
+  }
+  ctx.Output("Out").dims = result;
+}
+
+void InferScannedShape(InferContext& ctx) {
+  const Dims& x = ctx.Input("X").dims;
+  AxesOf(ctx, x);  // Refuses a bad axis.
+  ctx.Output("Out").dims = ctx.Attr<bool>("flatten") ? Dims{NumElements(x)} : x;
+}
+
+OpDef Op(std::string type, std::string doc, Operation operation) {
+  OpDef op(std::move(type), std::move(doc));
+  op.Input("X")
+      .Output("Out")
+      .Trait(operation)
+      .InferType(
+          [](InferContext& ctx) { ctx.Output("Out").dtype = ResultType(ctx); })
+      .InferShape(operation == kCumsum ? InferScannedShape : InferReducedShape);
+  if (Accumulates(operation)) op.Precision(framework::PrecisionClass::kFloat32);
+  if (operation == kAll || operation == kAny || FindsPosition(operation)) {
+    op.ZeroGrad();
+  } else {
+    op.Grad(Differentiate);
+  }
+  AddCpuKernel(op);
+  AddCudaKernel(op);
+  return op;
+}
+
+OpDef ReduceOp(std::string type, std::string doc, Operation operation) {
+  OpDef op = Op(std::move(type), std::move(doc), operation);
+  op.Attr<framework::Ints>("dim", "The axes to reduce; none means all.", {})
+      .Attr<bool>("keep_dim", "Whether they stay, with size 1.", false)
+      .Attr<bool>("reduce_all", "Whether to ignore dim and reduce all.", false);
+  if (Accumulates(operation)) {
+    op.OptionalAttr<DataType>(
+        "out_dtype", "The result's type, to which X is converted first.");
+  }
+  return op;
+}
+
+OpDef ArgOp(std::string type, std::string doc, Operation operation) {
+  OpDef op = Op(std::move(type), std::move(doc), operation);
+  op.Attr<int64_t>("axis", "The axis to search along.", -1)
+      .Attr<bool>("keepdims", "Whether it stays, with size 1.", false)
+      .Attr<bool>("flatten", "Whether to ignore axis and search all of X.",
+                  false)
+      .Attr<DataType>("dtype", "The result's type: int64 or int32.", kInt64);
+  return op;
+}
+
+OpDef CumsumOp() {
+  OpDef op = Op("cumsum", "Running sums along an axis.", kCumsum);
+  op.Attr<int64_t>("axis", "The axis to sum along.", -1)
+      .Attr<bool>("flatten", "Whether to ignore axis and take X as a vector.",
+                  false)
+      .Attr<bool>("exclusive", "Whether a sum leaves out its own element.",
+                  false)
+      .Attr<bool>("reverse", "Whether to start from the end.", false)
+      .OptionalAttr<DataType>(
+          "dtype", "The result's type, to which X is converted first.");
+  return op;
+}
+
+constexpr IntsArgument kShape = {"shape", "Shape"};
+
+void InferSummedShape(InferContext& ctx) {
+  RequireFloats(ctx, "X");
+  const Dims& result = ctx.Output("Out").dims = ShapeOrHint(ctx, kShape);
+  if (!MayBroadcastTo(result, ctx.Input("X").dims)) {
+    throw ValueError("shape is ", result, "; expected one that broadcasts to ",
+                     ctx.Input("X").dims);
+  }
+}
+
+OpDef SumToOp() {
+  OpDef op = Op("sum_to",
+                "X summed over the axes that a shape would be broadcast along.",
+                kSumTo);
+  kShape.AddTo(op, "The result's shape.");
+  return op.InferShape(InferSummedShape)
+      .Access(framework::MemoryAccess::kStrided);
+}
+
+}  // namespace
+}  // namespace reduce
+
+void RegisterReduceOps(framework::OpRegistry& ops) {
+  using reduce::ArgOp;
+  using reduce::ReduceOp;
+  using enum reduce::Operation;
+  ops.Add(ReduceOp("reduce_sum", "The sum over some axes.", kSum));
+  ops.Add(ReduceOp("reduce_mean", "The mean over some axes.", kMean));
+  ops.Add(ReduceOp("reduce_prod", "The product over some axes.", kProd));
+  ops.Add(ReduceOp("reduce_max", "The greatest element, or NaN.", kMax));
+  ops.Add(ReduceOp("reduce_min", "The least element, or NaN.", kMin));
+  ops.Add(ReduceOp("reduce_all", "Whether every element is non-zero.", kAll));
+  ops.Add(ReduceOp("reduce_any", "Whether any element is non-zero.", kAny));
+  ops.Add(ArgOp("arg_max", "Where the first greatest element is.", kArgMax));
+  ops.Add(ArgOp("arg_min", "Where the first least element is.", kArgMin));
+  ops.Add(reduce::CumsumOp());
+  ops.Add(reduce::SumToOp());
+}
+
+}  // namespace paddle::operators

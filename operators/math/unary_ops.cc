@@ -1,0 +1,175 @@
+// The ops on one operand.
+
+#include <numbers>
+#include <string>
+#include <utility>
+
+#include "operators/engines/elementwise/elementwise_op.h"
+#include "operators/engines/elementwise/promotion.h"
+#include "operators/families.h"
+#include "operators/math/derivatives.h"
+#include "platform/errors.h"
+
+namespace paddle::operators {
+namespace {
+
+using framework::DataType;
+using framework::OpDef;
+using framework::Symbol;
+
+using UnaryRule = std::function<Value(const Lowering&, Value)>;
+
+OpDef UnaryOp(std::string type, std::string doc, UnaryRule rule) {
+  auto lower = [rule = std::move(rule)](const Lowering& to) {
+    return rule(to, to.Input("X"));
+  };
+  return ElementwiseOp(std::move(type), std::move(doc), {std::move(lower)})
+      .Input("X");
+}
+
+UnaryRule OfAnyType(Primitive primitive) {
+  return [primitive](const Lowering& to, Value x) {
+    return to.Apply(primitive, x.dtype, x);
+  };
+}
+
+UnaryRule OfNumbers(Primitive primitive) {
+  return [primitive](const Lowering& to, Value x) {
+    if (x.dtype == DataType::kBool) {
+      throw TypeError("a bool has no sign; use logical_not, or cast it");
+    }
+    return to.Apply(primitive, x.dtype, x);
+  };
+}
+
+UnaryRule OfFloats(Primitive primitive) {
+  return [primitive](const Lowering& to, Value x) {
+    return to.Apply(primitive, PromoteToFloat(x.dtype), x);
+  };
+}
+
+UnaryRule Rounding(Primitive primitive) {
+  return [primitive](const Lowering& to, Value x) {
+    return IsFloat(x.dtype) ? to.Apply(primitive, x.dtype, x) : x;
+  };
+}
+
+UnaryRule Test(Primitive primitive, bool of_an_integer) {
+  return [=](const Lowering& to, Value x) {
+    return IsFloat(x.dtype)
+               ? to.chain().Apply(primitive, {to.ToCompute(x, x.dtype)})
+               : to.chain().Constant(of_an_integer, DataType::kBool);
+  };
+}
+
+Value Square(const Lowering& to, Value x) {
+  const Value factor = to.ToCompute(x, x.dtype);
+  return to.chain().Cast(to.chain().Apply(Primitive::kMul, {factor, factor}),
+                         x.dtype);
+}
+
+Value Reciprocal(const Lowering& to, Value x) {
+  return to.Apply(Primitive::kDiv, PromoteToFloat(x.dtype), 1, x);
+}
+
+Value LogicalNot(const Lowering& to, Value x) {
+  return to.chain().Apply(Primitive::kNot, {to.Truth(x)});
+}
+
+Value BitwiseNot(const Lowering& to, Value x) {
+  if (IsFloat(x.dtype))
+    throw TypeError("X is ", x.dtype, "; expected integers or bools");
+  return to.chain().Apply(Primitive::kNot, {x});
+}
+
+Value Cast(const Lowering& to, Value x) {
+  const auto* declared = to.op().OptionalAttr<DataType>("in_dtype");
+  if (declared != nullptr && *declared != x.dtype) {
+    throw TypeError("X is ", x.dtype, "; in_dtype says ", *declared);
+  }
+  return to.chain().Cast(x, to.op().Attr<DataType>("out_dtype"));
+}
+
+}  // namespace
+
+void RegisterUnaryOps(framework::OpRegistry& ops) {
+  using enum Primitive;
+  using derivative::Unary;
+  constexpr auto kFloat32 = framework::PrecisionClass::kFloat32;
+  ops.Add(
+      UnaryOp("cast",
+              "X in another type. Floats truncate and saturate to integers.",
+              Cast)
+          .Attr<DataType>("out_dtype", "The result's type.")
+          .OptionalAttr<DataType>("in_dtype",
+                                  "If given, X's type must be this.")
+          .Grad([](framework::GradContext& ctx) {
+            ctx.Give("X", [&] { return ctx.Upstream(); });
+          })
+          .Precision(kFloat32));
+
+  ops.Add(UnaryOp("abs", "|X|.", OfAnyType(kAbs))
+              .Grad(Unary([](Symbol g, Symbol x, Symbol) {
+                return g * x.Then("sign");
+              })));
+  ops.Add(UnaryOp("negative", "-X.", OfNumbers(kNeg))
+              .Grad(Unary([](Symbol g, Symbol, Symbol) { return -g; })));
+  ops.Add(UnaryOp("sign", "-1, 0 or 1, by X's sign; NaN stays NaN.",
+                  OfNumbers(kSign))
+              .ZeroGrad());
+  ops.Add(
+      UnaryOp("square", "X * X.", Square)
+          .Precision(kFloat32)
+          .Grad(Unary([](Symbol g, Symbol x, Symbol) { return g * x * 2; })));
+  ops.Add(UnaryOp("relu", "max(X, 0).", OfAnyType(kRelu))
+              .Grad(Unary(derivative::Relu)));
+  ops.Add(UnaryOp("relu6", "min(max(X, 0), 6).", OfAnyType(kRelu6))
+              .Grad(Unary(derivative::Relu6)));
+
+  ops.Add(UnaryOp("floor", "X rounded down.", Rounding(kFloor)).ZeroGrad());
+  ops.Add(UnaryOp("ceil", "X rounded up.", Rounding(kCeil)).ZeroGrad());
+  ops.Add(
+      UnaryOp("trunc", "X rounded towards zero.", Rounding(kTrunc)).ZeroGrad());
+  ops.Add(
+      UnaryOp("round", "X rounded to nearest, ties to even.", Rounding(kRint))
+          .ZeroGrad());
+
+  ops.Add(
+      UnaryOp("reciprocal", "1 / X.", Reciprocal)
+          .Precision(kFloat32)
+          .Grad(Unary([](Symbol g, Symbol, Symbol y) { return -g * y * y; })));
+  ops.Add(
+      UnaryOp("sqrt", "The square root of X.", OfFloats(kSqrt))
+          .Grad(Unary([](Symbol g, Symbol, Symbol y) { return g / (y * 2); })));
+  ops.Add(UnaryOp("exp", "e to the power X.", OfFloats(kExp))
+              .Precision(kFloat32)
+              .Grad(Unary([](Symbol g, Symbol, Symbol y) { return g * y; })));
+  ops.Add(UnaryOp("log", "The natural logarithm of X.", OfFloats(kLog))
+              .Precision(kFloat32)
+              .Grad(Unary([](Symbol g, Symbol x, Symbol) { return g / x; })));
+  ops.Add(UnaryOp("tanh", "The hyperbolic tangent of X.", OfFloats(kTanh))
+              .Grad(Unary(
+                  [](Symbol g, Symbol, Symbol y) { return g * (1 - y * y); })));
+  ops.Add(UnaryOp("erf", "The error function of X.", OfFloats(kErf))
+              .Grad(Unary([](Symbol g, Symbol x, Symbol) {
+                return g * (-x * x).Then("exp") *
+                       (2 * std::numbers::inv_sqrtpi);
+              })));
+  ops.Add(UnaryOp("sigmoid", "1 / (1 + exp(-X)).", OfFloats(kSigmoid))
+              .Precision(kFloat32)
+              .Grad(Unary(
+                  [](Symbol g, Symbol, Symbol y) { return g * y * (1 - y); })));
+
+  ops.Add(
+      UnaryOp("isnan", "Whether X is NaN.", Test(kIsNan, false)).ZeroGrad());
+  ops.Add(UnaryOp("isinf", "Whether X is infinite.", Test(kIsInf, false))
+              .ZeroGrad());
+  ops.Add(UnaryOp("isfinite", "Whether X is neither infinite nor NaN.",
+                  Test(kIsFinite, true))
+              .ZeroGrad());
+  ops.Add(UnaryOp("logical_not", "Whether X is zero.", LogicalNot).ZeroGrad());
+  ops.Add(
+      UnaryOp("bitwise_not", "~X; on bools, not X.", BitwiseNot).ZeroGrad());
+}
+
+}  // namespace paddle::operators

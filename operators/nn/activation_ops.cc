@@ -1,0 +1,187 @@
+// The activations that are formulas over the primitives. A 16-bit float is
+// rounded once, at the end.
+
+#include <numbers>
+#include <string>
+#include <utility>
+
+#include "operators/engines/elementwise/elementwise_op.h"
+#include "operators/engines/elementwise/promotion.h"
+#include "operators/families.h"
+#include "operators/math/derivatives.h"
+#include "platform/errors.h"
+
+namespace paddle::operators {
+namespace {
+
+using framework::DataType;
+using framework::Dims;
+using framework::InferContext;
+using framework::OpDef;
+using enum Primitive;
+
+// A value of a chain, with arithmetic that appends to it.
+class Term {
+ public:
+  Term(Chain& chain, Value value) : chain_(&chain), value_(value) {}
+
+  Value value() const { return value_; }
+  Term Like(double number) const {
+    return {*chain_, chain_->Constant(number, value_.dtype)};
+  }
+
+  Term Apply(Primitive primitive, std::same_as<Term> auto... others) const {
+    return {*chain_, chain_->Apply(primitive, {value_, others.value_...})};
+  }
+
+  Term operator*(Term other) const { return Apply(kMul, other); }
+  Term operator+(double number) const { return Apply(kAdd, Like(number)); }
+  Term operator/(double number) const { return Apply(kDiv, Like(number)); }
+  Term operator*(double number) const {
+    return number == 1 ? *this : *this * Like(number);
+  }
+
+  Term UpTo(double most) const { return Apply(kRelu).Apply(kMin, Like(most)); }
+  Term Leaky(Term slope) const {
+    return Apply(kLess, Like(0)).Apply(kWhere, *this * slope, *this);
+  }
+
+ private:
+  Chain* chain_;
+  Value value_;
+};
+
+using Formula = Term (*)(const Lowering& to, Term x);
+
+OpDef Activation(std::string type, std::string doc, Formula formula,
+                 AxisShifts (*align)(const InferContext&) = nullptr) {
+  const auto lower = [formula](const Lowering& to) {
+    const Value x = to.Input("X");
+    const DataType result = PromoteToFloat(x.dtype);
+    const Term y = formula(to, {to.chain(), to.ToCompute(x, result)});
+    return to.chain().Cast(y.value(), result);
+  };
+  return ElementwiseOp(std::move(type), std::move(doc), {lower, align})
+      .Input("X");
+}
+
+double Number(const Lowering& to, framework::Key attr) {
+  return to.op().Attr<double>(attr);
+}
+
+Term LeakyRelu(const Lowering& to, Term x) {
+  return x.Leaky(x.Like(Number(to, "alpha")));
+}
+
+Term PRelu(const Lowering& to, Term x) {
+  Chain& chain = to.chain();
+  return x.Leaky({chain, chain.Cast(to.Input("Alpha"), x.value().dtype)});
+}
+
+AxisShifts AlignAlpha(const InferContext& ctx) {
+  const Dims& x = ctx.Input("X").dims;
+  const Dims& alpha = ctx.Input("Alpha").dims;
+  const auto& mode = ctx.Attr<std::string>("mode");
+  const bool is_vector_of_channels =
+      mode == "channel" && alpha.rank() == 1 && x.rank() > 1 &&
+      ctx.Attr<std::string>("data_format") == "NCHW";
+  const int shift = mode == "all"           ? -alpha.rank()
+                    : is_vector_of_channels ? x.rank() - 2
+                                            : 0;
+  Dims aligned = alpha;
+  for (int i = 0; i < shift; ++i) aligned.push_back(1);
+  if (!MayBroadcastTo(aligned,
+                      mode == "all" ? Dims::Filled(alpha.rank(), 1) : x)) {
+    throw ValueError("Alpha has the shape ", alpha, ", which in the mode ",
+                     Quote(mode), " does not fit ", x);
+  }
+  return {0, shift};
+}
+
+Term HardSigmoid(const Lowering& to, Term x) {
+  return (x * Number(to, "slope") + Number(to, "offset")).UpTo(1);
+}
+
+Term HardSwish(const Lowering& to, Term x) {
+  return x * (x + Number(to, "offset")).UpTo(Number(to, "threshold")) /
+         Number(to, "scale");
+}
+
+Term Swish(const Lowering& to, Term x) {
+  return x * (x * Number(to, "beta")).Apply(kSigmoid);
+}
+
+Term Silu(const Lowering& /*to*/, Term x) { return x * x.Apply(kSigmoid); }
+
+Term Gelu(const Lowering& to, Term x) {
+  using std::numbers::inv_sqrtpi, std::numbers::sqrt2;
+  const Term odd =
+      to.op().Attr<bool>("approximate")
+          ? (x * (x * x * 0.044715 + 1) * (sqrt2 * inv_sqrtpi)).Apply(kTanh)
+          : (x * (1 / sqrt2)).Apply(kErf);
+  return x * 0.5 * (odd + 1);
+}
+
+Term Dropout(const Lowering& to, Term x) {
+  const double share = Number(to, "dropout_prob");
+  if (!(share >= 0 && share <= 1))
+    throw ValueError("dropout_prob is ", share, "; expected from 0 to 1");
+  const bool upscales =
+      to.op().Attr<std::string>("dropout_implementation") == "upscale_in_train";
+  if (to.op().Attr<bool>("is_test")) return upscales ? x : x * (1 - share);
+  if (!to.op().HasInput("Keep"))
+    throw ValueError("is_test is false, so the input slot Keep is needed");
+  const Term keeps(to.chain(), to.Truth(to.Input("Keep")));
+  return keeps.Apply(kWhere, upscales && share < 1 ? x / (1 - share) : x,
+                     x.Like(0));
+}
+
+}  // namespace
+
+void RegisterActivationOps(framework::OpRegistry& ops) {
+  ops.Add(Activation("leaky_relu", "X, times alpha where it is negative.",
+                     LeakyRelu)
+              .Attr<double>("alpha", "The slope below 0.", 0.02)
+              .Grad(derivative::LeakyRelu));
+  ops.Add(Activation("prelu", "X, times Alpha where it is negative.", PRelu,
+                     AlignAlpha)
+              .Input("Alpha")
+              .ChoiceAttr("mode", "What has a slope of its own.",
+                          {"all", "channel", "element"})
+              .ChoiceAttr("data_format",
+                          "Whether channels are axis 1, or last.",
+                          {"NCHW", "NHWC"})
+              .Grad(derivative::PRelu));
+  ops.Add(
+      Activation("hard_sigmoid", "clip(slope * X + offset, 0, 1).", HardSigmoid)
+          .Attr<double>("slope", "The slope.", 0.2)
+          .Attr<double>("offset", "The value at 0.", 0.5)
+          .Grad(derivative::HardSigmoid));
+  ops.Add(Activation("hard_swish",
+                     "X * clip(X + offset, 0, threshold) / scale.", HardSwish)
+              .Attr<double>("offset", "What is added first.", 3)
+              .Attr<double>("threshold", "The upper bound.", 6)
+              .Attr<double>("scale", "The divisor.", 6)
+              .Grad(derivative::HardSwish));
+  ops.Add(Activation("swish", "X * sigmoid(beta * X).", Swish)
+              .Attr<double>("beta", "The steepness.", 1)
+              .Grad(derivative::Swish));
+  ops.Add(Activation("silu", "X * sigmoid(X).", Silu).Grad(derivative::Swish));
+  ops.Add(Activation("gelu", "X / 2 * (1 + erf(X / sqrt(2))).", Gelu)
+              .Attr<bool>("approximate", "Whether to use the form with tanh.",
+                          false)
+              .Grad(derivative::Gelu));
+  ops.Add(
+      Activation("dropout", "X where Keep is true, and 0 elsewhere, scaled.",
+                 Dropout)
+          .Input("Keep", framework::Arity::kOptional)
+          .Attr<double>("dropout_prob", "The share that training drops.", 0.5)
+          .ChoiceAttr("dropout_implementation",
+                      "Which of the two makes up for it.",
+                      {"downgrade_in_infer", "upscale_in_train"})
+          .Attr<bool>("is_test",
+                      "Whether to keep everything, as inference does.", false)
+          .Grad(derivative::Dropout));
+}
+
+}  // namespace paddle::operators

@@ -1,0 +1,211 @@
+#include "operators/passes/packing/epilogue.h"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <utility>
+
+#include "framework/ir/graph.h"
+#include "operators/engines/elementwise/elementwise_op.h"
+
+namespace paddle::operators {
+
+using framework::DataType;
+using framework::Dims;
+using framework::InferContext;
+using framework::Tensor;
+using framework::ValueId;
+
+// Appends one op's steps to an epilogue.
+class Epilogue::OpReader {
+ public:
+  OpReader(const framework::Graph& graph, const InferContext& op, ValueId x,
+           Epilogue& to)
+      : graph_(graph),
+        op_(op),
+        ids_(op.node().inputs.ids),
+        shifts_(ShiftsOf(op)),
+        to_(to) {
+    own_ = static_cast<int>(std::ranges::find(ids_, x) - ids_.begin());
+  }
+
+  bool Read() {
+    const framework::TensorMeta& result = op_.Output("Out");
+    if (shifts_[own_] != 0 || result.dtype != DataType::kFloat32 ||
+        result.dims.rank() != to_.dims_.rank())
+      return false;
+    // These read their operand twice, so their chains are not straight.
+    const std::string& type = op_.def().type();
+    if (type == "hard_swish") return ReadHardSwish();
+    if (type == "leaky_relu")
+      return Append(Kind::kLeak, ForAll(Number("alpha")));
+    if (type == "prelu") return own_ == 0 && Append(Kind::kLeak, ByChannel(1));
+    return ReadChain(ChainOf(op_));
+  }
+
+ private:
+  float Number(framework::Key attr) const {
+    return static_cast<float>(op_.Attr<double>(attr));
+  }
+  Values ForAll(float value) const { return Values(to_.scales_.size(), value); }
+
+  bool Append(Kind kind, Values values) {
+    if (values.empty()) return false;
+    to_.Append(kind, std::move(values), op_.def().type() == "batch_norm");
+    return true;
+  }
+
+  bool ReadHardSwish() {
+    const Values numbers = {Number("offset"), Number("threshold"),
+                            Number("scale")};
+    return std::ranges::all_of(numbers,
+                               [](float number) { return number > 0; }) &&
+           Append(Kind::kHardSwish, numbers);
+  }
+
+  // Each step must take the result of the last.
+  bool ReadChain(const Chain& chain) {
+    Value latest = chain.inputs()[own_];
+    for (int i = 0; i < std::ssize(chain.steps()); ++i) {
+      const Chain::Step& step = chain.steps()[i];
+      if (step.kind == Chain::Kind::kInput ||
+          step.kind == Chain::Kind::kConstant)
+        continue;
+      if (step.kind != Chain::Kind::kApply) return false;
+      auto [first, second, third] = step.arguments;
+      const bool commutes = step.primitive == Primitive::kAdd ||
+                            step.primitive == Primitive::kMul;
+      if (commutes && second == latest) std::swap(first, second);
+      if (first != latest ||
+          !ReadStep(step.primitive,
+                    chain.steps()[step.arity > 1 ? second.step : i]))
+        return false;
+      latest = {i, step.dtype};
+    }
+    return latest == chain.outputs()[0] && inputs_read_ + 1 == ids_.size();
+  }
+
+  bool ReadStep(Primitive primitive, const Chain::Step& operand) {
+    const bool is_input = operand.kind == Chain::Kind::kInput;
+    inputs_read_ += is_input;
+    Values values;
+    if (is_input) values = ByChannel(operand.input);
+    if (operand.kind == Chain::Kind::kConstant)
+      values = ForAll(operand.constant.To<float>());
+    switch (primitive) {
+      case Primitive::kAdd:
+        return Append(Kind::kAdd, values) ||
+               (is_input && ReadResidual(operand.input));
+      case Primitive::kSub:
+        std::ranges::transform(values, values.begin(), std::negate());
+        return Append(Kind::kAdd, values);
+      case Primitive::kMul:
+        return Append(Kind::kMul, values);
+      case Primitive::kAtLeast:
+        return Append(Kind::kAtLeast, values);
+      case Primitive::kAtMost:
+        return Append(Kind::kAtMost, values);
+      case Primitive::kRelu:
+        return Append(Kind::kAtLeast, {0});
+      case Primitive::kRelu6:
+        return Append(Kind::kAtLeast, {0}) && Append(Kind::kAtMost, {6});
+      default:
+        return false;
+    }
+  }
+
+  // Empty unless the input is a constant that differs only from channel to
+  // channel.
+  Values ByChannel(int input) const {
+    const Tensor* constant = graph_.FindConstant(ids_[input]);
+    if (constant == nullptr || constant->dtype() != DataType::kFloat32)
+      return {};
+    if (constant->numel() == 1) return ForAll(constant->At(0).To<float>());
+    const int axis =
+        to_.axis_ - (to_.dims_.rank() - constant->rank() - shifts_[input]);
+    const int64_t channels = std::ssize(to_.scales_);
+    return axis >= 0 && axis < constant->rank() &&
+                   constant->dims()[axis] == channels &&
+                   constant->numel() == channels
+               ? constant->ToVector<float>()
+               : Values();
+  }
+
+  bool ReadResidual(int input) {
+    const Dims& dims = op_.InputAt(input).dims;
+    if (!to_.takes_residual_ || to_.residual_ || input == own_ ||
+        shifts_[input] != 0 || dims != to_.dims_)
+      return false;
+    to_.residual_ = ids_[input];
+    to_.Append(Kind::kAddResidual, {});
+    return true;
+  }
+
+  const framework::Graph& graph_;
+  const InferContext& op_;
+  const std::vector<ValueId>& ids_;
+  const AxisShifts shifts_;
+  Epilogue& to_;
+  int own_;  // Where among the inputs the value so far is.
+  size_t inputs_read_ = 0;
+};
+
+Epilogue::Epilogue(const Dims& dims, int axis, double scale)
+    : dims_(dims), axis_(axis), scales_(dims[axis], 1), shifts_(dims[axis]) {
+  Append(Kind::kMul, Values(dims[axis], static_cast<float>(scale)));
+}
+
+bool Epilogue::Absorb(const framework::Graph& graph, const InferContext& op,
+                      ValueId x) {
+  if (op.def().trait<ElementwiseRule>() == nullptr) return false;
+  Epilogue longer = *this;
+  if (!OpReader(graph, op, x, longer).Read()) return false;
+  *this = std::move(longer);
+  return true;
+}
+
+// Sums that are rounded in turn stay apart, except a normalisation's. A scale
+// stays out of the weights if it could take them beyond float32's range.
+void Epilogue::Append(Kind kind, Values values, bool is_norm) {
+  const auto is_tame = [](double scale, float factor) {
+    const double size = std::abs(scale * factor);
+    return size == 0 || (size > 0x1p-32 && size < 0x1p32);
+  };
+  if (steps_.empty() && kind == Kind::kAdd && (is_norm || !is_shifted_)) {
+    for (size_t i = 0; i < values.size(); ++i) shifts_[i] += values[i];
+    is_shifted_ = true;
+  } else if (steps_.empty() && kind == Kind::kMul &&
+             std::ranges::equal(scales_, values, is_tame)) {
+    for (size_t i = 0; i < values.size(); ++i) {
+      scales_[i] *= values[i];
+      shifts_[i] *= values[i];
+    }
+  } else {
+    steps_.emplace_back(kind, std::move(values));
+  }
+}
+
+void Epilogue::Complete(int64_t times) {
+  const auto repeat = [times](auto& values, int64_t padding) {
+    const size_t count = values.size();
+    values.resize(count * times + padding);
+    for (size_t i = count; i < count * times; ++i)
+      values[i] = values[i - count];
+  };
+  bias_.assign(shifts_.begin(), shifts_.end());
+  repeat(bias_, kWidestPanel);
+  repeat(scales_, 0);
+  for (auto& [kind, values] : steps_) {
+    repeat(values, kWidestPanel);
+    completed_.push_back({kind, values.data()});
+  }
+}
+
+Destination Epilogue::destination() const {
+  return {.stride = dims_[axis_],
+          .bias = bias_.data(),
+          .steps = completed_.data(),
+          .num_steps = std::ssize(completed_)};
+}
+
+}  // namespace paddle::operators

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "framework/op/op_context.h"
+#include "operators/engines/conv/cpu/loops.h"
+
+namespace paddle::framework {
+class Graph;
+}
+
+namespace paddle::operators {
+
+// The elementwise ops that follow a convolution or a product. Those at the
+// start that only scale and shift each channel go into its weights and bias,
+// and the others become steps.
+class Epilogue {
+ public:
+  // Of a float32 value whose channels are along `axis`.
+  Epilogue(const framework::Dims& dims, int axis, double scale);
+
+  // Takes in `op`, which reads the value so far, `x`. If it cannot, this
+  // returns false and changes nothing.
+  bool Absorb(const framework::Graph& graph, const framework::InferContext& op,
+              framework::ValueId x);
+
+  // From now on no op that adds another tensor is taken in.
+  void RefuseResidual() { takes_residual_ = false; }
+  std::optional<framework::ValueId> residual() const { return residual_; }
+
+  // Makes it ready for the loops, going through the channels `times` over.
+  void Complete(int64_t times);
+
+  const std::vector<double>& scales() const { return scales_; }
+
+  // With the bias, the steps and the stride filled in.
+  Destination destination() const;
+
+ private:
+  using Kind = EpilogueStep::Kind;
+  using Values = std::vector<float>;
+  class OpReader;
+
+  void Append(Kind kind, Values values, bool is_norm = false);
+
+  framework::Dims dims_;
+  int axis_;
+  std::vector<double> scales_;
+  std::vector<double> shifts_;
+  bool is_shifted_ = false;
+  std::vector<std::pair<Kind, Values>> steps_;
+  bool takes_residual_ = true;
+  std::optional<framework::ValueId> residual_;
+
+  Values bias_;
+  std::vector<EpilogueStep> completed_;
+};
+
+}  // namespace paddle::operators

@@ -1,0 +1,100 @@
+#include "tests/operators/cuda/exprs.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "framework/op/op_registry.h"
+#include "framework/runtime/plan.h"
+#include "operators/engines/elementwise/elementwise_op.h"
+#include "operators/passes/fusion/stages.h"
+#include "tests/operators/random_program.h"
+
+namespace paddle::test {
+namespace {
+
+// Nothing, if the op does not take the type.
+std::vector<NamedChain> ChainsOfCall(const framework::OpDef& op, DataType dtype,
+                                     const AttributeMap& attrs) {
+  Program program;
+  VarSlots inputs;
+  for (const framework::SlotDef& slot : op.inputs()) {
+    if (slot.name == "ScaleTensor") continue;
+    const DataType type = slot.name == "Condition" ? kBool : dtype;
+    inputs.emplace_back(slot.name, program.Input(slot.name, type, {-1}));
+  }
+  try {
+    program.Output("out", program.AppendOp(op.type(), inputs, attrs));
+  } catch (const TypeError&) {
+    return {};
+  }
+  return ChainsOf(program);
+}
+
+}  // namespace
+
+std::vector<std::string> ElementwiseOpTypes() {
+  std::vector<std::string> types;
+  for (const framework::OpDef* op : ElementwiseOps())
+    types.push_back(op->type());
+  return types;
+}
+
+std::vector<NamedChain> ChainsOfOp(const std::string& type) {
+  const framework::OpDef& op = framework::OpRegistry::Global().Get(type);
+  std::vector<AttributeMap> settings = {NeededAttrs(op)};
+  if (type == "scale") settings = {{{"scale", 3}, {"bias", 1}}};
+  if (type == "cast") {
+    settings.clear();
+    for (const DataType to : kAllDataTypes)
+      settings.push_back({{"out_dtype", to}});
+  }
+  std::vector<NamedChain> chains;
+  for (const AttributeMap& attrs : settings) {
+    for (const DataType dtype : kAllDataTypes)
+      std::ranges::move(ChainsOfCall(op, dtype, attrs),
+                        std::back_inserter(chains));
+  }
+  return chains;
+}
+
+std::vector<NamedChain> ChainsOf(const ProgramDesc& program) {
+  Scope scope;
+  const framework::Plan plan(program, program.outputs(), CPUPlace(), scope, {});
+  std::vector<framework::TensorMeta> metas = plan.graph.metas();
+  std::vector<NamedChain> chains;
+  for (const framework::Node& node : plan.graph.nodes()) {
+    const framework::InferContext op(node, metas.data());
+    const std::string name = plan.graph.Describe(node, metas.data());
+    if (node.def->trait<operators::ElementwiseRule>() != nullptr) {
+      chains.push_back({name, operators::ChainOf(op)});
+    } else if (!node.members.empty()) {
+      operators::Stages fused = operators::PlanStages(
+          op, operators::ClassifyShapes(op), DeviceType::kCUDA);
+      for (operators::Stage& stage : fused.stages)
+        chains.push_back({name, std::move(stage.chain)});
+    }
+  }
+  return chains;
+}
+
+std::vector<NamedChain> RandomGroups(Sampler& sampler, size_t count) {
+  constexpr size_t kFewestSteps = 8;
+  std::vector<NamedChain> groups;
+  while (groups.size() < count) {
+    for (NamedChain& group : ChainsOf(RandomProgram(sampler).desc())) {
+      if (group.chain.steps().size() >= kFewestSteps)
+        groups.push_back(std::move(group));
+    }
+  }
+  return groups;
+}
+
+std::vector<operators::ChainOperand> AsOperands(
+    const std::vector<Tensor>& tensors) {
+  std::vector<operators::ChainOperand> operands;
+  operands.reserve(tensors.size());
+  for (const Tensor& tensor : tensors) operands.push_back({&tensor, 0});
+  return operands;
+}
+
+}  // namespace paddle::test
