@@ -267,7 +267,7 @@ const Tensor* Graph::FindConstant(ValueId id) const {
   return found == constants_.end() ? nullptr : &found->second;
 }
 
-std::vector<bool> Graph::FindSizingNodes() const {
+std::vector<bool> Graph::FindShapeOps() const {
   constexpr int64_t kMostElements = 4 * kMaxRank;
   const auto is_small = [this](ValueId id) {
     const Dims& dims = metas_[id].dims;
@@ -278,7 +278,7 @@ std::vector<bool> Graph::FindSizingNodes() const {
   for (const auto& [id, tensor] : constants_) {
     if (is_small(id)) sources[id] = Source::kConstant;
   }
-  std::vector<bool> is_sizing(nodes_.size());
+  std::vector<bool> is_shape_op(nodes_.size());
   for (size_t i = 0; i < nodes_.size(); ++i) {
     const Node& node = nodes_[i];
     const auto reads = [&](Source source) {
@@ -286,14 +286,15 @@ std::vector<bool> Graph::FindSizingNodes() const {
           node.inputs.ids, [&](ValueId id) { return sources[id] == source; });
     };
     const MemoryAccess access = node.def->access();
-    is_sizing[i] = (access == MemoryAccess::kShapesOnly ||
-                    (access != MemoryAccess::kDynamic && !node.is_collective &&
-                     reads(Source::kSizes) && !reads(Source::kData))) &&
-                   std::ranges::all_of(node.outputs.ids, is_small);
-    if (!is_sizing[i]) continue;
+    is_shape_op[i] =
+        (access == MemoryAccess::kShapesOnly ||
+         (access != MemoryAccess::kDynamic && !node.is_collective &&
+          reads(Source::kSizes) && !reads(Source::kData))) &&
+        std::ranges::all_of(node.outputs.ids, is_small);
+    if (!is_shape_op[i]) continue;
     for (const ValueId id : node.outputs.ids) sources[id] = Source::kSizes;
   }
-  return is_sizing;
+  return is_shape_op;
 }
 
 bool Graph::HasCollectives() const {

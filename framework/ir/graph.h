@@ -66,7 +66,7 @@ class Graph {
 
   // By node: whether it works out a few numbers from nothing but shapes and
   // constants. Such a node runs on the host, and only when the shapes change.
-  std::vector<bool> FindSizingNodes() const;
+  std::vector<bool> FindShapeOps() const;
 
   bool HasCollectives() const;
 

@@ -13,13 +13,13 @@
 namespace paddle::framework {
 
 // The memory of a run's dead values, kept for the next ones.
-class SpareBlocks {
+class FreeList {
  public:
   using Block = std::shared_ptr<platform::Allocation>;
 
-  explicit SpareBlocks(Place place) : place_(place) {}
+  explicit FreeList(Place place) : place_(place) {}
 
-  // The smallest spare block that holds `bytes`, or a new one. A miss gives up
+  // The smallest free block that holds `bytes`, or a new one. A miss gives up
   // a block for the one that it takes, so there are never more than were once
   // in use together, however the shapes change.
   Block Take(size_t bytes) {

@@ -76,7 +76,7 @@ std::unique_ptr<const OpKernelBase> Plan::MakeKernel(size_t step,
                                                      TensorMeta* metas) const {
   const Node& node = graph.nodes()[step];
   const DeviceType type =
-      steps[step].is_sizing ? DeviceType::kCPU : device.GetPlace().type;
+      steps[step].is_shape_op ? DeviceType::kCPU : device.GetPlace().type;
   return node.def->FindKernel(type, metas[node.outputs.ids[0]].dtype)
       .create(InferContext(node, metas));
 }
@@ -109,12 +109,12 @@ void Plan::PlanSteps(const Strings& skipped_passes) {
 
 void Plan::ChooseKernels(const Strings& skipped_passes) {
   std::vector<TensorMeta> metas = graph.metas();
-  const std::vector<bool> is_sizing = graph.FindSizingNodes();
+  const std::vector<bool> is_shape_op = graph.FindShapeOps();
   steps.resize(graph.nodes().size());
   for (size_t i = 0; i < steps.size(); ++i) {
     const Node& node = graph.nodes()[i];
     try {
-      steps[i].is_sizing = is_sizing[i];
+      steps[i].is_shape_op = is_shape_op[i];
       steps[i].kernel = MakeKernel(i, metas.data());
       if (node.block) {
         steps[i].block =

@@ -19,7 +19,7 @@ struct Plan {
   struct Step {
     std::unique_ptr<const OpKernelBase> kernel;
     std::vector<ValueId> last_uses;
-    bool is_sizing = false;  // See Graph::FindSizingNodes.
+    bool is_shape_op = false;  // See Graph::FindShapeOps.
     std::unique_ptr<const Plan> block;
   };
 

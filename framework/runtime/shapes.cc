@@ -12,7 +12,7 @@ Shapes::Shapes(const Plan& plan, Tensor* tensors)
     : plan_(plan),
       tensors_(tensors),
       metas_(plan.graph.metas()),
-      is_late_(metas_.size()),
+      is_data_dependent_(metas_.size()),
       steps_(plan.steps.size()) {}
 
 void Shapes::Bind(const char* role, ValueId id, const Tensor& tensor) {
@@ -20,8 +20,8 @@ void Shapes::Bind(const char* role, ValueId id, const Tensor& tensor) {
   const TensorMeta& declared = plan_.graph.metas()[id];
   if (plan_.is_block) {
     const bool lacks_value = !tensor.defined();
-    if (is_late_[id] != lacks_value) are_current_ = false;
-    is_late_[id] = lacks_value;
+    if (is_data_dependent_[id] != lacks_value) are_current_ = false;
+    is_data_dependent_[id] = lacks_value;
     if (lacks_value) return;
   } else if (!tensor.defined()) {
     throw ValueError("the ", role, " ", Quote(name), " has no value; expected ",
@@ -39,18 +39,21 @@ void Shapes::Bind(const char* role, ValueId id, const Tensor& tensor) {
 void Shapes::Infer() {
   sizes_.clear();
   are_static_ = true;
-  for (const ValueId id : plan_.graph.inputs()) are_static_ &= !is_late_[id];
+  for (const ValueId id : plan_.graph.inputs())
+    are_static_ &= !is_data_dependent_[id];
   for (size_t i = 0; i < steps_.size(); ++i) {
     const Node& node = plan_.graph.nodes()[i];
     Step& step = steps_[i];
     step.is_reusable = false;
-    step.is_late =
+    step.is_data_dependent =
         node.def->access() == MemoryAccess::kDynamic ||
-        std::ranges::any_of(node.inputs.ids,
-                            [&](ValueId id) { return is_late_[id]; }) ||
+        std::ranges::any_of(
+            node.inputs.ids,
+            [&](ValueId id) { return is_data_dependent_[id]; }) ||
         !Replan(i, When::kBeforeRun);
-    for (const ValueId id : node.outputs.ids) is_late_[id] = step.is_late;
-    are_static_ &= !step.is_late;
+    for (const ValueId id : node.outputs.ids)
+      is_data_dependent_[id] = step.is_data_dependent;
+    are_static_ &= !step.is_data_dependent;
   }
   are_current_ = true;
 }
@@ -67,7 +70,7 @@ void Shapes::RequireValue(ValueId id) const {
                    " has no value, since the block that writes it did not run");
 }
 
-void Shapes::InferLate(size_t index) {
+void Shapes::InferDuringRun(size_t index) {
   const Node& node = plan_.graph.nodes()[index];
   if (node.def->access() == MemoryAccess::kDynamic) return;
   NamingOnError(node, [&] {
@@ -95,7 +98,7 @@ bool Shapes::Replan(size_t index, When when) {
   const auto look_up = [&](ValueId id) -> const Tensor* {
     if (plan_.values[id].is_constant) return &tensors_[id];
     const auto found = sizes_.find(id);
-    is_lasting &= found != sizes_.end() && !is_late_[id];
+    is_lasting &= found != sizes_.end() && !is_data_dependent_[id];
     if (found != sizes_.end()) return &found->second.host;
     return is_running ? &tensors_[id] : nullptr;
   };
@@ -118,9 +121,9 @@ bool Shapes::Replan(size_t index, When when) {
     MatchKernelToRanks(index);
     kernel(index).Replan(InferContext(node, metas_.data(), &find),
                          steps_[index].plan);
-    if (plan_.steps[index].is_sizing) ComputeSizes(index);
+    if (plan_.steps[index].is_shape_op) ComputeSizes(index);
   });
-  return is_lasting && !(is_running && plan_.steps[index].is_sizing);
+  return is_lasting && !(is_running && plan_.steps[index].is_shape_op);
 }
 
 void Shapes::MatchKernelToRanks(size_t index) {

@@ -13,8 +13,9 @@
 namespace paddle::framework {
 
 // What follows from the shapes of a run's inputs: every value's shape, each
-// kernel's plan, and the results of the sizing steps. It is worked out when
-// they change, except for the "late" steps, which need the elements of a run.
+// kernel's plan, and the results of the shape ops. It is worked out when
+// they change, except for the data-dependent steps, which need the elements of
+// a run.
 class Shapes {
  public:
   // `tensors` is the workspace's, by ValueId.
@@ -26,12 +27,12 @@ class Shapes {
   bool are_current() const { return are_current_; }
   void Infer();
 
-  // Whether no step is late.
+  // Whether no step is data-dependent.
   bool are_static() const { return are_static_; }
 
   // Call these just before a step, and just after a kDynamic one.
   void Complete(size_t step) {
-    if (steps_[step].is_late) InferLate(step);
+    if (steps_[step].is_data_dependent) InferDuringRun(step);
   }
   void Observe(const Node& node);
 
@@ -42,7 +43,7 @@ class Shapes {
                                  : plan_.steps[step].kernel);
   }
 
-  // What a sizing step gave, on the plan's place.
+  // What a shape op gave, on the plan's place.
   const Tensor& sizes(ValueId id) const { return sizes_.at(id).placed; }
 
   // Throws ValueError if control flow has left the value undefined.
@@ -72,8 +73,9 @@ class Shapes {
  private:
   struct Step {
     std::any plan;
-    bool is_late = false;
-    bool is_reusable = false;  // If late: the plan holds for `input_dims`.
+    bool is_data_dependent = false;
+    bool is_reusable =
+        false;  // If data-dependent: the plan holds for `input_dims`.
     std::vector<Dims> input_dims;
     // A kernel may rely on ranks, so other ranks than the graph's get another.
     std::unique_ptr<const OpKernelBase> kernel;
@@ -87,15 +89,15 @@ class Shapes {
 
   enum class When : uint8_t { kBeforeRun, kDuringRun };
 
-  void InferLate(size_t step);
+  void InferDuringRun(size_t step);
   bool Replan(size_t step, When when);
   void MatchKernelToRanks(size_t step);
   void ComputeSizes(size_t step);
 
   const Plan& plan_;
   Tensor* const tensors_;
-  std::vector<TensorMeta> metas_;  // By ValueId.
-  std::vector<bool> is_late_;      // By ValueId.
+  std::vector<TensorMeta> metas_;        // By ValueId.
+  std::vector<bool> is_data_dependent_;  // By ValueId.
   std::vector<Step> steps_;
   std::unordered_map<ValueId, Sizes> sizes_;
   bool are_current_ = false;

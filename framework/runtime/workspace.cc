@@ -222,7 +222,7 @@ void Workspace::RunStep(size_t index, std::span<const Tensor> destinations) {
   const Node& node = plan_.graph.nodes()[index];
   const Plan::Step& step = plan_.steps[index];
   shapes_.Complete(index);
-  if (step.is_sizing) {
+  if (step.is_shape_op) {
     for (const ValueId id : node.outputs.ids) tensors_[id] = shapes_.sizes(id);
   } else {
     const bool is_dynamic = node.def->access() == MemoryAccess::kDynamic;
@@ -259,7 +259,7 @@ void Workspace::PrepareOperands(size_t index,
     }
     if (node.puts_channels_last && output.rank() == 4)
       output.SetLayout(output.dims(), ChannelsLastStrides(output.dims()));
-    if (access != MemoryAccess::kView && !Inherit(index, id)) Provide(id);
+    if (access != MemoryAccess::kView && !ReuseInput(index, id)) Provide(id);
   }
 }
 
@@ -318,26 +318,26 @@ void Workspace::MakeContiguous(ValueId id) {
 }
 
 // Lets an elementwise result overwrite an input that nothing else will read.
-bool Workspace::Inherit(size_t step, ValueId id) {
+bool Workspace::ReuseInput(size_t step, ValueId id) {
   const Node& node = plan_.graph.nodes()[step];
   if (node.def->access() != MemoryAccess::kElementwise ||
       node.outputs.ids.size() != 1)
     return false;
-  Tensor& heir = tensors_[id];
-  const int64_t element_size = SizeOf(heir.dtype());
+  Tensor& output = tensors_[id];
+  const int64_t element_size = SizeOf(output.dtype());
   const bool escapes = plan_.values[id].escapes;
   for (const ValueId dying : plan_.steps[step].last_uses) {
-    const Tensor& donor = tensors_[dying];
-    if (!owns_block_[dying] || donor.storage_.use_count() != 1 ||
-        SizeOf(donor.dtype()) != element_size || donor.dims() != heir.dims() ||
-        donor.strides() != heir.strides()) {
+    const Tensor& input = tensors_[dying];
+    if (!owns_block_[dying] || input.storage_.use_count() != 1 ||
+        SizeOf(input.dtype()) != element_size ||
+        input.dims() != output.dims() || input.strides() != output.strides()) {
       continue;
     }
     // The caller should not be left holding a block that is mostly unused.
-    if (escapes && std::cmp_greater(donor.storage_->size() / 2,
-                                    heir.numel() * element_size))
+    if (escapes && std::cmp_greater(input.storage_->size() / 2,
+                                    output.numel() * element_size))
       continue;
-    heir.SetStorage(donor.storage_);
+    output.SetStorage(input.storage_);
     owns_block_[id] = !escapes;
     return true;
   }
@@ -349,7 +349,7 @@ void Workspace::Provide(ValueId id) {
   const auto bytes =
       static_cast<size_t>(tensor.numel() * SizeOf(tensor.dtype()));
   const bool reusable = !plan_.values[id].escapes;
-  tensor.SetStorage(reusable ? spare_.Take(bytes)
+  tensor.SetStorage(reusable ? free_list_.Take(bytes)
                              : platform::Allocate(place_, bytes));
   owns_block_[id] = reusable;
 }
@@ -357,7 +357,7 @@ void Workspace::Provide(ValueId id) {
 void Workspace::Release(ValueId id) {
   std::shared_ptr<platform::Allocation>& storage = tensors_[id].storage_;
   if (owns_block_[id] && storage.use_count() == 1)
-    spare_.Give(std::move(storage));
+    free_list_.Give(std::move(storage));
   owns_block_[id] = false;
   storage = nullptr;
 }
@@ -411,7 +411,7 @@ void Workspace::Clear(bool everything) {
     for (const Plan::State& state : plan_.state_reads) Release(state.value);
   }
   // A GPU's memory is too scarce to lie idle in every prepared program.
-  if (!place_.is_cpu()) spare_.Clear();
+  if (!place_.is_cpu()) free_list_.Clear();
 }
 
 }  // namespace paddle::framework

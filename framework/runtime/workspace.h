@@ -17,7 +17,7 @@
 namespace paddle::framework {
 
 // The changing half of a prepared program: one thread's tensors, shapes and
-// spare memory. It is kept between runs, so that a run with the shapes of the
+// free list. It is kept between runs, so that a run with the shapes of the
 // last infers nothing and allocates only its outputs.
 class Workspace {
  public:
@@ -54,7 +54,7 @@ class Workspace {
   bool OverlapsOthers(size_t result,
                       std::span<const Tensor> destinations) const;
   void MakeContiguous(ValueId id);
-  bool Inherit(size_t step, ValueId id);
+  bool ReuseInput(size_t step, ValueId id);
   void Provide(ValueId id);
   void Release(ValueId id);
 
@@ -69,7 +69,8 @@ class Workspace {
 
   // By ValueId.
   std::vector<Tensor> tensors_;
-  std::vector<bool> owns_block_;  // Its memory returns to spare_ when it dies.
+  std::vector<bool>
+      owns_block_;  // Its memory returns to free_list_ when it dies.
 
   Shapes shapes_;
   std::map<size_t, std::unique_ptr<Workspace>> blocks_;  // By step.
@@ -77,7 +78,7 @@ class Workspace {
   // By result: its destination shares memory with another, or with an input.
   std::vector<bool> is_overlapped_;
 
-  SpareBlocks spare_{place_};
+  FreeList free_list_{place_};
   std::vector<Tensor> results_;  // On their way to the destinations.
   std::vector<Tensor> staged_;   // Destinations on this place.
   std::vector<Tensor> bound_;    // What a replayed run reads.

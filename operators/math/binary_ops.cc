@@ -107,27 +107,27 @@ Value Subtract(const Lowering& to, const Operand& x, const Operand& y) {
 }
 
 // Refuses the run if `x <comparison> 0` anywhere.
-void RefuseWhere(Chain& chain, Value x, Primitive comparison,
-                 Chain::Fault fault) {
-  const Scalar* constant = chain.AsConstant(x);
+void RefuseWhere(ElementwiseExpr& expr, Value x, Primitive comparison,
+                 ElementwiseExpr::Fault fault) {
+  const Scalar* constant = expr.AsConstant(x);
   if (constant != nullptr && constant->To<double>() > 0) return;
-  chain.Refuse(chain.Apply(comparison, {x, chain.Constant(0, x.dtype)}), fault);
+  expr.Refuse(expr.Apply(comparison, {x, expr.Constant(0, x.dtype)}), fault);
 }
 
 Value Power(const Lowering& to, const Operand& x, const Operand& y) {
-  Chain& chain = to.chain();
+  ElementwiseExpr& expr = to.expr();
   const DataType result = ResultType(x, y);
   const Value base = to.ToCompute(x, result);
   const Value exponent = to.ToCompute(y, result);
   if (IsSignedInteger(result)) {
-    RefuseWhere(chain, exponent, Primitive::kLess,
-                Chain::Fault::kNegativeExponent);
+    RefuseWhere(expr, exponent, Primitive::kLess,
+                ElementwiseExpr::Fault::kNegativeExponent);
   }
-  const Scalar* constant = chain.AsConstant(exponent);
+  const Scalar* constant = expr.AsConstant(exponent);
   const bool is_square = constant != nullptr && constant->To<double>() == 2;
-  return chain.Cast(is_square ? chain.Apply(Primitive::kMul, {base, base})
-                              : chain.Apply(Primitive::kPow, {base, exponent}),
-                    result);
+  return expr.Cast(is_square ? expr.Apply(Primitive::kMul, {base, base})
+                             : expr.Apply(Primitive::kPow, {base, exponent}),
+                   result);
 }
 
 OpDef DivisionOp(std::string type, std::string doc, Primitive primitive,
@@ -136,17 +136,18 @@ OpDef DivisionOp(std::string type, std::string doc, Primitive primitive,
                                   const Operand& y) {
     const DataType result = ResultType(x, y);
     if (IsFloat(result)) return to.Apply(primitive, x, y);
-    Chain& chain = to.chain();
+    ElementwiseExpr& expr = to.expr();
     const auto widened = [&](const Operand& operand) {
       const Value value = to.ToCompute(operand, result);
-      return SizeOf(result) < 4 ? chain.Cast(value, DataType::kInt32) : value;
+      return SizeOf(result) < 4 ? expr.Cast(value, DataType::kInt32) : value;
     };
     const Value a = widened(x);
     const Value b = widened(y);
     if (to.op().Attr<std::string>("zero_division") == "error") {
-      RefuseWhere(chain, b, Primitive::kEqual, Chain::Fault::kZeroDivisor);
+      RefuseWhere(expr, b, Primitive::kEqual,
+                  ElementwiseExpr::Fault::kZeroDivisor);
     }
-    return chain.Cast(chain.Apply(primitive, {a, b}), result);
+    return expr.Cast(expr.Apply(primitive, {a, b}), result);
   };
   return ArithmeticOp(std::move(type), std::move(doc), divide)
       .ChoiceAttr("zero_division", "What an integer divisor of 0 gives.",
@@ -155,15 +156,15 @@ OpDef DivisionOp(std::string type, std::string doc, Primitive primitive,
 
 Value Compare(const Lowering& to, Primitive primitive, const Operand& x,
               const Operand& y) {
-  Chain& chain = to.chain();
+  ElementwiseExpr& expr = to.expr();
   const DataType common = ResultType(x, y);
   const auto is_out_of_range = [common](const Operand& operand) {
     const auto* scalar = std::get_if<Scalar>(&operand);
     return scalar != nullptr && !scalar->FitsIn(common);
   };
   if (!is_out_of_range(x) && !is_out_of_range(y)) {
-    return chain.Apply(primitive,
-                       {to.ToCompute(x, common), to.ToCompute(y, common)});
+    return expr.Apply(primitive,
+                      {to.ToCompute(x, common), to.ToCompute(y, common)});
   }
   // The scalar is beyond every finite element, so any integer compares with it
   // as 0 does, and float64 has room for the rest.
@@ -173,7 +174,7 @@ Value Compare(const Lowering& to, Primitive primitive, const Operand& x,
     return to.ToCompute(is_integer_tensor ? Scalar(0) : operand,
                         DataType::kFloat64);
   };
-  return chain.Apply(primitive, {stand_in(x), stand_in(y)});
+  return expr.Apply(primitive, {stand_in(x), stand_in(y)});
 }
 
 BinaryRule Comparison(Primitive primitive) {
@@ -190,7 +191,7 @@ BinaryRule SwappedComparison(Primitive primitive) {
 
 BinaryRule Logical(Primitive primitive) {
   return [primitive](const Lowering& to, const Operand& x, const Operand& y) {
-    return to.chain().Apply(primitive, {to.Truth(x), to.Truth(y)});
+    return to.expr().Apply(primitive, {to.Truth(x), to.Truth(y)});
   };
 }
 

@@ -55,10 +55,10 @@ Value Where(const Lowering& to) {
   const Operand x = to.InputOrScalar("X", "scalar_x");
   const Operand y = to.InputOrScalar("Y", "scalar_y");
   const DataType result = ResultType(x, y);
-  const Value chosen = to.chain().Apply(
+  const Value chosen = to.expr().Apply(
       Primitive::kWhere, {to.Truth(to.Input("Condition")),
                           to.ToCompute(x, result), to.ToCompute(y, result)});
-  return to.chain().Cast(chosen, result);
+  return to.expr().Cast(chosen, result);
 }
 
 }  // namespace

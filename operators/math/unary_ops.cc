@@ -57,15 +57,15 @@ UnaryRule Rounding(Primitive primitive) {
 UnaryRule Test(Primitive primitive, bool of_an_integer) {
   return [=](const Lowering& to, Value x) {
     return IsFloat(x.dtype)
-               ? to.chain().Apply(primitive, {to.ToCompute(x, x.dtype)})
-               : to.chain().Constant(of_an_integer, DataType::kBool);
+               ? to.expr().Apply(primitive, {to.ToCompute(x, x.dtype)})
+               : to.expr().Constant(of_an_integer, DataType::kBool);
   };
 }
 
 Value Square(const Lowering& to, Value x) {
   const Value factor = to.ToCompute(x, x.dtype);
-  return to.chain().Cast(to.chain().Apply(Primitive::kMul, {factor, factor}),
-                         x.dtype);
+  return to.expr().Cast(to.expr().Apply(Primitive::kMul, {factor, factor}),
+                        x.dtype);
 }
 
 Value Reciprocal(const Lowering& to, Value x) {
@@ -73,13 +73,13 @@ Value Reciprocal(const Lowering& to, Value x) {
 }
 
 Value LogicalNot(const Lowering& to, Value x) {
-  return to.chain().Apply(Primitive::kNot, {to.Truth(x)});
+  return to.expr().Apply(Primitive::kNot, {to.Truth(x)});
 }
 
 Value BitwiseNot(const Lowering& to, Value x) {
   if (IsFloat(x.dtype))
     throw TypeError("X is ", x.dtype, "; expected integers or bools");
-  return to.chain().Apply(Primitive::kNot, {x});
+  return to.expr().Apply(Primitive::kNot, {x});
 }
 
 Value Cast(const Lowering& to, Value x) {
@@ -87,7 +87,7 @@ Value Cast(const Lowering& to, Value x) {
   if (declared != nullptr && *declared != x.dtype) {
     throw TypeError("X is ", x.dtype, "; in_dtype says ", *declared);
   }
-  return to.chain().Cast(x, to.op().Attr<DataType>("out_dtype"));
+  return to.expr().Cast(x, to.op().Attr<DataType>("out_dtype"));
 }
 
 }  // namespace

@@ -20,18 +20,18 @@ using framework::InferContext;
 using framework::OpDef;
 using enum Primitive;
 
-// A value of a chain, with arithmetic that appends to it.
+// A value of an expression, with arithmetic that appends to it.
 class Term {
  public:
-  Term(Chain& chain, Value value) : chain_(&chain), value_(value) {}
+  Term(ElementwiseExpr& expr, Value value) : expr_(&expr), value_(value) {}
 
   Value value() const { return value_; }
   Term Like(double number) const {
-    return {*chain_, chain_->Constant(number, value_.dtype)};
+    return {*expr_, expr_->Constant(number, value_.dtype)};
   }
 
   Term Apply(Primitive primitive, std::same_as<Term> auto... others) const {
-    return {*chain_, chain_->Apply(primitive, {value_, others.value_...})};
+    return {*expr_, expr_->Apply(primitive, {value_, others.value_...})};
   }
 
   Term operator*(Term other) const { return Apply(kMul, other); }
@@ -47,7 +47,7 @@ class Term {
   }
 
  private:
-  Chain* chain_;
+  ElementwiseExpr* expr_;
   Value value_;
 };
 
@@ -58,8 +58,8 @@ OpDef Activation(std::string type, std::string doc, Formula formula,
   const auto lower = [formula](const Lowering& to) {
     const Value x = to.Input("X");
     const DataType result = PromoteToFloat(x.dtype);
-    const Term y = formula(to, {to.chain(), to.ToCompute(x, result)});
-    return to.chain().Cast(y.value(), result);
+    const Term y = formula(to, {to.expr(), to.ToCompute(x, result)});
+    return to.expr().Cast(y.value(), result);
   };
   return ElementwiseOp(std::move(type), std::move(doc), {lower, align})
       .Input("X");
@@ -74,8 +74,8 @@ Term LeakyRelu(const Lowering& to, Term x) {
 }
 
 Term PRelu(const Lowering& to, Term x) {
-  Chain& chain = to.chain();
-  return x.Leaky({chain, chain.Cast(to.Input("Alpha"), x.value().dtype)});
+  ElementwiseExpr& expr = to.expr();
+  return x.Leaky({expr, expr.Cast(to.Input("Alpha"), x.value().dtype)});
 }
 
 AxisShifts AlignAlpha(const InferContext& ctx) {
@@ -131,7 +131,7 @@ Term Dropout(const Lowering& to, Term x) {
   if (to.op().Attr<bool>("is_test")) return upscales ? x : x * (1 - share);
   if (!to.op().HasInput("Keep"))
     throw ValueError("is_test is false, so the input slot Keep is needed");
-  const Term keeps(to.chain(), to.Truth(to.Input("Keep")));
+  const Term keeps(to.expr(), to.Truth(to.Input("Keep")));
   return keeps.Apply(kWhere, upscales && share < 1 ? x / (1 - share) : x,
                      x.Like(0));
 }

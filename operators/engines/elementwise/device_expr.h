@@ -1,5 +1,5 @@
-// A chain as a kernel on either device uses it. A failed check is blamed on the
-// member of the op that it came from, if the op has members.
+// An expression as a kernel on either device uses it. A failed check is blamed
+// on the member of the op that it came from, if the op has members.
 
 #pragma once
 
@@ -13,53 +13,54 @@
 
 namespace paddle::operators {
 
-inline const framework::Node* OriginOf(const Chain::Check& check,
+inline const framework::Node* OriginOf(const ElementwiseExpr::Check& check,
                                        const framework::Node& op) {
   return op.members.empty() ? &op : &op.members[check.origin];
 }
 
 template <typename DeviceContext>
-class DeviceChain;
+class DeviceExpr;
 
 template <>
-class DeviceChain<platform::CPUDeviceContext> {
+class DeviceExpr<platform::CPUDeviceContext> {
  public:
-  DeviceChain(Chain chain, platform::Isa isa) : chain_(std::move(chain), isa) {}
+  DeviceExpr(ElementwiseExpr expr, platform::Isa isa)
+      : expr_(std::move(expr), isa) {}
 
   void Compute(const framework::ExecutionContext& ctx,
-               std::span<const ChainOperand> operands) const {
+               std::span<const ExprOperand> operands) const {
     try {
-      chain_.Compute(ctx.device_context<platform::CPUDeviceContext>(),
-                     operands);
-    } catch (const Chain::Check& check) {
+      expr_.Compute(ctx.device_context<platform::CPUDeviceContext>(), operands);
+    } catch (const ElementwiseExpr::Check& check) {
       throw framework::MemberError{OriginOf(check, ctx.node()),
                                    ErrorFor(check.fault)()};
     }
   }
 
  private:
-  CpuChain chain_;
+  CpuExpr expr_;
 };
 
 template <>
-class DeviceChain<platform::CUDADeviceContext> {
+class DeviceExpr<platform::CUDADeviceContext> {
  public:
-  DeviceChain(Chain chain, platform::Isa /*isa*/) : chain_(std::move(chain)) {}
+  DeviceExpr(ElementwiseExpr expr, platform::Isa /*isa*/)
+      : expr_(std::move(expr)) {}
 
   void Compute(const framework::ExecutionContext& ctx,
-               std::span<const ChainOperand> operands) const {
-    const PerOperand<int32_t*> flags(chain_.checks().size());
+               std::span<const ExprOperand> operands) const {
+    const PerOperand<int32_t*> flags(expr_.checks().size());
     for (size_t i = 0; i < flags.size(); ++i) {
-      const Chain::Check& check = chain_.checks()[i];
+      const ElementwiseExpr::Check& check = expr_.checks()[i];
       flags[i] =
           ctx.ErrorFlag(ErrorFor(check.fault), OriginOf(check, ctx.node()));
     }
-    chain_.Compute(ctx.device_context<platform::CUDADeviceContext>(), operands,
-                   flags);
+    expr_.Compute(ctx.device_context<platform::CUDADeviceContext>(), operands,
+                  flags);
   }
 
  private:
-  CudaChain chain_;
+  CudaExpr expr_;
 };
 
 }  // namespace paddle::operators

@@ -18,7 +18,7 @@ const ElementwiseRule& RuleOf(const InferContext& ctx) {
 }
 
 void InferType(InferContext& ctx) {
-  ctx.Output("Out").dtype = ChainOf(ctx).outputs()[0].dtype;
+  ctx.Output("Out").dtype = ExprOf(ctx).outputs()[0].dtype;
 }
 
 void InferShape(InferContext& ctx) {
@@ -35,20 +35,20 @@ template <typename DeviceContext>
 class ElementwiseKernel : public framework::OpKernel<DeviceContext> {
  public:
   explicit ElementwiseKernel(const InferContext& ctx)
-      : chain_(ChainOf(ctx), platform::ActiveIsa()), shifts_(ShiftsOf(ctx)) {}
+      : expr_(ExprOf(ctx), platform::ActiveIsa()), shifts_(ShiftsOf(ctx)) {}
 
   void Compute(const ExecutionContext& ctx) const override {
-    std::array<ChainOperand, kMaxOpInputs + 1> operands;
+    std::array<ExprOperand, kMaxOpInputs + 1> operands;
     const size_t inputs = ctx.num_inputs();
     for (size_t i = 0; i < inputs; ++i) {
       operands[i] = {&ctx.InputAt(i), shifts_[i]};
     }
     operands[inputs] = {&ctx.Output("Out"), 0};
-    chain_.Compute(ctx, std::span(operands).first(inputs + 1));
+    expr_.Compute(ctx, std::span(operands).first(inputs + 1));
   }
 
  private:
-  DeviceChain<DeviceContext> chain_;
+  DeviceExpr<DeviceContext> expr_;
   AxisShifts shifts_;
 };
 
@@ -67,16 +67,16 @@ AxisShifts ShiftsOf(const InferContext& op) {
   return align ? align(op) : AxisShifts{};
 }
 
-Value Lower(const InferContext& op, Chain& chain,
+Value Lower(const InferContext& op, ElementwiseExpr& expr,
             std::span<const Value> inputs) {
-  return RuleOf(op).lower(Lowering(op, chain, inputs));
+  return RuleOf(op).lower(Lowering(op, expr, inputs));
 }
 
-Chain ChainOf(const InferContext& op) {
-  Chain chain;
-  for (size_t i = 0; i < op.num_inputs(); ++i) chain.Input(op.InputAt(i).dtype);
-  chain.Output(Lower(op, chain, chain.inputs()));
-  return chain;
+ElementwiseExpr ExprOf(const InferContext& op) {
+  ElementwiseExpr expr;
+  for (size_t i = 0; i < op.num_inputs(); ++i) expr.Input(op.InputAt(i).dtype);
+  expr.Output(Lower(op, expr, expr.inputs()));
+  return expr;
 }
 
 framework::OpDef ElementwiseOp(std::string type, std::string doc,

@@ -25,13 +25,14 @@ struct ElementwiseRule {
   AxisShifts (*align)(const framework::InferContext&) = nullptr;
 };
 
-// For an op that has a rule: its shifts, and its steps appended to a chain.
+// For an op that has a rule: its shifts, and its steps appended to an
+// expression.
 AxisShifts ShiftsOf(const framework::InferContext& op);
-Value Lower(const framework::InferContext& op, Chain& chain,
+Value Lower(const framework::InferContext& op, ElementwiseExpr& expr,
             std::span<const Value> inputs);
 
-// The chain of that op alone.
-Chain ChainOf(const framework::InferContext& op);
+// The expression of that op alone.
+ElementwiseExpr ExprOf(const framework::InferContext& op);
 
 // An op with the output Out, whose inference and kernels all follow from the
 // rule. The caller adds its inputs and attributes.

@@ -11,20 +11,21 @@ namespace paddle::operators {
 using framework::DataType;
 using framework::Scalar;
 
-Chain::Value Chain::Input(DataType dtype) {
+ElementwiseExpr::Value ElementwiseExpr::Input(DataType dtype) {
   return inputs_.emplace_back(
       Append({.kind = Kind::kInput,
               .dtype = dtype,
               .input = static_cast<int>(inputs_.size())}));
 }
 
-Chain::Value Chain::Constant(const Scalar& value, DataType dtype) {
+ElementwiseExpr::Value ElementwiseExpr::Constant(const Scalar& value,
+                                                 DataType dtype) {
   const Scalar exact = VisitDataType(
       dtype, [&]<typename T>() -> Scalar { return value.To<T>(); });
   return Append({.kind = Kind::kConstant, .dtype = dtype, .constant = exact});
 }
 
-Chain::Value Chain::Cast(Value x, DataType dtype) {
+ElementwiseExpr::Value ElementwiseExpr::Cast(Value x, DataType dtype) {
   if (x.dtype == dtype) return x;
   if (const Scalar* constant = AsConstant(x)) return Constant(*constant, dtype);
   if (IsHalf(x.dtype) && dtype != DataType::kFloat32) {
@@ -34,8 +35,8 @@ Chain::Value Chain::Cast(Value x, DataType dtype) {
       {.kind = Kind::kCast, .dtype = dtype, .arity = 1, .arguments = {x}});
 }
 
-Chain::Value Chain::Apply(Primitive primitive,
-                          std::initializer_list<Value> arguments) {
+ElementwiseExpr::Value ElementwiseExpr::Apply(
+    Primitive primitive, std::initializer_list<Value> arguments) {
   const Signature signature = InfoOf(primitive).signature;
   const bool gives_bool =
       signature == Signature::kTest || signature == Signature::kComparison;
@@ -49,7 +50,7 @@ Chain::Value Chain::Apply(Primitive primitive,
   return Append(step);
 }
 
-void Chain::Refuse(Value is_bad, Fault fault) {
+void ElementwiseExpr::Refuse(Value is_bad, Fault fault) {
   Append({.kind = Kind::kCheck,
           .dtype = DataType::kBool,
           .arity = 1,
@@ -57,12 +58,12 @@ void Chain::Refuse(Value is_bad, Fault fault) {
           .check = {fault, origin_}});
 }
 
-const Scalar* Chain::AsConstant(Value value) const {
+const Scalar* ElementwiseExpr::AsConstant(Value value) const {
   const Step& step = steps_[value.step];
   return step.kind == Kind::kConstant ? &step.constant : nullptr;
 }
 
-bool Chain::DividesByConstant(const Step& step) const {
+bool ElementwiseExpr::DividesByConstant(const Step& step) const {
   using enum Primitive;
   return step.kind == Kind::kApply && !IsFloat(step.dtype) &&
          std::ranges::count(std::array{kDiv, kFloorDiv, kMod, kFmod},
@@ -72,7 +73,7 @@ bool Chain::DividesByConstant(const Step& step) const {
 
 // A bound that is known needs no care for NaN, nor for the sign of a tie unless
 // it is the zero that would lose.
-void Chain::Simplify(Step& step) const {
+void ElementwiseExpr::Simplify(Step& step) const {
   const bool is_max = step.primitive == Primitive::kMax;
   if (!IsFloat(step.dtype) || (!is_max && step.primitive != Primitive::kMin))
     return;
@@ -88,7 +89,7 @@ void Chain::Simplify(Step& step) const {
 
 // A step that was taken lately is not taken again. Reaching further back would
 // keep more values alive than it saves work.
-Chain::Value Chain::Append(const Step& step) {
+ElementwiseExpr::Value ElementwiseExpr::Append(const Step& step) {
   constexpr int kReach = 64;
   const auto count = static_cast<int>(steps_.size());
   for (int i = count - 1; i >= std::max(count - kReach, 0); --i) {
@@ -98,8 +99,8 @@ Chain::Value Chain::Append(const Step& step) {
   return {count, step.dtype};
 }
 
-framework::MakeError ErrorFor(Chain::Fault fault) {
-  if (fault == Chain::Fault::kZeroDivisor) {
+framework::MakeError ErrorFor(ElementwiseExpr::Fault fault) {
+  if (fault == ElementwiseExpr::Fault::kZeroDivisor) {
     return [] {
       return std::make_exception_ptr(ZeroDivisionError(
           "integer division by zero; zero_division=\"zero\" would give 0"));

@@ -13,8 +13,8 @@
 namespace paddle::operators {
 
 // What is done to each element, with every type settled: straight-line code
-// from a chain's inputs to its outputs. It knows no shapes and no device.
-class Chain {
+// from an expression's inputs to its outputs. It knows no shapes and no device.
+class ElementwiseExpr {
  public:
   // The result of a step.
   struct Value {
@@ -89,6 +89,6 @@ class Chain {
 };
 
 // Makes the error that users see.
-framework::MakeError ErrorFor(Chain::Fault fault);
+framework::MakeError ErrorFor(ElementwiseExpr::Fault fault);
 
 }  // namespace paddle::operators

@@ -128,7 +128,7 @@ struct MinFunctor {
   }
 };
 
-// Max and Min for the bounds that Chain::Simplify picks out.
+// Max and Min for the bounds that ElementwiseExpr::Simplify picks out.
 
 struct AtLeastFunctor {
   template <Reals T>

@@ -41,28 +41,28 @@ Value Lowering::ToCompute(const Operand& operand, DataType result) const {
   if (result == DataType::kBool) compute = DataType::kUInt8;
   if (const auto* scalar = std::get_if<Scalar>(&operand)) {
     scalar->RequireFitsIn(result);
-    return chain_.Cast(chain_.Constant(*scalar, result), compute);
+    return expr_.Cast(expr_.Constant(*scalar, result), compute);
   }
-  return chain_.Cast(std::get<Value>(operand), compute);
+  return expr_.Cast(std::get<Value>(operand), compute);
 }
 
 Value Lowering::Apply(Primitive primitive, DataType result,
                       const Operand& x) const {
-  return chain_.Cast(chain_.Apply(primitive, {ToCompute(x, result)}), result);
+  return expr_.Cast(expr_.Apply(primitive, {ToCompute(x, result)}), result);
 }
 
 Value Lowering::Apply(Primitive primitive, DataType result, const Operand& a,
                       const Operand& b) const {
-  return chain_.Cast(
-      chain_.Apply(primitive, {ToCompute(a, result), ToCompute(b, result)}),
+  return expr_.Cast(
+      expr_.Apply(primitive, {ToCompute(a, result), ToCompute(b, result)}),
       result);
 }
 
 Value Lowering::Truth(const Operand& operand) const {
   if (const auto* scalar = std::get_if<Scalar>(&operand)) {
-    return chain_.Constant(*scalar, DataType::kBool);
+    return expr_.Constant(*scalar, DataType::kBool);
   }
-  return chain_.Cast(std::get<Value>(operand), DataType::kBool);
+  return expr_.Cast(std::get<Value>(operand), DataType::kBool);
 }
 
 }  // namespace paddle::operators

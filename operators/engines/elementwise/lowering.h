@@ -1,5 +1,5 @@
 // Where an op's meaning is spelled out in primitives. Promotion, the 16-bit
-// floats and scalars end here, so the chain's steps know nothing of them.
+// floats and scalars end here, so the expression's steps know nothing of them.
 
 #pragma once
 
@@ -12,23 +12,23 @@
 
 namespace paddle::operators {
 
-using Value = Chain::Value;
+using Value = ElementwiseExpr::Value;
 
 // A tensor's elements, or a number that has no type yet.
 using Operand = std::variant<Value, framework::Scalar>;
 
 framework::DataType ResultType(const Operand& a, const Operand& b);
 
-// Appends one op to a chain.
+// Appends one op to an expression.
 class Lowering {
  public:
   // `inputs` stand for the op's input tensors, in order.
-  Lowering(const framework::OpContext& op, Chain& chain,
+  Lowering(const framework::OpContext& op, ElementwiseExpr& expr,
            std::span<const Value> inputs)
-      : op_(op), chain_(chain), inputs_(inputs) {}
+      : op_(op), expr_(expr), inputs_(inputs) {}
 
   const framework::OpContext& op() const { return op_; }
-  Chain& chain() const { return chain_; }
+  ElementwiseExpr& expr() const { return expr_; }
 
   Value Input(framework::Key slot) const;
 
@@ -56,7 +56,7 @@ class Lowering {
 
  private:
   const framework::OpContext& op_;
-  Chain& chain_;
+  ElementwiseExpr& expr_;
   std::span<const Value> inputs_;
 };
 

@@ -9,7 +9,7 @@ namespace {
 using framework::Tensor;
 
 // The stride along one of the `rank` axes that the operand is broadcast to.
-int64_t StrideAlong(const ChainOperand& operand, int axis, int rank) {
+int64_t StrideAlong(const ExprOperand& operand, int axis, int rank) {
   const Tensor& tensor = *operand.tensor;
   const int own = axis - (rank - tensor.rank() - operand.shift);
   const bool is_stretched =
@@ -19,7 +19,7 @@ int64_t StrideAlong(const ChainOperand& operand, int axis, int rank) {
 
 }  // namespace
 
-Traversal::Traversal(std::span<const ChainOperand> operands)
+Traversal::Traversal(std::span<const ExprOperand> operands)
     : operands_(operands.size()) {
   for (size_t i = 0; i < operands_.size(); ++i) {
     const Tensor& tensor = *operands[i].tensor;
@@ -34,7 +34,7 @@ Traversal::Traversal(std::span<const ChainOperand> operands)
 }
 
 // The usual case, which needs no look at the axes.
-bool Traversal::TakeAsFlat(std::span<const ChainOperand> given) {
+bool Traversal::TakeAsFlat(std::span<const ExprOperand> given) {
   const int64_t elements = given.back().tensor->numel();
   for (size_t i = 0; i < operands_.size(); ++i) {
     const Tensor& tensor = *given[i].tensor;
@@ -48,7 +48,7 @@ bool Traversal::TakeAsFlat(std::span<const ChainOperand> given) {
 }
 
 // Takes the axes in the output's memory order, without those of size 1.
-void Traversal::TakeAxes(std::span<const ChainOperand> given) {
+void Traversal::TakeAxes(std::span<const ExprOperand> given) {
   const Tensor& output = *given.back().tensor;
   std::array<int, framework::kMaxRank> order;
   for (int axis = output.rank() - 1; axis >= 0; --axis) {

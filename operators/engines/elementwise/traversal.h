@@ -14,8 +14,8 @@ namespace paddle::operators {
 template <typename T>
 using PerOperand = platform::InlineArray<T, 16>;
 
-// A tensor that a chain reads or writes.
-struct ChainOperand {
+// A tensor that an expression reads or writes.
+struct ExprOperand {
   const framework::Tensor* tensor;
   int shift;  // See AxisShifts.
 };
@@ -23,7 +23,7 @@ struct ChainOperand {
 // The operands, with a copy in place of an input that the output overlaps. An
 // element may be overwritten by its own result, and by no other.
 struct WithCopyOf {
-  WithCopyOf(std::span<const ChainOperand> given, size_t input)
+  WithCopyOf(std::span<const ExprOperand> given, size_t input)
       : copy(given[input].tensor->Clone()),
         operands(given.begin(), given.end()) {
     operands[input].tensor = &copy;
@@ -32,7 +32,7 @@ struct WithCopyOf {
   WithCopyOf& operator=(const WithCopyOf&) = delete;
 
   const framework::Tensor copy;
-  std::vector<ChainOperand> operands;
+  std::vector<ExprOperand> operands;
 };
 
 // The axes along which an elementwise op steps through its operands, on any
@@ -41,7 +41,7 @@ struct WithCopyOf {
 class Traversal {
  public:
   // Every operand broadcasts to the last, which is an output and not empty.
-  explicit Traversal(std::span<const ChainOperand> operands);
+  explicit Traversal(std::span<const ExprOperand> operands);
 
   size_t num_operands() const { return operands_.size(); }
   int64_t element_size(size_t operand) const {
@@ -71,8 +71,8 @@ class Traversal {
   PerOperand<Operand> operands_;
 
  private:
-  bool TakeAsFlat(std::span<const ChainOperand> given);
-  void TakeAxes(std::span<const ChainOperand> given);
+  bool TakeAsFlat(std::span<const ExprOperand> given);
+  void TakeAxes(std::span<const ExprOperand> given);
   void MergeAxes();
 };
 

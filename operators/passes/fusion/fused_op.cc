@@ -24,12 +24,12 @@ struct Variant {
       : shape_classes(std::move(classes)),
         plan(PlanStages(ctx, shape_classes, DeviceContext::kType)) {
     for (Stage& stage : plan.stages)
-      chains.emplace_back(std::move(stage.chain), isa);
+      exprs.emplace_back(std::move(stage.expr), isa);
   }
 
   std::vector<int> shape_classes;
   Stages plan;
-  std::deque<DeviceChain<DeviceContext>> chains;
+  std::deque<DeviceExpr<DeviceContext>> exprs;
 };
 
 template <typename DeviceContext>
@@ -77,14 +77,14 @@ class FusedKernel : public framework::OpKernel<DeviceContext> {
       if (!temporary.defined()) temporary = Tensor(dtype, dims, ctx.GetPlace());
       return temporary;
     };
-    auto chain = variant.chains.begin();
+    auto expr = variant.exprs.begin();
     for (const Stage& stage : variant.plan.stages) {
-      const PerOperand<ChainOperand> operands(stage.operands.size());
+      const PerOperand<ExprOperand> operands(stage.operands.size());
       std::ranges::transform(
           stage.operands, operands.begin(), [&](const Stage::Operand& operand) {
-            return ChainOperand{&tensor(operand.tensor), operand.shift};
+            return ExprOperand{&tensor(operand.tensor), operand.shift};
           });
-      chain++->Compute(ctx, operands);
+      expr++->Compute(ctx, operands);
       for (const int index : stage.last_uses)
         temporaries[index - first_temporary] = {};
     }

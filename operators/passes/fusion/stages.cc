@@ -55,7 +55,7 @@ class StagePlanner {
     // The last stage to have it, which either computed it or read it with
     // `shift`.
     size_t stage = SIZE_MAX;
-    Value in_chain;
+    Value in_expr;
     std::optional<int> shift;
   };
 
@@ -76,10 +76,10 @@ class StagePlanner {
       inputs[i] =
           Read(values_[member.inputs.ids[i]], shifts[i], ctx.InputAt(i).dtype);
     }
-    stage_.chain.SetOrigin(index);
+    stage_.expr.SetOrigin(index);
     ValueState& result = values_[member.outputs.ids[0]];
     result.stage = plan_.stages.size();
-    result.in_chain = Lower(ctx, stage_.chain, inputs);
+    result.in_expr = Lower(ctx, stage_.expr, inputs);
   }
 
   Value Read(ValueState& value, int shift, framework::DataType dtype) {
@@ -89,10 +89,10 @@ class StagePlanner {
         value.shift.value_or(shift) != shift) {
       stage_.operands.push_back({value.tensor, shift});
       value.stage = plan_.stages.size();
-      value.in_chain = stage_.chain.Input(dtype);
+      value.in_expr = stage_.expr.Input(dtype);
       value.shift = shift;
     }
-    return value.in_chain;
+    return value.in_expr;
   }
 
   void FinishStage(std::span<const int> group) {
@@ -105,7 +105,7 @@ class StagePlanner {
             first_temporary_ + static_cast<int>(plan_.temporaries.size());
         plan_.temporaries.push_back(index);
       }
-      stage_.chain.Output(value.in_chain);
+      stage_.expr.Output(value.in_expr);
       stage_.operands.push_back({value.tensor, 0});
     }
     plan_.stages.push_back(std::exchange(stage_, {}));
@@ -140,7 +140,7 @@ Stages PlanStages(const InferContext& fused,
 }
 
 Stage LoneStage(const InferContext& op) {
-  Stage stage = {ChainOf(op)};
+  Stage stage = {ExprOf(op)};
   const AxisShifts shifts = ShiftsOf(op);
   const auto inputs = static_cast<int>(op.num_inputs());
   for (int i = 0; i <= inputs; ++i)

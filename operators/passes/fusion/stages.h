@@ -9,9 +9,10 @@ namespace paddle::operators {
 
 // How a fused op runs, for some pattern of shapes.
 //
-// Usually all its members have one shape, and make one chain. One of a smaller
-// shape, such as `gamma + 1` in `x * (gamma + 1)`, is computed in an earlier
-// stage: in the same chain it would be computed again for every row.
+// Usually all its members have one shape, and make one expression. One of a
+// smaller shape, such as `gamma + 1` in `x * (gamma + 1)`, is computed in an
+// earlier stage: in the same expression it would be computed again for every
+// row.
 struct Stage {
   // A tensor is numbered by its place among the op's inputs, then its outputs,
   // then the temporaries that pass between stages.
@@ -20,8 +21,8 @@ struct Stage {
     int shift;  // See AxisShifts.
   };
 
-  Chain chain;                    // A check's origin is the index of a member.
-  std::vector<Operand> operands;  // The chain's inputs, then its outputs.
+  ElementwiseExpr expr;           // A check's origin is the index of a member.
+  std::vector<Operand> operands;  // The expression's inputs, then its outputs.
   std::vector<int> last_uses;     // Of temporaries.
 };
 

@@ -34,13 +34,13 @@ class Epilogue::OpReader {
     if (shifts_[own_] != 0 || result.dtype != DataType::kFloat32 ||
         result.dims.rank() != to_.dims_.rank())
       return false;
-    // These read their operand twice, so their chains are not straight.
+    // These read their operand twice, so their expressions are not straight.
     const std::string& type = op_.def().type();
     if (type == "hard_swish") return ReadHardSwish();
     if (type == "leaky_relu")
       return Append(Kind::kLeak, ForAll(Number("alpha")));
     if (type == "prelu") return own_ == 0 && Append(Kind::kLeak, ByChannel(1));
-    return ReadChain(ChainOf(op_));
+    return ReadExpr(ExprOf(op_));
   }
 
  private:
@@ -64,33 +64,33 @@ class Epilogue::OpReader {
   }
 
   // Each step must take the result of the last.
-  bool ReadChain(const Chain& chain) {
-    Value latest = chain.inputs()[own_];
-    for (int i = 0; i < std::ssize(chain.steps()); ++i) {
-      const Chain::Step& step = chain.steps()[i];
-      if (step.kind == Chain::Kind::kInput ||
-          step.kind == Chain::Kind::kConstant)
+  bool ReadExpr(const ElementwiseExpr& expr) {
+    Value latest = expr.inputs()[own_];
+    for (int i = 0; i < std::ssize(expr.steps()); ++i) {
+      const ElementwiseExpr::Step& step = expr.steps()[i];
+      if (step.kind == ElementwiseExpr::Kind::kInput ||
+          step.kind == ElementwiseExpr::Kind::kConstant)
         continue;
-      if (step.kind != Chain::Kind::kApply) return false;
+      if (step.kind != ElementwiseExpr::Kind::kApply) return false;
       auto [first, second, third] = step.arguments;
       const bool commutes = step.primitive == Primitive::kAdd ||
                             step.primitive == Primitive::kMul;
       if (commutes && second == latest) std::swap(first, second);
       if (first != latest ||
           !ReadStep(step.primitive,
-                    chain.steps()[step.arity > 1 ? second.step : i]))
+                    expr.steps()[step.arity > 1 ? second.step : i]))
         return false;
       latest = {i, step.dtype};
     }
-    return latest == chain.outputs()[0] && inputs_read_ + 1 == ids_.size();
+    return latest == expr.outputs()[0] && inputs_read_ + 1 == ids_.size();
   }
 
-  bool ReadStep(Primitive primitive, const Chain::Step& operand) {
-    const bool is_input = operand.kind == Chain::Kind::kInput;
+  bool ReadStep(Primitive primitive, const ElementwiseExpr::Step& operand) {
+    const bool is_input = operand.kind == ElementwiseExpr::Kind::kInput;
     inputs_read_ += is_input;
     Values values;
     if (is_input) values = ByChannel(operand.input);
-    if (operand.kind == Chain::Kind::kConstant)
+    if (operand.kind == ElementwiseExpr::Kind::kConstant)
       values = ForAll(operand.constant.To<float>());
     switch (primitive) {
       case Primitive::kAdd:

@@ -212,7 +212,7 @@ ProgramDesc WithArithmeticOnSizes() {
   return program;
 }
 
-TEST(SizingTest, FollowsTheShapesOfEachRun) {
+TEST(ShapeOpTest, FollowsTheShapesOfEachRun) {
   ExpectResults(WithArithmeticOnSizes(),
                 {{{{"x", Iota(kInt32, {1, 4})}},
                   MakeTensor(kInt32, {2, 2}, {2, 3, 4, 5})},
@@ -220,20 +220,20 @@ TEST(SizingTest, FollowsTheShapesOfEachRun) {
                   MakeTensor(kInt32, {1, 4}, {4, 5, 6, 7})}});
 }
 
-TEST(SizingTest, IsDoneBeforeTheRun) {
+TEST(ShapeOpTest, IsDoneBeforeTheRun) {
   Scope scope;
   const framework::Plan plan(WithArithmeticOnSizes(), {"y"}, CPUPlace(), scope,
                              {});
-  Strings sizing;
+  Strings shape_ops;
   for (size_t i = 0; i < plan.steps.size(); ++i) {
-    if (plan.steps[i].is_sizing)
-      sizing.push_back(plan.graph.nodes()[i].def->type());
+    if (plan.steps[i].is_shape_op)
+      shape_ops.push_back(plan.graph.nodes()[i].def->type());
   }
-  EXPECT_THAT(sizing,
+  EXPECT_THAT(shape_ops,
               ::testing::ElementsAre("shape", "slice", "elementwise_mul"));
 }
 
-TEST(SizingTest, ARankMayDifferFromTheOneThatWasChecked) {
+TEST(ShapeOpTest, ARankMayDifferFromTheOneThatWasChecked) {
   Program program;
   const Var x = program.Input("x", kInt32, {-1, -1});
   const Var squeezed =
@@ -251,7 +251,7 @@ TEST(SizingTest, ARankMayDifferFromTheOneThatWasChecked) {
                  {feed(2), MakeTensor(kInt32, {2, 2}, {-10, -11, -22, -23})}});
 }
 
-TEST(SizingTest, ShapeOpsMoveNoData) {
+TEST(ShapeOpTest, ShapeOpsMoveNoData) {
   const Tensor x = Iota(kInt32, {4, 6}).Transpose({1, 0}).Slice(0, 1, 4);
   for (const Dims& dims : {Dims{1, 4, 1, 4}, Dims{2, 2, 2, 2}}) {
     const Tensor view = x.Reshape(dims);

@@ -13,8 +13,8 @@ namespace paddle::test {
 namespace {
 
 // Nothing, if the op does not take the type.
-std::vector<NamedChain> ChainsOfCall(const framework::OpDef& op, DataType dtype,
-                                     const AttributeMap& attrs) {
+std::vector<NamedExpr> ExprsOfCall(const framework::OpDef& op, DataType dtype,
+                                   const AttributeMap& attrs) {
   Program program;
   VarSlots inputs;
   for (const framework::SlotDef& slot : op.inputs()) {
@@ -27,7 +27,7 @@ std::vector<NamedChain> ChainsOfCall(const framework::OpDef& op, DataType dtype,
   } catch (const TypeError&) {
     return {};
   }
-  return ChainsOf(program);
+  return ExprsOf(program);
 }
 
 }  // namespace
@@ -39,7 +39,7 @@ std::vector<std::string> ElementwiseOpTypes() {
   return types;
 }
 
-std::vector<NamedChain> ChainsOfOp(const std::string& type) {
+std::vector<NamedExpr> ExprsOfOp(const std::string& type) {
   const framework::OpDef& op = framework::OpRegistry::Global().Get(type);
   std::vector<AttributeMap> settings = {NeededAttrs(op)};
   if (type == "scale") settings = {{{"scale", 3}, {"bias", 1}}};
@@ -48,50 +48,50 @@ std::vector<NamedChain> ChainsOfOp(const std::string& type) {
     for (const DataType to : kAllDataTypes)
       settings.push_back({{"out_dtype", to}});
   }
-  std::vector<NamedChain> chains;
+  std::vector<NamedExpr> exprs;
   for (const AttributeMap& attrs : settings) {
     for (const DataType dtype : kAllDataTypes)
-      std::ranges::move(ChainsOfCall(op, dtype, attrs),
-                        std::back_inserter(chains));
+      std::ranges::move(ExprsOfCall(op, dtype, attrs),
+                        std::back_inserter(exprs));
   }
-  return chains;
+  return exprs;
 }
 
-std::vector<NamedChain> ChainsOf(const ProgramDesc& program) {
+std::vector<NamedExpr> ExprsOf(const ProgramDesc& program) {
   Scope scope;
   const framework::Plan plan(program, program.outputs(), CPUPlace(), scope, {});
   std::vector<framework::TensorMeta> metas = plan.graph.metas();
-  std::vector<NamedChain> chains;
+  std::vector<NamedExpr> exprs;
   for (const framework::Node& node : plan.graph.nodes()) {
     const framework::InferContext op(node, metas.data());
     const std::string name = plan.graph.Describe(node, metas.data());
     if (node.def->trait<operators::ElementwiseRule>() != nullptr) {
-      chains.push_back({name, operators::ChainOf(op)});
+      exprs.push_back({name, operators::ExprOf(op)});
     } else if (!node.members.empty()) {
       operators::Stages fused = operators::PlanStages(
           op, operators::ClassifyShapes(op), DeviceType::kCUDA);
       for (operators::Stage& stage : fused.stages)
-        chains.push_back({name, std::move(stage.chain)});
+        exprs.push_back({name, std::move(stage.expr)});
     }
   }
-  return chains;
+  return exprs;
 }
 
-std::vector<NamedChain> RandomGroups(Sampler& sampler, size_t count) {
+std::vector<NamedExpr> RandomGroups(Sampler& sampler, size_t count) {
   constexpr size_t kFewestSteps = 8;
-  std::vector<NamedChain> groups;
+  std::vector<NamedExpr> groups;
   while (groups.size() < count) {
-    for (NamedChain& group : ChainsOf(RandomProgram(sampler).desc())) {
-      if (group.chain.steps().size() >= kFewestSteps)
+    for (NamedExpr& group : ExprsOf(RandomProgram(sampler).desc())) {
+      if (group.expr.steps().size() >= kFewestSteps)
         groups.push_back(std::move(group));
     }
   }
   return groups;
 }
 
-std::vector<operators::ChainOperand> AsOperands(
+std::vector<operators::ExprOperand> AsOperands(
     const std::vector<Tensor>& tensors) {
-  std::vector<operators::ChainOperand> operands;
+  std::vector<operators::ExprOperand> operands;
   operands.reserve(tensors.size());
   for (const Tensor& tensor : tensors) operands.push_back({&tensor, 0});
   return operands;

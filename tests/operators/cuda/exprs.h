@@ -1,4 +1,5 @@
-// Chains for the tests of generated kernels, lowered as a GPU would get them.
+// Expressions for the tests of generated kernels, lowered as a GPU would get
+// them.
 
 #pragma once
 
@@ -12,26 +13,26 @@
 
 namespace paddle::test {
 
-using operators::Chain;
+using operators::ElementwiseExpr;
 
-struct NamedChain {
+struct NamedExpr {
   std::string name;
-  Chain chain;
+  ElementwiseExpr expr;
 };
 
 std::vector<std::string> ElementwiseOpTypes();
 
 // The op on tensors of each dtype that it takes, and for `cast`, to each too.
-std::vector<NamedChain> ChainsOfOp(const std::string& type);
+std::vector<NamedExpr> ExprsOfOp(const std::string& type);
 
 // One for each stage of each elementwise op that the passes leave.
-std::vector<NamedChain> ChainsOf(const ProgramDesc& program);
+std::vector<NamedExpr> ExprsOf(const ProgramDesc& program);
 
 // Fused groups from random programs.
-std::vector<NamedChain> RandomGroups(Sampler& sampler, size_t count);
+std::vector<NamedExpr> RandomGroups(Sampler& sampler, size_t count);
 
 // These point into `tensors`.
-std::vector<operators::ChainOperand> AsOperands(
+std::vector<operators::ExprOperand> AsOperands(
     const std::vector<Tensor>& tensors);
 
 }  // namespace paddle::test

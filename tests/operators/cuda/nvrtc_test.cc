@@ -23,17 +23,18 @@ using ::testing::StartsWith;
 
 constexpr int kHopper = 90;
 
-Source SourceFor(const Chain& chain, const std::vector<Tensor>& operands,
+Source SourceFor(const ElementwiseExpr& expr,
+                 const std::vector<Tensor>& operands,
                  operators::Geometry::Limits limits = {}) {
-  const operators::Geometry geometry(AsOperands(operands),
-                                     chain.inputs().size(), limits);
-  return operators::KernelWriter(chain).Source(geometry.layout());
+  const operators::Geometry geometry(AsOperands(operands), expr.inputs().size(),
+                                     limits);
+  return operators::KernelWriter(expr).Source(geometry.layout());
 }
 
-std::vector<Tensor> DenseOperands(const Chain& chain) {
+std::vector<Tensor> DenseOperands(const ElementwiseExpr& expr) {
   std::vector<Tensor> operands;
-  for (const auto* values : {&chain.inputs(), &chain.outputs()}) {
-    for (const Chain::Value value : *values)
+  for (const auto* values : {&expr.inputs(), &expr.outputs()}) {
+    for (const ElementwiseExpr::Value value : *values)
       operands.emplace_back(value.dtype, Dims{64, 64});
   }
   return operands;
@@ -47,11 +48,11 @@ std::string ExpectCompiles(const Source& source, int architecture = kHopper) {
   return binary.ptx;
 }
 
-Chain ChainOf(DataType dtype, Var (*formula)(const Var&, const Var&)) {
+ElementwiseExpr ExprOf(DataType dtype, Var (*formula)(const Var&, const Var&)) {
   Program program;
   const Var a = program.Input("a", dtype, {-1});
   program.Output("y", formula(a, program.Input("b", dtype, {-1})));
-  return ChainsOf(program).at(0).chain;
+  return ExprsOf(program).at(0).expr;
 }
 
 Var Plus(const Var& a, const Var& b) { return a + b; }
@@ -83,8 +84,8 @@ class NvrtcOpTest : public NvrtcTest,
 
 TEST_P(NvrtcOpTest, CompilesOnEveryType) {
   std::set<std::string> seen;
-  for (const auto& [name, chain] : ChainsOfOp(GetParam())) {
-    const Source source = SourceFor(chain, DenseOperands(chain));
+  for (const auto& [name, expr] : ExprsOfOp(GetParam())) {
+    const Source source = SourceFor(expr, DenseOperands(expr));
     if (seen.insert(source.text).second) ExpectCompiles(source);
   }
   EXPECT_GE(seen.size(), kFloatTypes.size());
@@ -96,32 +97,32 @@ INSTANTIATE_TEST_SUITE_P(, NvrtcOpTest,
 
 TEST_F(NvrtcTest, CompilesRandomFusedGroupsInAnyLayout) {
   Sampler sampler;
-  for (const auto& [name, chain] : RandomGroups(sampler, 40)) {
-    std::vector<Tensor> operands = DenseOperands(chain);
-    for (Tensor& input : std::span(operands).first(chain.inputs().size())) {
+  for (const auto& [name, expr] : RandomGroups(sampler, 40)) {
+    std::vector<Tensor> operands = DenseOperands(expr);
+    for (Tensor& input : std::span(operands).first(expr.inputs().size())) {
       if (sampler.OneIn(3))
         input = Tensor(input.dtype(), sampler.Shrink(input.dims()));
       if (sampler.OneIn(3)) input = sampler.Scatter(input);
     }
     const int64_t narrow_index = sampler.OneIn(4) ? 0 : INT32_MAX;
-    ExpectCompiles(SourceFor(chain, operands, {.narrow_index = narrow_index}));
+    ExpectCompiles(SourceFor(expr, operands, {.narrow_index = narrow_index}));
   }
 }
 
 TEST_F(NvrtcTest, CompilesForTheOldestAndNewerGpus) {
   for (const DataType dtype : {kFloat16, kBFloat16}) {
-    const Chain chain = ChainOf(dtype, Plus);
+    const ElementwiseExpr expr = ExprOf(dtype, Plus);
     for (const int architecture : {75, 80, 120})
-      ExpectCompiles(SourceFor(chain, DenseOperands(chain)), architecture);
+      ExpectCompiles(SourceFor(expr, DenseOperands(expr)), architecture);
   }
 }
 
 TEST_F(NvrtcTest, AlignedOperandsMove16BytesAtOnceThroughRegisters) {
   for (const DataType dtype : kAllDataTypes) {
     SCOPED_TRACE(dtype);
-    const Chain chain = ChainOf(dtype, Plus);
+    const ElementwiseExpr expr = ExprOf(dtype, Plus);
     const std::string ptx =
-        ExpectCompiles(SourceFor(chain, DenseOperands(chain)));
+        ExpectCompiles(SourceFor(expr, DenseOperands(expr)));
     EXPECT_GE(CountWide(ptx, "st"), 1);
     EXPECT_EQ(CountWide(ptx, "ld"), 2 * CountWide(ptx, "st"));
     EXPECT_THAT(ptx, Not(HasSubstr(".local")));
@@ -132,7 +133,7 @@ TEST_F(NvrtcTest, TransposedAndBroadcastOperandsDoToo) {
   const Tensor x(kFloat32, {64, 64});
   for (const Tensor& y : {x.Transpose({1, 0}), x.Slice(0, 0, 1)}) {
     const std::string ptx =
-        ExpectCompiles(SourceFor(ChainOf(kFloat32, Plus), {x, y, x}));
+        ExpectCompiles(SourceFor(ExprOf(kFloat32, Plus), {x, y, x}));
     EXPECT_GE(CountWide(ptx, "st"), 1);
     EXPECT_EQ(CountWide(ptx, "ld"), 2 * CountWide(ptx, "st"));
   }
@@ -141,17 +142,17 @@ TEST_F(NvrtcTest, TransposedAndBroadcastOperandsDoToo) {
 TEST_F(NvrtcTest, MisalignedOperandsDoNot) {
   const Tensor x = Tensor(kFloat32, {99}).Slice(0, 1, 98);
   const std::string ptx =
-      ExpectCompiles(SourceFor(ChainOf(kFloat32, Plus), {x, x, x}));
+      ExpectCompiles(SourceFor(ExprOf(kFloat32, Plus), {x, x, x}));
   EXPECT_EQ(CountWide(ptx, "(ld|st)"), 0);
 }
 
 TEST_F(NvrtcTest, NeitherIndicesNorConstantDivisorsDivide) {
-  const Chain chain = ChainOf(
+  const ElementwiseExpr expr = ExprOf(
       kInt64, [](const Var& a, const Var& b) { return FloorDivide(a, 7) + b; });
   const Tensor x(kInt64, {5, 7, 9});
   for (const int64_t narrow_index : {0, INT32_MAX}) {
     const std::string ptx = ExpectCompiles(
-        SourceFor(chain, {x, x.Slice(1, 0, 1), x}, {narrow_index}));
+        SourceFor(expr, {x, x.Slice(1, 0, 1), x}, {narrow_index}));
     EXPECT_THAT(ptx, HasSubstr("mul.hi"));
     EXPECT_THAT(ptx, Not(ContainsRegex("\t(div|rem)\\.")));
   }
@@ -159,8 +160,8 @@ TEST_F(NvrtcTest, NeitherIndicesNorConstantDivisorsDivide) {
 
 TEST_F(NvrtcTest, AQuotientAndItsRemainderShareADivision) {
   const auto divisions = [](Var (*formula)(const Var&, const Var&)) {
-    const Chain chain = ChainOf(kInt32, formula);
-    return Count(ExpectCompiles(SourceFor(chain, DenseOperands(chain))),
+    const ElementwiseExpr expr = ExprOf(kInt32, formula);
+    return Count(ExpectCompiles(SourceFor(expr, DenseOperands(expr))),
                  "\t(div|rem)\\.");
   };
   const int64_t alone =
@@ -173,10 +174,9 @@ TEST_F(NvrtcTest, AQuotientAndItsRemainderShareADivision) {
 }
 
 TEST_F(NvrtcTest, NothingIsContractedFlushedOrApproximated) {
-  const Chain chain = ChainOf(
+  const ElementwiseExpr expr = ExprOf(
       kFloat32, [](const Var& a, const Var& b) { return Sqrt(a * b + a) / b; });
-  const std::string ptx =
-      ExpectCompiles(SourceFor(chain, DenseOperands(chain)));
+  const std::string ptx = ExpectCompiles(SourceFor(expr, DenseOperands(expr)));
   // With .rn, the assembler may not contract them either.
   for (const char* exact : {"mul.rn.f32", "add.rn.f32", "sqrt.rn", "div.rn"})
     EXPECT_THAT(ptx, HasSubstr(exact));
@@ -188,8 +188,8 @@ TEST(KernelWriterTest, ScalarsAndNamesAreNotInTheText) {
     Program program;
     const Var x = program.Input(name, kInt32, {-1});
     program.Output("y", FloorDivide(x, number) + number);
-    const Chain chain = ChainsOf(program).at(0).chain;
-    return SourceFor(chain, DenseOperands(chain)).text;
+    const ElementwiseExpr expr = ExprsOf(program).at(0).expr;
+    return SourceFor(expr, DenseOperands(expr)).text;
   };
   EXPECT_EQ(text_for("x", 7), text_for("*/ asm(\"trap;\");", -12345));
 }

@@ -24,14 +24,14 @@ using operators::Geometry;
 using operators::KernelLayout;
 using operators::KernelWriter;
 
-// A chain and its operands: the inputs, then the outputs.
+// An expression and its operands: the inputs, then the outputs.
 struct Trial {
-  Trial(const NamedChain& named, std::vector<Tensor> operands,
+  Trial(const NamedExpr& named, std::vector<Tensor> operands,
         Geometry::Limits limits)
       : name(named.name),
-        writer(named.chain),
+        writer(named.expr),
         tensors(std::move(operands)),
-        geometry(AsOperands(tensors), named.chain.inputs().size(), limits) {}
+        geometry(AsOperands(tensors), named.expr.inputs().size(), limits) {}
 
   std::string name;
   KernelWriter writer;
@@ -42,18 +42,18 @@ struct Trial {
 // Gathers trials, since the compiler is slow to start.
 class SimulationTest : public ::testing::Test {
  protected:
-  void Add(const NamedChain& named, std::vector<Tensor> operands,
+  void Add(const NamedExpr& named, std::vector<Tensor> operands,
            Geometry::Limits limits = {}) {
     trials_.emplace_back(named, std::move(operands), limits);
   }
 
-  void AddRandom(const NamedChain& named, const Dims& dims) {
+  void AddRandom(const NamedExpr& named, const Dims& dims) {
     std::vector<Tensor> operands;
-    for (const Chain::Value input : named.chain.inputs()) {
+    for (const ElementwiseExpr::Value input : named.expr.inputs()) {
       const Dims own = sampler_.OneIn(3) ? sampler_.Shrink(dims) : dims;
       operands.push_back(LayOut(Values(input.dtype, own)));
     }
-    for (const Chain::Value output : named.chain.outputs())
+    for (const ElementwiseExpr::Value output : named.expr.outputs())
       operands.push_back(LayOut(sampler_.Bits(output.dtype, dims)));
     Geometry::Limits limits;
     if (sampler_.OneIn(4)) limits.narrow_index = 0;
@@ -111,7 +111,7 @@ class SimulationTest : public ::testing::Test {
  private:
   static void Compare(const SimulatedGpu& gpu, size_t kernel,
                       const Trial& trial) {
-    const Chain& chain = trial.writer.chain();
+    const ElementwiseExpr& expr = trial.writer.expr();
     std::vector<Tensor> expected;
     expected.reserve(trial.tensors.size());
     for (const Tensor& tensor : trial.tensors)
@@ -126,9 +126,9 @@ class SimulationTest : public ::testing::Test {
 
     try {
       // The scalar loops call the C library, as kernels on the host do.
-      operators::CpuChain(chain, platform::Isa::kScalar)
+      operators::CpuExpr(expr, platform::Isa::kScalar)
           .Compute(platform::CPUDeviceContext(), AsOperands(expected));
-    } catch (const Chain::Check& check) {
+    } catch (const ElementwiseExpr::Check& check) {
       const auto& checks = trial.writer.checks();
       EXPECT_EQ(raised.at(std::ranges::find(checks, check) - checks.begin()),
                 1);
@@ -146,14 +146,14 @@ class SimulationTest : public ::testing::Test {
 
 TEST_F(SimulationTest, EveryOpOnEveryTypeAtItsSpecialValues) {
   for (const std::string& type : ElementwiseOpTypes()) {
-    for (const NamedChain& named : ChainsOfOp(type)) {
-      const std::vector<Chain::Value>& inputs = named.chain.inputs();
+    for (const NamedExpr& named : ExprsOfOp(type)) {
+      const std::vector<ElementwiseExpr::Value>& inputs = named.expr.inputs();
       const Tensor special = SpecialValues(inputs.back().dtype);
       const TensorPair pairs = Cross(special, special);
       // Values that a check refuses would hide all the results.
       for (const bool is_tame : {false, true}) {
         std::vector<Tensor> operands;
-        for (const Chain::Value input : inputs) {
+        for (const ElementwiseExpr::Value input : inputs) {
           const bool is_last = operands.size() + 1 == inputs.size();
           Tensor values = (is_last ? pairs.y : pairs.x).Clone();
           if (operands.size() + 2 < inputs.size())
@@ -166,7 +166,7 @@ TEST_F(SimulationTest, EveryOpOnEveryTypeAtItsSpecialValues) {
           operands.push_back(Fenced(values));
         }
         operands.push_back(Fenced(
-            sampler_.Bits(named.chain.outputs()[0].dtype, pairs.x.dims())));
+            sampler_.Bits(named.expr.outputs()[0].dtype, pairs.x.dims())));
         Add(named, operands);
         if (trials_.back().writer.checks().empty()) break;
       }
@@ -176,8 +176,8 @@ TEST_F(SimulationTest, EveryOpOnEveryTypeAtItsSpecialValues) {
 }
 
 TEST_F(SimulationTest, EveryTailAndMisalignment) {
-  for (const NamedChain& named : ChainsOfOp("elementwise_add")) {
-    const DataType dtype = named.chain.outputs()[0].dtype;
+  for (const NamedExpr& named : ExprsOfOp("elementwise_add")) {
+    const DataType dtype = named.expr.outputs()[0].dtype;
     if (!IsSignedInteger(dtype)) continue;  // One of each size.
     std::vector<int64_t> lengths = {255, 257, 1023, 1024, 1025, 4095, 8193};
     for (int64_t length = 1; length < 35; ++length) lengths.push_back(length);
@@ -197,9 +197,9 @@ TEST_F(SimulationTest, EveryTailAndMisalignment) {
 }
 
 TEST_F(SimulationTest, EveryKindOfLayout) {
-  std::vector<NamedChain> chains = ChainsOfOp("elementwise_sub");
-  std::ranges::move(ChainsOfOp("less_than"), std::back_inserter(chains));
-  for (int i = 0; i < 160; ++i) AddRandom(sampler_.Pick(chains), Shape());
+  std::vector<NamedExpr> exprs = ExprsOfOp("elementwise_sub");
+  std::ranges::move(ExprsOfOp("less_than"), std::back_inserter(exprs));
+  for (int i = 0; i < 160; ++i) AddRandom(sampler_.Pick(exprs), Shape());
 
   std::set<Access> accesses;
   std::set<std::pair<bool, bool>> patches;
@@ -214,7 +214,7 @@ TEST_F(SimulationTest, EveryKindOfLayout) {
 }
 
 TEST_F(SimulationTest, RandomFusedGroups) {
-  for (const NamedChain& group : RandomGroups(sampler_, 80))
+  for (const NamedExpr& group : RandomGroups(sampler_, 80))
     AddRandom(group, Shape());
   RunAll();
 }
@@ -227,7 +227,7 @@ TEST_F(SimulationTest, DivisionByConstants) {
       const Var x = program.Input("x", dtype, {-1});
       program.Output("y", FloorDivide(x, divisor) + x % divisor * 3);
       const Tensor special = SpecialValues(dtype);
-      Add(ChainsOf(program).at(0), {Fenced(special), Fenced(special)});
+      Add(ExprsOf(program).at(0), {Fenced(special), Fenced(special)});
     }
   }
   RunAll();
@@ -235,8 +235,8 @@ TEST_F(SimulationTest, DivisionByConstants) {
 
 TEST_F(SimulationTest, CatchesAStrayOrMisalignedAccess) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
-  const NamedChain named = ChainsOfOp("abs").back();
-  Tensor memory = Fenced(Iota(named.chain.inputs()[0].dtype, {4096}));
+  const NamedExpr named = ExprsOfOp("abs").back();
+  Tensor memory = Fenced(Iota(named.expr.inputs()[0].dtype, {4096}));
   const auto view = [&](int64_t start, int64_t count) {
     return Tensor::Wrap(memory.raw_data() + start * SizeOf(memory.dtype()),
                         memory.dtype(), {count}, {1});

@@ -1,4 +1,5 @@
-// Which loops a chain gets, and that generated ones agree with compiled ones.
+// Which loops an expression gets, and that generated ones agree with compiled
+// ones.
 
 #include <algorithm>
 #include <array>
@@ -14,54 +15,54 @@
 namespace paddle::test {
 namespace {
 
-using operators::Chain;
+using operators::ElementwiseExpr;
 using operators::Generation;
 using operators::Primitive;
 using platform::Isa;
 
 TEST(LoopChoiceTest, AQuotientAndItsRemainderShareALoop) {
   for (const DataType dtype : {kInt32, kUInt64, kFloat32}) {
-    Chain chain;
-    const Chain::Value a = chain.Input(dtype);
-    const Chain::Value remainder =
-        chain.Apply(Primitive::kMod, {a, chain.Constant(7, dtype)});
-    const Chain::Value quotient =
-        chain.Apply(Primitive::kFloorDiv, {a, chain.Constant(7, dtype)});
-    chain.Output(remainder);
-    chain.Output(quotient);
+    ElementwiseExpr expr;
+    const ElementwiseExpr::Value a = expr.Input(dtype);
+    const ElementwiseExpr::Value remainder =
+        expr.Apply(Primitive::kMod, {a, expr.Constant(7, dtype)});
+    const ElementwiseExpr::Value quotient =
+        expr.Apply(Primitive::kFloorDiv, {a, expr.Constant(7, dtype)});
+    expr.Output(remainder);
+    expr.Output(quotient);
     const auto calls =
-        ChooseLoops(chain, platform::ActiveIsa(), Generation::kOff).calls;
+        ChooseLoops(expr, platform::ActiveIsa(), Generation::kOff).calls;
     ASSERT_EQ(calls.size(), 1);
     EXPECT_THAT(calls[0].results, ElementsAre(quotient.step, remainder.step));
   }
 }
 
 TEST(LoopChoiceTest, AGeneratedLoopDividesOnceToo) {
-  Chain chain;
-  const Chain::Value a = chain.Input(kInt32);
-  const Chain::Value b = chain.Input(kInt32);
-  const std::array steps = {chain.Apply(Primitive::kFloorDiv, {a, b}).step,
-                            chain.Apply(Primitive::kMod, {a, b}).step};
+  ElementwiseExpr expr;
+  const ElementwiseExpr::Value a = expr.Input(kInt32);
+  const ElementwiseExpr::Value b = expr.Input(kInt32);
+  const std::array steps = {expr.Apply(Primitive::kFloorDiv, {a, b}).step,
+                            expr.Apply(Primitive::kMod, {a, b}).step};
   namespace jit = operators::jit;
   const jit::VectorCode code =
-      jit::Trace(chain, 4, std::array{a.step, b.step}, steps, steps);
+      jit::Trace(expr, 4, std::array{a.step, b.step}, steps, steps);
   EXPECT_EQ(std::ranges::count(code.instructions, jit::Opcode::kDiv,
                                &jit::Instruction::opcode),
             1);
 }
 
 TEST(LoopChoiceTest, CheapStepsBetweenCostlyOnesBecomeOneLoop) {
-  Chain chain;
-  Chain::Value x = chain.Input(kFloat32);
+  ElementwiseExpr expr;
+  ElementwiseExpr::Value x = expr.Input(kFloat32);
   for (const Primitive primitive :
        {Primitive::kAbs, Primitive::kSqrt, Primitive::kFloor, Primitive::kExp,
         Primitive::kNeg, Primitive::kRelu}) {
-    x = chain.Apply(primitive, {x});
+    x = expr.Apply(primitive, {x});
   }
-  chain.Output(x);
+  expr.Output(x);
   for (const Isa isa : platform::SupportedIsas()) {
     const bool generates = isa == Isa::kAvx2 || isa == Isa::kAvx512;
-    EXPECT_EQ(ChooseLoops(chain, isa, Generation::kOn).calls.size(),
+    EXPECT_EQ(ChooseLoops(expr, isa, Generation::kOn).calls.size(),
               generates ? 3 : 6)
         << IsaName(isa);
   }

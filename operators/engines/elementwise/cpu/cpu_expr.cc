@@ -27,9 +27,9 @@ constexpr double kByteNs = 0.008;
 // Below this, a run is mostly overhead, which generated code would not lessen.
 constexpr int64_t kElementsWorthGenerating = 512;
 
-int64_t BytesOf(std::span<const ChainOperand> operands) {
+int64_t BytesOf(std::span<const ExprOperand> operands) {
   int64_t bytes = 0;
-  for (const ChainOperand& operand : operands)
+  for (const ExprOperand& operand : operands)
     bytes += operand.tensor->numel() * SizeOf(operand.tensor->dtype());
   return bytes;
 }
@@ -41,11 +41,11 @@ int64_t AsCapacity(int64_t elements) {
 
 }  // namespace
 
-CpuChain::Compiled::Compiled(const Chain& chain, platform::Isa isa,
-                             Generation generation)
-    : program(chain, isa, generation) {
-  for (const auto* values : {&chain.inputs(), &chain.outputs()}) {
-    for (const Chain::Value value : *values)
+CpuExpr::Compiled::Compiled(const ElementwiseExpr& expr, platform::Isa isa,
+                            Generation generation)
+    : program(expr, isa, generation) {
+  for (const auto* values : {&expr.inputs(), &expr.outputs()}) {
+    for (const ElementwiseExpr::Value value : *values)
       operand_bytes += SizeOf(value.dtype);
   }
   element_ns =
@@ -60,28 +60,26 @@ CpuChain::Compiled::Compiled(const Chain& chain, platform::Isa isa,
       .width = program.width()};
 }
 
-CpuChain::CpuChain(Chain chain, platform::Isa isa)
-    : chain_(std::move(chain)),
-      isa_(isa),
-      plain_(chain_, isa, Generation::kOff) {}
+CpuExpr::CpuExpr(ElementwiseExpr expr, platform::Isa isa)
+    : expr_(std::move(expr)), isa_(isa), plain_(expr_, isa, Generation::kOff) {}
 
-CpuChain::~CpuChain() { delete generated_.load(); }
+CpuExpr::~CpuExpr() { delete generated_.load(); }
 
-const CpuChain::Compiled& CpuChain::CompiledFor(int64_t elements) const {
+const CpuExpr::Compiled& CpuExpr::CompiledFor(int64_t elements) const {
   if (elements < kElementsWorthGenerating || plain_.program.num_loops() == 1)
     return plain_;
   const Compiled* known = generated_.load(std::memory_order_acquire);
   if (known != nullptr) return *known;
-  auto fresh = std::make_unique<const Compiled>(chain_, isa_, Generation::kOn);
+  auto fresh = std::make_unique<const Compiled>(expr_, isa_, Generation::kOn);
   return generated_.compare_exchange_strong(known, fresh.get())
              ? *fresh.release()
              : *known;
 }
 
-void CpuChain::Compute(const CPUDeviceContext& device,
-                       std::span<const ChainOperand> operands) const {
+void CpuExpr::Compute(const CPUDeviceContext& device,
+                      std::span<const ExprOperand> operands) const {
   const Tensor& output = *operands.back().tensor;
-  const size_t num_inputs = chain_.inputs().size();
+  const size_t num_inputs = expr_.inputs().size();
   if (output.numel() == 0 ||
       ComputeIfTiny(plain_.program, operands, num_inputs))
     return;

@@ -12,23 +12,25 @@
 
 namespace paddle::operators {
 
-// A chain, ready to run on the CPU's threads. Safe to share among threads.
-class CpuChain {
+// An expression, ready to run on the CPU's threads. Safe to share among
+// threads.
+class CpuExpr {
  public:
-  CpuChain(Chain chain, platform::Isa isa);
-  ~CpuChain();
-  CpuChain(const CpuChain&) = delete;
-  CpuChain& operator=(const CpuChain&) = delete;
+  CpuExpr(ElementwiseExpr expr, platform::Isa isa);
+  ~CpuExpr();
+  CpuExpr(const CpuExpr&) = delete;
+  CpuExpr& operator=(const CpuExpr&) = delete;
 
   // `operands` are the inputs, then the outputs, which all have one shape. Any
   // strides will do, and a lone output may overlap the inputs. Throws a
-  // Chain::Check that fails.
+  // ElementwiseExpr::Check that fails.
   void Compute(const platform::CPUDeviceContext& device,
-               std::span<const ChainOperand> operands) const;
+               std::span<const ExprOperand> operands) const;
 
  private:
   struct Compiled {
-    Compiled(const Chain& chain, platform::Isa isa, Generation generation);
+    Compiled(const ElementwiseExpr& expr, platform::Isa isa,
+             Generation generation);
 
     LoopProgram program;
     int64_t operand_bytes = 0;  // Of one element of each.
@@ -38,7 +40,7 @@ class CpuChain {
 
   const Compiled& CompiledFor(int64_t elements) const;
 
-  const Chain chain_;
+  const ElementwiseExpr expr_;
   const platform::Isa isa_;
   const Compiled plain_;
   // Made by the first run that is large enough to repay it.

@@ -14,22 +14,24 @@
 namespace paddle::operators {
 namespace {
 
-using Step = Chain::Step;
+using Step = ElementwiseExpr::Step;
 
 // Tracing is quadratic, and a longer loop would gain nothing.
 constexpr size_t kMostGeneratedSteps = 64;
 
 int CostOf(const Step& step) {
   constexpr int kCastCost = 2;
-  return step.kind == Chain::Kind::kApply ? InfoOf(step.primitive).cost
-                                          : kCastCost;
+  return step.kind == ElementwiseExpr::Kind::kApply
+             ? InfoOf(step.primitive).cost
+             : kCastCost;
 }
 
 class LoopChooser {
  public:
-  LoopChooser(const Chain& chain, platform::Isa isa, Generation generation)
-      : chain_(chain),
-        steps_(chain.steps()),
+  LoopChooser(const ElementwiseExpr& expr, platform::Isa isa,
+              Generation generation)
+      : expr_(expr),
+        steps_(expr.steps()),
         isa_(isa),
         generates_(generation == Generation::kOn &&
                    jit::GeneratedWidth(isa, 4) > 0),
@@ -38,7 +40,7 @@ class LoopChooser {
       for (int j = 0; j < steps_[i].arity; ++j)
         last_uses_[steps_[i].arguments[j].step] = i;
     }
-    for (const Chain::Value output : chain.outputs())
+    for (const ElementwiseExpr::Value output : expr.outputs())
       last_uses_[output.step] = INT_MAX;
   }
 
@@ -62,7 +64,7 @@ class LoopChooser {
   void Take(int index) {
     if (JoinsDivision(index)) return;
     const std::optional<int> lane_bytes =
-        generates_ && !chain_.DividesByConstant(steps_[index])
+        generates_ && !expr_.DividesByConstant(steps_[index])
             ? jit::TraceableLaneBytes(steps_[index])
             : std::nullopt;
     if (!lane_bytes) {
@@ -82,7 +84,7 @@ class LoopChooser {
   bool JoinsDivision(int index) {
     const Step& step = steps_[index];
     const bool is_quotient = step.primitive == Primitive::kFloorDiv;
-    if (step.kind != Chain::Kind::kApply ||
+    if (step.kind != ElementwiseExpr::Kind::kApply ||
         (!is_quotient && step.primitive != Primitive::kMod)) {
       return false;
     }
@@ -104,9 +106,9 @@ class LoopChooser {
         LoopCall{.check = step.check, .cost = CostOf(step)});
     for (int i = 0; i < step.arity; ++i)
       call.arguments.push_back(step.arguments[i].step);
-    if (step.kind == Chain::Kind::kCheck) return;
+    if (step.kind == ElementwiseExpr::Kind::kCheck) return;
     const framework::DataType on = step.arguments[step.arity - 1].dtype;
-    call.loop = step.kind == Chain::Kind::kCast
+    call.loop = step.kind == ElementwiseExpr::Kind::kCast
                     ? FindCastLoop(isa_, on, step.dtype)
                     : FindLoop(isa_, step.primitive, on);
     platform::Check(call.loop.function != nullptr, "every step has a loop");
@@ -139,9 +141,9 @@ class LoopChooser {
       const Step& step = steps_[index];
       call.cost += CostOf(step);
       if (last_uses_[index] > steps.back()) call.results.push_back(index);
-      for (const Chain::Value argument :
+      for (const ElementwiseExpr::Value argument :
            std::span(step.arguments).first(step.arity)) {
-        if (!chain_.AsConstant(argument) &&
+        if (!expr_.AsConstant(argument) &&
             !std::ranges::binary_search(steps, argument.step) &&
             std::ranges::count(call.arguments, argument.step) == 0) {
           call.arguments.push_back(argument.step);
@@ -151,7 +153,7 @@ class LoopChooser {
     if (call.arguments.size() + call.results.size() > kMaxLoopRuns)
       return false;
     const jit::VectorCode code =
-        jit::Trace(chain_, lane_bytes, call.arguments, steps, call.results);
+        jit::Trace(expr_, lane_bytes, call.arguments, steps, call.results);
     const size_t offset = machine_code_.size();
     for (const int vectors : {4, 2, 1}) {
       if (!Assemble(Interleave(code, vectors), isa_, machine_code_)) continue;
@@ -163,7 +165,7 @@ class LoopChooser {
     return false;
   }
 
-  const Chain& chain_;
+  const ElementwiseExpr& expr_;
   const std::vector<Step>& steps_;
   const platform::Isa isa_;
   const bool generates_;
@@ -182,10 +184,10 @@ class LoopChooser {
 
 }  // namespace
 
-LoopCalls ChooseLoops(const Chain& chain, platform::Isa isa,
+LoopCalls ChooseLoops(const ElementwiseExpr& expr, platform::Isa isa,
                       Generation generation) {
-  std::optional<LoopCalls> calls = LoopChooser(chain, isa, generation).Choose();
-  return calls ? *std::move(calls) : ChooseLoops(chain, isa, Generation::kOff);
+  std::optional<LoopCalls> calls = LoopChooser(expr, isa, generation).Choose();
+  return calls ? *std::move(calls) : ChooseLoops(expr, isa, Generation::kOff);
 }
 
 }  // namespace paddle::operators

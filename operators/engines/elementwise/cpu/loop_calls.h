@@ -1,4 +1,4 @@
-// Chooses the loops that take a chain's steps.
+// Chooses the loops that take an expression's steps.
 
 #pragma once
 
@@ -13,10 +13,10 @@ namespace paddle::operators {
 
 inline constexpr size_t kMaxLoopRuns = 13;
 
-// Arguments and results are numbers of the chain's steps.
+// Arguments and results are numbers of the expression's steps.
 struct LoopCall {
   Loop loop;  // With no function, this is `check`, of the only argument.
-  Chain::Check check;
+  ElementwiseExpr::Check check;
   int cost;  // As a primitive's.
   std::vector<int> arguments;
   std::vector<int> results;
@@ -32,7 +32,7 @@ enum class Generation : bool { kOff, kOn };
 // A floor division and a remainder of the same operands share a loop. With
 // generation, so do neighbouring cheap steps, which then keep their values in
 // registers.
-LoopCalls ChooseLoops(const Chain& chain, platform::Isa isa,
+LoopCalls ChooseLoops(const ElementwiseExpr& expr, platform::Isa isa,
                       Generation generation);
 
 }  // namespace paddle::operators

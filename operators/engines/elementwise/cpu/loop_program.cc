@@ -32,9 +32,9 @@ void Splat::Fill(const void* element, int64_t element_size, int width) {
 // Gives each value a slot, reusing scratch as values die.
 class LoopProgram::Compiler {
  public:
-  Compiler(const Chain& chain, LoopProgram& program)
-      : chain_(chain),
-        steps_(chain.steps()),
+  Compiler(const ElementwiseExpr& expr, LoopProgram& program)
+      : expr_(expr),
+        steps_(expr.steps()),
         program_(program),
         slots_(steps_.size()),
         last_uses_(steps_.size(), -1) {}
@@ -44,9 +44,9 @@ class LoopProgram::Compiler {
       for (const int step : calls[i].arguments) last_uses_[step] = i;
     }
     // A computed output is written straight to its tensor. Others are copies.
-    std::vector<std::pair<Chain::Value, Slot>> copies;
-    auto operand = static_cast<int>(chain_.inputs().size());
-    for (const Chain::Value output : chain_.outputs()) {
+    std::vector<std::pair<ElementwiseExpr::Value, Slot>> copies;
+    auto operand = static_cast<int>(expr_.inputs().size());
+    for (const ElementwiseExpr::Value output : expr_.outputs()) {
       const Slot slot = {.space = Slot::kOperand, .index = operand++};
       Slot& home = slots_[output.step];
       if (steps_[output.step].arity > 0 && home.space == Slot::kUnset) {
@@ -90,16 +90,17 @@ class LoopProgram::Compiler {
   }
 
   Slot SlotOf(int index) {
-    const Chain::Step& step = steps_[index];
+    const ElementwiseExpr::Step& step = steps_[index];
     Slot& slot = slots_[index];
     if (slot.space != Slot::kUnset) return slot;
-    if (step.kind == Chain::Kind::kInput)
+    if (step.kind == ElementwiseExpr::Kind::kInput)
       return slot = {.space = Slot::kOperand, .index = step.input};
-    return slot = step.kind == Chain::Kind::kConstant ? AddConstant(step)
-                                                      : TakeScratch(step.dtype);
+    return slot = step.kind == ElementwiseExpr::Kind::kConstant
+                      ? AddConstant(step)
+                      : TakeScratch(step.dtype);
   }
 
-  Slot AddConstant(const Chain::Step& step) {
+  Slot AddConstant(const ElementwiseExpr::Step& step) {
     VisitDataType(step.dtype, [&]<typename T>() {
       const T value = step.constant.To<T>();
       program_.constants_.emplace_back().Fill(&value, sizeof(T), kMaxLoopWidth);
@@ -128,18 +129,18 @@ class LoopProgram::Compiler {
     slot = {};
   }
 
-  const Chain& chain_;
-  const std::vector<Chain::Step>& steps_;
+  const ElementwiseExpr& expr_;
+  const std::vector<ElementwiseExpr::Step>& steps_;
   LoopProgram& program_;
   std::vector<Slot> slots_;                                 // By step.
   std::vector<int> last_uses_;                              // By step: a call.
   std::array<std::vector<Slot>, sizeof(double) + 1> idle_;  // By element size.
 };
 
-LoopProgram::LoopProgram(const Chain& chain, platform::Isa isa,
+LoopProgram::LoopProgram(const ElementwiseExpr& expr, platform::Isa isa,
                          Generation generation) {
-  LoopCalls chosen = ChooseLoops(chain, isa, generation);
-  Compiler(chain, *this).Compile(chosen.calls, isa);
+  LoopCalls chosen = ChooseLoops(expr, isa, generation);
+  Compiler(expr, *this).Compile(chosen.calls, isa);
   generated_ = std::move(chosen.generated);
 }
 
@@ -161,7 +162,7 @@ void LoopProgram::Compute(const Run* operands, std::byte* scratch,
   for (const Instruction& instruction : instructions_) {
     if (instruction.loop.function == nullptr) {
       if (std::memchr(resolve(instruction.runs[0]).data, 1, count) != nullptr)
-        throw Chain::Check(instruction.check);
+        throw ElementwiseExpr::Check(instruction.check);
       continue;
     }
     std::array<Run, kMaxLoopRuns> runs;

@@ -20,10 +20,11 @@ struct alignas(platform::kAlignment) Splat {
   std::array<std::byte, kMaxLoopWidth * sizeof(double)> bytes;
 };
 
-// A chain as a list of loops, each run in turn over one tile.
+// An expression as a list of loops, each run in turn over one tile.
 class LoopProgram {
  public:
-  LoopProgram(const Chain& chain, platform::Isa isa, Generation generation);
+  LoopProgram(const ElementwiseExpr& expr, platform::Isa isa,
+              Generation generation);
 
   size_t num_loops() const { return instructions_.size(); }
 
@@ -37,7 +38,8 @@ class LoopProgram {
   double element_ns() const { return element_ns_; }
 
   // Computes `count` elements, rounded up to a multiple of width(). `operands`
-  // are the inputs, then the outputs. Throws a Chain::Check that fails.
+  // are the inputs, then the outputs. Throws a ElementwiseExpr::Check that
+  // fails.
   void Compute(const Run* operands, std::byte* scratch, int64_t count) const;
 
  private:
@@ -51,7 +53,7 @@ class LoopProgram {
 
   struct Instruction {
     Loop loop;
-    Chain::Check check;  // If the loop has no function.
+    ElementwiseExpr::Check check;  // If the loop has no function.
     size_t num_runs;
     std::array<Slot, kMaxLoopRuns> runs;
   };

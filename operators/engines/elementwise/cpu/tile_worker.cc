@@ -15,7 +15,8 @@ bool IsInPlace(Tiling::Layout layout) {
   return layout == Tiling::Layout::kDense || layout == Tiling::Layout::kRows;
 }
 
-// This thread's scratch memory. Chains do not nest, so one block serves all.
+// This thread's scratch memory. Expressions do not nest, so one block serves
+// all.
 std::byte* Scratch(size_t bytes) {
   thread_local std::vector<Splat> block;
   if (block.size() * sizeof(Splat) < bytes)
@@ -32,10 +33,10 @@ void Pad(Splat& to, const std::byte* from, int64_t bytes,
 }  // namespace
 
 bool ComputeIfTiny(const LoopProgram& program,
-                   std::span<const ChainOperand> operands, size_t num_inputs) {
+                   std::span<const ExprOperand> operands, size_t num_inputs) {
   const int64_t count = operands.back().tensor->numel();
   if (count > kMaxLoopWidth) return false;
-  for (const ChainOperand& operand : operands) {
+  for (const ExprOperand& operand : operands) {
     const int64_t own = operand.tensor->numel();
     if (own != 1 && (own != count || !operand.tensor->is_contiguous()))
       return false;

@@ -12,7 +12,7 @@ namespace paddle::operators {
 // Computes a few elements that need no tiling, from copies of the inputs, so
 // that overlap is no matter either. Returns false for any other operands.
 bool ComputeIfTiny(const LoopProgram& program,
-                   std::span<const ChainOperand> operands, size_t num_inputs);
+                   std::span<const ExprOperand> operands, size_t num_inputs);
 
 // Computes tiles on one thread. What is not dense goes through buffers.
 class TileWorker {

@@ -10,7 +10,7 @@ namespace paddle::operators {
 
 using framework::CopyAxis;
 
-Tiling::Tiling(std::span<const ChainOperand> operands, Limits limits)
+Tiling::Tiling(std::span<const ExprOperand> operands, Limits limits)
     : Traversal(operands), layouts_(operands.size()) {
   capacity_ = is_flat_ ? limits.flat_capacity : limits.capacity;
   ChooseExtents(limits.width);

@@ -40,7 +40,7 @@ class Tiling : public Traversal {
     int width;              // If it can, a tile has a multiple of this.
   };
 
-  Tiling(std::span<const ChainOperand> operands, Limits limits);
+  Tiling(std::span<const ExprOperand> operands, Limits limits);
 
   int64_t num_tiles() const { return num_tiles_; }
   int64_t capacity() const { return capacity_; }

@@ -9,8 +9,8 @@
 namespace paddle::framework {
 namespace {
 
-using operators::ChainOperand;
-using operators::CudaChain;
+using operators::CudaExpr;
+using operators::ExprOperand;
 
 DataType BitsOfSize(int64_t size) {
   using enum DataType;
@@ -20,13 +20,13 @@ DataType BitsOfSize(int64_t size) {
                      : kUInt64;
 }
 
-const CudaChain& CopyingChain(Place place, DataType dtype) {
+const CudaExpr& CopyingExpr(Place place, DataType dtype) {
   static std::mutex mutex;
-  static auto* const chains = new std::map<std::pair<int, DataType>, CudaChain>;
-  operators::Chain chain;
-  chain.Output(chain.Input(dtype));
+  static auto* const exprs = new std::map<std::pair<int, DataType>, CudaExpr>;
+  operators::ElementwiseExpr expr;
+  expr.Output(expr.Input(dtype));
   const std::lock_guard lock(mutex);
-  return chains->try_emplace({place.index, dtype}, std::move(chain))
+  return exprs->try_emplace({place.index, dtype}, std::move(expr))
       .first->second;
 }
 
@@ -59,8 +59,8 @@ void CopyBoxOnGpu(Place place, std::byte* to, const std::byte* from,
     return;
   }
   const platform::cuda::ScopedDevice on_gpu(place);
-  const ChainOperand operands[] = {{&source, 0}, {&target, 0}};
-  CopyingChain(place, dtype)
+  const ExprOperand operands[] = {{&source, 0}, {&target, 0}};
+  CopyingExpr(place, dtype)
       .Compute(static_cast<const platform::CUDADeviceContext&>(
                    platform::DeviceContext::Get(place)),
                operands);

@@ -5,12 +5,12 @@ namespace paddle::operators {
 using platform::CUDADeviceContext;
 using platform::cuda::Kernel;
 
-void CudaChain::Compute(const CUDADeviceContext& device,
-                        std::span<const ChainOperand> operands,
-                        std::span<int32_t* const> flags) const {
+void CudaExpr::Compute(const CUDADeviceContext& device,
+                       std::span<const ExprOperand> operands,
+                       std::span<int32_t* const> flags) const {
   const framework::Tensor& output = *operands.back().tensor;
   if (output.numel() == 0) return;
-  const size_t num_inputs = writer_.chain().inputs().size();
+  const size_t num_inputs = writer_.expr().inputs().size();
   const Geometry geometry(operands, num_inputs, {});
   for (size_t i = 0; i < num_inputs; ++i) {
     if (output.MayOverlap(*operands[i].tensor) &&
@@ -24,8 +24,8 @@ void CudaChain::Compute(const CUDADeviceContext& device,
               writer_.Arguments(geometry, flags).data());
 }
 
-Kernel CudaChain::KernelFor(const CUDADeviceContext& device,
-                            const KernelLayout& layout) const {
+Kernel CudaExpr::KernelFor(const CUDADeviceContext& device,
+                           const KernelLayout& layout) const {
   const std::lock_guard lock(mutex_);
   for (const auto& [known, kernel] : kernels_) {
     if (known == layout) return kernel;

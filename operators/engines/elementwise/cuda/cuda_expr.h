@@ -12,17 +12,19 @@
 
 namespace paddle::operators {
 
-// A chain, ready to run on one GPU. Each layout of its operands has a kernel,
-// compiled when it first comes. Safe to share among threads.
-class CudaChain {
+// An expression, ready to run on one GPU. Each layout of its operands has a
+// kernel, compiled when it first comes. Safe to share among threads.
+class CudaExpr {
  public:
-  explicit CudaChain(Chain chain) : writer_(std::move(chain)) {}
+  explicit CudaExpr(ElementwiseExpr expr) : writer_(std::move(expr)) {}
 
-  const std::vector<Chain::Check>& checks() const { return writer_.checks(); }
+  const std::vector<ElementwiseExpr::Check>& checks() const {
+    return writer_.checks();
+  }
 
-  // As CpuChain::Compute, but a check that fails sets its flag.
+  // As CpuExpr::Compute, but a check that fails sets its flag.
   void Compute(const platform::CUDADeviceContext& device,
-               std::span<const ChainOperand> operands,
+               std::span<const ExprOperand> operands,
                std::span<int32_t* const> flags = {}) const;
 
  private:

@@ -21,7 +21,7 @@ bool IsAligned(const std::byte* data, int64_t bytes) {
 
 }  // namespace
 
-Geometry::Geometry(std::span<const ChainOperand> operands, size_t num_inputs,
+Geometry::Geometry(std::span<const ExprOperand> operands, size_t num_inputs,
                    Limits limits)
     : Traversal(operands), elements_(operands.back().tensor->numel()) {
   layout_.rank = rank_;

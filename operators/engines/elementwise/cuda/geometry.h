@@ -30,7 +30,7 @@ class Geometry : public Traversal {
     int64_t blocks = INT32_MAX;        // The most in a launch.
   };
 
-  Geometry(std::span<const ChainOperand> operands, size_t num_inputs,
+  Geometry(std::span<const ExprOperand> operands, size_t num_inputs,
            Limits limits);
 
   const KernelLayout& layout() const { return layout_; }

@@ -37,12 +37,13 @@ std::string Lines(size_t count, size_t indent, const auto& line) {
 
 // The remainder that goes with a floor division, or the reverse, or else -1.
 // Left to itself, the compiler would divide twice.
-int FindOtherHalf(const Chain& chain, const Chain::Step& step) {
+int FindOtherHalf(const ElementwiseExpr& expr,
+                  const ElementwiseExpr::Step& step) {
   using enum Primitive;
   if (step.primitive != kFloorDiv && step.primitive != kMod) return -1;
-  Chain::Step other = step;
+  ElementwiseExpr::Step other = step;
   other.primitive = step.primitive == kMod ? kFloorDiv : kMod;
-  const auto& steps = chain.steps();
+  const auto& steps = expr.steps();
   const auto found = std::ranges::find(steps, other);
   // A step that is repeated far off divides on its own.
   const bool is_first = &*std::ranges::find(steps, step) == &step;
@@ -53,17 +54,17 @@ int FindOtherHalf(const Chain& chain, const Chain::Step& step) {
 
 }  // namespace
 
-KernelWriter::KernelWriter(Chain chain) : chain_(std::move(chain)) {
-  for (int i = 0; i < std::ssize(chain_.steps()); ++i) WriteStep(i);
-  steps_ += Lines(chain_.outputs().size(), 6, [this](size_t i) {
-    return StrCat("y", i, ".at[i] = ", Name(chain_.outputs()[i]), ";");
+KernelWriter::KernelWriter(ElementwiseExpr expr) : expr_(std::move(expr)) {
+  for (int i = 0; i < std::ssize(expr_.steps()); ++i) WriteStep(i);
+  steps_ += Lines(expr_.outputs().size(), 6, [this](size_t i) {
+    return StrCat("y", i, ".at[i] = ", Name(expr_.outputs()[i]), ";");
   });
 }
 
 void KernelWriter::WriteStep(int index) {
-  const Chain::Step& step = chain_.steps()[index];
+  const ElementwiseExpr::Step& step = expr_.steps()[index];
   if (step.arity == 0) return;
-  if (step.kind == Chain::Kind::kCheck) {
+  if (step.kind == ElementwiseExpr::Kind::kCheck) {
     steps_ += StrCat("      failed", checks_.size(),
                      " |= ", Name(step.arguments[0]), ";\n");
     checks_.push_back(step.check);
@@ -71,9 +72,9 @@ void KernelWriter::WriteStep(int index) {
   }
   const std::string type = TypeName(step.dtype);
   std::string value;
-  if (step.kind == Chain::Kind::kCast) {
+  if (step.kind == ElementwiseExpr::Kind::kCast) {
     value = StrCat("Convert<", type, ">(", ArgumentsOf(step), ")");
-  } else if (const int other = FindOtherHalf(chain_, step); other >= 0) {
+  } else if (const int other = FindOtherHalf(expr_, step); other >= 0) {
     if (index < other) {
       steps_ += StrCat("      const auto both", index, " = DivModFunctor()(",
                        ArgumentsOf(step), ");\n");
@@ -88,10 +89,10 @@ void KernelWriter::WriteStep(int index) {
   steps_ += StrCat("      const ", type, " v", index, " = ", value, ";\n");
 }
 
-std::string KernelWriter::ArgumentsOf(const Chain::Step& step) {
+std::string KernelWriter::ArgumentsOf(const ElementwiseExpr::Step& step) {
   std::vector<std::string> arguments(step.arity);
   for (int i = 0; i < step.arity; ++i) {
-    const bool is_divisor = i == 1 && chain_.DividesByConstant(step);
+    const bool is_divisor = i == 1 && expr_.DividesByConstant(step);
     arguments[i] =
         is_divisor ? Divisor(step.arguments[i]) : Name(step.arguments[i]);
   }
@@ -105,20 +106,21 @@ std::string KernelWriter::Scalar(const std::string& type, const auto& value) {
   return "a." + name;
 }
 
-std::string KernelWriter::Name(Chain::Value value) {
-  const Chain::Step& step = chain_.steps()[value.step];
-  if (step.kind == Chain::Kind::kInput)
+std::string KernelWriter::Name(ElementwiseExpr::Value value) {
+  const ElementwiseExpr::Step& step = expr_.steps()[value.step];
+  if (step.kind == ElementwiseExpr::Kind::kInput)
     return StrCat("x", step.input, ".at[i]");
-  if (step.kind != Chain::Kind::kConstant) return StrCat("v", value.step);
+  if (step.kind != ElementwiseExpr::Kind::kConstant)
+    return StrCat("v", value.step);
   return VisitDataType(step.dtype, [&]<typename T>() {
     return Scalar(TypeName(step.dtype), step.constant.To<T>());
   });
 }
 
-std::string KernelWriter::Divisor(Chain::Value value) {
+std::string KernelWriter::Divisor(ElementwiseExpr::Value value) {
   return VisitDataType(value.dtype, [&]<typename T>() {
     if constexpr (WideIntegers<T>) {
-      if (const T divisor = chain_.AsConstant(value)->To<T>(); divisor != 0) {
+      if (const T divisor = expr_.AsConstant(value)->To<T>(); divisor != 0) {
         return Scalar(StrCat("FixedDivisor<", TypeName(value.dtype), ">"),
                       PrepareDivisor<T>(divisor));
       }
@@ -128,16 +130,15 @@ std::string KernelWriter::Divisor(Chain::Value value) {
 }
 
 platform::cuda::Source KernelWriter::Source(const KernelLayout& layout) const {
-  const size_t inputs = chain_.inputs().size();
-  const size_t outputs = chain_.outputs().size();
+  const size_t inputs = expr_.inputs().size();
+  const size_t outputs = expr_.outputs().size();
   const auto name = [inputs](size_t operand) {
     return operand < inputs ? StrCat("x", operand)
                             : StrCat("y", operand - inputs);
   };
   const auto type = [&](size_t operand) {
-    return TypeName(operand < inputs
-                        ? chain_.inputs()[operand].dtype
-                        : chain_.outputs()[operand - inputs].dtype);
+    return TypeName(operand < inputs ? expr_.inputs()[operand].dtype
+                                     : expr_.outputs()[operand - inputs].dtype);
   };
   const auto member = [&](size_t i) {
     return StrCat("Operand<", type(i),
@@ -145,7 +146,7 @@ platform::cuda::Source KernelWriter::Source(const KernelLayout& layout) const {
                   name(i), ";");
   };
   const auto variable = [&](size_t i) {
-    // A chain may ignore an input, as `isnan` does an integer.
+    // An expression may ignore an input, as `isnan` does an integer.
     const bool is_used = steps_.find(name(i) + ".at") != std::string::npos;
     return StrCat(is_used ? "" : "[[maybe_unused]] ", "Values<", type(i),
                   ", Patch> ", name(i), ";");

@@ -16,15 +16,15 @@ inline constexpr const char* kKernelName = "Elementwise";
 // The headers that generated kernels include, which the build embeds.
 std::span<const platform::cuda::Header> KernelHeaders();
 
-// Writes a chain as CUDA kernels, and the arguments that they take. The text
-// depends on the steps, the types and the layout, and on nothing that a user
-// wrote.
+// Writes an expression as CUDA kernels, and the arguments that they take. The
+// text depends on the steps, the types and the layout, and on nothing that a
+// user wrote.
 class KernelWriter {
  public:
-  explicit KernelWriter(Chain chain);
+  explicit KernelWriter(ElementwiseExpr expr);
 
-  const Chain& chain() const { return chain_; }
-  const std::vector<Chain::Check>& checks() const { return checks_; }
+  const ElementwiseExpr& expr() const { return expr_; }
+  const std::vector<ElementwiseExpr::Check>& checks() const { return checks_; }
 
   platform::cuda::Source Source(const KernelLayout& layout) const;
 
@@ -35,13 +35,13 @@ class KernelWriter {
 
  private:
   void WriteStep(int index);
-  std::string ArgumentsOf(const Chain::Step& step);
-  std::string Name(Chain::Value value);
-  std::string Divisor(Chain::Value value);
+  std::string ArgumentsOf(const ElementwiseExpr::Step& step);
+  std::string Name(ElementwiseExpr::Value value);
+  std::string Divisor(ElementwiseExpr::Value value);
   std::string Scalar(const std::string& type, const auto& value);
 
-  const Chain chain_;
-  std::vector<Chain::Check> checks_;
+  const ElementwiseExpr expr_;
+  std::vector<ElementwiseExpr::Check> checks_;
   std::string steps_;    // Statements, for element i.
   std::string scalars_;  // Members of the parameter.
   KernelArguments scalar_values_;

@@ -39,15 +39,15 @@ void AddKernel(Stage stage, const std::vector<TensorMeta>& metas,
   if (NumElements(result) == 0) return;
   std::vector<Tensor> tensors;
   tensors.reserve(stage.operands.size());
-  std::vector<ChainOperand> operands;
+  std::vector<ExprOperand> operands;
   operands.reserve(stage.operands.size());
   for (const auto [tensor, shift] : stage.operands) {
     operands.push_back(
         {&tensors.emplace_back(StandIn(metas[tensor], shift, result)), shift});
   }
-  const Geometry geometry(operands, stage.chain.inputs().size(), {});
+  const Geometry geometry(operands, stage.expr.inputs().size(), {});
   sources.push_back(
-      KernelWriter(std::move(stage.chain)).Source(geometry.layout()));
+      KernelWriter(std::move(stage.expr)).Source(geometry.layout()));
 }
 
 }  // namespace

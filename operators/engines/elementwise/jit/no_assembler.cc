@@ -1,4 +1,5 @@
-// Loops are generated only for x86-64. Elsewhere a chain runs step by step.
+// Loops are generated only for x86-64. Elsewhere an expression runs step by
+// step.
 
 #include "operators/engines/elementwise/jit/vector_code.h"
 

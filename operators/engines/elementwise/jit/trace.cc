@@ -90,10 +90,10 @@ StepTracer FindCastTracer(DataType from, DataType to) {
   return FindBoolCastTracer<int32_t>(from, to);
 }
 
-StepTracer FindTracer(const Chain::Step& step) {
-  if (step.kind == Chain::Kind::kCast)
+StepTracer FindTracer(const ElementwiseExpr::Step& step) {
+  if (step.kind == ElementwiseExpr::Kind::kCast)
     return FindCastTracer(step.arguments[0].dtype, step.dtype);
-  if (step.kind != Chain::Kind::kApply) return nullptr;
+  if (step.kind != ElementwiseExpr::Kind::kApply) return nullptr;
   switch (step.arguments[step.arity - 1].dtype) {
     case DataType::kBool:
       return FindPrimitiveTracer<bool>(step.primitive);
@@ -108,19 +108,19 @@ StepTracer FindTracer(const Chain::Step& step) {
   }
 }
 
-class ChainTracer {
+class ExprTracer {
  public:
-  ChainTracer(const Chain& chain, VectorCode& code,
-              std::span<const int> arguments)
-      : chain_(chain), code_(code), arguments_(arguments) {
+  ExprTracer(const ElementwiseExpr& expr, VectorCode& code,
+             std::span<const int> arguments)
+      : expr_(expr), code_(code), arguments_(arguments) {
     recording = &code.instructions;
   }
-  ~ChainTracer() { recording = nullptr; }
-  ChainTracer(const ChainTracer&) = delete;
-  ChainTracer& operator=(const ChainTracer&) = delete;
+  ~ExprTracer() { recording = nullptr; }
+  ExprTracer(const ExprTracer&) = delete;
+  ExprTracer& operator=(const ExprTracer&) = delete;
 
   void Take(int index) {
-    const Chain::Step& step = chain_.steps()[index];
+    const ElementwiseExpr::Step& step = expr_.steps()[index];
     Ids ids{};
     for (int i = 0; i < step.arity; ++i) ids[i] = IdOf(step.arguments[i].step);
     ids_[index] = FindTracer(step)(ids);
@@ -153,8 +153,8 @@ class ChainTracer {
   int IdOf(int index) {
     if (const auto found = ids_.find(index); found != ids_.end())
       return found->second;
-    const Chain::Step& step = chain_.steps()[index];
-    if (step.kind == Chain::Kind::kConstant) {
+    const ElementwiseExpr::Step& step = expr_.steps()[index];
+    if (step.kind == ElementwiseExpr::Kind::kConstant) {
       return VisitDataType(step.dtype, [&]<typename T>() {
         return Traced<T>(step.constant.To<T>()).id;
       });
@@ -168,7 +168,7 @@ class ChainTracer {
         [id]<typename T>() { return (Traced<T>::Of(id) != T(0)).id; });
   }
 
-  const Chain& chain_;
+  const ElementwiseExpr& expr_;
   VectorCode& code_;
   std::span<const int> arguments_;
   std::unordered_map<int, int> ids_;  // By step.
@@ -176,22 +176,21 @@ class ChainTracer {
 
 }  // namespace
 
-std::optional<int> TraceableLaneBytes(const Chain::Step& step) {
+std::optional<int> TraceableLaneBytes(const ElementwiseExpr::Step& step) {
   if (FindTracer(step) == nullptr) return std::nullopt;
   const int64_t widest = std::max(SizeOf(step.dtype),
                                   SizeOf(step.arguments[step.arity - 1].dtype));
   return widest < 4 ? 0 : static_cast<int>(widest);
 }
 
-VectorCode Trace(const Chain& chain, int lane_bytes,
+VectorCode Trace(const ElementwiseExpr& expr, int lane_bytes,
                  std::span<const int> arguments, std::span<const int> steps,
                  std::span<const int> results) {
   VectorCode code = {.lane_bytes = lane_bytes};
   for (const std::span<const int> runs : {arguments, results}) {
-    for (const int index : runs)
-      code.runs.push_back(chain.steps()[index].dtype);
+    for (const int index : runs) code.runs.push_back(expr.steps()[index].dtype);
   }
-  ChainTracer tracer(chain, code, arguments);
+  ExprTracer tracer(expr, code, arguments);
   for (const int index : steps) {
     tracer.Take(index);
     if (const auto found = std::ranges::find(results, index);
