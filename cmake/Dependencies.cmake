@@ -9,6 +9,8 @@ function(paddlet_require found what)
 endfunction()
 
 find_package(Threads REQUIRED)
+find_package(fmt 9)
+paddlet_require(fmt_FOUND "{fmt} 9 or later")
 find_package(nlohmann_json 3.11)
 paddlet_require(nlohmann_json_FOUND "nlohmann/json 3.11 or later")
 # Not find_package: Debian's xsimd target links xtl, which is not installed with it.

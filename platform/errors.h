@@ -1,5 +1,5 @@
 // Bad input throws one of these; only a broken invariant aborts. A constructor
-// streams its arguments into the message:
+// joins its arguments into the message, as StrCat does:
 //
 //   throw ValueError("num_rows is ", rows, "; expected 0 or more");
 
@@ -18,7 +18,7 @@ class PADDLET_API Error : public std::exception {
  public:
   template <typename... Parts>
   explicit Error(std::string_view first, const Parts&... rest)
-      : message_(StrCat(first, rest...)) {}
+      : message_(TextPart::Concatenate({first, rest...})) {}
 
   const char* what() const noexcept override { return message_.c_str(); }
 

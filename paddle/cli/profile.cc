@@ -1,28 +1,25 @@
 #include "paddle/cli/profile.h"
 
 #include <algorithm>
-#include <iomanip>
 #include <utility>
 
 #include "paddle/cli/table.h"
 #include "paddle/io/json_text.h"
 #include "platform/base/text.h"
+#include "platform/base/text_internal.h"
 #include "platform/files/atomic_file.h"
 
 namespace paddle::cli {
 namespace {
 
+using platform::FormatFixed;
 using std::chrono::nanoseconds;
-
-std::string Fixed(double value, int decimals) {
-  return StrCat(std::fixed, std::setprecision(decimals), value);
-}
 
 std::string Event(std::string_view name, nanoseconds start,
                   nanoseconds duration, std::string_view detail) {
   using io::JsonMember;
   const auto microseconds = [](nanoseconds time) {
-    return Fixed(static_cast<double>(time.count()) / 1e3, 3);
+    return FormatFixed(static_cast<double>(time.count()) / 1e3, 3);
   };
   return io::JsonObject(
       {JsonMember("name", io::JsonString(name)), JsonMember("ph", R"("X")"),
@@ -40,9 +37,9 @@ std::string FormatTime(nanoseconds time) {
   if (value < 1000) return StrCat(time.count(), " ns");
   for (const char* unit : {" us", " ms"}) {
     value /= 1000;
-    if (value < 1000) return Fixed(value, value < 10 ? 2 : 1) + unit;
+    if (value < 1000) return FormatFixed(value, value < 10 ? 2 : 1) + unit;
   }
-  return Fixed(value / 1000, 2) + " s";
+  return FormatFixed(value / 1000, 2) + " s";
 }
 
 void Profile::Record(const framework::PreparedProgram& program,
@@ -68,7 +65,7 @@ void Profile::Print(std::ostream& out) const {
   for (const auto& [time, op] : medians) {
     const double share = 100.0 * time / std::max(total, nanoseconds(1));
     table.push_back(
-        {FormatTime(time), Fixed(share, 1) + "%", ops[op].description});
+        {FormatTime(time), FormatFixed(share, 1) + "%", ops[op].description});
   }
   table.push_back({FormatTime(total), "", "in all"});
   PrintTable(table, out);

@@ -1,9 +1,13 @@
 #include "platform/base/text.h"
 
+#include <fmt/compile.h>
+
 #include <algorithm>
 #include <array>
-#include <iomanip>
+#include <iterator>
+#include <locale>
 #include <numeric>
+#include <sstream>
 #include <utility>
 
 #include "platform/base/text_internal.h"
@@ -50,6 +54,61 @@ double Dissimilarity(std::string_view typed, std::string_view valid) {
 
 }  // namespace
 
+bool TextPart::AppendTo(std::string& text) const {
+  const auto end = std::back_inserter(text);
+  switch (kind_) {
+    case Kind::kCString:
+      text += c_string_ != nullptr ? c_string_ : "";
+      return true;
+    case Kind::kText:
+      text += text_;
+      return true;
+    case Kind::kSigned:
+      fmt::format_to(end, FMT_COMPILE("{}"), signed_);
+      return true;
+    case Kind::kUnsigned:
+      fmt::format_to(end, FMT_COMPILE("{}"), unsigned_);
+      return true;
+    case Kind::kReal:
+      fmt::format_to(end, FMT_COMPILE("{:g}"), real_);
+      return true;
+    default:
+      return false;
+  }
+}
+
+void TextPart::WriteTo(std::ostream& out) const {
+  switch (kind_) {
+    case Kind::kCString:
+      return Stream<const char*>(out, &c_string_);
+    case Kind::kText:
+      return Stream<std::string_view>(out, &text_);
+    case Kind::kSigned:
+      return Stream<int64_t>(out, &signed_);
+    case Kind::kUnsigned:
+      return Stream<uint64_t>(out, &unsigned_);
+    case Kind::kReal:
+      return Stream<double>(out, &real_);
+    case Kind::kManipulator:
+      return Stream<decltype(manipulator_)>(out, &manipulator_);
+    case Kind::kOther:
+      return other_.stream(out, other_.value);
+  }
+}
+
+std::string TextPart::Concatenate(std::initializer_list<TextPart> parts) {
+  std::string text;
+  const TextPart* part = parts.begin();
+  while (part != parts.end() && part->AppendTo(text)) ++part;
+  if (part == parts.end()) return text;
+
+  // The rest share one stream, since a part may set the format of later ones.
+  std::ostringstream rest;
+  rest.imbue(std::locale::classic());
+  for (; part != parts.end(); ++part) part->WriteTo(rest);
+  return text.append(rest.view());
+}
+
 std::vector<std::string> Split(std::string_view text, char separator) {
   std::vector<std::string> pieces(text.empty() ? 0 : 1);
   for (const char c : text) {
@@ -63,14 +122,13 @@ std::vector<std::string> Split(std::string_view text, char separator) {
 }
 
 std::string Escape(std::string_view text) {
-  constexpr std::string_view kHex = "0123456789abcdef";
   std::string escaped;
   for (const char c : text) {
     const auto byte = static_cast<unsigned char>(c);
     if (c == '"' || c == '\\') {
       escaped += {'\\', c};
     } else if (byte < 0x20 || byte == 0x7f) {
-      escaped += {'\\', 'x', kHex[byte / 16], kHex[byte % 16]};
+      escaped += "\\x" + FormatHex(byte, 2);
     } else {
       escaped += c;
     }
@@ -101,13 +159,21 @@ std::string Suggest(std::string_view name,
   return hint;
 }
 
+std::string FormatFixed(double number, int decimals) {
+  return fmt::format(FMT_COMPILE("{:.{}f}"), number, decimals);
+}
+
+std::string FormatHex(uint64_t number, int width) {
+  return fmt::format(FMT_COMPILE("{:0{}x}"), number, width);
+}
+
 std::string FormatBytes(uint64_t bytes) {
   if (bytes < 1024) return StrCat(bytes, bytes == 1 ? " byte" : " bytes");
   constexpr std::array kUnits = {"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
   double size = static_cast<double>(bytes) / 1024;
   size_t unit = 0;
   for (; size >= 1024; size /= 1024) ++unit;
-  return StrCat(std::fixed, std::setprecision(1), size, " ", kUnits[unit]);
+  return StrCat(FormatFixed(size, 1), " ", kUnits[unit]);
 }
 
 }  // namespace paddle::platform

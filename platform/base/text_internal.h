@@ -18,6 +18,12 @@ PADDLET_API std::vector<std::string> Split(std::string_view text,
 // What Quote(text) puts between its quotes.
 PADDLET_API std::string Escape(std::string_view text);
 
+// With exactly `decimals` digits after the point.
+PADDLET_API std::string FormatFixed(double number, int decimals);
+
+// In lower case, with leading zeros up to `width` digits.
+PADDLET_API std::string FormatHex(uint64_t number, int width);
+
 // For example "512 bytes" or "1.5 GiB".
 PADDLET_API std::string FormatBytes(uint64_t bytes);
 

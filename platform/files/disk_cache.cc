@@ -5,13 +5,13 @@
 
 #include <algorithm>
 #include <fstream>
-#include <iomanip>
 #include <system_error>
 #include <tuple>
 #include <vector>
 
 #include "platform/base/fingerprint.h"
 #include "platform/base/logging.h"
+#include "platform/base/text_internal.h"
 #include "platform/errors.h"
 #include "platform/files/atomic_file.h"
 
@@ -24,8 +24,7 @@ constexpr std::string_view kExtension = ".entry";
 constexpr size_t kDigits = 16;
 
 std::string Digest(std::string_view bytes) {
-  return StrCat(std::hex, std::setfill('0'), std::setw(kDigits),
-                Fingerprint(bytes));
+  return FormatHex(Fingerprint(bytes), kDigits);
 }
 
 // An entry is the digest of all that follows it: this, and then the value. It

@@ -1,6 +1,9 @@
 #include "platform/base/text.h"
 
+#include <iomanip>
+#include <limits>
 #include <locale>
+#include <sstream>
 #include <string>
 #include <vector>
 
@@ -19,6 +22,42 @@ TEST(Text, JoinsAnythingThatStreams) {
   EXPECT_EQ(Join(std::vector<int>{}), "");
 }
 
+struct Point {
+  int x, y;
+};
+
+std::ostream& operator<<(std::ostream& out, const Point& point) {
+  return out << '(' << point.x << ' ' << point.y << ')';
+}
+
+template <typename... Parts>
+void ExpectAsAStream(const Parts&... parts) {
+  std::ostringstream expected;
+  (expected << ... << parts);
+  EXPECT_EQ(StrCat(parts...), expected.str());
+}
+
+TEST(Text, WritesWhatAStreamWould) {
+  using Limits = std::numeric_limits<double>;
+  for (const double real :
+       {0.0, -0.0, 1.0, 0.1, 1e-4, 1e-5, 100000.0, 999999.5, 1234567.0, 1e100,
+        Limits::denorm_min(), -Limits::infinity(), Limits::quiet_NaN()}) {
+    ExpectAsAStream(real, " ", static_cast<float>(real));
+  }
+  ExpectAsAStream(INT64_MIN, ' ', UINT64_MAX, ' ', -1, ' ', 7U);
+  ExpectAsAStream(true, uint8_t{65}, int16_t{-3});
+  ExpectAsAStream(std::string("a\0b", 3), std::string_view("cd").substr(1));
+  ExpectAsAStream("at ", Point{1, 2}, " and ", 0.5);
+  ExpectAsAStream(255, std::hex, ' ', 255, std::setw(4), "x");
+}
+
+TEST(Text, FormatsNumbersToAWidth) {
+  EXPECT_EQ(FormatFixed(2.345, 1), "2.3");
+  EXPECT_EQ(FormatFixed(1e6, 0), "1000000");
+  EXPECT_EQ(FormatHex(0xab, 4), "00ab");
+  EXPECT_EQ(FormatHex(0xabc, 1), "abc");
+}
+
 TEST(Text, IgnoresTheHostsLocale) {
   struct Grouped : std::numpunct<char> {
     std::string do_grouping() const override { return "\3"; }
@@ -26,6 +65,7 @@ TEST(Text, IgnoresTheHostsLocale) {
   const std::locale before =
       std::locale::global(std::locale(std::locale::classic(), new Grouped));
   EXPECT_EQ(StrCat(1234567), "1234567");
+  EXPECT_EQ(StrCat(Point{1234, 5}), "(1234 5)");
   std::locale::global(before);
 }
 
