@@ -8,54 +8,58 @@
 
 namespace paddle::operators {
 
-// X(name, signature, cost). functors.h defines name##Functor. The cost is about
-// how many vector instructions it takes, and decides when work is worth
-// threads.
-#define PADDLET_FOR_EACH_PRIMITIVE(X) \
-  X(Add, kBinary, 1)                  \
-  X(Sub, kBinary, 1)                  \
-  X(Mul, kBinary, 1)                  \
-  X(Pow, kBinary, 200)                \
-  X(Div, kBinary, 6)                  \
-  X(FloorDiv, kBinary, 12)            \
-  X(Mod, kBinary, 12)                 \
-  X(Fmod, kBinary, 12)                \
-  X(Max, kBinary, 3)                  \
-  X(Min, kBinary, 3)                  \
-  X(AtLeast, kBinary, 2)              \
-  X(AtMost, kBinary, 2)               \
-  X(Fmax, kBinary, 4)                 \
-  X(Fmin, kBinary, 4)                 \
-  X(Equal, kComparison, 2)            \
-  X(NotEqual, kComparison, 2)         \
-  X(Less, kComparison, 2)             \
-  X(LessEqual, kComparison, 2)        \
-  X(Where, kChoice, 2)                \
-  X(And, kBinary, 1)                  \
-  X(Or, kBinary, 1)                   \
-  X(Xor, kBinary, 1)                  \
-  X(Not, kUnary, 1)                   \
-  X(Abs, kUnary, 1)                   \
-  X(Neg, kUnary, 1)                   \
-  X(Sign, kUnary, 3)                  \
-  X(Relu, kUnary, 1)                  \
-  X(Relu6, kUnary, 2)                 \
-  X(Sigmoid, kUnary, 40)              \
-  X(Floor, kUnary, 1)                 \
-  X(Ceil, kUnary, 1)                  \
-  X(Trunc, kUnary, 1)                 \
-  X(Rint, kUnary, 1)                  \
-  X(Sqrt, kUnary, 8)                  \
-  X(Exp, kUnary, 30)                  \
-  X(Log, kUnary, 30)                  \
-  X(Tanh, kUnary, 20)                 \
-  X(Erf, kUnary, 100)                 \
-  X(IsNan, kTest, 2)                  \
-  X(IsInf, kTest, 2)                  \
-  X(IsFinite, kTest, 2)
+// For which types a primitive can be traced into a generated loop. One that
+// calls a library or branches cannot, and keeps its compiled loop.
+enum class Traceable : uint8_t { kNever, kAlways, kIntegers, kFloat32 };
+
+// X(name, signature, cost, traceable). functors.h defines name##Functor. The
+// cost is about how many vector instructions it takes, and decides when work is
+// worth threads.
+#define PADDLET_FOR_EACH_PRIMITIVE(X)   \
+  X(Add, kBinary, 1, kAlways)           \
+  X(Sub, kBinary, 1, kAlways)           \
+  X(Mul, kBinary, 1, kAlways)           \
+  X(Pow, kBinary, 200, kNever)          \
+  X(Div, kBinary, 6, kAlways)           \
+  X(FloorDiv, kBinary, 12, kIntegers)   \
+  X(Mod, kBinary, 12, kIntegers)        \
+  X(Fmod, kBinary, 12, kIntegers)       \
+  X(Max, kBinary, 3, kAlways)           \
+  X(Min, kBinary, 3, kAlways)           \
+  X(AtLeast, kBinary, 2, kAlways)       \
+  X(AtMost, kBinary, 2, kAlways)        \
+  X(Fmax, kBinary, 4, kAlways)          \
+  X(Fmin, kBinary, 4, kAlways)          \
+  X(Equal, kComparison, 2, kAlways)     \
+  X(NotEqual, kComparison, 2, kAlways)  \
+  X(Less, kComparison, 2, kAlways)      \
+  X(LessEqual, kComparison, 2, kAlways) \
+  X(Where, kChoice, 2, kAlways)         \
+  X(And, kBinary, 1, kAlways)           \
+  X(Or, kBinary, 1, kAlways)            \
+  X(Xor, kBinary, 1, kAlways)           \
+  X(Not, kUnary, 1, kAlways)            \
+  X(Abs, kUnary, 1, kAlways)            \
+  X(Neg, kUnary, 1, kAlways)            \
+  X(Sign, kUnary, 3, kAlways)           \
+  X(Relu, kUnary, 1, kAlways)           \
+  X(Relu6, kUnary, 2, kAlways)          \
+  X(Sigmoid, kUnary, 40, kNever)        \
+  X(Floor, kUnary, 1, kAlways)          \
+  X(Ceil, kUnary, 1, kAlways)           \
+  X(Trunc, kUnary, 1, kAlways)          \
+  X(Rint, kUnary, 1, kAlways)           \
+  X(Sqrt, kUnary, 8, kAlways)           \
+  X(Exp, kUnary, 30, kNever)            \
+  X(Log, kUnary, 30, kNever)            \
+  X(Tanh, kUnary, 20, kFloat32)         \
+  X(Erf, kUnary, 100, kNever)           \
+  X(IsNan, kTest, 2, kAlways)           \
+  X(IsInf, kTest, 2, kAlways)           \
+  X(IsFinite, kTest, 2, kAlways)
 
 enum class Primitive : uint8_t {
-#define PADDLET_ENUMERATOR(name, signature, cost) k##name,
+#define PADDLET_ENUMERATOR(name, signature, cost, traceable) k##name,
   PADDLET_FOR_EACH_PRIMITIVE(PADDLET_ENUMERATOR)
 #undef PADDLET_ENUMERATOR
 };
@@ -77,7 +81,7 @@ struct PrimitiveInfo {
 };
 
 inline constexpr std::array kPrimitives = {
-#define PADDLET_INFO(name, signature, cost) \
+#define PADDLET_INFO(name, signature, cost, traceable) \
   PrimitiveInfo{#name, Signature::signature, cost},
     PADDLET_FOR_EACH_PRIMITIVE(PADDLET_INFO)
 #undef PADDLET_INFO

@@ -244,7 +244,7 @@ consteval Loop MakeCastLoop() {
 template <typename From, typename... Types>
 consteval void AddLoopsOn(LoopTable& table) {
   constexpr int kColumn = static_cast<int>(framework::kDataTypeOf<From>);
-#define PADDLET_ADD_LOOP(name, signature, cost)                     \
+#define PADDLET_ADD_LOOP(name, signature, cost, traceable)          \
   table.primitives[static_cast<int>(Primitive::k##name)][kColumn] = \
       MakePrimitiveLoop<name##Functor, Signature::signature, cost, From>();
   PADDLET_FOR_EACH_PRIMITIVE(PADDLET_ADD_LOOP)

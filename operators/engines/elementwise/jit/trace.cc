@@ -28,13 +28,16 @@ constexpr StepTracer FunctorTracer() {
   return nullptr;
 }
 
-template <typename Functor, Signature kSignature, int kCost, typename T>
+template <typename T>
+constexpr bool Includes(Traceable types) {
+  return types == Traceable::kAlways ||
+         (types == Traceable::kIntegers && !Real<T>) ||
+         (types == Traceable::kFloat32 && std::is_same_v<T, float>);
+}
+
+template <typename Functor, Signature kSignature, Traceable kTypes, typename T>
 constexpr StepTracer PrimitiveTracer() {
-  // Most costlier functors on floats call libraries, or branch.
-  constexpr int kMostCost = Real<T> ? 8 : 12;
-  constexpr bool kIsOurTanh =
-      std::is_same_v<Functor, TanhFunctor> && std::is_same_v<T, float>;
-  if constexpr (kCost > kMostCost && !kIsOurTanh) {
+  if constexpr (!Includes<T>(kTypes)) {
     return nullptr;
   } else if constexpr (kSignature == Signature::kChoice) {
     return FunctorTracer<Functor, bool, T, T>();
@@ -49,8 +52,9 @@ constexpr StepTracer PrimitiveTracer() {
 template <typename T>
 StepTracer FindPrimitiveTracer(Primitive primitive) {
   static constexpr std::array kTracers = {
-#define PADDLET_TRACER(name, signature, cost) \
-  PrimitiveTracer<name##Functor, Signature::signature, cost, T>(),
+#define PADDLET_TRACER(name, signature, cost, traceable)                     \
+  PrimitiveTracer<name##Functor, Signature::signature, Traceable::traceable, \
+                  T>(),
       PADDLET_FOR_EACH_PRIMITIVE(PADDLET_TRACER)
 #undef PADDLET_TRACER
   };
