@@ -286,11 +286,10 @@ std::vector<bool> Graph::FindShapeOps() const {
           node.inputs.ids, [&](ValueId id) { return sources[id] == source; });
     };
     const MemoryAccess access = node.def->access();
-    is_shape_op[i] =
-        (access == MemoryAccess::kShapesOnly ||
-         (access != MemoryAccess::kDynamic && !node.is_collective &&
-          reads(Source::kSizes) && !reads(Source::kData))) &&
-        std::ranges::all_of(node.outputs.ids, is_small);
+    is_shape_op[i] = (access == MemoryAccess::kShapesOnly ||
+                      (!KernelSetsShapes(access) && !node.is_collective &&
+                       reads(Source::kSizes) && !reads(Source::kData))) &&
+                     std::ranges::all_of(node.outputs.ids, is_small);
     if (!is_shape_op[i]) continue;
     for (const ValueId id : node.outputs.ids) sources[id] = Source::kSizes;
   }

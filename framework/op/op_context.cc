@@ -32,6 +32,33 @@ std::vector<Tensor> ExecutionContext::RunBlock(
   return outputs;
 }
 
+Tensor& ExecutionContext::AllocateOutput(Key slot, const Dims& dims,
+                                         size_t index) const {
+  if (def().access() != MemoryAccess::kAllocatesOutputs) {
+    throw ValueError(
+        "the kernel calls AllocateOutput, but the op's MemoryAccess is not "
+        "kAllocatesOutputs");
+  }
+  const ValueId id = OutputId(slot, index);
+  const TensorMeta& inferred = inferred_[id];
+  if (!dims.is_known() || !MayBeEqual(dims, inferred.dims)) {
+    throw ValueError("the kernel allocates its output ", slot.name(), " as ",
+                     dims, "; expected known sizes that match the inferred ",
+                     inferred.dims);
+  }
+  return tensors_[id] = Tensor(inferred.dtype, dims, GetPlace());
+}
+
+void ExecutionContext::RequireOutputs() const {
+  for (size_t slot = 0; slot < def().outputs().size(); ++slot) {
+    for (const ValueId id : node().outputs.slot(slot)) {
+      if (tensors_[id].defined()) continue;
+      throw ValueError("the kernel did not allocate its output ",
+                       def().outputs()[slot].name);
+    }
+  }
+}
+
 int32_t* ExecutionContext::ErrorFlag(MakeError make_error,
                                      const Node* member) const {
   return errors_.Flag(member != nullptr ? *member : node(), make_error);

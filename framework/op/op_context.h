@@ -197,16 +197,19 @@ class PADDLET_API InferContext : public OpContext {
 
 class PADDLET_API ExecutionContext : public OpContext {
  public:
-  // Internal. `tensors` is indexed by ValueId.
+  // Internal. `tensors` is indexed by ValueId, and so is `inferred`, which only
+  // AllocateOutput reads.
   ExecutionContext(const Node& node, Tensor* tensors,
                    const platform::DeviceContext& device, const std::any& plan,
-                   DeferredErrors& errors, Workspace* block = nullptr)
+                   DeferredErrors& errors, Workspace* block = nullptr,
+                   const TensorMeta* inferred = nullptr)
       : OpContext(node),
         tensors_(tensors),
         device_(device),
         plan_(plan),
         errors_(errors),
-        block_(block) {}
+        block_(block),
+        inferred_(inferred) {}
 
   const Tensor& Input(Key slot, size_t index = 0) const {
     return tensors_[InputId(slot, index)];
@@ -219,6 +222,13 @@ class PADDLET_API ExecutionContext : public OpContext {
   Tensor& Output(Key slot, size_t index = 0) const {
     return tensors_[OutputId(slot, index)];
   }
+
+  // For MemoryAccess::kAllocatesOutputs: makes the output contiguous and
+  // uninitialised. Throws ValueError if `dims` contradicts the inferred shape.
+  Tensor& AllocateOutput(Key slot, const Dims& dims, size_t index = 0) const;
+
+  // Internal: throws unless the kernel has allocated every output.
+  void RequireOutputs() const;
 
   // What the kernel's Replan left.
   template <typename T>
@@ -248,6 +258,7 @@ class PADDLET_API ExecutionContext : public OpContext {
   const std::any& plan_;
   DeferredErrors& errors_;
   Workspace* block_;
+  const TensorMeta* inferred_;
 };
 
 }  // namespace paddle::framework

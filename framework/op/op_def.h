@@ -70,11 +70,20 @@ enum class MemoryAccess : uint8_t {
   // Inputs may have any strides. Outputs arrive with a shape but no memory, and
   // the kernel sets them to views of its inputs.
   kView,
+  // Inputs are contiguous. The kernel calls AllocateOutput for each output, so
+  // inference may leave sizes unknown, though not ranks.
+  kAllocatesOutputs,
   // For control flow. The kernel sets its outputs, in shapes that inference
   // could only guess. An input or output may be undefined, as one is whose
   // block did not run.
   kDynamic,
 };
+
+// Whether the outputs' shapes are known only once the kernel has run.
+constexpr bool KernelSetsShapes(MemoryAccess access) {
+  return access == MemoryAccess::kAllocatesOutputs ||
+         access == MemoryAccess::kDynamic;
+}
 
 // What differentiation does at an op.
 enum class Gradient : uint8_t {

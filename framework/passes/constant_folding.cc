@@ -31,17 +31,9 @@ class Folder {
     if (node.def->access() == MemoryAccess::kDynamic || node.is_collective ||
         !std::ranges::all_of(node.inputs.ids, is_constant))
       return false;
-    // The run will throw an error again, and say where.
-    const auto give_up = [&] {
+    if (!TryToEvaluate(node)) {
       for (const ValueId id : node.outputs.ids) tensors_[id] = {};
       return false;
-    };
-    try {
-      if (!Evaluate(node)) return false;
-    } catch (const Error&) {
-      return give_up();
-    } catch (const MemberError&) {
-      return give_up();
     }
     for (const ValueId id : node.inputs.ids) {
       if (--uses_[id] == 0) tensors_[id] = {};
@@ -64,6 +56,26 @@ class Folder {
     return most;
   }
 
+  // A view of a broadcast may have to be a copy, so a view counts as large
+  // unless it is of the op's own attributes.
+  bool IsWorthKeeping(const Node& node) const {
+    return (node.def->access() == MemoryAccess::kView &&
+            node.inputs.ids.empty()) ||
+           BytesOf(node.outputs) <=
+               std::max(kAlwaysWorthKeeping, BytesOf(node.inputs));
+  }
+
+  // After an error the node stays, so that the run throws it and says where.
+  bool TryToEvaluate(const Node& node) {
+    try {
+      return Evaluate(node);
+    } catch (const Error&) {
+      return false;
+    } catch (const MemberError&) {
+      return false;
+    }
+  }
+
   bool Evaluate(const Node& node) {
     const auto look_up = [this](ValueId id) -> const Tensor* {
       return &tensors_[id];
@@ -72,22 +84,18 @@ class Folder {
     InferContext ctx(node, metas_.data(), &find);
     for (const ValueId id : node.outputs.ids) metas_[id].dims = {};
     node.def->infer_shape()(ctx);
-    // A view of a broadcast may have to be a copy, so views get no free pass.
     const MemoryAccess access = node.def->access();
-    const bool holds_its_own =
-        access == MemoryAccess::kView && node.inputs.ids.empty();
-    if (!holds_its_own &&
-        BytesOf(node.outputs) >
-            std::max(kAlwaysWorthKeeping, BytesOf(node.inputs))) {
-      return false;
+    const bool kernel_allocates = access == MemoryAccess::kAllocatesOutputs;
+    if (!kernel_allocates) {
+      if (!IsWorthKeeping(node)) return false;
+      for (const ValueId id : node.outputs.ids) {
+        tensors_[id] =
+            Tensor(metas_[id].dtype, metas_[id].dims, device_.GetPlace());
+      }
     }
-    for (const ValueId id : node.inputs.ids) {
-      if (access == MemoryAccess::kDense)
+    if (access == MemoryAccess::kDense || kernel_allocates) {
+      for (const ValueId id : node.inputs.ids)
         tensors_[id] = tensors_[id].Contiguous();
-    }
-    for (const ValueId id : node.outputs.ids) {
-      tensors_[id] =
-          Tensor(metas_[id].dtype, metas_[id].dims, device_.GetPlace());
     }
     const auto kernel = node.def
                             ->FindKernel(device_.GetPlace().type,
@@ -96,10 +104,14 @@ class Folder {
     std::any plan;
     kernel->Replan(ctx, plan);
     DeferredErrors errors(device_);
-    kernel->Compute(
-        ExecutionContext(node, tensors_.data(), device_, plan, errors));
+    const ExecutionContext run(node, tensors_.data(), device_, plan, errors,
+                               /*block=*/nullptr, metas_.data());
+    kernel->Compute(run);
     if (const auto failure = errors.Collect()) throw MemberError(*failure);
-    return true;
+    if (!kernel_allocates) return true;
+    run.RequireOutputs();
+    for (const ValueId id : node.outputs.ids) metas_[id] = tensors_[id].meta();
+    return IsWorthKeeping(node);
   }
 
   const platform::DeviceContext& device_;

@@ -46,7 +46,7 @@ void Shapes::Infer() {
     Step& step = steps_[i];
     step.is_reusable = false;
     step.is_data_dependent =
-        node.def->access() == MemoryAccess::kDynamic ||
+        KernelSetsShapes(node.def->access()) ||
         std::ranges::any_of(
             node.inputs.ids,
             [&](ValueId id) { return is_data_dependent_[id]; }) ||
@@ -81,12 +81,20 @@ void Shapes::InferDuringRun(size_t index) {
     return metas_[id].dims;
   };
   if (step.is_reusable &&
-      std::ranges::equal(step.input_dims, node.inputs.ids, {}, {}, dims_of))
+      std::ranges::equal(step.input_dims, node.inputs.ids, {}, {}, dims_of)) {
+    for (size_t i = 0; i < step.inferred_dims.size(); ++i)
+      metas_[node.outputs.ids[i]].dims = step.inferred_dims[i];
     return;
+  }
   step.is_reusable = false;
   step.input_dims.resize(node.inputs.ids.size());
   std::ranges::transform(node.inputs.ids, step.input_dims.begin(), dims_of);
   step.is_reusable = Replan(index, When::kDuringRun);
+  if (node.def->access() == MemoryAccess::kAllocatesOutputs) {
+    step.inferred_dims.resize(node.outputs.ids.size());
+    std::ranges::transform(node.outputs.ids, step.inferred_dims.begin(),
+                           dims_of);
+  }
 }
 
 // Returns whether the outcome holds for any run with these input shapes. Before
@@ -111,7 +119,8 @@ bool Shapes::Replan(size_t index, When when) {
       for (const ValueId id : op.outputs.ids) metas_[id].dims = {};
       InferContext ctx(op, metas_.data(), &find);
       op.def->infer_shape()(ctx);
-      if (!is_lasting && !is_running) return;
+      if ((!is_lasting && !is_running) || KernelSetsShapes(op.def->access()))
+        return;
       for (const ValueId id : op.outputs.ids) ByteSize(metas_[id]);
     });
   }

@@ -30,13 +30,15 @@ class Shapes {
   // Whether no step is data-dependent.
   bool are_static() const { return are_static_; }
 
-  // Call these just before a step, and just after a kDynamic one.
+  // Call these just before a step, and just after one whose kernel sets
+  // its outputs' shapes.
   void Complete(size_t step) {
     if (steps_[step].is_data_dependent) InferDuringRun(step);
   }
   void Observe(const Node& node);
 
   const TensorMeta& operator[](ValueId id) const { return metas_[id]; }
+  const TensorMeta* metas() const { return metas_.data(); }
   const std::any& kernel_plan(size_t step) const { return steps_[step].plan; }
   const OpKernelBase& kernel(size_t step) const {
     return *(steps_[step].kernel ? steps_[step].kernel
@@ -74,9 +76,11 @@ class Shapes {
   struct Step {
     std::any plan;
     bool is_data_dependent = false;
-    bool is_reusable =
-        false;  // If data-dependent: the plan holds for `input_dims`.
+    // If data-dependent: whether the plan holds for any run with `input_dims`.
+    bool is_reusable = false;
     std::vector<Dims> input_dims;
+    // If the kernel allocates its outputs: their shapes before Observe.
+    std::vector<Dims> inferred_dims;
     // A kernel may rely on ranks, so other ranks than the graph's get another.
     std::unique_ptr<const OpKernelBase> kernel;
     std::vector<int> kernel_ranks;

@@ -225,14 +225,17 @@ void Workspace::RunStep(size_t index, std::span<const Tensor> destinations) {
   if (step.is_shape_op) {
     for (const ValueId id : node.outputs.ids) tensors_[id] = shapes_.sizes(id);
   } else {
-    const bool is_dynamic = node.def->access() == MemoryAccess::kDynamic;
+    const MemoryAccess access = node.def->access();
     shapes_.NamingOnError(node, [&] {
-      if (!is_dynamic) PrepareOperands(index, destinations);
-      shapes_.kernel(index).Compute(ExecutionContext(
-          node, tensors_.data(), plan_.device, shapes_.kernel_plan(index),
-          errors_, BlockOf(index)));
+      if (access != MemoryAccess::kDynamic)
+        PrepareOperands(index, destinations);
+      const ExecutionContext ctx(node, tensors_.data(), plan_.device,
+                                 shapes_.kernel_plan(index), errors_,
+                                 BlockOf(index), shapes_.metas());
+      shapes_.kernel(index).Compute(ctx);
+      if (access == MemoryAccess::kAllocatesOutputs) ctx.RequireOutputs();
     });
-    if (is_dynamic) shapes_.Observe(node);
+    if (KernelSetsShapes(access)) shapes_.Observe(node);
   }
   for (const ValueId id : step.last_uses) Release(id);
 }
@@ -241,11 +244,13 @@ void Workspace::PrepareOperands(size_t index,
                                 std::span<const Tensor> destinations) {
   const Node& node = plan_.graph.nodes()[index];
   const MemoryAccess access = node.def->access();
-  if (access == MemoryAccess::kDense) {
+  const bool kernel_allocates = access == MemoryAccess::kAllocatesOutputs;
+  if (access == MemoryAccess::kDense || kernel_allocates) {
     for (const ValueId id : node.inputs.ids) {
       if (!tensors_[id].is_contiguous()) MakeContiguous(id);
     }
   }
+  if (kernel_allocates) return;
   for (const ValueId id : node.outputs.ids) {
     if (WritesInPlace(index, id, destinations)) {
       tensors_[id] = destinations[plan_.values[id].result];
