@@ -9,8 +9,8 @@ function(paddlet_require found what)
 endfunction()
 
 find_package(Threads REQUIRED)
-find_package(fmt 9)
-paddlet_require(fmt_FOUND "{fmt} 9 or later")
+find_path(FMT_INCLUDE_DIR fmt/compile.h)
+paddlet_require(FMT_INCLUDE_DIR {fmt})
 find_package(nlohmann_json 3.11)
 paddlet_require(nlohmann_json_FOUND "nlohmann/json 3.11 or later")
 # Not find_package: Debian's xsimd target links xtl, which is not installed with it.
@@ -33,7 +33,7 @@ target_link_libraries(paddlet_dependencies INTERFACE
   Threads::Threads Eigen3::Eigen nlohmann_json::nlohmann_json PkgConfig::sleef
   protobuf::libprotobuf-lite ${CMAKE_DL_LIBS})
 target_include_directories(paddlet_dependencies SYSTEM INTERFACE
-  ${ROBIN_MAP_INCLUDE_DIR} ${XSIMD_INCLUDE_DIR})
+  ${FMT_INCLUDE_DIR} ${ROBIN_MAP_INCLUDE_DIR} ${XSIMD_INCLUDE_DIR})
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   find_path(XBYAK_INCLUDE_DIR xbyak/xbyak.h)

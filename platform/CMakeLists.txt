@@ -16,11 +16,6 @@ target_sources(paddlet_objects PRIVATE
   threads/thread_pool.cc
   threads/threads.cc)
 
-# Header-only, so that the library needs nothing more at run time.
-set_source_files_properties(base/text.cc TARGET_DIRECTORY paddlet_objects PROPERTIES
-  COMPILE_DEFINITIONS FMT_HEADER_ONLY
-  INCLUDE_DIRECTORIES $<TARGET_PROPERTY:fmt::fmt-header-only,INTERFACE_INCLUDE_DIRECTORIES>)
-
 if(PADDLET_WITH_GLOG)
   target_sources(paddlet_objects PRIVATE base/host_services_glog.cc)
 else()

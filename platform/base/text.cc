@@ -1,5 +1,7 @@
 #include "platform/base/text.h"
 
+// So that the library needs nothing more at run time.
+#define FMT_HEADER_ONLY
 #include <fmt/compile.h>
 
 #include <algorithm>
