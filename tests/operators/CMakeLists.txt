@@ -1,5 +1,5 @@
 add_library(test_samples OBJECT
-  reference/grid.cc reference/numbers.cc random_program.cc samples.cc)
+  reference/grid.cc reference/numbers.cc common/random_program.cc common/samples.cc)
 target_link_libraries(test_samples PRIVATE paddlet_options)
 target_compile_options(test_samples PRIVATE -O1)
 
@@ -16,8 +16,8 @@ paddlet_test(operators_test
   reference/elementwise.cc
   reference/operand.cc
   reference/reduce.cc
-  checks.cc
-  prepared_op.cc
+  common/checks.cc
+  common/prepared_op.cc
   nn/activation_test.cc
   math/binary_test.cc
   engines/broadcast_test.cc

@@ -4,7 +4,7 @@
 
 #include "framework/op/op_registry.h"
 #include "platform/cuda/runtime.h"
-#include "tests/operators/checks.h"
+#include "tests/operators/common/checks.h"
 
 namespace paddle::test {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tests/operators/samples.h"
+#include "tests/operators/common/samples.h"
 #include "tests/stress/op_call.h"
 
 namespace paddle::test {

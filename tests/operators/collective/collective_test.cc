@@ -1,6 +1,6 @@
 // In a world of one. The Python tests start several ranks.
 
-#include "tests/operators/checks.h"
+#include "tests/operators/common/checks.h"
 
 namespace paddle::test {
 namespace {

@@ -8,7 +8,7 @@
 #include "framework/runtime/plan.h"
 #include "paddle/paddlet.h"
 #include "platform/device_context.h"
-#include "tests/operators/checks.h"
+#include "tests/operators/common/checks.h"
 #include "tests/throws.h"
 
 namespace paddle::test {

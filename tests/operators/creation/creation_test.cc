@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "platform/device_context.h"
-#include "tests/operators/checks.h"
+#include "tests/operators/common/checks.h"
 
 namespace paddle::test {
 namespace {

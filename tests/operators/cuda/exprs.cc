@@ -7,7 +7,7 @@
 #include "framework/runtime/plan.h"
 #include "operators/engines/elementwise/elementwise_op.h"
 #include "operators/passes/fusion/stages.h"
-#include "tests/operators/random_program.h"
+#include "tests/operators/common/random_program.h"
 
 namespace paddle::test {
 namespace {

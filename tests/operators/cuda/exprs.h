@@ -9,7 +9,7 @@
 #include "operators/engines/elementwise/expr.h"
 #include "operators/engines/elementwise/traversal.h"
 #include "paddle/paddlet.h"
-#include "tests/operators/samples.h"
+#include "tests/operators/common/samples.h"
 
 namespace paddle::test {
 

@@ -3,8 +3,8 @@
 #include <thread>
 
 #include "paddle/testing/mirror.h"
+#include "tests/operators/common/random_program.h"
 #include "tests/operators/cuda/gpu_test.h"
-#include "tests/operators/random_program.h"
 
 namespace paddle::test {
 namespace {

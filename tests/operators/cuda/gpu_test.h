@@ -8,7 +8,7 @@
 #include "paddle/paddlet.h"
 #include "paddle/testing/tensor_match.h"
 #include "platform/cuda/runtime.h"
-#include "tests/operators/samples.h"
+#include "tests/operators/common/samples.h"
 #include "tests/throws.h"
 
 namespace paddle::test {

@@ -1,6 +1,6 @@
 // Shapes and strides, which all the binary ops handle with the same code.
 
-#include "tests/operators/checks.h"
+#include "tests/operators/common/checks.h"
 
 namespace paddle::test {
 namespace {

@@ -13,8 +13,8 @@
 #include "paddle/testing/scoped_settings.h"
 #include "platform/device_context.h"
 #include "platform/threads/threads.h"
-#include "tests/operators/checks.h"
-#include "tests/operators/prepared_op.h"
+#include "tests/operators/common/checks.h"
+#include "tests/operators/common/prepared_op.h"
 
 namespace paddle::test {
 namespace {

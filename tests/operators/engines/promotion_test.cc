@@ -1,6 +1,6 @@
 // Operands of different types. The table is in reference/operand.cc.
 
-#include "tests/operators/checks.h"
+#include "tests/operators/common/checks.h"
 
 namespace paddle::test {
 namespace {

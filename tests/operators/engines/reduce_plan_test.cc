@@ -7,7 +7,7 @@
 
 #include "operators/engines/reduce/cuda/teams.h"
 #include "operators/engines/reduce/pass.h"
-#include "tests/operators/samples.h"
+#include "tests/operators/common/samples.h"
 
 namespace paddle::operators::reduce {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "paddle/testing/scoped_settings.h"
 #include "platform/threads/thread_pool.h"
-#include "tests/operators/checks.h"
-#include "tests/operators/prepared_op.h"
+#include "tests/operators/common/checks.h"
+#include "tests/operators/common/prepared_op.h"
 
 namespace paddle::test {
 namespace {

@@ -1,6 +1,6 @@
 #include "tests/operators/gradients/cases.h"
 
-#include "tests/operators/samples.h"
+#include "tests/operators/common/samples.h"
 
 namespace paddle::test {
 

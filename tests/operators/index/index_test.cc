@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "tests/operators/checks.h"
+#include "tests/operators/common/checks.h"
 #include "tests/operators/reference/grid.h"
 
 namespace paddle::test {

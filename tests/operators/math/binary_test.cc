@@ -1,6 +1,6 @@
 // What every binary op computes, on operands of one type.
 
-#include "tests/operators/checks.h"
+#include "tests/operators/common/checks.h"
 
 namespace paddle::test {
 namespace {

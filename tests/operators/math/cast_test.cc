@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "tests/operators/checks.h"
+#include "tests/operators/common/checks.h"
 
 namespace paddle::test {
 namespace {

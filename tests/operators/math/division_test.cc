@@ -4,7 +4,7 @@
 #include <cmath>
 #include <set>
 
-#include "tests/operators/checks.h"
+#include "tests/operators/common/checks.h"
 
 namespace paddle::test {
 namespace {

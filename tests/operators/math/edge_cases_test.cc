@@ -1,7 +1,7 @@
 // Small inputs that other frameworks have got wrong, each under its report.
 
-#include "tests/operators/checks.h"
-#include "tests/operators/prepared_op.h"
+#include "tests/operators/common/checks.h"
+#include "tests/operators/common/prepared_op.h"
 
 namespace paddle::test {
 namespace {

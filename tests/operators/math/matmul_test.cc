@@ -1,4 +1,4 @@
-#include "tests/operators/checks.h"
+#include "tests/operators/common/checks.h"
 #include "tests/operators/reference/grid.h"
 
 namespace paddle::test {

@@ -7,7 +7,7 @@
 #include "framework/runtime/executor.h"
 #include "paddle/testing/scoped_settings.h"
 #include "platform/device_context.h"
-#include "tests/operators/checks.h"
+#include "tests/operators/common/checks.h"
 
 namespace paddle::test {
 namespace {

@@ -3,7 +3,7 @@
 #include <array>
 #include <cstring>
 
-#include "tests/operators/checks.h"
+#include "tests/operators/common/checks.h"
 
 namespace paddle::test {
 namespace {

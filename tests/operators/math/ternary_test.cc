@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "tests/operators/checks.h"
+#include "tests/operators/common/checks.h"
 
 namespace paddle::test {
 namespace {

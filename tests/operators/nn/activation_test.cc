@@ -1,7 +1,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "tests/operators/checks.h"
+#include "tests/operators/common/checks.h"
 #include "tests/operators/reference/grid.h"
 
 namespace paddle::test {

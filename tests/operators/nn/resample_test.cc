@@ -5,7 +5,7 @@
 #include <functional>
 #include <map>
 
-#include "tests/operators/checks.h"
+#include "tests/operators/common/checks.h"
 #include "tests/operators/reference/grid.h"
 
 namespace paddle::test {

@@ -9,8 +9,8 @@
 #include "operators/engines/elementwise/jit/trace.h"
 #include "platform/cpu/isa.h"
 #include "platform/cpu/streaming.h"
+#include "tests/operators/common/random_program.h"
 #include "tests/operators/passes/plans.h"
-#include "tests/operators/random_program.h"
 
 namespace paddle::test {
 namespace {

@@ -13,7 +13,7 @@
 #include "paddle/testing/scoped_settings.h"
 #include "paddle/testing/tensor_match.h"
 #include "platform/cpu/isa.h"
-#include "tests/operators/samples.h"
+#include "tests/operators/common/samples.h"
 #include "tests/throws.h"
 
 namespace paddle::test {

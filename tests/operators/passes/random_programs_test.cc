@@ -1,7 +1,7 @@
 // Optimised and plain runs of seeded random programs give the same bits.
 
+#include "tests/operators/common/random_program.h"
 #include "tests/operators/passes/plans.h"
-#include "tests/operators/random_program.h"
 
 namespace paddle::test {
 namespace {

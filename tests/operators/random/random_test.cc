@@ -2,7 +2,7 @@
 
 #include "operators/random/philox.h"
 #include "paddle/paddlet.h"
-#include "tests/operators/checks.h"
+#include "tests/operators/common/checks.h"
 #include "tests/operators/reference/grid.h"
 
 namespace paddle::test {

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "tests/operators/checks.h"
+#include "tests/operators/common/checks.h"
 
 namespace paddle::test {
 namespace {

@@ -1,6 +1,6 @@
 // The ops that regroup, cut, join and pad tensors.
 
-#include "tests/operators/checks.h"
+#include "tests/operators/common/checks.h"
 #include "tests/operators/reference/grid.h"
 
 namespace paddle::test {

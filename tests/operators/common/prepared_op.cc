@@ -1,4 +1,4 @@
-#include "tests/operators/prepared_op.h"
+#include "tests/operators/common/prepared_op.h"
 
 #include "paddle/testing/scoped_settings.h"
 #include "platform/cpu/isa.h"

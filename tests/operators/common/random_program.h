@@ -5,7 +5,7 @@
 
 #include "framework/op/op_def.h"
 #include "paddle/paddlet.h"
-#include "tests/operators/samples.h"
+#include "tests/operators/common/samples.h"
 
 namespace paddle::test {
 

@@ -1,4 +1,4 @@
-#include "tests/operators/checks.h"
+#include "tests/operators/common/checks.h"
 
 #include <variant>
 

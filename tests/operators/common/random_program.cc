@@ -1,4 +1,4 @@
-#include "tests/operators/random_program.h"
+#include "tests/operators/common/random_program.h"
 
 #include <array>
 

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "paddle/testing/op_test.h"
+#include "tests/operators/common/samples.h"
 #include "tests/operators/reference/elementwise.h"
-#include "tests/operators/samples.h"
 
 namespace paddle::test {
 

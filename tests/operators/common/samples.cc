@@ -1,4 +1,4 @@
-#include "tests/operators/samples.h"
+#include "tests/operators/common/samples.h"
 
 #include <algorithm>
 #include <cmath>
