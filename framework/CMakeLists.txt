@@ -14,6 +14,8 @@ target_sources(paddlet_objects PRIVATE
   op/op_registry.cc
   passes/pass.cc
   runtime/plan.cc
+  runtime/plan_cache.cc
+  runtime/plan_size.cc
   builder/program_builder.cc
   ir/program_desc.cc
   runtime/replayer.cc

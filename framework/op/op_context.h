@@ -53,6 +53,7 @@ struct Node {
 
   // What a pass has worked out for the kernel, such as packed weights.
   std::any payload;
+  size_t payload_bytes = 0;  // About how much memory that holds.
 
   // Whether its outputs of rank 4 are to have axis 1 innermost in memory.
   bool puts_channels_last = false;

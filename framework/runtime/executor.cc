@@ -5,12 +5,45 @@
 
 #include "framework/passes/pass.h"
 #include "framework/runtime/plan.h"
+#include "framework/runtime/plan_cache.h"
+#include "framework/runtime/plan_size.h"
 #include "framework/runtime/workspace.h"
 #include "platform/cpu/isa.h"
 #include "platform/errors.h"
 #include "platform/threads/idle_list.h"
 
 namespace paddle::framework {
+namespace {
+
+// A workspace that keeps its idle memory counted in a total.
+class CountedWorkspace {
+ public:
+  CountedWorkspace(const Plan& plan, std::atomic<size_t>* total)
+      : workspace_(plan), total_(*total) {}
+  ~CountedWorkspace() { total_ -= counted_; }
+  CountedWorkspace(const CountedWorkspace&) = delete;
+  CountedWorkspace& operator=(const CountedWorkspace&) = delete;
+
+  // Calls a member of Workspace.
+  template <typename Member, typename... Args>
+  auto Call(Member member, Args... args) {
+    const auto recount = [](CountedWorkspace* self) { self->Recount(); };
+    const std::unique_ptr<CountedWorkspace, decltype(recount)> on_exit(this);
+    return (workspace_.*member)(args...);
+  }
+
+ private:
+  void Recount() {
+    const size_t bytes = workspace_.IdleBytes();
+    if (bytes != counted_) total_ += bytes - std::exchange(counted_, bytes);
+  }
+
+  Workspace workspace_;
+  std::atomic<size_t>& total_;
+  size_t counted_ = 0;
+};
+
+}  // namespace
 
 struct PreparedProgram::Impl {
   Impl(const ProgramDesc& program, const Strings& fetch_list, Place place,
@@ -18,8 +51,11 @@ struct PreparedProgram::Impl {
       : plan(program, fetch_list, place, scope, skipped_passes,
              std::move(weights)) {}
 
+  auto Borrow() { return workspaces.Borrow(plan, &idle_bytes); }
+
   const Plan plan;
-  platform::IdleList<Workspace> workspaces;
+  std::atomic<size_t> idle_bytes = 0;
+  platform::IdleList<CountedWorkspace> workspaces;
 };
 
 const Strings& PreparedProgram::input_names() const {
@@ -55,12 +91,22 @@ std::vector<Tensor> PreparedProgram::Run(const FeedMap& feed) const {
 
 void PreparedProgram::Run(std::span<const Tensor> inputs,
                           std::span<Tensor> outputs) const {
-  impl_->workspaces.Borrow(impl_->plan)->Run(inputs, outputs);
+  impl_->Borrow()->Call(&Workspace::Run, inputs, outputs);
 }
 
 std::vector<OpTiming> PreparedProgram::Profile(
     std::span<const Tensor> inputs, std::span<Tensor> outputs) const {
-  return impl_->workspaces.Borrow(impl_->plan)->Profile(inputs, outputs);
+  return impl_->Borrow()->Call(&Workspace::Profile, inputs, outputs);
+}
+
+size_t PreparedProgram::OwnBytes() const { return SizeInBytes(impl_->plan); }
+
+size_t PreparedProgram::idle_bytes() const { return impl_->idle_bytes; }
+
+void PreparedProgram::ReleaseIdleMemory() {
+  impl_->workspaces.ForEachIdle([](CountedWorkspace& workspace) {
+    workspace.Call(&Workspace::ReleaseIdleMemory);
+  });
 }
 
 Executor::Executor(Place place, std::shared_ptr<Scope> scope)
@@ -68,10 +114,12 @@ Executor::Executor(Place place, std::shared_ptr<Scope> scope)
       scope_(scope ? std::move(scope) : std::make_shared<Scope>()),
       skipped_passes_(DefaultSkippedPasses()) {}
 
+Executor::~Executor() { ForgetPlans(); }
+
 void Executor::SkipPasses(const Strings& names) {
   RequirePassNames(names);
   skipped_passes_ = names;
-  cache_.clear();
+  ForgetPlans();
 }
 
 PreparedProgram Executor::Prepare(const ProgramDesc& program) const {
@@ -99,32 +147,31 @@ std::vector<Tensor> Executor::Run(const ProgramDesc& program,
 std::vector<Tensor> Executor::Run(const ProgramDesc& program,
                                   const FeedMap& feed,
                                   const Strings& fetch_list) {
-  return Cached(program, fetch_list).Run(feed);
+  return Cached(program, fetch_list)->Run(feed);
 }
 
-PreparedProgram Executor::Cached(const ProgramDesc& program,
-                                 const Strings& fetch_list) {
-  constexpr size_t kMostPlans = 32;
+std::shared_ptr<CachedPlan> Executor::Cached(const ProgramDesc& program,
+                                             const Strings& fetch_list) {
   const platform::Isa isa = platform::ActiveIsa();
-  // A new variable may hide the one that a plan is tied to.
-  const size_t scope_revision = scope_->revision();
-  {
-    const std::lock_guard lock(mutex_);
-    const auto hit = std::ranges::find_if(cache_, [&](const CacheEntry& entry) {
-      return entry.program_revision == program.revision() &&
-             entry.scope_revision == scope_revision && entry.isa == isa &&
-             entry.prepared.output_names() == fetch_list;
-    });
-    if (hit != cache_.end()) {
-      cache_.splice(cache_.begin(), cache_, hit);
-      return hit->prepared;
-    }
-  }
+  const auto current_key = [&] {
+    PlanKey key(this);
+    key.Add(program.revision());
+    // A new variable may hide the one that a plan is tied to.
+    key.Add(scope_->revision());
+    key.Add(isa);
+    key.Add(fetch_list);
+    return key;
+  };
+  PlanCache& cache = PlanCache::Global();
+  if (auto plan = cache.Find(current_key())) return plan;
   PreparedProgram prepared = Prepare(program, fetch_list);
-  const std::lock_guard lock(mutex_);
-  cache_.push_front({program.revision(), scope_->revision(), isa, prepared});
-  if (cache_.size() > kMostPlans) cache_.pop_back();
-  return prepared;
+  has_cached_plans_ = true;
+  // Preparing may have added variables to the scope.
+  return cache.Insert(current_key(), std::move(prepared));
+}
+
+void Executor::ForgetPlans() {
+  if (has_cached_plans_.exchange(false)) PlanCache::Global().Forget(this);
 }
 
 }  // namespace paddle::framework

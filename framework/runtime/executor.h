@@ -1,11 +1,10 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <cstdint>
-#include <list>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
@@ -17,11 +16,9 @@
 #include "platform/base/export.h"
 #include "platform/place.h"
 
-namespace paddle::platform {
-enum class Isa : uint8_t;
-}  // namespace paddle::platform
-
 namespace paddle::framework {
+
+class CachedPlan;
 
 using FeedMap = std::map<std::string, Tensor, std::less<>>;
 
@@ -60,11 +57,17 @@ class PADDLET_API PreparedProgram {
                                 std::span<Tensor> outputs) const;
 
  private:
+  friend class CachedPlan;
   friend class Executor;
   struct Impl;
 
   explicit PreparedProgram(std::shared_ptr<Impl> impl)
       : impl_(std::move(impl)) {}
+
+  // The memory of the plan, and what its workspaces keep between runs.
+  size_t OwnBytes() const;
+  size_t idle_bytes() const;
+  void ReleaseIdleMemory();
 
   std::shared_ptr<Impl> impl_;
 };
@@ -76,6 +79,9 @@ class PADDLET_API Executor {
   // Throws DeviceError if the device is missing. Makes a scope if given none.
   explicit Executor(Place place = CPUPlace(),
                     std::shared_ptr<Scope> scope = nullptr);
+  ~Executor();
+  Executor(const Executor&) = delete;
+  Executor& operator=(const Executor&) = delete;
 
   // Turns passes off, by name or with "all", for the programs prepared from now
   // on. The default is PADDLET_SKIP_PASSES. Call it before sharing the
@@ -97,26 +103,23 @@ class PADDLET_API Executor {
   PreparedProgram Prepare(const ProgramDesc& program, const Strings& fetch_list,
                           FeedMap weights) const;
 
-  // Prepares and runs, keeping the plans of the programs most recently run.
+  // Prepares and runs. The plan is cached, within PADDLET_PLAN_CACHE_MB, for as
+  // long as the executor lives.
   std::vector<Tensor> Run(const ProgramDesc& program, const FeedMap& feed = {});
   std::vector<Tensor> Run(const ProgramDesc& program, const FeedMap& feed,
                           const Strings& fetch_list);
 
- private:
-  struct CacheEntry {
-    uint64_t program_revision;
-    size_t scope_revision;
-    platform::Isa isa;
-    PreparedProgram prepared;
-  };
+  // Internal: the plan that Run uses.
+  std::shared_ptr<CachedPlan> Cached(const ProgramDesc& program,
+                                     const Strings& fetch_list);
 
-  PreparedProgram Cached(const ProgramDesc& program, const Strings& fetch_list);
+ private:
+  void ForgetPlans();
 
   Place place_;
   std::shared_ptr<Scope> scope_;
   Strings skipped_passes_;
-  std::mutex mutex_;
-  std::list<CacheEntry> cache_;  // Most recently used first.
+  std::atomic<bool> has_cached_plans_ = false;
 };
 
 }  // namespace paddle::framework

@@ -45,6 +45,12 @@ class FreeList {
   void Give(Block&& block) { blocks_.push_back(std::move(block)); }
   void Clear() { blocks_.clear(); }
 
+  size_t bytes() const {
+    size_t total = 0;
+    for (const Block& block : blocks_) total += block->size();
+    return total;
+  }
+
  private:
   // Looking at the newest few keeps a very wide program linear.
   static constexpr size_t kMostSearched = 64;

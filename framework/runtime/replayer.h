@@ -31,6 +31,9 @@ class Replayer {
   // Records nothing more until they do.
   void GiveUp();
 
+  // The GPU memory that the graphs hold.
+  size_t bytes() const { return recorder_ ? recorder_->bytes() : 0; }
+
  private:
   struct Known {
     std::vector<int64_t> layout;

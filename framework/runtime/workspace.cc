@@ -180,6 +180,20 @@ std::vector<OpTiming> Workspace::Profile(std::span<const Tensor> inputs,
   return timings;
 }
 
+size_t Workspace::IdleBytes() const {
+  size_t bytes = free_list_.bytes() + (replayer_ ? replayer_->bytes() : 0);
+  for (const auto& [step, block] : blocks_) {
+    if (block) bytes += block->IdleBytes();
+  }
+  return bytes;
+}
+
+void Workspace::ReleaseIdleMemory() {
+  free_list_.Clear();
+  if (replayer_) replayer_->Forget();
+  blocks_.clear();
+}
+
 void Workspace::Bind(const char* role, ValueId id, const Tensor& tensor) {
   shapes_.Bind(role, id, tensor);
   if (!tensor.defined() || tensor.place() == place_) {

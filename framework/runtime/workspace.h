@@ -28,6 +28,10 @@ class Workspace {
   std::vector<OpTiming> Profile(std::span<const Tensor> inputs,
                                 std::span<Tensor> outputs);
 
+  // The memory that is kept for the next run.
+  size_t IdleBytes() const;
+  void ReleaseIdleMemory();
+
  private:
   // `outputs` are the caller's, one for each fetch. `destinations` are where
   // the results go: the fetches, then the new state.

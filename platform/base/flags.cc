@@ -72,6 +72,10 @@ size_t ConfiguredHostLimitBytes() {
   return Mebibytes("paddlet_host_limit_mb", "PADDLET_HOST_LIMIT_MB", 1 << 24);
 }
 
+size_t ConfiguredPlanCacheBytes() {
+  return Mebibytes("paddlet_plan_cache_mb", "PADDLET_PLAN_CACHE_MB", 1024);
+}
+
 size_t ConfiguredCudaPoolBytes() {
   return Mebibytes("paddlet_cuda_pool_mb", "PADDLET_CUDA_POOL_MB", 512);
 }

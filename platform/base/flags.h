@@ -25,6 +25,9 @@ size_t ConfiguredHostPoolBytes();
 // --paddlet_host_limit_mb, PADDLET_HOST_LIMIT_MB
 size_t ConfiguredHostLimitBytes();
 
+// --paddlet_plan_cache_mb, PADDLET_PLAN_CACHE_MB
+size_t ConfiguredPlanCacheBytes();
+
 // --paddlet_cuda_pool_mb, PADDLET_CUDA_POOL_MB
 size_t ConfiguredCudaPoolBytes();
 

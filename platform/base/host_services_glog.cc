@@ -14,6 +14,8 @@ DEFINE_string(paddlet_host_pool_mb, "",
 DEFINE_string(
     paddlet_host_limit_mb, "",
     "MiB of host memory that tensors may take. Default: all there is.");
+DEFINE_string(paddlet_plan_cache_mb, "",
+              "MiB that cached plans may hold together. Default: 1024.");
 DEFINE_string(paddlet_cuda_pool_mb, "",
               "MiB of freed memory kept at hand on each GPU. Default: 512.");
 DEFINE_string(paddlet_cuda_graph_mb, "",

@@ -58,6 +58,7 @@ ScopedDevice::~ScopedDevice() = default;
 
 Recorder::Recorder(Place place) { Refuse(place); }
 Recorder::~Recorder() = default;
+size_t Recorder::bytes() const { return 0; }
 Recording Recorder::Record(FunctionRef<void()> /*work*/) {
   Refuse(CUDAPlace());
 }

@@ -91,6 +91,12 @@ Recorder::Recorder(Place place) : state_(std::make_shared<State>(place)) {}
 
 Recorder::~Recorder() = default;
 
+size_t Recorder::bytes() const {
+  size_t total = 0;
+  for (const auto& allocation : state_->held) total += allocation->size();
+  return total;
+}
+
 Recording Recorder::Record(FunctionRef<void()> work) {
   const Place place = state_->place;
   const ScopedDevice device(place);

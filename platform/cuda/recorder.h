@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <cstddef>
 #include <exception>
 #include <functional>
 #include <memory>
@@ -29,6 +30,9 @@ class Recorder {
   // It must free all that it allocates on the GPU: that memory stays with the
   // recorder, for its recordings to share. Throws RecordingFailed.
   Recording Record(FunctionRef<void()> work);
+
+  // How much memory has stayed with it.
+  size_t bytes() const;
 
  private:
   struct State;

@@ -33,6 +33,16 @@ class IdleList {
     return {new T(args...), {this}};
   }
 
+  // Borrows each idle object in turn.
+  template <typename Visit>
+  void ForEachIdle(const Visit& visit) {
+    for (std::atomic<T*>& slot : slots_) {
+      if (slot.load(std::memory_order_relaxed) == nullptr) continue;
+      const std::unique_ptr<T, GiveBack> object(slot.exchange(nullptr), {this});
+      if (object) visit(*object);
+    }
+  }
+
  private:
   void Keep(T* object) {
     for (std::atomic<T*>& slot : slots_) {

@@ -6,6 +6,7 @@ paddlet_test(framework_test
   ir/graph_test.cc
   op/op_registry_test.cc
   ir/program_desc_test.cc
+  runtime/plan_cache_test.cc
   runtime/random_program_test.cc
   runtime/scope_test.cc
   tensor/tensor_format_test.cc

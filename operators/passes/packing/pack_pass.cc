@@ -169,6 +169,8 @@ class Packer {
     packed.inputs.starts.push_back(static_cast<int>(packed.inputs.ids.size()));
     packed.outputs = {{result}, {0, 1}};
     packed.payload = PackedPayload(layer);
+    packed.payload_bytes =
+        ByteSize(recipe.filter.meta()) * (recipe.pack == PackWinograd ? 5 : 1);
     nodes_[index] = std::move(packed);
   }
 

@@ -59,6 +59,9 @@ TEST(Settings, ComeFromTheEnvironment) {
   ExpectInNewProcess(
       "PADDLET_CUDA_POOL_MB", "1",
       [] { return StrCat(ConfiguredCudaPoolBytes()); }, "<1048576>");
+  ExpectInNewProcess(
+      "PADDLET_PLAN_CACHE_MB", "3",
+      [] { return StrCat(ConfiguredPlanCacheBytes()); }, "<3145728>");
 }
 
 TEST(Settings, TheKernelCacheIsAmongTheUsersCachesUnlessMovedOrTurnedOff) {

@@ -1,0 +1,146 @@
+#include "framework/runtime/plan_cache.h"
+
+#include <gtest/gtest.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <memory>
+#include <thread>
+#include <vector>
+
+#include "platform/memory/host_pool.h"
+#include "tests/framework/test_ops.h"
+
+namespace paddle::framework {
+namespace {
+
+constexpr size_t kMebibyte = size_t{1} << 20;
+
+PlanKey Key(auto... parts) {
+  PlanKey key(nullptr);
+  (key.Add(parts), ...);
+  return key;
+}
+
+// It keeps one temporary, as large as its input.
+ProgramDesc TimesFour() {
+  return Program({"x"},
+                 {Op("test_scale", {"x"}, "a"), Op("test_scale", {"a"}, "out")},
+                 {"out"});
+}
+
+PreparedProgram WithConstant(size_t bytes) {
+  ProgramDesc program = Program({"x"}, {Add("x", "w", "out")}, {"out"});
+  program.DeclareVar({"w", {DataType::kInt32, {-1}}, /*persistable=*/true});
+  return Executor().Prepare(program, {"out"},
+                            {{"w", Vector(Values(bytes / 4, 1))}});
+}
+
+FeedMap FeedOf(size_t bytes) { return {{"x", Vector(Values(bytes / 4, 1))}}; }
+
+TEST(PlanKey, TellsApartWhatComparesEqualOrJoinsAlike) {
+  EXPECT_NE(Key(Scalar(0.0)).bytes(), Key(Scalar(-0.0)).bytes());
+  EXPECT_NE(Key(Scalar(1)).bytes(), Key(Scalar(true)).bytes());
+  EXPECT_NE(Key(Strings{"a", "bc"}).bytes(), Key(Strings{"ab", "c"}).bytes());
+  Ints values(1000);
+  const PlanKey zeros = Key(AttributeMap{{"values", values}});
+  EXPECT_EQ(zeros.bytes(), Key(AttributeMap{{"values", values}}).bytes());
+  values[500] = 1;
+  EXPECT_NE(zeros.bytes(), Key(AttributeMap{{"values", values}}).bytes());
+}
+
+TEST(PlanCache, EvictsTheLeastRecentlyUsedPlanForItsConstants) {
+  PlanCache cache(5 * kMebibyte / 2);
+  cache.Insert(Key(1), WithConstant(kMebibyte));
+  const auto second = cache.Insert(Key(2), WithConstant(kMebibyte));
+  cache.Find(Key(1));
+  cache.Insert(Key(3), WithConstant(kMebibyte));
+  EXPECT_NE(cache.Find(Key(1)), nullptr);
+  EXPECT_EQ(cache.Find(Key(2)), nullptr);
+  EXPECT_NE(cache.Find(Key(3)), nullptr);
+  EXPECT_EQ(cache.stats().bytes / kMebibyte, 2);
+  EXPECT_EQ(ValuesOf(second->Run({{"x", Vector({1})}})[0]).back(), 2);
+}
+
+TEST(PlanCache, ReleasesIdleMemoryBeforeItEvicts) {
+  PlanCache cache(5 * kMebibyte / 2);
+  const FeedMap feed = FeedOf(kMebibyte);
+  const size_t busy = platform::HostPool::Global().stats().busy_bytes;
+  for (int i = 0; i < 5; ++i)
+    cache.Insert(Key(i), Executor().Prepare(TimesFour()))->Run(feed);
+  EXPECT_EQ(cache.stats().plans, 5);
+  EXPECT_EQ(cache.stats().bytes / kMebibyte, 2);
+  EXPECT_EQ(platform::HostPool::Global().stats().busy_bytes - busy,
+            2 * kMebibyte);
+  EXPECT_EQ(cache.Find(Key(2))->idle_bytes(), 0);
+  EXPECT_EQ(cache.Find(Key(3))->idle_bytes(), kMebibyte);
+  EXPECT_EQ(ValuesOf(cache.Find(Key(0))->Run(feed)[0]).back(), 4);
+}
+
+TEST(PlanCache, SparesThePlanInUse) {
+  PlanCache cache(0);
+  cache.Insert(Key(1), WithConstant(4));
+  cache.Insert(Key(2), Executor().Prepare(TimesFour()))->Run(FeedOf(kMebibyte));
+  EXPECT_EQ(cache.stats().plans, 1);
+  EXPECT_EQ(cache.Find(Key(2))->idle_bytes(), kMebibyte);
+}
+
+TEST(PlanCache, BoundsTheNumberOfSmallPlans) {
+  PlanCache cache(SIZE_MAX);
+  const PreparedProgram program = WithConstant(4);
+  for (size_t i = 0; i <= PlanCache::kMostPlans; ++i)
+    cache.Insert(Key(i), program);
+  EXPECT_EQ(cache.stats().plans, PlanCache::kMostPlans);
+  EXPECT_EQ(cache.Find(Key(size_t{0})), nullptr);
+}
+
+TEST(PlanCache, LosesAnExecutorsPlansWithIt) {
+  const PlanCache::Stats before = PlanCache::Global().stats();
+  {
+    Executor executor;
+    executor.Run(TimesFour(), FeedOf(kMebibyte));
+    EXPECT_EQ(PlanCache::Global().stats().plans, before.plans + 1);
+    EXPECT_GT(PlanCache::Global().stats().bytes, before.bytes + kMebibyte);
+  }
+  EXPECT_EQ(PlanCache::Global().stats().plans, before.plans);
+  EXPECT_EQ(PlanCache::Global().stats().bytes, before.bytes);
+}
+
+TEST(PlanCache, KeepsItsAccountsWhileThreadsEvictEachOthersPlans) {
+  PlanCache cache(40'000);
+  std::vector<std::jthread> threads;
+  for (int thread = 0; thread < 4; ++thread) {
+    threads.emplace_back([&cache, thread] {
+      for (int i = 0; i < 100; ++i) {
+        const PlanKey key = Key((i + thread) % 7);
+        std::shared_ptr<CachedPlan> plan = cache.Find(key);
+        if (!plan) plan = cache.Insert(key, Executor().Prepare(TimesFour()));
+        EXPECT_EQ(ValuesOf(plan->Run(FeedOf(4096))[0]).back(), 4);
+      }
+    });
+  }
+  threads.clear();
+  cache.Forget(nullptr);
+  EXPECT_EQ(cache.stats().bytes, 0);
+}
+
+TEST(PlanCache, ServesAChildThatWasForkedWhileItWasBusy) {
+  PlanCache& cache = PlanCache::Global();
+  const std::jthread busy([&cache](const std::stop_token& stop) {
+    while (!stop.stop_requested()) cache.Find(Key(0));
+  });
+  for (int i = 0; i < 20; ++i) {
+    const pid_t child = fork();
+    if (child == 0) {
+      alarm(60);
+      _exit(cache.Find(Key(0)) == nullptr ? 0 : 1);
+    }
+    int status = -1;
+    waitpid(child, &status, 0);
+    ASSERT_EQ(status, 0);
+  }
+}
+
+}  // namespace
+}  // namespace paddle::framework
