@@ -60,10 +60,10 @@ void FuseElementwiseOps(framework::Graph& graph,
   std::vector<Node>& nodes = graph.mutable_nodes();
   if (nodes.size() < 2) return;
   // Sizes that were joined to data would not be known before the run.
-  const std::vector<bool> is_sizing = graph.FindSizingNodes();
+  const std::vector<bool> is_shape_op = graph.FindShapeOps();
   std::vector<int> kinds(nodes.size(), kUnjoinable);
   for (size_t i = 0; i < nodes.size(); ++i) {
-    if (nodes[i].def->trait<ElementwiseRule>() && !is_sizing[i]) kinds[i] = 0;
+    if (nodes[i].def->trait<ElementwiseRule>() && !is_shape_op[i]) kinds[i] = 0;
   }
   Fuser fuser(graph);
   std::vector<Node> fused;
