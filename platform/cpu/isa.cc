@@ -22,6 +22,8 @@ constexpr int kUnchosen = -1;
 std::atomic<int> chosen_isa = kUnchosen;
 
 #ifdef __x86_64__
+constexpr Isa kBaseline = Isa::kSse2;
+
 bool HasF16c() {
   unsigned eax = 0;
   unsigned ebx = 0;
@@ -29,6 +31,8 @@ bool HasF16c() {
   unsigned edx = 0;
   return __get_cpuid(1, &eax, &ebx, &ecx, &edx) != 0 && (ecx & bit_F16C) != 0;
 }
+#else
+constexpr Isa kBaseline = Isa::kNeon;
 #endif
 
 // Must agree with the compiler flags in cmake/Isa.cmake.
@@ -54,7 +58,29 @@ std::vector<Isa> DetectIsas() {
   return isas;
 }
 
+#define PADDLET_QUOTE(text) #text
+#define PADDLET_NAME_OF(isa) PADDLET_QUOTE(isa)
+
+bool IsBuilt([[maybe_unused]] Isa isa) {
+#ifdef PADDLET_ONLY_ISA
+  return isa == Isa::kScalar ||
+         IsaName(isa) == PADDLET_NAME_OF(PADDLET_ONLY_ISA);
+#else
+  return true;
+#endif
+}
+
+std::vector<Isa> UsableIsas() {
+  std::vector<Isa> isas = DetectIsas();
+  std::erase_if(isas, [](Isa isa) { return !IsBuilt(isa); });
+  return isas;
+}
+
 Isa RequireSupported(Isa isa) {
+  if (!IsBuilt(isa)) {
+    throw DeviceError("this build has no code for ", IsaName(isa),
+                      "; configure it without PADDLET_NATIVE");
+  }
   const std::vector<Isa>& supported = SupportedIsas();
   if (std::ranges::find(supported, isa) != supported.end()) return isa;
   std::vector<std::string_view> names(supported.size());
@@ -79,10 +105,7 @@ Isa DefaultIsa() {
 std::string_view IsaName(Isa isa) { return kNames[static_cast<size_t>(isa)]; }
 
 Isa ParseIsa(std::string_view name) {
-  if (name == "baseline") {
-    const std::vector<Isa>& supported = SupportedIsas();
-    return supported[supported.size() > 1 ? 1 : 0];
-  }
+  if (name == "baseline") return kBaseline;
   const auto* found = std::ranges::find(kNames, name);
   if (found == kNames.end()) {
     throw ValueError("unknown instruction set ", Quote(name),
@@ -92,7 +115,7 @@ Isa ParseIsa(std::string_view name) {
 }
 
 const std::vector<Isa>& SupportedIsas() {
-  static const auto* const isas = new std::vector<Isa>(DetectIsas());
+  static const auto* const isas = new std::vector<Isa>(UsableIsas());
   return *isas;
 }
 

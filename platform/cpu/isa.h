@@ -24,7 +24,7 @@ PADDLET_API std::string_view IsaName(Isa isa);
 // this architecture has.
 PADDLET_API Isa ParseIsa(std::string_view name);
 
-// The sets that this CPU can run, best last.
+// The sets that this build has and this CPU can run, best last.
 PADDLET_API const std::vector<Isa>& SupportedIsas();
 
 // The set that programs are prepared for: what SetIsa chose, else PADDLET_ISA,

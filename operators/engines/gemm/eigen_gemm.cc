@@ -4,34 +4,17 @@
 #include <cstddef>
 
 #include "operators/engines/gemm/gemm.h"
-#include "platform/cpu/isa.h"
+#include "platform/cpu/dispatch.h"
 #include "platform/threads/threads.h"
 
 namespace paddle::operators {
 
-#define PADDLET_DECLARE_GEMM(isa) \
-  namespace isa {                 \
-  void MultiplyOne(const Gemm&);  \
-  }
-PADDLET_DECLARE_GEMM(sse2)
-PADDLET_DECLARE_GEMM(avx2)
-PADDLET_DECLARE_GEMM(avx512)
-PADDLET_DECLARE_GEMM(neon)
-#undef PADDLET_DECLARE_GEMM
+PADDLET_DECLARE_IN_EACH_ISA(void MultiplyOne(const Gemm&))
 
 namespace {
 
 constexpr double kMultiplyAddNs = 0.03;
 constexpr double kLeastPartNs = 10'000;
-
-auto MultiplyOneFor([[maybe_unused]] platform::Isa isa) {
-#ifdef __x86_64__
-  if (isa == platform::Isa::kAvx512) return avx512::MultiplyOne;
-  return isa == platform::Isa::kAvx2 ? avx2::MultiplyOne : sse2::MultiplyOne;
-#else
-  return neon::MultiplyOne;
-#endif
-}
 
 // One triple's band of rows, or of columns if there are more of those.
 Gemm PartOf(Gemm gemm, int64_t triple, int64_t part, int64_t parts) {
@@ -65,7 +48,8 @@ void MultiplyWithEigen(const Gemm& gemm) {
       std::min({gemm.count >= 4 * threads ? 1 : threads,
                 std::max(gemm.rows, gemm.columns),
                 1 + static_cast<int64_t>(triple_ns / kLeastPartNs)});
-  const auto multiply = MultiplyOneFor(platform::ActiveIsa());
+  const platform::Isa isa = platform::ActiveIsa();
+  const auto multiply = PADDLET_IN_VECTOR_ISA(isa, MultiplyOne);
   platform::ParallelFor(gemm.count * parts,
                         triple_ns / static_cast<double>(parts),
                         [&](int64_t begin, int64_t end) {

@@ -1,29 +1,15 @@
 #include "operators/engines/elementwise/cpu/loop.h"
 
+#include "platform/cpu/dispatch.h"
+
 namespace paddle::operators {
 
-#define PADDLET_DECLARE_LOOPS(isa) \
-  namespace isa {                  \
-  extern const LoopTable kLoops;   \
-  }
-PADDLET_DECLARE_LOOPS(scalar)
-PADDLET_DECLARE_LOOPS(sse2)
-PADDLET_DECLARE_LOOPS(avx2)
-PADDLET_DECLARE_LOOPS(avx512)
-PADDLET_DECLARE_LOOPS(neon)
-#undef PADDLET_DECLARE_LOOPS
+PADDLET_DECLARE_IN_EACH_ISA(extern const LoopTable kLoops)
 
 namespace {
 
 const LoopTable& LoopsFor(platform::Isa isa) {
-#ifdef __x86_64__
-  if (isa == platform::Isa::kSse2) return sse2::kLoops;
-  if (isa == platform::Isa::kAvx2) return avx2::kLoops;
-  if (isa == platform::Isa::kAvx512) return avx512::kLoops;
-#else
-  if (isa == platform::Isa::kNeon) return neon::kLoops;
-#endif
-  return scalar::kLoops;
+  return PADDLET_IN_ISA(isa, kLoops);
 }
 
 }  // namespace

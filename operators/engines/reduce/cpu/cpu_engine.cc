@@ -6,22 +6,13 @@
 #include "operators/engines/elementwise/cpu/loop.h"
 #include "operators/engines/reduce/compute.h"
 #include "operators/engines/reduce/cpu/isa_passes.h"
-#include "platform/cpu/isa.h"
+#include "platform/cpu/dispatch.h"
 #include "platform/threads/threads.h"
 
 namespace paddle::operators {
 
-#define PADDLET_DECLARE_PASSES(isa)         \
-  namespace isa {                           \
-  extern const reduce::CpuPass kReducePass; \
-  extern const reduce::CpuPass kScanPass;   \
-  }
-PADDLET_DECLARE_PASSES(scalar)
-PADDLET_DECLARE_PASSES(sse2)
-PADDLET_DECLARE_PASSES(avx2)
-PADDLET_DECLARE_PASSES(avx512)
-PADDLET_DECLARE_PASSES(neon)
-#undef PADDLET_DECLARE_PASSES
+PADDLET_DECLARE_IN_EACH_ISA(extern const reduce::CpuPass kReducePass)
+PADDLET_DECLARE_IN_EACH_ISA(extern const reduce::CpuPass kScanPass)
 
 namespace reduce {
 namespace {
@@ -41,14 +32,7 @@ struct CpuPasses {
 };
 
 CpuPasses PassesFor(Isa isa) {
-#ifdef __x86_64__
-  if (isa == Isa::kSse2) return {sse2::kReducePass, sse2::kScanPass};
-  if (isa == Isa::kAvx2) return {avx2::kReducePass, avx2::kScanPass};
-  if (isa == Isa::kAvx512) return {avx512::kReducePass, avx512::kScanPass};
-#else
-  if (isa == Isa::kNeon) return {neon::kReducePass, neon::kScanPass};
-#endif
-  return {scalar::kReducePass, scalar::kScanPass};
+  return {PADDLET_IN_ISA(isa, kReducePass), PADDLET_IN_ISA(isa, kScanPass)};
 }
 
 void RunTasks(CpuPass function, const Pass& pass, const Job& job,
