@@ -5,6 +5,12 @@ project(paddlet VERSION 0.1.0 LANGUAGES CXX
 include(CheckLanguage)
 include(GNUInstallDirs)
 
+option(PADDLET_NATIVE "Without WITH_GPU, build only what this machine runs" OFF)
+# Not cached, so that the folder gets CUDA when it is configured without PADDLET_NATIVE.
+if(PADDLET_NATIVE AND NOT DEFINED WITH_GPU AND NOT EXISTS /dev/nvidiactl AND NOT EXISTS /dev/dxg)
+  set(WITH_GPU OFF)
+endif()
+
 if(NOT DEFINED WITH_GPU)
   check_language(CUDA)
 endif()
@@ -30,21 +36,19 @@ include(cmake/Dependencies.cmake)
 include(cmake/Exports.cmake)
 include(cmake/Isa.cmake)
 include(cmake/Licences.cmake)
+include(cmake/Sources.cmake)
 
-# Each folder adds its sources to these objects, which make up both libraries.
-add_library(paddlet_objects OBJECT)
-target_link_libraries(paddlet_objects PRIVATE paddlet_options paddlet_dependencies)
-target_compile_definitions(paddlet_objects PRIVATE
-  PADDLET_VERSION="${PROJECT_VERSION}" PADDLET_SONAME="${PADDLET_SONAME}")
-add_library(paddlet SHARED $<TARGET_OBJECTS:paddlet_objects>)
-add_library(paddlet_static STATIC $<TARGET_OBJECTS:paddlet_objects>)
+# Each layer adds its objects to both.
+add_library(paddlet SHARED)
+add_library(paddlet_static STATIC)
 foreach(library paddlet paddlet_static)
   add_library(paddlet::${library} ALIAS ${library})
   target_compile_features(${library} PUBLIC cxx_std_20)
   target_include_directories(${library} PUBLIC
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/paddlet>)
-  target_link_libraries(${library} PRIVATE $<BUILD_INTERFACE:paddlet_dependencies>)
+  target_link_libraries(${library} PRIVATE
+    $<BUILD_INTERFACE:paddlet_dependencies> $<BUILD_INTERFACE:paddlet_logging>)
 endforeach()
 set_target_properties(paddlet PROPERTIES
   VERSION ${PROJECT_VERSION}

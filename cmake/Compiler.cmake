@@ -14,10 +14,13 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 
+# Generated sources have the same path from the top of every build folder, and ccache makes
+# that path relative. So the presets, the wheel and a parent project share their objects.
+set(PADDLET_GENERATED_DIR ${CMAKE_BINARY_DIR}/paddlet_generated)
 find_program(CCACHE_PROGRAM ccache)
 if(CCACHE_PROGRAM AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE_PROGRAM})
-  set(CMAKE_CUDA_COMPILER_LAUNCHER ${CCACHE_PROGRAM})
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${CMAKE_BINARY_DIR} ${CCACHE_PROGRAM})
+  set(CMAKE_CUDA_COMPILER_LAUNCHER ${CMAKE_CXX_COMPILER_LAUNCHER})
 endif()
 
 include(${CMAKE_CURRENT_LIST_DIR}/Cuda.cmake)
@@ -33,6 +36,12 @@ endif()
 set(host_options -ffp-contract=off -fno-math-errno -fno-trapping-math
                  -Wall -Wextra -Wno-missing-field-initializers)
 set(cuda_options ${PADDLET_CUDA_OPTIONS} -Xfatbin=-compress-all)
+# Hopper's machine code is made from Turing's PTX, so device code is compiled once, not twice.
+# CMAKE_CUDA_ARCHITECTURES has no way to say that.
+if(CMAKE_CUDA_ARCHITECTURES STREQUAL "75-virtual;90-real")
+  set(CMAKE_CUDA_ARCHITECTURES 75-virtual)
+  list(APPEND cuda_options --generate-code=arch=compute_75,code=sm_90)
+endif()
 # Another compiler has warnings of its own, which must not stop a newcomer.
 if(PADDLET_WERROR AND CMAKE_CXX_COMPILER_ID STREQUAL GNU
    AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
@@ -51,12 +60,3 @@ target_include_directories(paddlet_options INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_options(paddlet_options INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:${host_options}>"
   "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_options};-Xcompiler=${host_options_for_nvcc}>")
-
-# Adds sources to a target, for nvcc to compile if WITH_GPU is on. That is what
-# gives their OpDef::Kernels a CUDA half.
-function(paddlet_device_sources target)
-  target_sources(${target} PRIVATE ${ARGN})
-  if(WITH_GPU)
-    set_source_files_properties(${ARGN} TARGET_DIRECTORY ${target} PROPERTIES LANGUAGE CUDA)
-  endif()
-endfunction()

@@ -41,12 +41,15 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   target_include_directories(paddlet_dependencies SYSTEM INTERFACE ${XBYAK_INCLUDE_DIR})
 endif()
 
+# Apart, so that their definitions reach only the file that uses them. Every other object is
+# then the same with and without glog, and ccache shares it between the library and the wheel.
+add_library(paddlet_logging INTERFACE)
 if(PADDLET_WITH_GLOG)
   find_package(gflags)
   paddlet_require(gflags_FOUND gflags)
   find_package(glog)
   paddlet_require(glog_FOUND glog)
-  target_link_libraries(paddlet_dependencies INTERFACE gflags glog::glog)
+  target_link_libraries(paddlet_logging INTERFACE gflags glog::glog)
 endif()
 
 if(WITH_GPU)

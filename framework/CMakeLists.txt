@@ -1,29 +1,33 @@
-target_sources(paddlet_objects PRIVATE
+paddlet_objects(paddlet_framework framework)
+
+paddlet_sources(paddlet_framework runtime
   ir/attribute.cc
-  autodiff/backward.cc
-  passes/common_subexpressions.cc
-  passes/constant_folding.cc
-  tensor/data_type.cc
-  passes/dead_ops.cc
-  runtime/deferred_errors.cc
-  tensor/dims.cc
-  runtime/executor.cc
-  ir/graph.cc
+  ir/program_desc.cc
   op/op_context.cc
   op/op_def.cc
   op/op_registry.cc
-  passes/pass.cc
+  runtime/deferred_errors.cc
+  runtime/executor.cc
   runtime/plan.cc
   runtime/plan_cache.cc
   runtime/plan_size.cc
-  builder/program_builder.cc
-  ir/program_desc.cc
   runtime/replayer.cc
-  tensor/scalar.cc
   runtime/scope.cc
-  builder/shape_sources.cc
   runtime/shapes.cc
+  runtime/workspace.cc
+  tensor/data_type.cc
+  tensor/dims.cc
+  tensor/scalar.cc
   tensor/strided_copy.cc
   tensor/tensor.cc
-  tensor/tensor_format.cc
-  runtime/workspace.cc)
+  tensor/tensor_format.cc)
+
+paddlet_sources(paddlet_framework graph COLD
+  autodiff/backward.cc
+  builder/program_builder.cc
+  builder/shape_sources.cc
+  ir/graph.cc
+  passes/common_subexpressions.cc
+  passes/constant_folding.cc
+  passes/dead_ops.cc
+  passes/pass.cc)

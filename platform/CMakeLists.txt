@@ -1,29 +1,25 @@
-target_sources(paddlet_objects PRIVATE
-  files/atomic_file.cc
-  memory/block_pool.cc
+paddlet_objects(paddlet_platform platform)
+
+paddlet_sources(paddlet_platform host
+  base/flags.cc
+  base/text.cc
+  cpu/isa.cc
+  cpu/streaming.cc
   cuda/cubin_cache.cc
   device_context.cc
-  files/disk_cache.cc
-  memory/executable_memory.cc
-  base/flags.cc
-  memory/host_pool.cc
-  cpu/isa.cc
-  memory.cc
   distributed/mpi.cc
+  files/atomic_file.cc
+  files/disk_cache.cc
+  memory.cc
+  memory/block_pool.cc
+  memory/executable_memory.cc
+  memory/host_pool.cc
   place.cc
-  cpu/streaming.cc
-  base/text.cc
   threads/thread_pool.cc
   threads/threads.cc)
 
-if(PADDLET_WITH_GLOG)
-  target_sources(paddlet_objects PRIVATE base/host_services_glog.cc)
-else()
-  target_sources(paddlet_objects PRIVATE base/host_services_bare.cc)
-endif()
-
 if(WITH_GPU)
-  target_sources(paddlet_objects PRIVATE
+  paddlet_sources(paddlet_platform cuda
     cuda/compiler.cc
     cuda/gpu.cc
     cuda/kernel.cc
@@ -32,5 +28,13 @@ if(WITH_GPU)
     cuda/streams.cc
     cuda/transfer.cc)
 else()
-  target_sources(paddlet_objects PRIVATE cuda/no_runtime.cc)
+  target_sources(paddlet_platform PRIVATE cuda/no_runtime.cc)
+endif()
+
+paddlet_objects(paddlet_host_services platform)
+target_link_libraries(paddlet_host_services PRIVATE paddlet_logging)
+if(PADDLET_WITH_GLOG)
+  target_sources(paddlet_host_services PRIVATE base/host_services_glog.cc)
+else()
+  target_sources(paddlet_host_services PRIVATE base/host_services_bare.cc)
 endif()

@@ -1,5 +1,5 @@
-// For plain functions that serve both devices. Include it only in files that
-// paddlet_device_sources lists.
+// For plain functions that serve both devices. Include it only in the files of
+// a DEVICE unit; see cmake/Sources.cmake.
 
 #pragma once
 

@@ -1,4 +1,4 @@
-target_sources(paddlet_objects PRIVATE
+paddlet_sources(paddlet_api api COLD
   c_api.cc
   gradients.cc
   layers.cc

@@ -1,5 +1,6 @@
 # Everything but main, so that tests can run commands in their own process.
-add_library(paddlet_commands STATIC
+add_library(paddlet_commands STATIC)
+paddlet_sources(paddlet_commands commands COLD
   bench.cc
   command.cc
   command_line.cc

@@ -1,4 +1,4 @@
-target_sources(paddlet_objects PRIVATE
+paddlet_sources(paddlet_api io
   attribute_json.cc
   checkpoint.cc
   input_file.cc

@@ -7,7 +7,8 @@ find_package(nanobind CONFIG REQUIRED)
 
 # The module holds its own copy of the library. Python loads it privately, so only
 # a plugin sees its symbols.
-nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN paddlet
+nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN paddlet)
+paddlet_sources(_core bindings
   native/apply.cc
   native/bind_program.cc
   native/bind_tensor.cc

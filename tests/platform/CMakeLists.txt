@@ -11,6 +11,6 @@ paddlet_test(platform_test
   base/settings_test.cc
   base/text_test.cc
   threads/threads_test.cc)
-paddlet_device_sources(platform_test for_range_test.cc)
+paddlet_sources(platform_test device DEVICE for_range_test.cc)
 # One test sets the flags, as a host would.
 target_link_libraries(platform_test PRIVATE gflags)

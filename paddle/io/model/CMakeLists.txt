@@ -1,18 +1,20 @@
-set(generated ${CMAKE_CURRENT_BINARY_DIR}/paddle_program.pb)
+set(generated ${PADDLET_GENERATED_DIR}/paddle/io/model/paddle_program.pb)
 add_custom_command(OUTPUT ${generated}.cc ${generated}.h
   COMMAND ${Protobuf_PROTOC_EXECUTABLE} --proto_path=${PROJECT_SOURCE_DIR}
-          --cpp_out=${PROJECT_BINARY_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/paddle_program.proto
+          --cpp_out=${PADDLET_GENERATED_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/paddle_program.proto
   DEPENDS paddle_program.proto)
 
 # Only these few files see protobuf.
-add_library(paddlet_protobuf OBJECT
-  ${generated}.cc protobuf_reader.cc protobuf_writer.cc weights.cc)
-target_link_libraries(paddlet_protobuf PRIVATE paddlet_options paddlet_dependencies)
-target_include_directories(paddlet_protobuf SYSTEM PRIVATE ${PROJECT_BINARY_DIR})
-target_sources(paddlet PRIVATE $<TARGET_OBJECTS:paddlet_protobuf>)
-target_sources(paddlet_static PRIVATE $<TARGET_OBJECTS:paddlet_protobuf>)
+paddlet_objects(paddlet_protobuf paddle)
+paddlet_sources(paddlet_protobuf protobuf COLD
+  ${generated}.cc
+  protobuf_reader.cc
+  protobuf_writer.cc
+  weights.cc)
+target_sources(paddlet_protobuf PRIVATE ${generated}.h)
+target_include_directories(paddlet_protobuf SYSTEM PRIVATE ${PADDLET_GENERATED_DIR})
 
-target_sources(paddlet_objects PRIVATE
+paddlet_sources(paddlet_api model COLD
   dataflow.cc
   dialect.cc
   export_rules.cc

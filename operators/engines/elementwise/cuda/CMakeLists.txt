@@ -1,10 +1,3 @@
-target_sources(paddlet_objects PRIVATE
-  copy.cc
-  cuda_expr.cc
-  geometry.cc
-  kernel_writer.cc
-  preview.cc)
-
 # NVRTC reads these from the library, so nothing has to be installed beside it.
 set(kernel_headers
   operators/engines/elementwise/cuda/access.h
@@ -22,5 +15,5 @@ foreach(header IN LISTS kernel_headers)
   string(APPEND embedded "{\"${header}\", R\"embedded(${text})embedded\"},\n")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${header})
 endforeach()
-configure_file(kernel_headers.cc.in kernel_headers.cc @ONLY)
-target_sources(paddlet_objects PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/kernel_headers.cc)
+configure_file(kernel_headers.cc.in ${PADDLET_GENERATED_DIR}/kernel_headers.cc @ONLY)
+target_sources(paddlet_operators PRIVATE ${PADDLET_GENERATED_DIR}/kernel_headers.cc)

@@ -1,0 +1,50 @@
+# How source files become objects.
+
+# Most of a file's compile time goes on the standard library's templates, which its
+# neighbours instantiate too. So files are compiled in groups, as unity units, which takes a
+# third as long. -DCMAKE_UNITY_BUILD=OFF compiles each alone. CMake's own unity builds
+# cannot be used: before 3.31 they leave out CUDA.
+if(NOT DEFINED CMAKE_UNITY_BUILD OR CMAKE_UNITY_BUILD)
+  set(PADDLET_UNITY_BUILD ON)
+endif()
+set(CMAKE_UNITY_BUILD OFF)
+
+# Adds files to a target, as one unity unit:
+#
+#   paddlet_sources(TARGET UNIT [COLD] [DEVICE] FILE...)
+#
+# The files of a unit share their anonymous namespaces, so two of them cannot define one name.
+#
+# COLD    They run once for each program, not for each step, so -O1 is enough.
+# DEVICE  nvcc compiles them if WITH_GPU is on, which gives OpDef::Kernels its CUDA half.
+function(paddlet_sources target unit)
+  cmake_parse_arguments(PARSE_ARGV 2 is "COLD;DEVICE" "" "")
+  set(sources ${is_UNPARSED_ARGUMENTS})
+  list(LENGTH sources count)
+  if(PADDLET_UNITY_BUILD AND count GREATER 1)
+    set(text "")
+    foreach(source IN LISTS sources)
+      cmake_path(ABSOLUTE_PATH source NORMALIZE)
+      string(APPEND text "#include \"${source}\"\n")
+    endforeach()
+    set(sources ${PADDLET_GENERATED_DIR}/units/${target}/${unit}.cc)
+    file(GENERATE OUTPUT ${sources} CONTENT "${text}")
+  endif()
+  target_sources(${target} PRIVATE ${sources})
+  if(is_COLD)
+    set_property(SOURCE ${sources} TARGET_DIRECTORY ${target} APPEND
+                 PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release,RelWithDebInfo>:-O1>)
+  endif()
+  if(is_DEVICE AND WITH_GPU)
+    set_property(SOURCE ${sources} TARGET_DIRECTORY ${target} PROPERTY LANGUAGE CUDA)
+  endif()
+endfunction()
+
+# Makes an object library that is part of a layer, and so of both forms of the library.
+function(paddlet_objects target layer)
+  add_library(${target} OBJECT)
+  target_link_libraries(${target} PRIVATE paddlet_options paddlet_dependencies)
+  target_sources(paddlet PRIVATE $<TARGET_OBJECTS:${target}>)
+  target_sources(paddlet_static PRIVATE $<TARGET_OBJECTS:${target}>)
+  set_property(GLOBAL APPEND PROPERTY PADDLET_OBJECTS_${layer} $<TARGET_OBJECTS:${target}>)
+endfunction()
