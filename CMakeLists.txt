@@ -54,6 +54,8 @@ set_target_properties(paddlet PROPERTIES
   VERSION ${PROJECT_VERSION}
   SOVERSION ${PADDLET_SOVERSION})
 paddlet_export_api(paddlet)
+# Nothing calls this function, which installs the ops, so a linker would drop it.
+target_link_options(paddlet_static INTERFACE LINKER:--undefined=paddlet_install_builtins)
 
 add_subdirectory(platform)
 add_subdirectory(framework)

@@ -18,16 +18,20 @@ set(public_headers
   framework/ir/program_desc.h
   framework/tensor/scalar.h
   framework/runtime/scope.h
-  framework/builder/symbol.h
+  framework/builder/build_context.h
+  framework/builder/composite_context.h
+  framework/builder/program.h
+  framework/op/op_names.h
   framework/tensor/tensor.h
   operators/common/set_constant.h
+  operators/functions.h
+  operators/ops.h
   operators/symbols.h
   paddle/api/gradients.h
   paddle/api/layers.h
   paddle/api/ops.h
   paddle/api/plugins.h
   paddle/api/predictor.h
-  paddle/api/program.h
   paddle/api/training.h
   paddle/api/types.h
   paddle/c_api.h
@@ -67,7 +71,7 @@ target_link_libraries(paddlet_static PRIVATE
   $<INSTALL_INTERFACE:PkgConfig::sleef>
   $<INSTALL_INTERFACE:protobuf::libprotobuf-lite>)
 set(static_requires sleef protobuf-lite)
-set(static_libs -pthread)
+set(static_libs -pthread -Wl,--undefined=paddlet_install_builtins)
 if(PADDLET_WITH_GLOG)
   target_link_libraries(paddlet_static PRIVATE
     $<INSTALL_INTERFACE:gflags> $<INSTALL_INTERFACE:glog::glog>)

@@ -5,6 +5,7 @@ paddlet_sources(paddlet_framework runtime
   ir/program_desc.cc
   op/op_context.cc
   op/op_def.cc
+  op/op_library.cc
   op/op_registry.cc
   runtime/deferred_errors.cc
   runtime/executor.cc
@@ -24,6 +25,9 @@ paddlet_sources(paddlet_framework runtime
 
 paddlet_sources(paddlet_framework graph COLD
   autodiff/backward.cc
+  builder/build_context.cc
+  builder/composite_context.cc
+  builder/program.cc
   builder/program_builder.cc
   builder/shape_sources.cc
   ir/graph.cc

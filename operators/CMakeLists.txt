@@ -142,6 +142,8 @@ paddlet_sources(paddlet_operators gradients COLD
   nn/gradients.cc
   nn/norm_gradients.cc
   shape/gradients.cc
+  functions.cc
+  ops.cc
   symbols.cc)
 
 # What needs a library or a CPU that may be missing.

@@ -2,62 +2,84 @@
 
 #include "framework/op/op_library.h"
 #include "framework/passes/pass.h"
+#include "operators/engines/elementwise/cuda/copy.h"
 #include "operators/families.h"
 #include "operators/passes/passes.h"
+#include "operators/symbols.h"
 
-namespace paddle::framework {
+namespace paddle::operators {
+namespace {
 
-void RegisterBuiltinOps(OpRegistry& registry) {
-  operators::RegisterUnaryOps(registry);
-  operators::RegisterBinaryOps(registry);
-  operators::RegisterTernaryOps(registry);
-  operators::RegisterActivationOps(registry);
-  operators::RegisterAssignValue(registry);
-  operators::RegisterEye(registry);
-  operators::RegisterFillOps(registry);
-  operators::RegisterRange(registry);
-  operators::RegisterRandomOps(registry);
-  operators::RegisterReshapeOps(registry);
-  operators::RegisterTransposeOps(registry);
-  operators::RegisterSliceOps(registry);
-  operators::RegisterSplitOps(registry);
-  operators::RegisterJoinOps(registry);
-  operators::RegisterPadOps(registry);
-  operators::RegisterShape(registry);
-  operators::RegisterTile(registry);
-  operators::RegisterGatherOps(registry);
-  operators::RegisterMaskOps(registry);
-  operators::RegisterTopK(registry);
-  operators::RegisterIndexAdd(registry);
-  operators::RegisterReduceOps(registry);
-  operators::RegisterMatMulOps(registry);
-  operators::RegisterSum(registry);
-  operators::RegisterConvOps(registry);
-  operators::RegisterPool(registry);
-  operators::RegisterPoolGrad(registry);
-  operators::RegisterNormOps(registry);
-  operators::RegisterInterpolateOps(registry);
-  operators::RegisterSoftmaxOps(registry);
-  operators::RegisterCrossEntropy(registry);
-  operators::RegisterRnn(registry);
-  operators::RegisterControlOps(registry);
-  operators::RegisterCollectiveOps(registry);
+using framework::Pass;
+
+void RegisterOps(framework::OpRegistry& registry) {
+  RegisterUnaryOps(registry);
+  RegisterBinaryOps(registry);
+  RegisterTernaryOps(registry);
+  RegisterActivationOps(registry);
+  RegisterAssignValue(registry);
+  RegisterEye(registry);
+  RegisterFillOps(registry);
+  RegisterRange(registry);
+  RegisterRandomOps(registry);
+  RegisterReshapeOps(registry);
+  RegisterTransposeOps(registry);
+  RegisterSliceOps(registry);
+  RegisterSplitOps(registry);
+  RegisterJoinOps(registry);
+  RegisterPadOps(registry);
+  RegisterShape(registry);
+  RegisterTile(registry);
+  RegisterGatherOps(registry);
+  RegisterMaskOps(registry);
+  RegisterTopK(registry);
+  RegisterIndexAdd(registry);
+  RegisterReduceOps(registry);
+  RegisterMatMulOps(registry);
+  RegisterSum(registry);
+  RegisterConvOps(registry);
+  RegisterPool(registry);
+  RegisterPoolGrad(registry);
+  RegisterNormOps(registry);
+  RegisterInterpolateOps(registry);
+  RegisterSoftmaxOps(registry);
+  RegisterCrossEntropy(registry);
+  RegisterRnn(registry);
+  RegisterControlOps(registry);
+  RegisterCollectiveOps(registry);
 }
 
-std::span<const Pass> BuiltinPasses() {
+std::span<const Pass> Passes() {
   // Dead ops go first, so that none is folded.
   static constexpr std::array kPasses = {
-      Pass{"dead", RemoveDeadOps},
-      Pass{"copies", operators::RemoveCopies},
-      Pass{"common", MergeCommonSubexpressions},
-      Pass{"fold", FoldConstants},
-      Pass{"norms", operators::FreezeNorms},
-      Pass{"winograd", operators::ChooseWinograd},
-      Pass{"pack", operators::PackWeights},
-      Pass{"fuse", operators::FuseElementwiseOps},
-      Pass{"layout", operators::PutChannelsLast},
+      Pass{"dead", framework::RemoveDeadOps},
+      Pass{"copies", RemoveCopies},
+      Pass{"common", framework::MergeCommonSubexpressions},
+      Pass{"fold", framework::FoldConstants},
+      Pass{"norms", FreezeNorms},
+      Pass{"winograd", ChooseWinograd},
+      Pass{"pack", PackWeights},
+      Pass{"fuse", FuseElementwiseOps},
+      Pass{"layout", PutChannelsLast},
   };
   return kPasses;
 }
 
-}  // namespace paddle::framework
+constexpr framework::OpLibrary kLibrary = {
+    .register_ops = RegisterOps,
+    .passes = Passes,
+    .copy = "assign",
+    .add = [](const Var& x, const Var& y) { return x + y; },
+    .cast = [](const Var& x, DataType dtype) { return sym::Cast(x, dtype); },
+    .zeros_like = [](const Var& x) { return sym::FullLike(x, 0, x.dtype()); },
+    .copy_on_gpu = CopyBoxOnGpu};
+
+}  // namespace
+
+// The priority puts it before a host's own static initialisers. A linker would
+// drop it from an archive, so the static library's link flags name it.
+extern "C" [[gnu::constructor(101)]] void paddlet_install_builtins() {
+  framework::InstallBuiltins(kLibrary);
+}
+
+}  // namespace paddle::operators

@@ -5,61 +5,7 @@
 #include <string>
 #include <utility>
 
-#include "framework/autodiff/backward.h"
 #include "operators/engines/elementwise/promotion.h"
-
-namespace paddle::framework {
-namespace {
-
-// Appends an op with operands in X or scalar_x, and Y or scalar_y.
-Symbol EmitWithOperands(const char* type, SymbolSlots inputs,
-                        const SymbolOrNumber& x, const SymbolOrNumber& y) {
-  AttributeMap attrs;
-  const auto add = [&](const char* slot, const char* attr,
-                       const SymbolOrNumber& operand) {
-    if (const auto* symbol = std::get_if<Symbol>(&operand.value)) {
-      inputs.emplace_back(slot, *symbol);
-    } else {
-      attrs[attr] = std::get<Scalar>(operand.value);
-    }
-  };
-  add("X", "scalar_x", x);
-  add("Y", "scalar_y", y);
-  return inputs.front().second.Emit(type, inputs, std::move(attrs));
-}
-
-}  // namespace
-
-#define PADDLET_DEFINE(op, type)                  \
-  Symbol operator op(Symbol x, Symbol y) {        \
-    return EmitWithOperands(type, {}, x, y);      \
-  }                                               \
-  Symbol operator op(Symbol x, const Scalar& y) { \
-    return EmitWithOperands(type, {}, x, y);      \
-  }                                               \
-  Symbol operator op(const Scalar& x, Symbol y) { \
-    return EmitWithOperands(type, {}, x, y);      \
-  }
-PADDLET_FOR_EACH_SYMBOL_OPERATOR(PADDLET_DEFINE)
-#undef PADDLET_DEFINE
-
-Symbol operator-(Symbol x) { return x.Then("negative"); }
-
-OpDesc CopyOp(const std::string& from, const std::string& to) {
-  return {"assign", {{"X", {from}}}, {{"Out", {to}}}};
-}
-
-Symbol Accumulate(Symbol total, Symbol term) { return total + term; }
-
-Symbol ConvertTo(Symbol value, DataType dtype) {
-  return operators::sym::Cast(value, dtype);
-}
-
-Symbol ZerosLike(Symbol value) {
-  return operators::sym::FullLike(value, 0, value.dtype());
-}
-
-}  // namespace paddle::framework
 
 namespace paddle::operators::sym {
 namespace {
@@ -91,17 +37,12 @@ Symbol Along(const char* type, Symbol x, const Ints& axes) {
 
 }  // namespace
 
-Symbol Where(Symbol condition, const framework::SymbolOrNumber& x,
-             const framework::SymbolOrNumber& y) {
-  return framework::EmitWithOperands("where", {{"Condition", condition}}, x, y);
-}
-
 Symbol Cast(Symbol x, DataType dtype) {
-  return x.dtype() == dtype ? x : x.Then("cast", {{"out_dtype", dtype}});
+  return x.dtype() == dtype ? x : paddle::Cast(x, dtype);
 }
 
 Symbol AtLeastFloat32(Symbol x) {
-  return IsHalf(x.dtype()) ? Cast(x, DataType::kFloat32) : x;
+  return IsHalf(x.dtype()) ? sym::Cast(x, DataType::kFloat32) : x;
 }
 
 Symbol Number(Symbol beside, const framework::Scalar& value, DataType dtype) {

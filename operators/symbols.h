@@ -1,59 +1,16 @@
-// The words that gradient makers are written in. Each appends ops, and works
-// also where sizes are known only at run time.
+// What gradient makers and composite ops need beyond operators/ops.h. Each
+// function appends ops, and works also where sizes are known only at run time.
 
 #pragma once
 
-#include <concepts>
-#include <variant>
-
 #include "framework/autodiff/grad_context.h"
-#include "framework/builder/symbol.h"
+#include "operators/ops.h"
 #include "platform/base/export.h"
-
-namespace paddle::framework {
-
-struct SymbolOrNumber {
-  SymbolOrNumber(Symbol symbol) : value(symbol) {}
-  template <std::convertible_to<Scalar> Number>
-  SymbolOrNumber(Number number) : value(Scalar(number)) {}
-
-  std::variant<Scalar, Symbol> value;
-};
-
-// X(operator, op type). They are here so that a Symbol's namespace has them.
-// Each is the bare op: unlike a Var's, `/` truncates integers, and `&` and `|`
-// are logical.
-#define PADDLET_FOR_EACH_SYMBOL_OPERATOR(X) \
-  X(+, "elementwise_add")                   \
-  X(-, "elementwise_sub")                   \
-  X(*, "elementwise_mul")                   \
-  X(/, "elementwise_div")                   \
-  X(==, "equal")                            \
-  X(!=, "not_equal")                        \
-  X(<, "less_than")                         \
-  X(<=, "less_equal")                       \
-  X(>, "greater_than")                      \
-  X(>=, "greater_equal")                    \
-  X(&, "logical_and")                       \
-  X(|, "logical_or")
-
-#define PADDLET_DECLARE(op, type)                            \
-  PADDLET_API Symbol operator op(Symbol x, Symbol y);        \
-  PADDLET_API Symbol operator op(Symbol x, const Scalar& y); \
-  PADDLET_API Symbol operator op(const Scalar& x, Symbol y);
-PADDLET_FOR_EACH_SYMBOL_OPERATOR(PADDLET_DECLARE)
-#undef PADDLET_DECLARE
-
-PADDLET_API Symbol operator-(Symbol x);
-
-}  // namespace paddle::framework
 
 namespace paddle::operators::sym {
 
 using framework::Symbol;
-
-PADDLET_API Symbol Where(Symbol condition, const framework::SymbolOrNumber& x,
-                         const framework::SymbolOrNumber& y);
+using paddle::Where;
 
 // These two return `x` itself if it already has the type.
 PADDLET_API Symbol Cast(Symbol x, framework::DataType dtype);

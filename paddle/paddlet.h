@@ -7,7 +7,6 @@
 #include "paddle/api/ops.h"
 #include "paddle/api/plugins.h"
 #include "paddle/api/predictor.h"
-#include "paddle/api/program.h"
 #include "paddle/api/training.h"
 #include "paddle/api/types.h"
 #include "paddle/io/checkpoint.h"

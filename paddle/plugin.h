@@ -5,6 +5,7 @@
 
 #pragma once
 
+#include "framework/builder/composite_context.h"
 #include "framework/op/op_kernel.h"
 #include "framework/op/op_registry.h"
 #include "operators/common/set_constant.h"

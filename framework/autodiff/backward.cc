@@ -4,37 +4,27 @@
 #include <ranges>
 
 #include "framework/autodiff/grad_context.h"
+#include "framework/builder/composite_context.h"
+#include "framework/builder/program_builder.h"
+#include "framework/op/op_library.h"
 #include "platform/errors.h"
 
 namespace paddle::framework {
 
 class Backward {
  public:
-  explicit Backward(ProgramBuilder& builder)
-      : builder_(builder),
-        metas_(builder.graph().metas()),
-        is_wanted_(metas_.size()),
-        gradients_(metas_.size()) {}
+  explicit Backward(const Program& program)
+      : program_(program), builder_(program.builder()) {}
 
   void Run(Symbol output, Symbol upstream, std::span<const Symbol> inputs) {
+    SeeNewValues();
     for (const Symbol& input : inputs) Want(input.id());
-    // Copies, since the makers add to the graph.
-    std::vector<Node> affected;
-    const auto is_wanted = [this](ValueId id) { return Wants(id); };
-    for (const Node& node : builder_.graph().nodes()) {
-      if (node.def->gradient() == Gradient::kZero ||
-          std::ranges::none_of(node.inputs.ids, is_wanted))
-        continue;
-      affected.push_back(node);
-      for (const ValueId id : node.outputs.ids) {
-        if (!IsState(id)) Want(id);
-      }
-    }
+    const std::vector<Node> affected = FindAffected(0);
     if (Wants(output.id())) Add(output.id(), upstream);
     for (const Node& node : std::views::reverse(affected)) Visit(node);
   }
 
-  Symbol SymbolOf(ValueId id) const { return {builder_, id}; }
+  Symbol SymbolOf(ValueId id) const { return Var::Pin(program_, id); }
   bool Wants(ValueId id) const { return is_wanted_[id]; }
   const std::optional<Symbol>& GradientOf(ValueId id) const {
     return gradients_[id];
@@ -52,9 +42,9 @@ class Backward {
                        " has the shape ", term.dims(), "; expected ",
                        metas_[id].dims);
     }
-    term = ConvertTo(term, metas_[id].dtype);
+    term = Builtins().cast(term, metas_[id].dtype);
     std::optional<Symbol>& total = gradients_[id];
-    total = total ? Accumulate(*total, term) : term;
+    total = total ? Builtins().add(*total, term) : term;
   }
 
  private:
@@ -72,6 +62,56 @@ class Backward {
     is_wanted_[id] = IsFloat(metas_[id].dtype) && !(var && var->stop_gradient);
   }
 
+  void SeeNewValues() {
+    const std::vector<TensorMeta>& all = builder_.graph().metas();
+    metas_.insert(metas_.end(), all.begin() + std::ssize(metas_), all.end());
+    is_wanted_.resize(all.size());
+    gradients_.resize(all.size());
+  }
+
+  // The nodes from `first` on that read a wanted value. Their outputs become
+  // wanted. They are copies, since the makers add to the graph.
+  std::vector<Node> FindAffected(size_t first) {
+    std::vector<Node> affected;
+    const auto is_wanted = [this](ValueId id) { return Wants(id); };
+    for (const Node& node :
+         std::span(builder_.graph().nodes()).subspan(first)) {
+      if (node.def->gradient() == Gradient::kZero ||
+          std::ranges::none_of(node.inputs.ids, is_wanted))
+        continue;
+      affected.push_back(node);
+      for (const ValueId id : node.outputs.ids) {
+        if (!IsState(id)) Want(id);
+      }
+    }
+    return affected;
+  }
+
+  // Appends the composite's ops, on copies of its inputs, and differentiates
+  // those. The passes drop the copies, and merge the ops with the first ones.
+  void VisitParts(const Node& node) {
+    std::vector<ValueId> copies;
+    copies.reserve(node.inputs.ids.size());
+    for (const ValueId id : node.inputs.ids)
+      copies.push_back(SymbolOf(id).Then(Builtins().copy).id());
+    const size_t first = builder_.graph().nodes().size();
+    const std::vector<Var> results =
+        CompositeContext::Decompose(node, metas_.data(), program_, copies);
+    SeeNewValues();
+    for (size_t i = 0; i < copies.size(); ++i)
+      is_wanted_[copies[i]] = Wants(node.inputs.ids[i]);
+    const std::vector<Node> affected = FindAffected(first);
+    for (size_t i = 0; i < results.size(); ++i) {
+      const std::optional<Symbol> upstream = UpstreamOf(node.outputs.ids[i]);
+      if (upstream && Wants(results[i].id())) Add(results[i].id(), *upstream);
+    }
+    for (const Node& part : std::views::reverse(affected)) Visit(part);
+    for (size_t i = 0; i < copies.size(); ++i) {
+      if (const auto& gradient = gradients_[copies[i]])
+        Add(node.inputs.ids[i], *gradient);
+    }
+  }
+
   void Visit(const Node& node) {
     if (std::ranges::none_of(node.outputs.ids, [this](ValueId id) {
           return UpstreamOf(id).has_value();
@@ -83,7 +123,8 @@ class Backward {
                          " has no gradient; set stop_gradient on its result, "
                          "or on what it reads");
       }
-      GradContext ctx(node, metas_.data(), *this);
+      if (!node.def->grad_maker()) return VisitParts(node);
+      GradContext ctx(node, metas_.data(), program_, *this);
       node.def->grad_maker()(ctx);
     } catch (Error& error) {
       error.AddContext("cannot differentiate " +
@@ -92,26 +133,22 @@ class Backward {
     }
   }
 
-  ProgramBuilder& builder_;
-  // By ValueId, for the values that were there at the start.
+  const Program program_;
+  const ProgramBuilder& builder_;
+  // By ValueId, for the values that are being differentiated.
   std::vector<TensorMeta> metas_;
   std::vector<bool> is_wanted_;
   std::vector<std::optional<Symbol>> gradients_;
 };
 
 std::vector<std::optional<Symbol>> Differentiate(
-    ProgramBuilder& builder, Symbol output, Symbol upstream,
-    std::span<const Symbol> inputs) {
-  Backward backward(builder);
+    Symbol output, Symbol upstream, std::span<const Symbol> inputs) {
+  Backward backward(output.program());
   backward.Run(output, upstream, inputs);
   std::vector<std::optional<Symbol>> gradients;
   for (const Symbol& input : inputs)
     gradients.push_back(backward.GradientOf(input.id()));
   return gradients;
-}
-
-Symbol GradContext::Value(Key slot, size_t index) const {
-  return backward_.SymbolOf(InputId(slot, index));
 }
 
 Symbol GradContext::Result(size_t position) const {
@@ -121,31 +158,13 @@ Symbol GradContext::Result(size_t position) const {
 Symbol GradContext::Upstream(size_t position) const {
   const Symbol result = Result(position);
   const std::optional<Symbol> gradient = backward_.UpstreamOf(result.id());
-  return gradient ? *gradient : ZerosLike(result);
+  return gradient ? *gradient : Builtins().zeros_like(result);
 }
 
 void GradContext::Give(Key slot, platform::FunctionRef<Symbol()> make,
                        size_t index) {
   if (HasInput(slot) && backward_.Wants(InputId(slot, index)))
     backward_.Add(InputId(slot, index), make());
-}
-
-SymbolSlots GradContext::AllValues() const {
-  SymbolSlots values;
-  for (size_t slot = 0; slot < def().inputs().size(); ++slot) {
-    for (const ValueId id : node().inputs.slot(slot))
-      values.emplace_back(def().inputs()[slot].name, backward_.SymbolOf(id));
-  }
-  return values;
-}
-
-AttributeMap GradContext::AllAttrs() const {
-  AttributeMap attrs;
-  for (size_t i = 0; i < node().attrs.size(); ++i) {
-    if (const auto& value = node().attrs[i])
-      attrs[def().attrs()[i].name] = *value;
-  }
-  return attrs;
 }
 
 }  // namespace paddle::framework

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "framework/builder/program_builder.h"
+#include "framework/builder/build_context.h"
 
 namespace paddle::framework {
 
@@ -15,12 +15,6 @@ namespace paddle::framework {
 // if a gradient would have to pass one that has none; the program may then have
 // grown.
 std::vector<std::optional<Symbol>> Differentiate(
-    ProgramBuilder& builder, Symbol output, Symbol upstream,
-    std::span<const Symbol> inputs);
-
-// Defined in operators/, which knows the ops for them.
-Symbol Accumulate(Symbol total, Symbol term);
-Symbol ConvertTo(Symbol value, DataType dtype);
-Symbol ZerosLike(Symbol value);
+    Symbol output, Symbol upstream, std::span<const Symbol> inputs);
 
 }  // namespace paddle::framework

@@ -6,10 +6,9 @@
 
 #pragma once
 
-#include <optional>
-#include <vector>
+#include <utility>
 
-#include "framework/builder/symbol.h"
+#include "framework/builder/build_context.h"
 #include "framework/op/op_context.h"
 #include "platform/base/export.h"
 #include "platform/base/function_ref.h"
@@ -18,13 +17,14 @@ namespace paddle::framework {
 
 class Backward;
 
-class PADDLET_API GradContext : public InferContext {
+class PADDLET_API GradContext : public BuildContext {
  public:
-  GradContext(const Node& node, TensorMeta* metas, Backward& backward)
-      : InferContext(node, metas), backward_(backward) {}
+  GradContext(const Node& node, TensorMeta* metas, Program program,
+              Backward& backward)
+      : BuildContext(node, metas, std::move(program), node.inputs.ids),
+        backward_(backward) {}
 
-  // One of the op's inputs, and one of its outputs, counted over all slots.
-  Symbol Value(Key slot, size_t index = 0) const;
+  // One of the op's outputs, counted over all slots.
   Symbol Result(size_t position = 0) const;
 
   // The gradient of that output, with its type and shape.
@@ -34,10 +34,6 @@ class PADDLET_API GradContext : public InferContext {
   // input's shape and may have any float type. `make` is called only if the
   // input is there and its gradient is wanted.
   void Give(Key slot, platform::FunctionRef<Symbol()> make, size_t index = 0);
-
-  // For appending an op like this one.
-  SymbolSlots AllValues() const;
-  AttributeMap AllAttrs() const;
 
  private:
   Backward& backward_;

@@ -1,23 +1,56 @@
 #include "framework/builder/program_builder.h"
 
+#include <algorithm>
 #include <utility>
 
+#include "framework/op/op_library.h"
 #include "framework/op/op_registry.h"
+#include "platform/errors.h"
 
 namespace paddle::framework {
+namespace {
+
+void RequireOutputSlots(const OpDef& def, const Strings& slots) {
+  for (const std::string& slot : slots) {
+    if (std::ranges::count(def.outputs(), slot, &SlotDef::name) > 0) continue;
+    Strings valid;
+    for (const SlotDef& output : def.outputs()) valid.push_back(output.name);
+    throw NameError(def.type(), ": unknown output slot ", Quote(slot),
+                    Suggest(slot, valid));
+  }
+}
+
+}  // namespace
 
 ProgramBuilder::ProgramBuilder(ProgramDesc desc)
     : desc_(std::move(desc)), graph_(desc_) {}
 
 void ProgramBuilder::AddInput(const std::string& name, const TensorMeta& meta) {
   desc_.AddInput(name, meta);
+  OnRollback([this, name] { desc_.Undeclare(name); });
   graph_.AddInput(name, meta);
 }
 
+void ProgramBuilder::AddOutput(const std::string& name) {
+  desc_.AddOutput(name);
+  temporaries_.erase(name);
+}
+
+void ProgramBuilder::Declare(const VarDesc& var) {
+  if (desc_.FindVar(var.name) == nullptr)
+    OnRollback([this, name = var.name] { desc_.Undeclare(name); });
+  desc_.DeclareVar(var);
+  temporaries_.erase(var.name);
+}
+
 void ProgramBuilder::SetStopGradient(const std::string& name, bool stops) {
-  if (desc_.FindVar(name) == nullptr) {
-    const Symbol value = Read(name);
-    desc_.DeclareVar({name, {value.dtype(), value.dims()}});
+  if (const VarDesc* var = desc_.FindVar(name)) {
+    OnRollback([this, name, stopped = var->stop_gradient] {
+      desc_.SetStopGradient(name, stopped);
+    });
+  } else {
+    const ValueId id = Read(name);
+    Declare({name, graph_.metas()[id]});
   }
   desc_.SetStopGradient(name, stops);
 }
@@ -26,26 +59,46 @@ const Node& ProgramBuilder::Append(OpDesc op) {
   desc_.RequireAppendable(op);
   const Node& node = graph_.Append(op, desc_);
   desc_.AppendOp(std::move(op));
+  // A variable that is written twice cannot be renamed.
+  for (const ValueId id : node.outputs.ids)
+    temporaries_.erase(graph_.names()[id]);
   return node;
 }
 
-const Node& ProgramBuilder::AppendWithNewOutputs(OpDesc op) {
-  const int first_name = next_name_;
-  try {
-    for (const SlotDef& slot : OpRegistry::Global().Get(op.type).outputs()) {
-      if (!IsOptional(slot.arity)) op.outputs[slot.name] = {NewName()};
-    }
-    return Append(std::move(op));
-  } catch (...) {
-    next_name_ = first_name;
-    throw;
+const Node& ProgramBuilder::AppendWithNewOutputs(OpDesc op,
+                                                 const Strings& slots) {
+  const OpDef& def = OpRegistry::Global().Get(op.type);
+  RequireOutputSlots(def, slots);
+  Transaction transaction(*this);
+  for (const SlotDef& slot : def.outputs()) {
+    if (IsOptional(slot.arity) && std::ranges::count(slots, slot.name) == 0)
+      continue;
+    Strings names(graph_.CountOutputs(op, slot, desc_));
+    for (std::string& name : names) name = NewName();
+    op.outputs[slot.name] = std::move(names);
   }
+  const Node& node = Append(std::move(op));
+  for (const ValueId id : node.outputs.ids)
+    temporaries_[graph_.names()[id]] = node.position;
+  transaction.Commit();
+  return node;
 }
 
-void ProgramBuilder::Rename(const std::string& from, const std::string& to,
-                            int first_op) {
+bool ProgramBuilder::TryRename(const std::string& from, const std::string& to) {
+  // Renaming visits every later op, and the passes drop a copy anyway.
+  constexpr int kFurthestRenamed = 256;
+  const auto temporary = temporaries_.find(from);
+  if (temporary == temporaries_.end()) return false;
+  const int first_op = temporary->second;
+  if (std::ssize(desc_.block().ops) - first_op > kFurthestRenamed) return false;
   desc_.RenameVar(from, to, first_op);
   graph_.Rename(from, to);
+  temporaries_.erase(temporary);
+  OnRollback([this, from, to, first_op] {
+    desc_.RenameVar(to, from, first_op);
+    graph_.Rename(to, from);
+  });
+  return true;
 }
 
 bool ProgramBuilder::Uses(const std::string& name) const {
@@ -59,53 +112,89 @@ std::string ProgramBuilder::NewName() {
   }
 }
 
-Symbol ProgramBuilder::Read(const std::string& name) {
-  return {*this, graph_.Read(name, desc_)};
+std::string ProgramBuilder::UnusedName(const std::string& stem) {
+  const auto& vars = desc_.block().vars;
+  for (int& number = first_unused_[stem];; ++number) {
+    std::string name = StrCat(stem, "_", number);
+    const auto next = vars.lower_bound(name + '.');
+    if (!Uses(name) &&
+        (next == vars.end() || !next->first.starts_with(name + '.')))
+      return name;
+  }
 }
 
-std::string ProgramBuilder::NameOf(ValueId id) {
-  std::string name = graph_.names()[id];
-  if (Read(name).id() == id) return name;
+const std::string& ProgramBuilder::NameOf(ValueId id) {
+  const std::string name = graph_.names()[id];
+  if (Read(name) == id) return graph_.names()[id];
   if (!copies_.contains(id)) {
     OpDesc copy = CopyOp(name, NewName());
     desc_.RequireAppendable(copy);
     const Node& node = graph_.InsertBeforeOverwriting(id, copy, desc_);
     copies_[id] = node.outputs.ids[0];
     desc_.InsertOp(node.position, std::move(copy));
-    shape_sources_ = {};
+    shape_sources_.NoteInsertion(node.position);
   }
   return graph_.names()[copies_[id]];
 }
 
 void ProgramBuilder::Rebuild(platform::FunctionRef<void(OpDesc op)> append) {
+  OnRollback([this, desc = desc_, graph = graph_, copies = copies_,
+              temporaries = temporaries_]() mutable {
+    desc_ = std::move(desc);
+    graph_ = std::move(graph);
+    copies_ = std::move(copies);
+    temporaries_ = std::move(temporaries);
+    reserved_.clear();
+  });
   reserved_.insert(graph_.names().begin(), graph_.names().end());
   std::vector<OpDesc> ops = desc_.TakeOps();
   graph_.ForgetOps();
   copies_.clear();
+  temporaries_.clear();
   shape_sources_ = {};
   for (OpDesc& op : ops) append(std::move(op));
   reserved_.clear();
 }
 
-DataType Symbol::dtype() const { return builder_->graph().metas()[id_].dtype; }
-
-Dims Symbol::dims() const { return builder_->graph().metas()[id_].dims; }
-
-Symbol Symbol::Emit(const std::string& type, const SymbolSlots& inputs,
-                    AttributeMap attrs) const {
-  OpDesc op = {.type = type, .attrs = std::move(attrs)};
-  for (const auto& [slot, input] : inputs)
-    op.inputs[slot].push_back(builder_->NameOf(input.id_));
-  return {*builder_,
-          builder_->AppendWithNewOutputs(std::move(op)).outputs.ids[0]};
+void ProgramBuilder::OnRollback(std::function<void()> undo) {
+  if (open_transactions_ > 0) undo_log_.push_back(std::move(undo));
 }
 
-Symbol Symbol::Then(const std::string& type, AttributeMap attrs) const {
-  return Emit(type, {{"X", *this}}, std::move(attrs));
+ProgramBuilder::Transaction::Transaction(ProgramBuilder& builder)
+    : builder_(builder),
+      num_values_(static_cast<ValueId>(builder.graph_.names().size())),
+      num_outputs_(builder.desc_.outputs().size()),
+      log_size_(builder.undo_log_.size()),
+      next_name_(builder.next_name_) {
+  ++builder_.open_transactions_;
 }
 
-Symbol Symbol::ShapeSource() const {
-  return {*builder_, builder_->ShapeSource(id_)};
+ProgramBuilder::Transaction::~Transaction() {
+  if (!is_committed_) RollBack();
+  if (--builder_.open_transactions_ == 0) builder_.undo_log_.clear();
+}
+
+void ProgramBuilder::Transaction::RollBack() {
+  ProgramBuilder& b = builder_;
+  for (; b.undo_log_.size() > log_size_; b.undo_log_.pop_back())
+    b.undo_log_.back()();
+  for (auto i = static_cast<int>(b.desc_.block().ops.size()); i-- > 0;) {
+    if (b.graph_.nodes()[i].outputs.ids[0] >= num_values_) b.desc_.EraseOp(i);
+  }
+  if (b.desc_.outputs().size() > num_outputs_)
+    b.desc_.KeepOutputs(num_outputs_);
+  b.graph_.DropValuesFrom(num_values_);
+  std::erase_if(b.temporaries_,
+                [&](const auto& entry) { return !b.graph_.Has(entry.first); });
+  std::erase_if(b.copies_,
+                [&](const auto& copy) { return copy.second >= num_values_; });
+  b.next_name_ = next_name_;
+  b.first_unused_.clear();
+  b.shape_sources_ = {};
+}
+
+OpDesc CopyOp(const std::string& from, const std::string& to) {
+  return {Builtins().copy, {{"X", {from}}}, {{"Out", {to}}}};
 }
 
 }  // namespace paddle::framework

@@ -1,5 +1,6 @@
 #include "framework/builder/shape_sources.h"
 
+#include <algorithm>
 #include <set>
 
 namespace paddle::framework {
@@ -14,6 +15,7 @@ ValueId ShapeSources::Find(const Graph& graph, ValueId id) {
 
 void ShapeSources::Visit(const Graph& graph, const Node& node) {
   constexpr size_t kMostOrigins = 8;
+  if (node.body) return VisitComposite(node);
   if (node.def->access() != MemoryAccess::kElementwise) return;
   const ValueId result = node.outputs.ids[0];
   std::set<ValueId> merged;
@@ -31,6 +33,20 @@ void ShapeSources::Visit(const Graph& graph, const Node& node) {
   if (merged.empty() || merged.size() > kMostOrigins) return;
   origins_[result].assign(merged.begin(), merged.end());
   first_.try_emplace(origins_[result], result);
+}
+
+void ShapeSources::VisitComposite(const Node& node) {
+  const Graph& body = *node.body;
+  ShapeSources inner;
+  for (size_t i = 0; i < body.results().size(); ++i) {
+    const auto input =
+        std::ranges::find(body.inputs(), inner.Find(body, body.results()[i]));
+    if (input == body.inputs().end()) continue;
+    const ValueId id = node.inputs.ids[input - body.inputs().begin()];
+    const auto found = origins_.find(id);
+    origins_[node.outputs.ids[i]] =
+        found == origins_.end() ? Origins{id} : found->second;
+  }
 }
 
 }  // namespace paddle::framework

@@ -15,10 +15,16 @@ class ShapeSources {
   // call.
   ValueId Find(const Graph& graph, ValueId id);
 
+  // For a copy that was put among the nodes.
+  void NoteInsertion(size_t position) {
+    visited_ += position < visited_ ? 1 : 0;
+  }
+
  private:
   using Origins = std::vector<ValueId>;  // Sorted.
 
   void Visit(const Graph& graph, const Node& node);
+  void VisitComposite(const Node& node);
 
   size_t visited_ = 0;
   std::map<ValueId, Origins> origins_;  // A value that is absent is its own.

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <utility>
 
+#include "framework/builder/composite_context.h"
 #include "framework/op/op_registry.h"
 #include "platform/errors.h"
 
@@ -124,27 +125,56 @@ const Node& Graph::Append(const OpDesc& op, const ProgramDesc& program) {
   Node node;
   node.position = static_cast<int>(nodes_.size());
   try {
-    node.def = &OpRegistry::Global().Get(op.type);
-    node.inputs =
-        BindSlots("input slot", node.def->inputs(), op.inputs,
-                  [&](const std::string& name) { return Read(name, program); });
+    BindOperands(op, program, node);
     node.outputs =
         BindSlots("output slot", node.def->outputs(), op.outputs,
                   [&](const std::string& name) { return NewValue(name, {}); });
     node.attrs = BindAttrs(node.def->attrs(), op.attrs, program);
     const BlockIndex* inner = BlockOf(node);
     if (inner) node.block = CheckBlock(node, inner->index, program);
-    node.is_collective = node.def->is_collective() ||
-                         (inner && node.block->graph.HasCollectives());
     Infer(node, program);
+    node.is_collective = node.def->is_collective() ||
+                         (inner && node.block->graph.HasCollectives()) ||
+                         (node.body && node.body->HasCollectives());
     if (inner) inner_blocks_.push_back(inner->index);
   } catch (Error& error) {
     error.AddContext(Describe(node, metas_.data()));
     DropValuesFrom(first_new);
     throw;
   }
-  for (const ValueId id : node.outputs.ids) latest_[names_[id]] = id;
+  for (const ValueId id : node.outputs.ids) {
+    overwritten_[id] =
+        std::exchange(latest_.try_emplace(names_[id], -1).first.value(), id);
+  }
   return nodes_.emplace_back(std::move(node));
+}
+
+size_t Graph::CountOutputs(const OpDesc& op, const SlotDef& slot,
+                           const ProgramDesc& program) {
+  if (slot.count == nullptr) return 1;
+  Node node;
+  node.position = static_cast<int>(nodes_.size());
+  try {
+    BindOperands(op, program, node);
+    node.attrs = BindAttrs(node.def->attrs(), op.attrs, program);
+    const size_t count = slot.count(InferContext(node, metas_.data()));
+    if (count > kMaxOps) {
+      throw ValueError(slot.name, " would have ", count,
+                       " variables; expected at most ", kMaxOps);
+    }
+    return count;
+  } catch (Error& error) {
+    error.AddContext(Describe(node, metas_.data()));
+    throw;
+  }
+}
+
+void Graph::BindOperands(const OpDesc& op, const ProgramDesc& program,
+                         Node& node) {
+  node.def = &OpRegistry::Global().Get(op.type);
+  node.inputs =
+      BindSlots("input slot", node.def->inputs(), op.inputs,
+                [&](const std::string& name) { return Read(name, program); });
 }
 
 void Graph::Rename(const std::string& from, const std::string& to) {
@@ -317,7 +347,9 @@ std::string Graph::Describe(const Node& node, const TensorMeta* metas) const {
                   Quote(names_[id]), " ", metas[id], ")");
   }
   if (node.def == nullptr) return StrCat("op ", node.position);
-  std::string text = StrCat("op ", node.position, " (", node.def->type());
+  std::string text = StrCat("op ", node.position, " (");
+  if (node.part_of) text += node.part_of->type() + "'s ";
+  text += node.def->type();
   for (size_t slot = 0; slot + 1 < node.inputs.starts.size(); ++slot) {
     constexpr size_t kMostShown = 6;
     const std::span<const ValueId> ids = node.inputs.slot(slot);
@@ -337,6 +369,7 @@ std::string Graph::Describe(const Node& node, const TensorMeta* metas) const {
 ValueId Graph::NewValue(const std::string& name, const TensorMeta& meta) {
   names_.push_back(name);
   metas_.push_back(meta);
+  overwritten_.push_back(-1);
   return static_cast<ValueId>(names_.size()) - 1;
 }
 
@@ -381,10 +414,16 @@ std::shared_ptr<const Block> Graph::CheckBlock(
   return block;
 }
 
-void Graph::Infer(const Node& node, const ProgramDesc& program) {
-  InferContext ctx(node, metas_.data());
-  node.def->infer_type()(ctx);
-  node.def->infer_shape()(ctx);
+void Graph::Infer(Node& node, const ProgramDesc& program) {
+  if (node.def->is_composite()) {
+    node.body = TraceComposite(node, metas_.data());
+    for (size_t i = 0; i < node.outputs.ids.size(); ++i)
+      metas_[node.outputs.ids[i]] = node.body->metas_[node.body->results_[i]];
+  } else {
+    InferContext ctx(node, metas_.data());
+    node.def->infer_type()(ctx);
+    node.def->infer_shape()(ctx);
+  }
   for (const ValueId id : node.outputs.ids) {
     if (metas_[id].dims.is_known()) ByteSize(metas_[id]);
     if (const VarDesc* var = program.FindVar(names_[id], block_)) {
@@ -394,12 +433,70 @@ void Graph::Infer(const Node& node, const ProgramDesc& program) {
 }
 
 void Graph::DropValuesFrom(ValueId first) {
-  while (!state_reads_.empty() && state_reads_.back().value >= first) {
-    latest_.erase(state_reads_.back().name);
-    state_reads_.pop_back();
+  for (auto id = static_cast<ValueId>(overwritten_.size()); id-- > first;) {
+    const auto latest = latest_.find(names_[id]);
+    if (latest == latest_.end() || latest->second != id) continue;
+    if (overwritten_[id] < 0) {
+      latest_.erase(latest);
+    } else {
+      latest.value() = overwritten_[id];
+    }
   }
+  const auto is_new = [first](ValueId id) { return id >= first; };
+  std::erase_if(nodes_, [&](const Node& node) {
+    if (!is_new(node.outputs.ids[0])) return false;
+    if (node.block) std::erase(inner_blocks_, node.block->graph.block_);
+    return true;
+  });
+  for (int i = 0; i < std::ssize(nodes_); ++i) nodes_[i].position = i;
+  std::erase_if(inputs_, is_new);
+  std::erase_if(state_reads_,
+                [&](const StateLink& read) { return is_new(read.value); });
   names_.resize(first);
   metas_.resize(first);
+  overwritten_.resize(first);
+}
+
+void Graph::ExpandComposites() {
+  ExpandComposites([](const OpDef&) { return true; });
+}
+
+void Graph::ExpandComposites(
+    platform::FunctionRef<bool(const OpDef&)> is_chosen) {
+  std::vector<Node> nodes = std::exchange(nodes_, {});
+  nodes_.reserve(nodes.size());
+  for (Node& node : nodes) Expand(std::move(node), is_chosen);
+}
+
+// Appends the node, or the ops of its body.
+void Graph::Expand(Node node,
+                   platform::FunctionRef<bool(const OpDef&)> is_chosen) {
+  if (!node.body || !is_chosen(*node.def))
+    return nodes_.push_back(std::move(node));
+  const Graph& body = *node.body;
+  std::vector<ValueId> ids(body.names_.size(), -1);  // Ours, by the body's.
+  for (size_t i = 0; i < body.inputs_.size(); ++i)
+    ids[body.inputs_[i]] = node.inputs.ids[i];
+  for (size_t i = 0; i < body.results_.size(); ++i)
+    ids[body.results_[i]] = node.outputs.ids[i];
+  for (Node part : body.nodes_) {
+    for (ValueId& id : part.inputs.ids) id = ids[id];
+    for (ValueId& id : part.outputs.ids) {
+      if (ids[id] < 0)
+        ids[id] = NewTemporary(names_[node.outputs.ids[0]], body.metas_[id]);
+      id = ids[id];
+    }
+    part.position = node.position;
+    part.part_of = node.part_of ? node.part_of : node.def;
+    Expand(std::move(part), is_chosen);
+  }
+}
+
+// A value whose name is `stem` and a number, and no variable's.
+ValueId Graph::NewTemporary(const std::string& stem, const TensorMeta& meta) {
+  std::string name = StrCat(stem, ".", names_.size());
+  while (Has(name)) name += '_';
+  return NewValue(name, meta);
 }
 
 void RequireAsDeclared(const char* role, const std::string& name,

@@ -39,6 +39,13 @@ class Graph {
   const Node& InsertBeforeOverwriting(ValueId value, const OpDesc& op,
                                       const ProgramDesc& program);
 
+  // How many variables the op would write in a list slot.
+  size_t CountOutputs(const OpDesc& op, const SlotDef& slot,
+                      const ProgramDesc& program);
+
+  // Undoes all that was added since there were `first` values.
+  void DropValuesFrom(ValueId first);
+
   // Leaves only the inputs with values. The others keep their ids.
   void ForgetOps();
 
@@ -49,6 +56,11 @@ class Graph {
   // What a run must compute. Passes may put equal values in their place.
   void AddResult(ValueId id) { results_.push_back(id); }
   const std::vector<ValueId>& results() const { return results_; }
+
+  // Puts in the place of each composite, or each that `is_chosen`, the ops that
+  // it stands for. Blocks are left as they are.
+  void ExpandComposites();
+  void ExpandComposites(platform::FunctionRef<bool(const OpDef&)> is_chosen);
 
   // For passes.
 
@@ -92,8 +104,10 @@ class Graph {
  private:
   std::shared_ptr<const Block> CheckBlock(const Node& node, int index,
                                           const ProgramDesc& program) const;
-  void Infer(const Node& node, const ProgramDesc& program);
-  void DropValuesFrom(ValueId first);
+  void BindOperands(const OpDesc& op, const ProgramDesc& program, Node& node);
+  void Infer(Node& node, const ProgramDesc& program);
+  ValueId NewTemporary(const std::string& stem, const TensorMeta& meta);
+  void Expand(Node node, platform::FunctionRef<bool(const OpDef&)> is_chosen);
 
   int block_ = 0;
   std::vector<int> inner_blocks_;  // Those that its ops run.
@@ -104,6 +118,7 @@ class Graph {
   std::vector<StateLink> state_reads_;
   std::vector<std::string> names_;
   std::vector<TensorMeta> metas_;
+  std::vector<ValueId> overwritten_;  // By ValueId: its variable's last, or -1.
   // Flat, since a large program's preparation is mostly cache misses.
   tsl::robin_map<std::string, ValueId> latest_;
 };

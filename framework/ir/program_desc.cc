@@ -100,6 +100,22 @@ void ProgramDesc::InsertOp(int position, OpDesc op) {
   std::rotate(ops.begin() + position, ops.end() - 1, ops.end());
 }
 
+void ProgramDesc::EraseOp(int position) {
+  std::vector<OpDesc>& ops = Edit(0).ops;
+  ops.erase(ops.begin() + position);
+  --num_ops_;
+}
+
+void ProgramDesc::Undeclare(const std::string& name) {
+  Edit(0).vars.erase(name);
+  std::erase(inputs_, name);
+}
+
+void ProgramDesc::KeepOutputs(size_t count) {
+  Edit(0);
+  outputs_.resize(count);
+}
+
 std::vector<OpDesc> ProgramDesc::TakeOps() {
   num_ops_ -= static_cast<int>(block().ops.size());
   return std::exchange(Edit(0).ops, {});

@@ -82,9 +82,12 @@ class PADDLET_API ProgramDesc {
   // The variable must be declared in block 0.
   void SetStopGradient(const std::string& name, bool stops);
 
-  // Internal, both. They edit block 0.
+  // Internal, all. They edit block 0.
   void InsertOp(int position, OpDesc op);
+  void EraseOp(int position);
   std::vector<OpDesc> TakeOps();
+  void Undeclare(const std::string& name);
+  void KeepOutputs(size_t count);
 
   // Internal: throws what AppendOp would.
   void RequireAppendable(const OpDesc& op) const;

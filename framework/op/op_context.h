@@ -34,6 +34,7 @@ struct SlotValues {
 };
 
 struct Block;
+class Graph;
 
 // Internal: one use of an op, with every name resolved.
 struct Node {
@@ -50,6 +51,12 @@ struct Node {
   // If an attribute names a block: that block, checked. The op's inputs are the
   // variables that it sees, and the op's outputs those that it leaves.
   std::shared_ptr<const Block> block;
+
+  // If the op is a composite: the ops that it stands for, on its inputs.
+  std::shared_ptr<const Graph> body;
+
+  // If it was part of a composite, that op, for messages.
+  const OpDef* part_of = nullptr;
 
   // What a pass has worked out for the kernel, such as packed weights.
   std::any payload;

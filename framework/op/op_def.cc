@@ -22,6 +22,14 @@ Def& AddUnique(std::vector<Def>& defs, Key name, const std::string& op_type) {
 
 }  // namespace
 
+OpDef::OpDef(std::string type, std::string doc)
+    : type_(std::move(type)), doc_(std::move(doc)) {}
+OpDef::OpDef(const OpDef&) = default;
+OpDef::OpDef(OpDef&&) noexcept = default;
+OpDef& OpDef::operator=(const OpDef&) = default;
+OpDef& OpDef::operator=(OpDef&&) noexcept = default;
+OpDef::~OpDef() = default;
+
 OpDef& OpDef::Input(Key slot, Arity arity) {
   AddUnique(inputs_, slot, type_).arity = arity;
   return *this;
@@ -36,6 +44,23 @@ OpDef& OpDef::ChoiceAttr(Key name, std::string doc, Strings choices) {
   AttrDef& attr = AddAttr(name, AttrType::kString, std::move(doc));
   attr.default_value = choices.at(0);
   attr.choices = std::move(choices);
+  return *this;
+}
+
+OpDef& OpDef::Output(Key slot, Arity arity,
+                     size_t (*count)(const InferContext&)) {
+  Output(slot, arity).outputs_.back().count = count;
+  return *this;
+}
+
+OpDef& OpDef::TensorAttr(TensorAttrDef attr) {
+  tensor_attrs_.push_back(std::move(attr));
+  return *this;
+}
+
+OpDef& OpDef::Composite(Decomposition decompose) {
+  decomposition_ = std::move(decompose);
+  if (gradient_ == Gradient::kUndeclared) gradient_ = Gradient::kMade;
   return *this;
 }
 
@@ -80,15 +105,63 @@ OpDef& OpDef::Collective() {
   return *this;
 }
 
+OpDef& OpDef::Random() {
+  is_random_ = true;
+  return *this;
+}
+
+OpDef& OpDef::Accuracy(Ulps most) {
+  accuracy_ = most;
+  return *this;
+}
+
 OpDef& OpDef::Trait(std::any trait) {
-  trait_ = std::move(trait);
+  std::erase_if(traits_, [&](const std::any& other) {
+    return other.type() == trait.type();
+  });
+  traits_.push_back(std::move(trait));
+  return *this;
+}
+
+OpDef& OpDef::Pir(std::string name, Strings operands) {
+  return Pir({.name = std::move(name), .operands = std::move(operands)});
+}
+
+OpDef& OpDef::Pir(Spelling spelling) {
+  pir_.push_back(std::move(spelling));
+  return *this;
+}
+
+OpDef& OpDef::Alias(Spelling spelling) {
+  aliases_.push_back(std::move(spelling));
+  return *this;
+}
+
+OpDef& OpDef::Ignores(const Strings& attrs) {
+  ignored_attrs_.insert(ignored_attrs_.end(), attrs.begin(), attrs.end());
+  return *this;
+}
+
+OpDef& OpDef::SideOutputs(const Strings& slots) {
+  side_outputs_.insert(side_outputs_.end(), slots.begin(), slots.end());
+  return *this;
+}
+
+OpDef& OpDef::Api(std::string name, Strings attrs) {
+  return Api({.name = std::move(name), .attrs = std::move(attrs)});
+}
+
+OpDef& OpDef::Api(ApiDef api) {
+  api_ = std::move(api);
   return *this;
 }
 
 std::vector<DeviceType> OpDef::devices() const {
   std::vector<DeviceType> devices;
   for (const DeviceType device : {DeviceType::kCPU, DeviceType::kCUDA}) {
-    if (std::ranges::count(kernels_, device, &KernelDef::device) > 0) {
+    if (is_composite()
+            ? device == DeviceType::kCPU || platform::cuda::IsBuilt()
+            : std::ranges::count(kernels_, device, &KernelDef::device) > 0) {
       devices.push_back(device);
     }
   }

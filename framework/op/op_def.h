@@ -14,11 +14,13 @@
 
 #include "framework/ir/attribute.h"
 #include "framework/op/key.h"
+#include "framework/op/op_names.h"
 #include "platform/base/export.h"
 #include "platform/device_context.h"
 
 namespace paddle::framework {
 
+class CompositeContext;
 class GradContext;
 class InferContext;
 class OpKernelBase;
@@ -36,6 +38,8 @@ struct SlotDef {
   std::string name;
   uint64_t hash;
   Arity arity;
+  // For a list of outputs: how many a builder makes. Null means one.
+  size_t (*count)(const InferContext&) = nullptr;
 };
 
 struct AttrDef {
@@ -46,6 +50,21 @@ struct AttrDef {
   bool required = false;
   std::optional<Attribute> default_value;
   Strings choices;  // If any, the strings that the attribute may be.
+};
+
+// The input slots that can give an attribute's value in the run.
+struct TensorAttrDef {
+  std::string attr;
+  std::string slot;
+  std::string list_slot;  // If another slot takes several tensors.
+  // False if PaddlePaddle's op lacks the slot, and its attribute names the
+  // variables instead.
+  bool has_paddle_slot = true;
+};
+
+// The largest error of a result, in units in the last place.
+struct Ulps {
+  int count;
 };
 
 // Internal.
@@ -103,13 +122,21 @@ enum class PrecisionClass : uint8_t {
 class PADDLET_API OpDef {
  public:
   using InferFunction = std::function<void(InferContext&)>;
+  using Decomposition = std::function<void(CompositeContext&)>;
   using GradMaker = std::function<void(GradContext&)>;
 
-  OpDef(std::string type, std::string doc)
-      : type_(std::move(type)), doc_(std::move(doc)) {}
+  // These are out of line, since each op's registration would repeat them.
+  OpDef(std::string type, std::string doc);
+  OpDef(const OpDef&);
+  OpDef(OpDef&&) noexcept;
+  OpDef& operator=(const OpDef&);
+  OpDef& operator=(OpDef&&) noexcept;
+  ~OpDef();
 
   OpDef& Input(Key slot, Arity arity = Arity::kOne);
   OpDef& Output(Key slot, Arity arity = Arity::kOne);
+  // A list, whose length `count` finds from the inputs and attributes.
+  OpDef& Output(Key slot, Arity arity, size_t (*count)(const InferContext&));
 
   // An attribute that every use of the op must give.
   template <typename T>
@@ -132,6 +159,14 @@ class PADDLET_API OpDef {
   // A string that is one of `choices`, by default the first.
   OpDef& ChoiceAttr(Key name, std::string doc, Strings choices);
 
+  // Says that input slots, which the op must also define, can override an
+  // attribute.
+  OpDef& TensorAttr(TensorAttrDef attr);
+
+  // Defines the op over other ops, in place of inference and kernels. Unless it
+  // says otherwise, its gradient is theirs. See builder/composite_context.h.
+  OpDef& Composite(Decomposition decompose);
+
   // Sets each output's dtype, and refuses input types and attributes that the
   // op cannot take. It runs once, when the program is checked.
   OpDef& InferType(InferFunction infer);
@@ -153,8 +188,33 @@ class PADDLET_API OpDef {
   // keep their order.
   OpDef& Collective();
 
-  // Attaches a value that the op's kernels and passes read with trait<T>().
+  // For an op that draws numbers from the attribute `seed` and the input Step.
+  OpDef& Random();
+
+  // For an op that is not correctly rounded.
+  OpDef& Accuracy(Ulps most);
+
+  // Attaches a value that kernels and passes read with trait<T>(). An op has at
+  // most one of each type.
   OpDef& Trait(std::any trait);
+
+  // A name that the op has in PaddlePaddle 3's JSON format. It may have
+  // several.
+  OpDef& Pir(std::string name, Strings operands = {});
+  OpDef& Pir(Spelling spelling);
+
+  // Another name that the op has in PaddlePaddle's protobuf format.
+  OpDef& Alias(Spelling spelling);
+
+  // Attributes of PaddlePaddle's op that do not affect inference.
+  OpDef& Ignores(const Strings& attrs);
+
+  // Outputs of PaddlePaddle's op that only its training uses.
+  OpDef& SideOutputs(const Strings& slots);
+
+  // Has scripts/generate write a function for the op, in C++ and in Python.
+  OpDef& Api(std::string name, Strings attrs = {});
+  OpDef& Api(ApiDef api);
 
   // Registers one class that derives from OpKernel. If it can be constructed
   // from an InferContext, it is, once per op of a prepared program.
@@ -197,14 +257,30 @@ class PADDLET_API OpDef {
   const GradMaker& grad_maker() const { return grad_maker_; }
   PrecisionClass precision() const { return precision_; }
   bool is_collective() const { return is_collective_; }
+  bool is_random() const { return is_random_; }
+  bool is_composite() const { return decomposition_ != nullptr; }
+  const Decomposition& decomposition() const { return decomposition_; }
+  const std::optional<Ulps>& accuracy() const { return accuracy_; }
+  const std::vector<TensorAttrDef>& tensor_attrs() const {
+    return tensor_attrs_;
+  }
+  const std::vector<Spelling>& pir() const { return pir_; }
+  const std::vector<Spelling>& aliases() const { return aliases_; }
+  const Strings& ignored_attrs() const { return ignored_attrs_; }
+  const Strings& side_outputs() const { return side_outputs_; }
+  const std::optional<ApiDef>& api() const { return api_; }
 
-  // The attached value, or null if it is not a T.
+  // The attached T, or null.
   template <typename T>
   const T* trait() const {
-    return std::any_cast<T>(&trait_);
+    for (const std::any& trait : traits_) {
+      if (const T* found = std::any_cast<T>(&trait)) return found;
+    }
+    return nullptr;
   }
 
-  // The devices that have a kernel, the CPU first.
+  // The devices that have a kernel, the CPU first. A composite has all that the
+  // build has.
   std::vector<DeviceType> devices() const;
 
   // Internal, both. FindKernel throws DeviceError or TypeError for none.
@@ -237,7 +313,16 @@ class PADDLET_API OpDef {
   GradMaker grad_maker_;
   PrecisionClass precision_ = PrecisionClass::kFollowsInputs;
   bool is_collective_ = false;
-  std::any trait_;
+  bool is_random_ = false;
+  Decomposition decomposition_;
+  std::optional<Ulps> accuracy_;
+  std::vector<std::any> traits_;
+  std::vector<TensorAttrDef> tensor_attrs_;
+  std::vector<Spelling> pir_;
+  std::vector<Spelling> aliases_;
+  Strings ignored_attrs_;
+  Strings side_outputs_;
+  std::optional<ApiDef> api_;
 };
 
 }  // namespace paddle::framework

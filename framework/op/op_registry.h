@@ -2,6 +2,7 @@
 
 #include <map>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,7 +18,10 @@ class PADDLET_API OpRegistry {
   // The registry that programs use. It starts with the built-in ops.
   static OpRegistry& Global();
 
-  // Throws ValueError if the type is taken or the definition is incomplete.
+  // Throws ValueError if the type is taken, or the definition is incomplete or
+  // names what it does not define. A name in PaddlePaddle's formats goes to the
+  // op that claims it last, so a plugin goes on loading when a release takes
+  // the same name.
   void Add(const OpDef& op);
 
   // Throws NameError, with the nearest type, for an unknown one.
@@ -26,12 +30,27 @@ class PADDLET_API OpRegistry {
   // Or null.
   const OpDef* Find(std::string_view type) const;
 
+  // An op, and how a file of PaddlePaddle's writes it.
+  struct Spelled {
+    const OpDef* op;
+    const Spelling* spelling;
+  };
+  std::optional<Spelled> FindPir(std::string_view name) const;
+  std::optional<Spelled> FindAlias(std::string_view name) const;
+
   // Sorted by type.
   std::vector<const OpDef*> All() const;
 
  private:
+  using Spellings = std::map<std::string, Spelled, std::less<>>;
+
+  std::optional<Spelled> FindIn(const Spellings& spellings,
+                                std::string_view name) const;
+
   mutable std::mutex mutex_;
   std::map<std::string, OpDef, std::less<>> ops_;
+  Spellings pir_;
+  Spellings aliases_;
 };
 
 }  // namespace paddle::framework

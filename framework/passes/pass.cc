@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "framework/op/op_library.h"
 #include "platform/base/flags.h"
 #include "platform/errors.h"
 
@@ -9,7 +10,7 @@ namespace paddle::framework {
 
 void RunPasses(Graph& graph, const platform::DeviceContext& device,
                const Strings& skipped) {
-  for (const Pass& pass : BuiltinPasses()) {
+  for (const Pass& pass : Builtins().passes()) {
     const auto names_it = [&pass](const std::string& name) {
       return name == pass.name || name == "all";
     };
@@ -19,7 +20,7 @@ void RunPasses(Graph& graph, const platform::DeviceContext& device,
 
 void RequirePassNames(const Strings& names) {
   Strings valid = {"all"};
-  for (const Pass& pass : BuiltinPasses()) valid.emplace_back(pass.name);
+  for (const Pass& pass : Builtins().passes()) valid.emplace_back(pass.name);
   for (const std::string& name : names) {
     if (std::ranges::count(valid, name) == 0) {
       throw NameError("unknown pass ", Quote(name), Suggest(name, valid));

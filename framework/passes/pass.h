@@ -16,9 +16,6 @@ struct Pass {
   void (*run)(Graph& graph, const platform::DeviceContext& device);
 };
 
-// In the order that they run. Defined in operators/, which has passes too.
-std::span<const Pass> BuiltinPasses();
-
 // Runs all but `skipped`, where "all" names every pass.
 void RunPasses(Graph& graph, const platform::DeviceContext& device,
                const Strings& skipped);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <ranges>
 
 #include "framework/passes/pass.h"
 #include "platform/base/logging.h"
@@ -98,6 +99,7 @@ void Plan::Freeze(FeedMap& weights,
 }
 
 void Plan::PlanSteps(const Strings& skipped_passes) {
+  graph.ExpandComposites();
   RunPasses(graph, device, skipped_passes);
   graph.DropUnusedConstants();
   ChooseKernels(skipped_passes);
@@ -167,8 +169,10 @@ void Plan::PlanLifetimes() {
     for (const ValueId id : node.inputs.ids) use(id, needed_until);
   }
   // Latest first, which puts a view before its owner.
-  for (auto id = static_cast<ValueId>(values.size()); id-- > 0;) {
-    if (last_use[id] < end) steps[last_use[id]].last_uses.push_back(id);
+  for (const Node& node : std::views::reverse(graph.nodes())) {
+    for (const ValueId id : std::views::reverse(node.outputs.ids)) {
+      if (last_use[id] < end) steps[last_use[id]].last_uses.push_back(id);
+    }
   }
 }
 

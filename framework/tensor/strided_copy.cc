@@ -7,6 +7,7 @@
 #include <functional>
 #include <utility>
 
+#include "framework/op/op_library.h"
 #include "framework/tensor/dims.h"
 #include "platform/for_range.h"
 
@@ -220,7 +221,7 @@ void StridedCopy(Place place, std::byte* to, const std::byte* from,
   });
   axes = MergeAxes(axes);
   if (!place.is_cpu()) {
-    CopyBoxOnGpu(place, to, from, element_size, axes);
+    Builtins().copy_on_gpu(place, to, from, element_size, axes);
     return;
   }
   if (axes.empty()) {

@@ -30,9 +30,4 @@ void CopyBox(std::byte* to, const std::byte* from, int64_t element_size,
 void StridedCopy(Place place, std::byte* to, const std::byte* from,
                  int64_t element_size, std::span<CopyAxis> axes);
 
-// Defined in operators/, for which a copy is an elementwise expression with no
-// steps.
-void CopyBoxOnGpu(Place place, std::byte* to, const std::byte* from,
-                  int64_t element_size, std::span<const CopyAxis> axes);
-
 }  // namespace paddle::framework

@@ -42,7 +42,9 @@ int64_t CountElements(const InferContext& ctx, Key slot) {
 void IntsArgument::AddTo(framework::OpDef& op, std::string doc) const {
   op.Input(tensor, Arity::kOptionalList);
   if (!list.name().empty()) op.Input(list, Arity::kOptionalList);
-  op.Attr<Ints>(attr, std::move(doc), {});
+  op.Attr<Ints>(attr, std::move(doc), {})
+      .TensorAttr({std::string(attr.name()), std::string(tensor.name()),
+                   std::string(list.name()), has_paddle_slot});
 }
 
 std::optional<Key> IntsArgument::Slot(const framework::OpContext& ctx) const {
@@ -97,7 +99,8 @@ Dims ShapeOrHint(const InferContext& ctx, const IntsArgument& argument) {
 void IntArgument::AddTo(framework::OpDef& op, std::string doc,
                         int64_t by_default) const {
   op.Input(tensor, Arity::kOptional)
-      .Attr<int64_t>(attr, std::move(doc), by_default);
+      .Attr<int64_t>(attr, std::move(doc), by_default)
+      .TensorAttr({std::string(attr.name()), std::string(tensor.name())});
 }
 
 std::optional<int64_t> IntArgument::Read(const InferContext& ctx) const {

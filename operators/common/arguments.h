@@ -17,7 +17,8 @@ namespace paddle::operators {
 struct IntsArgument {
   framework::Key attr;
   framework::Key tensor;
-  framework::Key list = "";  // Not every op has one.
+  framework::Key list = "";     // Not every op has one.
+  bool has_paddle_slot = true;  // See TensorAttrDef.
 
   // Adds the slots and the attribute, which is empty by default.
   void AddTo(framework::OpDef& op, std::string doc) const;

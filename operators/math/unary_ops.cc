@@ -95,6 +95,7 @@ Value Cast(const Lowering& to, Value x) {
 void RegisterUnaryOps(framework::OpRegistry& ops) {
   using enum Primitive;
   using derivative::Unary;
+  constexpr framework::Ulps kFourUlps = {4};
   constexpr auto kFloat32 = framework::PrecisionClass::kFloat32;
   ops.Add(
       UnaryOp("cast",
@@ -142,20 +143,25 @@ void RegisterUnaryOps(framework::OpRegistry& ops) {
       UnaryOp("sqrt", "The square root of X.", OfFloats(kSqrt))
           .Grad(Unary([](Symbol g, Symbol, Symbol y) { return g / (y * 2); })));
   ops.Add(UnaryOp("exp", "e to the power X.", OfFloats(kExp))
+              .Accuracy(kFourUlps)
               .Precision(kFloat32)
               .Grad(Unary([](Symbol g, Symbol, Symbol y) { return g * y; })));
   ops.Add(UnaryOp("log", "The natural logarithm of X.", OfFloats(kLog))
+              .Accuracy(kFourUlps)
               .Precision(kFloat32)
               .Grad(Unary([](Symbol g, Symbol x, Symbol) { return g / x; })));
   ops.Add(UnaryOp("tanh", "The hyperbolic tangent of X.", OfFloats(kTanh))
+              .Accuracy(kFourUlps)
               .Grad(Unary(
                   [](Symbol g, Symbol, Symbol y) { return g * (1 - y * y); })));
   ops.Add(UnaryOp("erf", "The error function of X.", OfFloats(kErf))
+              .Accuracy(kFourUlps)
               .Grad(Unary([](Symbol g, Symbol x, Symbol) {
                 return g * (-x * x).Then("exp") *
                        (2 * std::numbers::inv_sqrtpi);
               })));
   ops.Add(UnaryOp("sigmoid", "1 / (1 + exp(-X)).", OfFloats(kSigmoid))
+              .Accuracy(kFourUlps)
               .Precision(kFloat32)
               .Grad(Unary(
                   [](Symbol g, Symbol, Symbol y) { return g * y * (1 - y); })));

@@ -286,7 +286,10 @@ void RegisterRnn(framework::OpRegistry& ops) {
           .Input("WeightList", Arity::kList)
           .Input("SequenceLength", Arity::kOptional)
           .Output("Out")
-          .Output("State", Arity::kOptionalList)
+          .Output("State", Arity::kOptionalList,
+                  [](const InferContext& ctx) {
+                    return ctx.InputCount("PreState");
+                  })
           .ChoiceAttr("mode", "The kind of cell.",
                       {"LSTM", "GRU", "RNN_TANH", "RNN_RELU"})
           .Attr<int64_t>("hidden_size", "The size of a state.")

@@ -141,6 +141,7 @@ OpDef RandomOp(std::string type, std::string doc) {
           throw TypeError("dtype is ", dtype, "; expected a float type");
       })
       .InferShape(InferShape)
+      .Random()
       .ZeroGrad()
       .template Kernels<Sampler<Distribution>::template Kernel>(
           framework::FloatTypes());

@@ -34,6 +34,20 @@ int64_t CountParts(const InferContext& ctx, framework::Key slot) {
   return parts;
 }
 
+size_t CountSplitOutputs(const InferContext& ctx) {
+  const int64_t num = ctx.Attr<int64_t>("num");
+  return num > 0 ? num : std::max(kSections.Count(ctx), 1);
+}
+
+size_t CountUnstackOutputs(const InferContext& ctx) {
+  if (const int64_t num = ctx.Attr<int64_t>("num"); num > 0) return num;
+  const Dims& from = ctx.Input("X").dims;
+  const int64_t size = from[AxisIn(from.rank(), ctx.Attr<int64_t>("axis"))];
+  if (size == kUnknownSize)
+    throw ValueError("the axis has an unknown size, so num is needed");
+  return size;
+}
+
 Ints SectionsOf(const InferContext& ctx, int64_t size) {
   const int64_t parts = CountParts(ctx, "Out");
   std::optional<Ints> sections = kSections.Read(ctx);
@@ -121,7 +135,7 @@ class UnstackKernel : public framework::OpKernel<DeviceContext> {
 void RegisterSplitOps(framework::OpRegistry& ops) {
   constexpr const char* kNumDoc = "If not 0, the number of outputs.";
   OpDef split("split", "X in parts along an axis.");
-  split.Input("X").Output("Out", Arity::kList);
+  split.Input("X").Output("Out", Arity::kList, CountSplitOutputs);
   kAxis.AddTo(split, "The axis to cut.", 0);
   kSections.AddTo(split,
                   "The parts' sizes, one of which may be -1; none means "
@@ -134,7 +148,7 @@ void RegisterSplitOps(framework::OpRegistry& ops) {
               .Kernels<SplitKernel>());
   ops.Add(OpDef("unstack", "X at each index of an axis, without that axis.")
               .Input("X")
-              .Output("Y", Arity::kList)
+              .Output("Y", Arity::kList, CountUnstackOutputs)
               .Attr<int64_t>("axis", "The axis to cut.", 0)
               .Attr<int64_t>("num", kNumDoc, 0)
               .InferType(KeepType)

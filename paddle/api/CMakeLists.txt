@@ -2,9 +2,7 @@ paddlet_sources(paddlet_api api COLD
   c_api.cc
   gradients.cc
   layers.cc
-  ops.cc
   optimizers.cc
   plugins.cc
   predictor.cc
-  program.cc
   training.cc)

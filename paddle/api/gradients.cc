@@ -1,17 +1,18 @@
 #include "paddle/api/gradients.h"
 
 #include <algorithm>
+#include <string_view>
+#include <unordered_map>
 #include <utility>
 
 #include "framework/autodiff/backward.h"
+#include "framework/builder/program_builder.h"
 #include "operators/symbols.h"
-#include "paddle/api/program_state.h"
 
 namespace paddle {
 namespace {
 
 using framework::Symbol;
-using State = Program::State;
 namespace sym = operators::sym;
 
 void RequireFloats(const Var& var, const char* role) {
@@ -20,34 +21,37 @@ void RequireFloats(const Var& var, const char* role) {
                   ", which is ", var.dtype(), "; expected floats");
 }
 
-// The values that count as `x`: what it is fed, or each that it has if it is
-// persistable, or else its latest.
-std::vector<Symbol> ValuesOf(const Program& program, const Var& x) {
-  framework::ProgramBuilder& builder = State::Of(program).builder;
-  const framework::Graph& graph = builder.graph();
-  // NOLINTNEXTLINE(performance-unnecessary-copy-*): Read may move the names.
-  const std::string name = program.NameOf(x);
-  const Symbol latest = builder.Read(name);
-  for (const framework::ValueId id : graph.inputs()) {
-    if (graph.names()[id] == name) return {{builder, id}};
+// For each of `xs`, the values that count as it: what it is fed, or each that
+// it has if it is persistable, or else its latest.
+std::vector<std::vector<Symbol>> ValuesOf(const Program& program,
+                                          const std::vector<Var>& xs) {
+  for (const Var& x : xs) program.Find(program.NameOf(x));  // Reads any state.
+  const framework::Graph& graph = program.builder().graph();
+  std::unordered_map<std::string_view, std::vector<Symbol>> by_name;
+  for (framework::ValueId id = 0; id < std::ssize(graph.names()); ++id) {
+    const framework::VarDesc* var = program.desc().FindVar(graph.names()[id]);
+    if (var != nullptr && var->persistable)
+      by_name[var->name].push_back(Var::Pin(program, id));
   }
-  const framework::VarDesc* var = builder.desc().FindVar(name);
-  if (var == nullptr || !var->persistable) return {latest};
-  std::vector<Symbol> values;
-  for (framework::ValueId id = 0; std::cmp_less(id, graph.names().size());
-       ++id) {
-    if (graph.names()[id] == name) values.emplace_back(builder, id);
+  for (const framework::ValueId id : graph.inputs())
+    by_name[graph.names()[id]] = {Var::Pin(program, id)};
+  std::vector<std::vector<Symbol>> values;
+  for (const Var& x : xs) {
+    const auto found = by_name.find(x.name());
+    values.push_back(found != by_name.end()
+                         ? found->second
+                         : std::vector{Var::Pin(program, x.id())});
   }
   return values;
 }
 
 Symbol UpstreamOf(const Var& y, const std::optional<Var>& given) {
-  const Symbol value = State::SymbolOf(y);
+  const Symbol value = Var::Pin(y.program(), y.id());
   if (given) {
     framework::RequireAsDeclared(
         "upstream gradient", y.program().NameOf(*given),
         {given->dtype(), given->shape()}, {value.dtype(), value.dims()});
-    return State::SymbolOf(*given);
+    return *given;
   }
   if (value.dims() != Dims::Filled(value.rank(), 1)) {
     throw ValueError("cannot differentiate ", Quote(y.name()),
@@ -57,38 +61,40 @@ Symbol UpstreamOf(const Var& y, const std::optional<Var>& given) {
   return sym::FullLike(value, 1, value.dtype());
 }
 
-std::vector<std::optional<Symbol>> Differentiate(
-    const Var& y, const std::vector<Var>& xs,
-    const std::optional<Var>& upstream) {
-  const Program program = y.program();
+// A gradient, or nothing where it is zero throughout, and what it is by.
+struct Total {
+  Symbol by;
+  std::optional<Symbol> gradient;
+};
+
+std::vector<Total> Differentiate(const Var& y, const std::vector<Var>& xs,
+                                 const std::optional<Var>& upstream) {
   RequireFloats(y, "");
+  for (const Var& x : xs) RequireFloats(x, "by ");
+  std::vector<Total> totals;
   std::vector<Symbol> inputs;
   std::vector<size_t> owners;
-  for (size_t i = 0; i < xs.size(); ++i) {
-    RequireFloats(xs[i], "by ");
-    for (const Symbol& value : ValuesOf(program, xs[i])) {
-      inputs.push_back(value);
-      owners.push_back(i);
-    }
+  for (const std::vector<Symbol>& values : ValuesOf(y.program(), xs)) {
+    inputs.insert(inputs.end(), values.begin(), values.end());
+    owners.resize(inputs.size(), totals.size());
+    totals.push_back({values.back()});
   }
-  std::vector<std::optional<Symbol>> totals(xs.size());
   for (size_t i = 0;
        const std::optional<Symbol>& term :
-       framework::Differentiate(State::Of(program).builder, State::SymbolOf(y),
-                                UpstreamOf(y, upstream), inputs)) {
-    std::optional<Symbol>& total = totals[owners[i++]];
+       framework::Differentiate(y, UpstreamOf(y, upstream), inputs)) {
+    std::optional<Symbol>& total = totals[owners[i++]].gradient;
     if (term) total = total ? *total + *term : *term;
   }
   return totals;
 }
 
-// With all that is known of the shape of `x`.
-Var Finished(const std::optional<Symbol>& gradient, const Var& x) {
-  const Symbol value = ValuesOf(x.program(), x).back();
-  Symbol result = gradient ? *gradient : ZerosLike(value);
-  if (result.dims() != value.dims()) result = sym::ReshapeLike(result, value);
+// With all that is known of its shape.
+Var Finished(const Total& total) {
+  const auto& [by, gradient] = total;
+  Symbol result = gradient ? *gradient : sym::FullLike(by, 0, by.dtype());
+  if (result.dims() != by.dims()) result = sym::ReshapeLike(result, by);
   // Its own variable, since two gradients may be one value.
-  return State::VarOf(x.program(), result.Then("assign"));
+  return result.Then("assign");
 }
 
 }  // namespace
@@ -97,8 +103,8 @@ std::vector<Var> Gradients(const Var& y, const std::vector<Var>& xs,
                            const std::optional<Var>& upstream) {
   return AllOrNothing(y.program(), [&] {
     std::vector<Var> gradients;
-    for (const auto& gradient : Differentiate(y, xs, upstream))
-      gradients.push_back(Finished(gradient, xs[gradients.size()]));
+    for (const Total& total : Differentiate(y, xs, upstream))
+      gradients.push_back(Finished(total));
     return gradients;
   });
 }
@@ -108,16 +114,15 @@ std::vector<ParameterGradient> AppendBackward(
   const Program program = loss.program();
   return AllOrNothing(program, [&] {
     std::vector<Var> xs = parameters;
-    for (const auto& [name, id] :
-         State::Of(program).builder.graph().state_reads()) {
+    for (const auto& [name, id] : program.builder().graph().state_reads()) {
       if (parameters.empty() && IsFloat(program.Find(name).dtype()))
         xs.push_back(program.Find(name));
     }
-    const auto gradients = Differentiate(loss, xs, std::nullopt);
+    const std::vector<Total> totals = Differentiate(loss, xs, std::nullopt);
     std::vector<ParameterGradient> pairs;
     for (size_t i = 0; i < xs.size(); ++i) {
-      if (gradients[i] || !parameters.empty())
-        pairs.push_back({xs[i], Finished(gradients[i], xs[i])});
+      if (totals[i].gradient || !parameters.empty())
+        pairs.push_back({xs[i], Finished(totals[i])});
     }
     return pairs;
   });

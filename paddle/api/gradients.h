@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "paddle/api/program.h"
+#include "paddle/api/types.h"
 #include "platform/base/export.h"
 
 namespace paddle {

@@ -3,16 +3,15 @@
 #include <cmath>
 #include <utility>
 
+#include "framework/builder/program_builder.h"
 #include "operators/symbols.h"
 #include "paddle/api/ops.h"
-#include "paddle/api/program_state.h"
 #include "platform/base/fingerprint.h"
 
 namespace paddle {
 namespace {
 
 using framework::Ints;
-using State = Program::State;
 
 Ints ToInts(const auto& numbers) { return {numbers.begin(), numbers.end()}; }
 
@@ -62,7 +61,7 @@ Var Declare(Program program, const std::string& name, const Dims& shape,
 Var DrawAfresh(Program program,
                const std::variant<Uniform, Normal>& distribution,
                VarSlots inputs, AttributeMap attrs) {
-  const std::string name = State::Of(program).UnusedName("random") + ".step";
+  const std::string name = program.builder().UnusedName("random") + ".step";
   const Var step = Declare(program, name, {}, Scalar(0), DataType::kInt64);
   inputs.emplace_back("Step", step);
   attrs["seed"] = SeedFor(program, name);
@@ -77,7 +76,7 @@ class Layer {
   Layer(const Var& x, const char* kind, const std::string& name)
       : program_(x.program()),
         kind_(kind),
-        name_(name.empty() ? State::Of(program_).UnusedName(kind) : name),
+        name_(name.empty() ? program_.builder().UnusedName(kind) : name),
         dtype_(IsFloat(x.dtype()) ? x.dtype() : DataType::kFloat32) {}
 
   Var Variable(const char* part, const Dims& shape,
@@ -148,7 +147,7 @@ Var Random(Program program, const Dims& shape,
 Var Dropout(const Var& x, double probability) {
   Program program = x.program();
   return AllOrNothing(program, [&] {
-    const Var source = State::VarOf(program, State::SymbolOf(x).ShapeSource());
+    const Var source = x.ShapeSource();
     const Var shape = program.AppendOp("shape", {{"Input", source}},
                                        {{"dtype", DataType::kInt64}});
     const Var noise = DrawAfresh(program, Uniform(), {{"ShapeTensor", shape}},

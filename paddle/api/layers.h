@@ -8,7 +8,7 @@
 #include <string>
 #include <variant>
 
-#include "paddle/api/program.h"
+#include "paddle/api/types.h"
 #include "platform/base/export.h"
 
 namespace paddle {

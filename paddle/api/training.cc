@@ -6,18 +6,17 @@
 #include <set>
 #include <string>
 
+#include "framework/builder/program_builder.h"
 #include "operators/engines/elementwise/promotion.h"
 #include "operators/passes/training/passes.h"
 #include "paddle/api/layers.h"
 #include "paddle/api/ops.h"
 #include "paddle/api/optimizers.h"
-#include "paddle/api/program_state.h"
 
 namespace paddle {
 namespace {
 
 using Pairs = std::vector<ParameterGradient>;
-using State = Program::State;
 
 void RequirePositive(const char* name, double value) {
   if (!(value > 0 && std::isfinite(value)))
@@ -96,7 +95,7 @@ void ShareAmongRanks(const Program& program, Pairs& pairs,
   Program startup = program.startup();
   std::vector<framework::Symbol> gradients;
   for (const auto& [x, gradient] : pairs) {
-    gradients.push_back(State::SymbolOf(gradient));
+    gradients.push_back(gradient);
     if (!startup.desc().FindVar(x.name()))
       startup.Persistable(x.name(), x.dtype(), x.shape());
   }
@@ -107,8 +106,7 @@ void ShareAmongRanks(const Program& program, Pairs& pairs,
     startup.Assign(first, startup.AppendOp("c_broadcast", {{"X", first}}));
   }
   operators::AverageOverRanks(gradients, WorldSize(), bucket_bytes);
-  for (size_t i = 0; i < pairs.size(); ++i)
-    pairs[i].gradient = State::VarOf(program, gradients[i]);
+  for (size_t i = 0; i < pairs.size(); ++i) pairs[i].gradient = gradients[i];
 }
 
 void ClipValues(Pairs& pairs, double most) {
@@ -130,21 +128,15 @@ void ClipNorm(Pairs& pairs, double most) {
     pair.gradient = pair.gradient * Cast(factor, pair.gradient.dtype());
 }
 
-// Values that are older than a rebuilding cannot be renamed.
-framework::ProgramBuilder& ToRebuild(const Program& program) {
-  State::Of(program).temporaries.clear();
-  return State::Of(program).builder;
-}
-
 }  // namespace
 
 Pairs Minimize(const Var& loss, TrainingOptions options) {
   const Program program = loss.program();
   if (options.name.empty())
-    options.name = State::Of(program).UnusedName("optimizer");
+    options.name = program.builder().UnusedName("optimizer");
   return AllOrNothing(program, [&] {
     const bool has_peers = options.data_parallel && WorldSize() > 1;
-    if (has_peers) operators::VarySeeds(ToRebuild(program), WorldRank());
+    if (has_peers) operators::VarySeeds(program.builder(), WorldRank());
     if (options.precision != DataType::kFloat32)
       UseMixedPrecision(program, options.precision);
     std::optional<LossScaler> scaler;
@@ -169,8 +161,7 @@ void UseMixedPrecision(const Program& program, DataType half) {
   if (!operators::IsHalf(half))
     throw TypeError("the precision is ", half,
                     "; expected float16 or bfloat16");
-  AllOrNothing(program,
-               [&] { operators::MixPrecision(ToRebuild(program), half); });
+  AllOrNothing(program, [&] { operators::MixPrecision(program, half); });
 }
 
 Program ForInference(const std::vector<Var>& outputs) {

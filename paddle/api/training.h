@@ -14,7 +14,7 @@
 #include <vector>
 
 #include "paddle/api/gradients.h"
-#include "paddle/api/program.h"
+#include "paddle/api/types.h"
 #include "platform/base/export.h"
 #include "platform/distributed/world.h"
 

@@ -73,8 +73,8 @@ bool HasNumberBeyondFloat16(const OpDesc& op) {
 
 class Mixer {
  public:
-  Mixer(framework::ProgramBuilder& builder, DataType half)
-      : builder_(builder), half_(half) {}
+  Mixer(const Program& program, DataType half)
+      : program_(program), builder_(program.builder()), half_(half) {}
 
   void Append(OpDesc op, bool is_update) {
     const bool needs_range =
@@ -100,7 +100,7 @@ class Mixer {
     Sources sources;
     for (const auto& [slot, names] : op.inputs) {
       for (const std::string& name : names) {
-        const Symbol input = builder_.Read(name);
+        const Symbol input = program_.Find(name);
         if (!IsFloat(input.dtype())) continue;
         sources.insert(input.dtype() == DataType::kFloat32
                            ? SourceOf(input.id())
@@ -133,9 +133,8 @@ class Mixer {
   void AppendNarrowed(OpDesc op) {
     for (auto& [slot, names] : op.inputs) {
       for (std::string& name : names) {
-        const Symbol input = builder_.Read(name);
-        if (IsFloat(input.dtype()))
-          name = builder_.NameOf(sym::Cast(input, half_).id());
+        const Symbol input = program_.Find(name);
+        if (IsFloat(input.dtype())) name = sym::Cast(input, half_).name();
       }
     }
     const bool chooses_type = op.attrs.contains("dtype");
@@ -149,7 +148,7 @@ class Mixer {
     builder_.Append(std::move(op));
     for (const auto& [from, to] : renamed) {
       OpDesc back = framework::CopyOp(from, to);
-      if (builder_.Read(from).dtype() == half_ && !chooses_type) {
+      if (program_.Find(from).dtype() == half_ && !chooses_type) {
         back.type = "cast";
         back.attrs["out_dtype"] = DataType::kFloat32;
       }
@@ -158,6 +157,7 @@ class Mixer {
     }
   }
 
+  const Program program_;
   framework::ProgramBuilder& builder_;
   const DataType half_;
   std::map<ValueId, Source> sources_;  // Of what ops give.
@@ -165,11 +165,11 @@ class Mixer {
 
 }  // namespace
 
-void MixPrecision(framework::ProgramBuilder& builder, DataType half) {
-  Mixer mixer(builder, half);
-  const std::vector<bool> is_update = FindUpdates(builder.desc());
+void MixPrecision(const Program& program, DataType half) {
+  Mixer mixer(program, half);
+  const std::vector<bool> is_update = FindUpdates(program.desc());
   size_t next = 0;
-  builder.Rebuild(
+  program.builder().Rebuild(
       [&](OpDesc op) { mixer.Append(std::move(op), is_update[next++]); });
 }
 

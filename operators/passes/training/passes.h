@@ -5,13 +5,14 @@
 #include <cstdint>
 #include <vector>
 
+#include "framework/builder/build_context.h"
 #include "framework/builder/program_builder.h"
 
 namespace paddle::operators {
 
 // Runs ops in `half` as their PrecisionClass says. Every variable keeps its
 // name and type; the casts between two 16-bit ops cancel when it is prepared.
-void MixPrecision(framework::ProgramBuilder& builder, framework::DataType half);
+void MixPrecision(const Program& program, framework::DataType half);
 
 // Replaces each gradient with its mean over the ranks. They are joined into
 // buckets of about that size, and each of those takes one exchange.

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "paddle/api/program.h"
+#include "paddle/api/types.h"
 
 namespace paddle::python {
 

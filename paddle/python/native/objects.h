@@ -10,7 +10,7 @@
 #include <string>
 #include <string_view>
 
-#include "paddle/api/program.h"
+#include "paddle/api/types.h"
 #include "paddle/python/native/foreign_array.h"
 
 namespace paddle::python {

@@ -1,16 +1,20 @@
+#include "operators/engines/elementwise/cuda/copy.h"
+
 #include <map>
 #include <mutex>
 #include <utility>
 
-#include "framework/tensor/strided_copy.h"
 #include "operators/engines/elementwise/cuda/cuda_expr.h"
 #include "platform/cuda/runtime.h"
 
-namespace paddle::framework {
+namespace paddle::operators {
 namespace {
 
-using operators::CudaExpr;
-using operators::ExprOperand;
+using framework::CopyAxis;
+using framework::DataType;
+using framework::Dims;
+using framework::kMaxRank;
+using framework::Tensor;
 
 DataType BitsOfSize(int64_t size) {
   using enum DataType;
@@ -23,7 +27,7 @@ DataType BitsOfSize(int64_t size) {
 const CudaExpr& CopyingExpr(Place place, DataType dtype) {
   static std::mutex mutex;
   static auto* const exprs = new std::map<std::pair<int, DataType>, CudaExpr>;
-  operators::ElementwiseExpr expr;
+  ElementwiseExpr expr;
   expr.Output(expr.Input(dtype));
   const std::lock_guard lock(mutex);
   return exprs->try_emplace({place.index, dtype}, std::move(expr))
@@ -66,4 +70,4 @@ void CopyBoxOnGpu(Place place, std::byte* to, const std::byte* from,
                operands);
 }
 
-}  // namespace paddle::framework
+}  // namespace paddle::operators

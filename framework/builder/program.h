@@ -14,10 +14,23 @@
 #include <variant>
 #include <vector>
 
-#include "paddle/api/types.h"
+#include "framework/ir/program_desc.h"
 #include "platform/base/export.h"
 
+namespace paddle::framework {
+class ProgramBuilder;
+}  // namespace paddle::framework
+
 namespace paddle {
+
+using framework::AttributeMap;
+using framework::DataType;
+using framework::Dims;
+using framework::OpDesc;
+using framework::ProgramDesc;
+using framework::Scalar;
+using framework::Tensor;
+using framework::TensorMeta;
 
 class Var;
 
@@ -54,10 +67,17 @@ class PADDLET_API Program {
 
   // Appends any registered op, and returns its first output:
   //
-  //   program.AppendOp("elementwise_div", {{"X", x}, {"Y", y}}, {{"act",
-  //   "relu6"}});
+  //   program.AppendOp("scale", {{"X", x}}, {{"scale", 2.0}});
   Var AppendOp(const std::string& type, const VarSlots& inputs,
                AttributeMap attrs = {});
+
+  // The same, but returns the variables in each of the slots `outputs`:
+  //
+  //   program.AppendOp("top_k_v2", {{"X", x}}, {}, {"Out", "Indices"})[1][0];
+  std::vector<std::vector<Var>> AppendOp(const std::string& type,
+                                         const VarSlots& inputs,
+                                         AttributeMap attrs,
+                                         const framework::Strings& outputs);
 
   // Appends an op that names its own outputs. Find gives their Vars.
   void AppendOp(OpDesc op);
@@ -71,38 +91,59 @@ class PADDLET_API Program {
   const ProgramDesc& desc() const;
   operator const ProgramDesc&() const { return desc(); }
 
-  struct State;  // Not for users.
+  // Internal.
+  framework::ProgramBuilder& builder() const { return *builder_; }
 
  private:
-  friend class Var;
-
   void RequireUnused(const std::string& name) const;
 
-  std::shared_ptr<State> state_;
+  std::shared_ptr<framework::ProgramBuilder> builder_;
 };
 
-// A variable of a program that is being built.
+// A variable of a program that is being built. operators/ops.h has its
+// arithmetic.
 class PADDLET_API Var {
  public:
   Program program() const { return program_; }
   std::string name() const { return program_.NameOf(*this); }
   DataType dtype() const { return meta().dtype; }
   Dims shape() const { return meta().dims; }
+  Dims dims() const { return shape(); }  // As a Tensor calls it.
+  int rank() const { return meta().dims.rank(); }
+
+  // Appends an op to the same program, and returns its first output.
+  Var Emit(const std::string& type, const VarSlots& inputs,
+           AttributeMap attrs = {}) const;
+
+  // The same, for an op that takes this variable as X, and nothing else.
+  Var Then(const std::string& type, AttributeMap attrs = {}) const;
 
   // Whether differentiation takes the variable for a constant.
   bool stop_gradient() const;
   void set_stop_gradient(bool stops) const;
 
+  // Internal: the value that it has now.
+  int id() const;
+
+  // Internal: a Var that stays that value, even if its variable is overwritten.
+  static Var Pin(Program program, int value) {
+    return {std::move(program), value, true};
+  }
+
+  // Internal: the earliest value that has this one's shape in every run.
+  Var ShapeSource() const;
+
  private:
   friend class Program;
 
-  Var(Program program, int value)
-      : program_(std::move(program)), value_(value) {}
+  Var(Program program, int value, bool is_pinned = false)
+      : program_(std::move(program)), value_(value), is_pinned_(is_pinned) {}
 
   const TensorMeta& meta() const;
 
   Program program_;
   int value_;
+  bool is_pinned_;
 };
 
 // A variable or a number.

@@ -1,44 +1,15 @@
-#include "paddle/api/ops.h"
+#include "operators/ops.h"
 
 #include <string>
 #include <utility>
 
+#include "operators/call.h"
+
 namespace paddle {
 namespace {
 
-// An op's operands, each in a slot or an attribute as it needs.
-class Call {
- public:
-  Call& With(const char* slot, const char* attr,
-             const std::optional<Operand>& operand) {
-    if (operand && operand->var()) inputs_.emplace_back(slot, *operand->var());
-    if (operand && operand->scalar()) attrs_[attr] = *operand->scalar();
-    return *this;
-  }
-  Call& With(const char* slot, const Var& var) { return With(slot, "", var); }
-  Call& Attr(const char* name, framework::Attribute value) {
-    attrs_[name] = std::move(value);
-    return *this;
-  }
-
-  Var Append(const std::string& type) {
-    if (inputs_.empty()) {
-      throw ValueError(type, ": both operands are numbers; expected a Var");
-    }
-    return AppendTo(inputs_.front().second.program(), type);
-  }
-  Var AppendTo(Program program, const std::string& type) {
-    return program.AppendOp(type, inputs_, std::move(attrs_));
-  }
-
- private:
-  VarSlots inputs_;
-  AttributeMap attrs_;
-};
-
-Var Binary(const char* type, const Operand& x, const Operand& y) {
-  return Call().With("X", "scalar_x", x).With("Y", "scalar_y", y).Append(type);
-}
+using operators::Call;
+using operators::CallBinary;
 
 bool IsFloat(const Operand& operand) {
   return operand.var()
@@ -56,29 +27,17 @@ Call Along(const Var& x, std::optional<int64_t> axis) {
 
 }  // namespace
 
-#define PADDLET_DEFINE(Function, type)               \
-  Var Function(const Operand& x, const Operand& y) { \
-    return Binary(type, x, y);                       \
-  }
-PADDLET_FOR_EACH_BINARY_FUNCTION(PADDLET_DEFINE)
-#undef PADDLET_DEFINE
-
-#define PADDLET_DEFINE(Function, type) \
-  Var Function(const Var& x) { return Call().With("X", x).Append(type); }
-PADDLET_FOR_EACH_UNARY_FUNCTION(PADDLET_DEFINE)
-#undef PADDLET_DEFINE
-
 // One float operand is enough to make the op divide in floats.
 Var Divide(const Operand& x, const Operand& y) {
   constexpr const char* kType = "elementwise_div";
-  if (IsFloat(x) || IsFloat(y)) return Binary(kType, x, y);
-  if (y.scalar()) return Binary(kType, x, y.scalar()->To<float>());
-  if (x.scalar()) return Binary(kType, x.scalar()->To<float>(), y);
-  return Binary(kType, Cast(*x.var(), DataType::kFloat32), y);
+  if (IsFloat(x) || IsFloat(y)) return CallBinary(kType, x, y);
+  if (y.scalar()) return CallBinary(kType, x, y.scalar()->To<float>());
+  if (x.scalar()) return CallBinary(kType, x.scalar()->To<float>(), y);
+  return CallBinary(kType, Cast(*x.var(), DataType::kFloat32), y);
 }
 
 Var TruncDivide(const Operand& x, const Operand& y) {
-  const Var quotient = Binary("elementwise_div", x, y);
+  const Var quotient = CallBinary("elementwise_div", x, y);
   return IsFloat(quotient) ? Trunc(quotient) : quotient;
 }
 

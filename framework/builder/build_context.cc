@@ -1,0 +1,29 @@
+#include "framework/builder/build_context.h"
+
+namespace paddle::framework {
+
+Symbol BuildContext::Value(Key slot, size_t index) const {
+  InputId(slot, index);  // Throws if it was not given.
+  return Var::Pin(program_, values_[InputPosition(slot) + index]);
+}
+
+SymbolSlots BuildContext::AllValues() const {
+  SymbolSlots all;
+  for (const SlotDef& slot : def().inputs()) {
+    const Key key(slot.name);
+    for (size_t i = 0; i < InputCount(key); ++i)
+      all.emplace_back(slot.name, Value(key, i));
+  }
+  return all;
+}
+
+AttributeMap BuildContext::AllAttrs() const {
+  AttributeMap attrs;
+  for (size_t i = 0; i < node().attrs.size(); ++i) {
+    if (const auto& value = node().attrs[i])
+      attrs[def().attrs()[i].name] = *value;
+  }
+  return attrs;
+}
+
+}  // namespace paddle::framework
