@@ -1,143 +1,213 @@
+// Written by scripts/generate from the op records. Do not edit.
+
 #include "operators/functions.h"
 
 #include "operators/call.h"
 
 namespace paddle {
 
-Var Add(const Operand& x, const Operand& y) {
-  return operators::CallBinary("elementwise_add", x, y);
-}
-
-Var Subtract(const Operand& x, const Operand& y) {
-  return operators::CallBinary("elementwise_sub", x, y);
-}
-
-Var Multiply(const Operand& x, const Operand& y) {
-  return operators::CallBinary("elementwise_mul", x, y);
-}
-
-Var FloorDivide(const Operand& x, const Operand& y) {
-  return operators::CallBinary("elementwise_floordiv", x, y);
-}
-
-Var Remainder(const Operand& x, const Operand& y) {
-  return operators::CallBinary("elementwise_mod", x, y);
-}
-
-Var Fmod(const Operand& x, const Operand& y) {
-  return operators::CallBinary("elementwise_fmod", x, y);
-}
-
-Var Pow(const Operand& x, const Operand& y) {
-  return operators::CallBinary("elementwise_pow", x, y);
-}
-
-Var Maximum(const Operand& x, const Operand& y) {
-  return operators::CallBinary("elementwise_max", x, y);
-}
-
-Var Minimum(const Operand& x, const Operand& y) {
-  return operators::CallBinary("elementwise_min", x, y);
-}
-
-Var Fmax(const Operand& x, const Operand& y) {
-  return operators::CallBinary("elementwise_fmax", x, y);
-}
-
-Var Fmin(const Operand& x, const Operand& y) {
-  return operators::CallBinary("elementwise_fmin", x, y);
-}
-
-Var Equal(const Operand& x, const Operand& y) {
-  return operators::CallBinary("equal", x, y);
-}
-
-Var NotEqual(const Operand& x, const Operand& y) {
-  return operators::CallBinary("not_equal", x, y);
-}
-
-Var Less(const Operand& x, const Operand& y) {
-  return operators::CallBinary("less_than", x, y);
-}
-
-Var LessEqual(const Operand& x, const Operand& y) {
-  return operators::CallBinary("less_equal", x, y);
-}
-
-Var Greater(const Operand& x, const Operand& y) {
-  return operators::CallBinary("greater_than", x, y);
-}
-
-Var GreaterEqual(const Operand& x, const Operand& y) {
-  return operators::CallBinary("greater_equal", x, y);
-}
-
-Var LogicalAnd(const Operand& x, const Operand& y) {
-  return operators::CallBinary("logical_and", x, y);
-}
-
-Var LogicalOr(const Operand& x, const Operand& y) {
-  return operators::CallBinary("logical_or", x, y);
-}
-
-Var LogicalXor(const Operand& x, const Operand& y) {
-  return operators::CallBinary("logical_xor", x, y);
-}
-
-Var BitwiseAnd(const Operand& x, const Operand& y) {
-  return operators::CallBinary("bitwise_and", x, y);
-}
-
-Var BitwiseOr(const Operand& x, const Operand& y) {
-  return operators::CallBinary("bitwise_or", x, y);
-}
-
-Var BitwiseXor(const Operand& x, const Operand& y) {
-  return operators::CallBinary("bitwise_xor", x, y);
-}
+using operators::Call;
+using operators::CallBinary;
 
 Var Abs(const Var& x) { return x.Then("abs"); }
 
+Var Add(const Operand& x, const Operand& y) {
+  return CallBinary("elementwise_add", x, y);
+}
+
+Var BitwiseAnd(const Operand& x, const Operand& y) {
+  return CallBinary("bitwise_and", x, y);
+}
+
+Var BitwiseNot(const Var& x) { return x.Then("bitwise_not"); }
+
+Var BitwiseOr(const Operand& x, const Operand& y) {
+  return CallBinary("bitwise_or", x, y);
+}
+
+Var BitwiseXor(const Operand& x, const Operand& y) {
+  return CallBinary("bitwise_xor", x, y);
+}
+
+Var Ceil(const Var& x) { return x.Then("ceil"); }
+
+Var Concat(const std::vector<Var>& arrays, int64_t axis) {
+  return Call().With("X", arrays).Attr("axis", axis).Append("concat");
+}
+
+Var Equal(const Operand& x, const Operand& y) {
+  return CallBinary("equal", x, y);
+}
+
+Var Erf(const Var& x) { return x.Then("erf"); }
+
+Var Exp(const Var& x) { return x.Then("exp"); }
+
+Var Flip(const Var& x, const std::vector<int64_t>& axis) {
+  return Call().With("X", x).Attr("axis", axis).Append("flip");
+}
+
+Var Floor(const Var& x) { return x.Then("floor"); }
+
+Var FloorDivide(const Operand& x, const Operand& y) {
+  return CallBinary("elementwise_floordiv", x, y);
+}
+
+Var Fmax(const Operand& x, const Operand& y) {
+  return CallBinary("elementwise_fmax", x, y);
+}
+
+Var Fmin(const Operand& x, const Operand& y) {
+  return CallBinary("elementwise_fmin", x, y);
+}
+
+Var Fmod(const Operand& x, const Operand& y) {
+  return CallBinary("elementwise_fmod", x, y);
+}
+
+Var Gelu(const Var& x, bool approximate) {
+  return Call().With("X", x).Attr("approximate", approximate).Append("gelu");
+}
+
+Var Greater(const Operand& x, const Operand& y) {
+  return CallBinary("greater_than", x, y);
+}
+
+Var GreaterEqual(const Operand& x, const Operand& y) {
+  return CallBinary("greater_equal", x, y);
+}
+
+Var HardSigmoid(const Var& x, double slope, double offset) {
+  return Call()
+      .With("X", x)
+      .Attr("slope", slope)
+      .Attr("offset", offset)
+      .Append("hard_sigmoid");
+}
+
+Var HardSwish(const Var& x, double offset, double threshold, double scale) {
+  return Call()
+      .With("X", x)
+      .Attr("offset", offset)
+      .Attr("threshold", threshold)
+      .Attr("scale", scale)
+      .Append("hard_swish");
+}
+
+Var IsFinite(const Var& x) { return x.Then("isfinite"); }
+
+Var IsInf(const Var& x) { return x.Then("isinf"); }
+
+Var IsNan(const Var& x) { return x.Then("isnan"); }
+
+Var LeakyRelu(const Var& x, double alpha) {
+  return Call().With("X", x).Attr("alpha", alpha).Append("leaky_relu");
+}
+
+Var Less(const Operand& x, const Operand& y) {
+  return CallBinary("less_than", x, y);
+}
+
+Var LessEqual(const Operand& x, const Operand& y) {
+  return CallBinary("less_equal", x, y);
+}
+
+Var Log(const Var& x) { return x.Then("log"); }
+
+Var LogSoftmax(const Var& x, int64_t axis) {
+  return Call().With("X", x).Attr("axis", axis).Append("log_softmax");
+}
+
+Var LogicalAnd(const Operand& x, const Operand& y) {
+  return CallBinary("logical_and", x, y);
+}
+
+Var LogicalNot(const Var& x) { return x.Then("logical_not"); }
+
+Var LogicalOr(const Operand& x, const Operand& y) {
+  return CallBinary("logical_or", x, y);
+}
+
+Var LogicalXor(const Operand& x, const Operand& y) {
+  return CallBinary("logical_xor", x, y);
+}
+
+Var Maximum(const Operand& x, const Operand& y) {
+  return CallBinary("elementwise_max", x, y);
+}
+
+Var Minimum(const Operand& x, const Operand& y) {
+  return CallBinary("elementwise_min", x, y);
+}
+
+Var Multiply(const Operand& x, const Operand& y) {
+  return CallBinary("elementwise_mul", x, y);
+}
+
 Var Negative(const Var& x) { return x.Then("negative"); }
 
-Var Sign(const Var& x) { return x.Then("sign"); }
+Var NotEqual(const Operand& x, const Operand& y) {
+  return CallBinary("not_equal", x, y);
+}
 
-Var Square(const Var& x) { return x.Then("square"); }
+Var Pow(const Operand& x, const Operand& y) {
+  return CallBinary("elementwise_pow", x, y);
+}
+
+Var Reciprocal(const Var& x) { return x.Then("reciprocal"); }
 
 Var Relu(const Var& x) { return x.Then("relu"); }
 
 Var Relu6(const Var& x) { return x.Then("relu6"); }
 
-Var Floor(const Var& x) { return x.Then("floor"); }
-
-Var Ceil(const Var& x) { return x.Then("ceil"); }
-
-Var Trunc(const Var& x) { return x.Then("trunc"); }
+Var Remainder(const Operand& x, const Operand& y) {
+  return CallBinary("elementwise_mod", x, y);
+}
 
 Var Round(const Var& x) { return x.Then("round"); }
 
-Var Reciprocal(const Var& x) { return x.Then("reciprocal"); }
+Var Sigmoid(const Var& x) { return x.Then("sigmoid"); }
+
+Var Sign(const Var& x) { return x.Then("sign"); }
+
+Var Silu(const Var& x) { return x.Then("silu"); }
+
+Var Softmax(const Var& x, int64_t axis) {
+  return Call().With("X", x).Attr("axis", axis).Append("softmax");
+}
 
 Var Sqrt(const Var& x) { return x.Then("sqrt"); }
 
-Var Exp(const Var& x) { return x.Then("exp"); }
+Var Square(const Var& x) { return x.Then("square"); }
 
-Var Log(const Var& x) { return x.Then("log"); }
+Var Stack(const std::vector<Var>& arrays, int64_t axis) {
+  return Call().With("X", arrays).Attr("axis", axis).Append("stack");
+}
+
+Var Subtract(const Operand& x, const Operand& y) {
+  return CallBinary("elementwise_sub", x, y);
+}
+
+Var Swish(const Var& x, double beta) {
+  return Call().With("X", x).Attr("beta", beta).Append("swish");
+}
 
 Var Tanh(const Var& x) { return x.Then("tanh"); }
 
-Var Erf(const Var& x) { return x.Then("erf"); }
+std::array<Var, 2> TopK(const Var& x, int64_t k, int64_t axis, bool largest) {
+  const auto outputs = Call()
+                           .With("X", x)
+                           .Attr("k", k)
+                           .Attr("axis", axis)
+                           .Attr("largest", largest)
+                           .Append("top_k_v2", {"Out", "Indices"});
+  return {outputs[0][0], outputs[1][0]};
+}
 
-Var Sigmoid(const Var& x) { return x.Then("sigmoid"); }
+Var Trunc(const Var& x) { return x.Then("trunc"); }
 
-Var IsNan(const Var& x) { return x.Then("isnan"); }
-
-Var IsInf(const Var& x) { return x.Then("isinf"); }
-
-Var IsFinite(const Var& x) { return x.Then("isfinite"); }
-
-Var LogicalNot(const Var& x) { return x.Then("logical_not"); }
-
-Var BitwiseNot(const Var& x) { return x.Then("bitwise_not"); }
+std::vector<Var> Unstack(const Var& x, int64_t axis) {
+  return Call().With("X", x).Attr("axis", axis).Append("unstack", {"Y"})[0];
+}
 
 }  // namespace paddle

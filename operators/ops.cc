@@ -19,6 +19,10 @@ bool IsFloat(const Operand& operand) {
 
 framework::Ints ToInts(const Dims& dims) { return {dims.begin(), dims.end()}; }
 
+std::optional<framework::Ints> SomeOrAll(const Dims& axes) {
+  return axes.rank() == 0 ? std::nullopt : std::optional(ToInts(axes));
+}
+
 Call Along(const Var& x, std::optional<int64_t> axis) {
   Call call;
   call.With("X", x);
@@ -81,13 +85,26 @@ Var Tile(const Var& x, const Dims& repeats) {
       .Append("tile");
 }
 
+Var Reduce(const Var& x, const std::string& type,
+           const std::optional<framework::Ints>& axes, bool keepdims,
+           std::optional<DataType> dtype) {
+  if (axes && axes->empty()) {
+    // To the op, no axes means all. Reducing a new one leaves each element.
+    const framework::Ints last = {-1};
+    return Reduce(x.Then("unsqueeze2", {{"axes", last}}), type, last,
+                  /*keepdims=*/false, dtype);
+  }
+  return Call()
+      .With("X", x)
+      .Attr("dim", axes.value_or(framework::Ints()))
+      .Attr("keep_dim", keepdims)
+      .OptionalAttr("out_dtype", dtype)
+      .Append(type);
+}
+
 #define PADDLET_DEFINE(Function, type)                          \
   Var Function(const Var& x, const Dims& axes, bool keepdims) { \
-    return Call()                                               \
-        .With("X", x)                                           \
-        .Attr("dim", ToInts(axes))                              \
-        .Attr("keep_dim", keepdims)                             \
-        .Append(type);                                          \
+    return Reduce(x, type, SomeOrAll(axes), keepdims);          \
   }
 PADDLET_FOR_EACH_REDUCTION(PADDLET_DEFINE)
 #undef PADDLET_DEFINE
@@ -100,8 +117,9 @@ Var ArgMin(const Var& x, std::optional<int64_t> axis, bool keepdims) {
   return Along(x, axis).Attr("keepdims", keepdims).Append("arg_min");
 }
 
-Var CumSum(const Var& x, std::optional<int64_t> axis) {
-  return Along(x, axis).Append("cumsum");
+Var CumSum(const Var& x, std::optional<int64_t> axis,
+           std::optional<DataType> dtype) {
+  return Along(x, axis).OptionalAttr("dtype", dtype).Append("cumsum");
 }
 
 Var Constant(Program program, const Tensor& value) {
@@ -140,12 +158,12 @@ Var Full(Program program, const Dims& shape, const Scalar& value,
 
 Var Arange(Program program, const Operand& start, const Operand& end,
            const Operand& step, std::optional<DataType> dtype) {
-  Call call;
-  call.With("Start", "start", start)
+  return Call(std::move(program))
+      .With("Start", "start", start)
       .With("End", "end", end)
-      .With("Step", "step", step);
-  if (dtype) call.Attr("dtype", *dtype);
-  return call.AppendTo(std::move(program), "range");
+      .With("Step", "step", step)
+      .OptionalAttr("dtype", dtype)
+      .Append("range");
 }
 
 }  // namespace paddle

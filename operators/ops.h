@@ -5,6 +5,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 
 #include "framework/builder/program.h"
 #include "operators/functions.h"
@@ -47,13 +48,20 @@ PADDLET_API Var Tile(const Var& x, const Dims& repeats);
 PADDLET_FOR_EACH_REDUCTION(PADDLET_DECLARE)
 #undef PADDLET_DECLARE
 
+// Internal: the reduction op `type`, with NumPy's arguments. Without `axes` it
+// is over all, and with an empty list over none.
+PADDLET_API Var Reduce(const Var& x, const std::string& type,
+                       const std::optional<framework::Ints>& axes,
+                       bool keepdims,
+                       std::optional<DataType> dtype = std::nullopt);
+
 // Without an axis, these take the elements in row-major order.
 PADDLET_API Var ArgMax(const Var& x, std::optional<int64_t> axis = std::nullopt,
                        bool keepdims = false);
 PADDLET_API Var ArgMin(const Var& x, std::optional<int64_t> axis = std::nullopt,
                        bool keepdims = false);
-PADDLET_API Var CumSum(const Var& x,
-                       std::optional<int64_t> axis = std::nullopt);
+PADDLET_API Var CumSum(const Var& x, std::optional<int64_t> axis = std::nullopt,
+                       std::optional<DataType> dtype = std::nullopt);
 
 // Copies the elements into the program.
 PADDLET_API Var Constant(Program program, const Tensor& value);

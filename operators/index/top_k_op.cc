@@ -152,7 +152,8 @@ void RegisterTopK(framework::OpRegistry& ops) {
               })
               .InferShape(InferShape)
               .Grad(gradient::OfTopK)
-              .Kernels<TopKKernel>(framework::AnyType()));
+              .Kernels<TopKKernel>(framework::AnyType())
+              .Api("top_k", {"k", "axis", "largest"}));
 }
 
 }  // namespace paddle::operators

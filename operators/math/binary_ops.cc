@@ -212,58 +212,76 @@ BinaryRule Bitwise(Primitive primitive) {
 void RegisterBinaryOps(framework::OpRegistry& ops) {
   using enum Primitive;
   ops.Add(ArithmeticOp("elementwise_add", "X + Y.", Plain(kAdd))
-              .Grad(derivative::Add));
+              .Grad(derivative::Add)
+              .Api("add"));
   ops.Add(ArithmeticOp("elementwise_sub", "X - Y.", Subtract)
-              .Grad(derivative::Subtract));
+              .Grad(derivative::Subtract)
+              .Api("subtract"));
   ops.Add(ArithmeticOp("elementwise_mul", "X * Y.", Plain(kMul))
-              .Grad(derivative::Multiply));
+              .Grad(derivative::Multiply)
+              .Api("multiply"));
   ops.Add(ArithmeticOp("elementwise_pow", "X to the power Y.", Power)
               .Grad(derivative::Power)
-              .Precision(framework::PrecisionClass::kFloat32));
+              .Precision(framework::PrecisionClass::kFloat32)
+              .Api({.name = "power", .aliases = {"pow"}, .cpp_name = "Pow"}));
   ops.Add(ArithmeticOp("elementwise_max",
                        "The greater of X and Y, or NaN if either is.",
                        Plain(kMax))
-              .Grad(derivative::Maximum));
+              .Grad(derivative::Maximum)
+              .Api("maximum"));
   ops.Add(ArithmeticOp("elementwise_min",
                        "The lesser of X and Y, or NaN if either is.",
                        Plain(kMin))
-              .Grad(derivative::Minimum));
+              .Grad(derivative::Minimum)
+              .Api("minimum"));
   ops.Add(ArithmeticOp("elementwise_fmax",
                        "The greater of X and Y, skipping NaN.", Plain(kFmax))
-              .Grad(derivative::Fmax));
+              .Grad(derivative::Fmax)
+              .Api("fmax"));
   ops.Add(ArithmeticOp("elementwise_fmin",
                        "The lesser of X and Y, skipping NaN.", Plain(kFmin))
-              .Grad(derivative::Fmin));
+              .Grad(derivative::Fmin)
+              .Api("fmin"));
 
   ops.Add(DivisionOp("elementwise_div", "X / Y; integers truncate.", kDiv,
                      {"error", "zero"})
               .Grad(derivative::Divide));
   ops.Add(DivisionOp("elementwise_floordiv", "X / Y, rounded down.", kFloorDiv)
-              .ZeroGrad());
+              .ZeroGrad()
+              .Api("floor_divide"));
   ops.Add(DivisionOp("elementwise_mod",
                      "The remainder of X / Y, with Y's sign.", kMod)
-              .Grad(derivative::Remainder));
+              .Grad(derivative::Remainder)
+              .Api({.name = "remainder", .aliases = {"mod"}}));
   ops.Add(DivisionOp("elementwise_fmod",
                      "The remainder of X / Y, with X's sign.", kFmod)
-              .Grad(derivative::Fmod));
+              .Grad(derivative::Fmod)
+              .Api("fmod"));
 
-  ops.Add(DiscreteOp("equal", "X == Y.", Comparison(kEqual)));
-  ops.Add(DiscreteOp("not_equal", "X != Y.", Comparison(kNotEqual)));
-  ops.Add(DiscreteOp("less_than", "X < Y.", Comparison(kLess)));
-  ops.Add(DiscreteOp("less_equal", "X <= Y.", Comparison(kLessEqual)));
-  ops.Add(DiscreteOp("greater_than", "X > Y.", SwappedComparison(kLess)));
-  ops.Add(
-      DiscreteOp("greater_equal", "X >= Y.", SwappedComparison(kLessEqual)));
+  ops.Add(DiscreteOp("equal", "X == Y.", Comparison(kEqual)).Api("equal"));
+  ops.Add(DiscreteOp("not_equal", "X != Y.", Comparison(kNotEqual))
+              .Api("not_equal"));
+  ops.Add(DiscreteOp("less_than", "X < Y.", Comparison(kLess)).Api("less"));
+  ops.Add(DiscreteOp("less_equal", "X <= Y.", Comparison(kLessEqual))
+              .Api("less_equal"));
+  ops.Add(DiscreteOp("greater_than", "X > Y.", SwappedComparison(kLess))
+              .Api("greater"));
+  ops.Add(DiscreteOp("greater_equal", "X >= Y.", SwappedComparison(kLessEqual))
+              .Api("greater_equal"));
 
   ops.Add(DiscreteOp("logical_and", "Whether X and Y are both non-zero.",
-                     Logical(kAnd)));
-  ops.Add(
-      DiscreteOp("logical_or", "Whether X or Y is non-zero.", Logical(kOr)));
+                     Logical(kAnd))
+              .Api("logical_and"));
+  ops.Add(DiscreteOp("logical_or", "Whether X or Y is non-zero.", Logical(kOr))
+              .Api("logical_or"));
   ops.Add(DiscreteOp("logical_xor", "Whether just one of X and Y is non-zero.",
-                     Logical(kXor)));
-  ops.Add(DiscreteOp("bitwise_and", "X & Y.", Bitwise(kAnd)));
-  ops.Add(DiscreteOp("bitwise_or", "X | Y.", Bitwise(kOr)));
-  ops.Add(DiscreteOp("bitwise_xor", "X ^ Y.", Bitwise(kXor)));
+                     Logical(kXor))
+              .Api("logical_xor"));
+  ops.Add(
+      DiscreteOp("bitwise_and", "X & Y.", Bitwise(kAnd)).Api("bitwise_and"));
+  ops.Add(DiscreteOp("bitwise_or", "X | Y.", Bitwise(kOr)).Api("bitwise_or"));
+  ops.Add(
+      DiscreteOp("bitwise_xor", "X ^ Y.", Bitwise(kXor)).Api("bitwise_xor"));
 }
 
 }  // namespace paddle::operators

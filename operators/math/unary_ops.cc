@@ -109,73 +109,98 @@ void RegisterUnaryOps(framework::OpRegistry& ops) {
           })
           .Precision(kFloat32));
 
-  ops.Add(UnaryOp("abs", "|X|.", OfAnyType(kAbs))
-              .Grad(Unary([](Symbol g, Symbol x, Symbol) {
-                return g * x.Then("sign");
-              })));
+  ops.Add(
+      UnaryOp("abs", "|X|.", OfAnyType(kAbs))
+          .Grad(Unary(
+              [](Symbol g, Symbol x, Symbol) { return g * x.Then("sign"); }))
+          .Api({.name = "absolute", .aliases = {"abs"}, .cpp_name = "Abs"}));
   ops.Add(UnaryOp("negative", "-X.", OfNumbers(kNeg))
-              .Grad(Unary([](Symbol g, Symbol, Symbol) { return -g; })));
+              .Grad(Unary([](Symbol g, Symbol, Symbol) { return -g; }))
+              .Api("negative"));
   ops.Add(UnaryOp("sign", "-1, 0 or 1, by X's sign; NaN stays NaN.",
                   OfNumbers(kSign))
-              .ZeroGrad());
-  ops.Add(
-      UnaryOp("square", "X * X.", Square)
-          .Precision(kFloat32)
-          .Grad(Unary([](Symbol g, Symbol x, Symbol) { return g * x * 2; })));
+              .ZeroGrad()
+              .Api("sign"));
+  ops.Add(UnaryOp("square", "X * X.", Square)
+              .Precision(kFloat32)
+              .Grad(Unary([](Symbol g, Symbol x, Symbol) { return g * x * 2; }))
+              .Api("square"));
   ops.Add(UnaryOp("relu", "max(X, 0).", OfAnyType(kRelu))
-              .Grad(Unary(derivative::Relu)));
+              .Grad(Unary(derivative::Relu))
+              .Api("relu"));
   ops.Add(UnaryOp("relu6", "min(max(X, 0), 6).", OfAnyType(kRelu6))
-              .Grad(Unary(derivative::Relu6)));
+              .Grad(Unary(derivative::Relu6))
+              .Api("relu6"));
 
-  ops.Add(UnaryOp("floor", "X rounded down.", Rounding(kFloor)).ZeroGrad());
-  ops.Add(UnaryOp("ceil", "X rounded up.", Rounding(kCeil)).ZeroGrad());
+  ops.Add(UnaryOp("floor", "X rounded down.", Rounding(kFloor))
+              .ZeroGrad()
+              .Api("floor"));
   ops.Add(
-      UnaryOp("trunc", "X rounded towards zero.", Rounding(kTrunc)).ZeroGrad());
+      UnaryOp("ceil", "X rounded up.", Rounding(kCeil)).ZeroGrad().Api("ceil"));
+  ops.Add(UnaryOp("trunc", "X rounded towards zero.", Rounding(kTrunc))
+              .ZeroGrad()
+              .Api("trunc"));
   ops.Add(
       UnaryOp("round", "X rounded to nearest, ties to even.", Rounding(kRint))
-          .ZeroGrad());
+          .ZeroGrad()
+          .Api({.name = "rint", .cpp_name = "Round"}));
 
   ops.Add(
       UnaryOp("reciprocal", "1 / X.", Reciprocal)
           .Precision(kFloat32)
-          .Grad(Unary([](Symbol g, Symbol, Symbol y) { return -g * y * y; })));
+          .Grad(Unary([](Symbol g, Symbol, Symbol y) { return -g * y * y; }))
+          .Api("reciprocal"));
   ops.Add(
       UnaryOp("sqrt", "The square root of X.", OfFloats(kSqrt))
-          .Grad(Unary([](Symbol g, Symbol, Symbol y) { return g / (y * 2); })));
+          .Grad(Unary([](Symbol g, Symbol, Symbol y) { return g / (y * 2); }))
+          .Api("sqrt"));
   ops.Add(UnaryOp("exp", "e to the power X.", OfFloats(kExp))
               .Accuracy(kFourUlps)
               .Precision(kFloat32)
-              .Grad(Unary([](Symbol g, Symbol, Symbol y) { return g * y; })));
+              .Grad(Unary([](Symbol g, Symbol, Symbol y) { return g * y; }))
+              .Api("exp"));
   ops.Add(UnaryOp("log", "The natural logarithm of X.", OfFloats(kLog))
               .Accuracy(kFourUlps)
               .Precision(kFloat32)
-              .Grad(Unary([](Symbol g, Symbol x, Symbol) { return g / x; })));
+              .Grad(Unary([](Symbol g, Symbol x, Symbol) { return g / x; }))
+              .Api("log"));
   ops.Add(UnaryOp("tanh", "The hyperbolic tangent of X.", OfFloats(kTanh))
               .Accuracy(kFourUlps)
               .Grad(Unary(
-                  [](Symbol g, Symbol, Symbol y) { return g * (1 - y * y); })));
+                  [](Symbol g, Symbol, Symbol y) { return g * (1 - y * y); }))
+              .Api("tanh"));
   ops.Add(UnaryOp("erf", "The error function of X.", OfFloats(kErf))
               .Accuracy(kFourUlps)
               .Grad(Unary([](Symbol g, Symbol x, Symbol) {
                 return g * (-x * x).Then("exp") *
                        (2 * std::numbers::inv_sqrtpi);
-              })));
+              }))
+              .Api("erf"));
   ops.Add(UnaryOp("sigmoid", "1 / (1 + exp(-X)).", OfFloats(kSigmoid))
               .Accuracy(kFourUlps)
               .Precision(kFloat32)
               .Grad(Unary(
-                  [](Symbol g, Symbol, Symbol y) { return g * y * (1 - y); })));
+                  [](Symbol g, Symbol, Symbol y) { return g * y * (1 - y); }))
+              .Api("sigmoid"));
 
-  ops.Add(
-      UnaryOp("isnan", "Whether X is NaN.", Test(kIsNan, false)).ZeroGrad());
+  ops.Add(UnaryOp("isnan", "Whether X is NaN.", Test(kIsNan, false))
+              .ZeroGrad()
+              .Api({.name = "isnan", .cpp_name = "IsNan"}));
   ops.Add(UnaryOp("isinf", "Whether X is infinite.", Test(kIsInf, false))
-              .ZeroGrad());
+              .ZeroGrad()
+              .Api({.name = "isinf", .cpp_name = "IsInf"}));
   ops.Add(UnaryOp("isfinite", "Whether X is neither infinite nor NaN.",
                   Test(kIsFinite, true))
-              .ZeroGrad());
-  ops.Add(UnaryOp("logical_not", "Whether X is zero.", LogicalNot).ZeroGrad());
-  ops.Add(
-      UnaryOp("bitwise_not", "~X; on bools, not X.", BitwiseNot).ZeroGrad());
+              .ZeroGrad()
+              .Api({.name = "isfinite", .cpp_name = "IsFinite"}));
+  ops.Add(UnaryOp("logical_not", "Whether X is zero.", LogicalNot)
+              .ZeroGrad()
+              .Api("logical_not"));
+  ops.Add(UnaryOp("bitwise_not", "~X; on bools, not X.", BitwiseNot)
+              .ZeroGrad()
+              .Api({.name = "invert",
+                    .aliases = {"bitwise_not", "bitwise_invert"},
+                    .cpp_name = "BitwiseNot"}));
 }
 
 }  // namespace paddle::operators

@@ -142,7 +142,8 @@ void RegisterActivationOps(framework::OpRegistry& ops) {
   ops.Add(Activation("leaky_relu", "X, times alpha where it is negative.",
                      LeakyRelu)
               .Attr<double>("alpha", "The slope below 0.", 0.02)
-              .Grad(derivative::LeakyRelu));
+              .Grad(derivative::LeakyRelu)
+              .Api("nn.leaky_relu", {"alpha"}));
   ops.Add(Activation("prelu", "X, times Alpha where it is negative.", PRelu,
                      AlignAlpha)
               .Input("Alpha")
@@ -156,21 +157,27 @@ void RegisterActivationOps(framework::OpRegistry& ops) {
       Activation("hard_sigmoid", "clip(slope * X + offset, 0, 1).", HardSigmoid)
           .Attr<double>("slope", "The slope.", 0.2)
           .Attr<double>("offset", "The value at 0.", 0.5)
-          .Grad(derivative::HardSigmoid));
+          .Grad(derivative::HardSigmoid)
+          .Api("nn.hard_sigmoid", {"slope", "offset"}));
   ops.Add(Activation("hard_swish",
                      "X * clip(X + offset, 0, threshold) / scale.", HardSwish)
               .Attr<double>("offset", "What is added first.", 3)
               .Attr<double>("threshold", "The upper bound.", 6)
               .Attr<double>("scale", "The divisor.", 6)
-              .Grad(derivative::HardSwish));
+              .Grad(derivative::HardSwish)
+              .Api("nn.hard_swish", {"offset", "threshold", "scale"}));
   ops.Add(Activation("swish", "X * sigmoid(beta * X).", Swish)
               .Attr<double>("beta", "The steepness.", 1)
-              .Grad(derivative::Swish));
-  ops.Add(Activation("silu", "X * sigmoid(X).", Silu).Grad(derivative::Swish));
+              .Grad(derivative::Swish)
+              .Api("nn.swish", {"beta"}));
+  ops.Add(Activation("silu", "X * sigmoid(X).", Silu)
+              .Grad(derivative::Swish)
+              .Api("nn.silu"));
   ops.Add(Activation("gelu", "X / 2 * (1 + erf(X / sqrt(2))).", Gelu)
               .Attr<bool>("approximate", "Whether to use the form with tanh.",
                           false)
-              .Grad(derivative::Gelu));
+              .Grad(derivative::Gelu)
+              .Api("nn.gelu", {"approximate"}));
   ops.Add(
       Activation("dropout", "X where Keep is true, and 0 elsewhere, scaled.",
                  Dropout)

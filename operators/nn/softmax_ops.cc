@@ -110,9 +110,11 @@ OpDef SoftmaxOp(std::string type, std::string doc, Result result) {
 
 void RegisterSoftmaxOps(framework::OpRegistry& ops) {
   ops.Add(SoftmaxOp("softmax", "exp(X) / sum(exp(X)).", Result::kShares)
-              .Grad(gradient::OfSoftmax));
+              .Grad(gradient::OfSoftmax)
+              .Api("nn.softmax", {"axis"}));
   ops.Add(SoftmaxOp("log_softmax", "X - log(sum(exp(X))).", Result::kLogarithms)
-              .Grad(gradient::OfLogSoftmax));
+              .Grad(gradient::OfLogSoftmax)
+              .Api("nn.log_softmax", {"axis"}));
 }
 
 }  // namespace paddle::operators

@@ -106,7 +106,10 @@ void RegisterJoinOps(framework::OpRegistry& ops) {
               .InferShape(InferConcatenatedShape)
               .Access(MemoryAccess::kStrided)
               .Grad(gradient::OfConcat)
-              .Kernels<ConcatKernel>());
+              .Kernels<ConcatKernel>()
+              .Api({.name = "concat",
+                    .attrs = {"axis"},
+                    .aliases = {"concatenate"}}));
   ops.Add(OpDef("stack", "The tensors of X, side by side along a new axis.")
               .Input("X", Arity::kList)
               .Output("Y")
@@ -115,7 +118,8 @@ void RegisterJoinOps(framework::OpRegistry& ops) {
               .InferShape(InferStackedShape)
               .Access(MemoryAccess::kStrided)
               .Grad(gradient::OfStack)
-              .Kernels<StackKernel>());
+              .Kernels<StackKernel>()
+              .Api("stack", {"axis"}));
 }
 
 }  // namespace paddle::operators

@@ -155,7 +155,8 @@ void RegisterSplitOps(framework::OpRegistry& ops) {
               .InferShape(InferUnstackedShapes)
               .Access(MemoryAccess::kView)
               .Grad(gradient::OfUnstack)
-              .Kernels<UnstackKernel>());
+              .Kernels<UnstackKernel>()
+              .Api("unstack", {"axis"}));
 }
 
 }  // namespace paddle::operators

@@ -80,7 +80,8 @@ void RegisterTransposeOps(framework::OpRegistry& ops) {
               .InferShape(InferFlippedShape)
               .Access(MemoryAccess::kView)
               .Grad(gradient::OfSymmetric)
-              .Kernels<FlipKernel>());
+              .Kernels<FlipKernel>()
+              .Api("flip", {"axis"}));
 }
 
 }  // namespace paddle::operators

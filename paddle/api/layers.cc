@@ -120,11 +120,12 @@ class Layer {
   DataType dtype_;
 };
 
-Var Pool(const Var& x, const char* type, int64_t window) {
-  return x.program().AppendOp("pool2d", {{"X", x}},
-                              {{"pooling_type", type},
-                               {"ksize", Ints{window, window}},
-                               {"strides", Ints{window, window}}});
+Var Pool(const Var& x, const char* type, std::array<int64_t, 2> window,
+         const Pool2dOptions& options) {
+  return x.Then("pool2d", {{"pooling_type", type},
+                           {"ksize", ToInts(window)},
+                           {"strides", ToInts(options.stride.value_or(window))},
+                           {"paddings", ToInts(options.padding)}});
 }
 
 }  // namespace
@@ -261,17 +262,27 @@ Var LayerNorm(const Var& x, const NormOptions& options) {
   });
 }
 
-Var MaxPool2d(const Var& x, int64_t window) { return Pool(x, "max", window); }
+Var MaxPool2d(const Var& x, std::array<int64_t, 2> window,
+              const Pool2dOptions& options) {
+  return Pool(x, "max", window, options);
+}
 
-Var AvgPool2d(const Var& x, int64_t window) { return Pool(x, "avg", window); }
+Var AvgPool2d(const Var& x, std::array<int64_t, 2> window,
+              const Pool2dOptions& options) {
+  return Pool(x, "avg", window, options);
+}
+
+Var MaxPool2d(const Var& x, int64_t window) {
+  return MaxPool2d(x, {window, window});
+}
+
+Var AvgPool2d(const Var& x, int64_t window) {
+  return AvgPool2d(x, {window, window});
+}
 
 Var Flatten(const Var& x) {
   return x.program().AppendOp("flatten_contiguous_range", {{"X", x}},
                               {{"stop_axis", int64_t{-1}}});
-}
-
-Var Softmax(const Var& x, int64_t axis) {
-  return x.program().AppendOp("softmax", {{"X", x}}, {{"axis", axis}});
 }
 
 Var CrossEntropy(const Var& logits, const Var& labels) {

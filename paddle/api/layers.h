@@ -5,9 +5,11 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <variant>
 
+#include "operators/functions.h"  // Softmax, and the activations.
 #include "paddle/api/types.h"
 #include "platform/base/export.h"
 
@@ -79,11 +81,23 @@ struct NormOptions {
 PADDLET_API Var BatchNorm(const Var& x, const NormOptions& options = {});
 PADDLET_API Var LayerNorm(const Var& x, const NormOptions& options = {});
 
-// These have no state. The pools' square windows abut.
+struct Pool2dOptions {
+  std::optional<std::array<int64_t, 2>> stride;  // The default is the window.
+  std::array<int64_t, 2> padding = {0, 0};
+};
+
+// The rest have no state. A mean leaves out the padding.
+PADDLET_API Var MaxPool2d(const Var& x, std::array<int64_t, 2> window,
+                          const Pool2dOptions& options = {});
+PADDLET_API Var AvgPool2d(const Var& x, std::array<int64_t, 2> window,
+                          const Pool2dOptions& options = {});
+
+// With square windows.
 PADDLET_API Var MaxPool2d(const Var& x, int64_t window);
 PADDLET_API Var AvgPool2d(const Var& x, int64_t window);
-PADDLET_API Var Flatten(const Var& x);  // Keeps the first axis.
-PADDLET_API Var Softmax(const Var& x, int64_t axis = -1);
+
+// A matrix with a row for each index of the first axis.
+PADDLET_API Var Flatten(const Var& x);
 
 // The loss of each row of `logits`, whose last axis is the classes. `labels`
 // has a class for each row, or a weight for each class.

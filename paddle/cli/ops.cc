@@ -122,20 +122,43 @@ std::string AttrToJson(const AttrDef& attr) {
   return JsonObject(members);
 }
 
+std::string NamesToJson(const std::vector<framework::Spelling>& spellings) {
+  return JsonListOf(spellings, [](const framework::Spelling& spelling) {
+    return JsonString(spelling.name);
+  });
+}
+
+std::string ApiToJson(const framework::ApiDef& api) {
+  return JsonObject({JsonMember("name", JsonString(api.name)),
+                     JsonMember("attrs", JsonListOf(api.attrs, JsonString)),
+                     JsonMember("aliases", JsonListOf(api.aliases, JsonString)),
+                     JsonMember("cpp_name", JsonString(api.cpp_name))});
+}
+
+// scripts/generate reads this.
 std::string OpToJson(const OpDef* op) {
   const auto device_to_json = [](DeviceType device) {
     return JsonString(StrCat(device));
   };
-  return JsonObject(
-      {JsonMember("type", JsonString(op->type())),
-       JsonMember("doc", JsonString(op->doc())),
-       JsonMember("devices", JsonListOf(op->devices(), device_to_json)),
-       JsonMember("gradient", JsonString(GradientName(*op))),
-       JsonMember("precision", JsonString(PrecisionName(*op))),
-       JsonMember("inputs", JsonListOf(op->inputs(), SlotToJson)),
-       JsonMember("outputs", JsonListOf(op->outputs(), SlotToJson)),
-       JsonMember("attrs", JsonListOf(op->attrs(), AttrToJson, kLinePerItem))},
-      kLinePerItem);
+  const bool is_elementwise =
+      op->access() == framework::MemoryAccess::kElementwise;
+  Strings members = {
+      JsonMember("type", JsonString(op->type())),
+      JsonMember("doc", JsonString(op->doc())),
+      JsonMember("devices", JsonListOf(op->devices(), device_to_json)),
+      JsonMember("gradient", JsonString(GradientName(*op))),
+      JsonMember("precision", JsonString(PrecisionName(*op))),
+      JsonMember("elementwise", io::ToPlainJson(is_elementwise)),
+      JsonMember("composite", io::ToPlainJson(op->is_composite())),
+      JsonMember("pir", NamesToJson(op->pir())),
+      JsonMember("aliases", NamesToJson(op->aliases())),
+      JsonMember("inputs", JsonListOf(op->inputs(), SlotToJson)),
+      JsonMember("outputs", JsonListOf(op->outputs(), SlotToJson)),
+      JsonMember("attrs", JsonListOf(op->attrs(), AttrToJson, kLinePerItem))};
+  if (op->accuracy())
+    members.push_back(JsonMember("ulps", StrCat(op->accuracy()->count)));
+  if (op->api()) members.push_back(JsonMember("api", ApiToJson(*op->api())));
+  return JsonObject(members, kLinePerItem);
 }
 
 void ListOps(const Arguments& arguments, std::ostream& out) {

@@ -25,4 +25,12 @@ endforeach()
 
 target_compile_definitions(io_test PRIVATE PADDLET_FIXTURES="${PROJECT_SOURCE_DIR}/tests/fixtures")
 
+# The Python tests check this too, so it is never left out of a whole run.
+find_package(Python3 3.10 COMPONENTS Interpreter QUIET)
+if(Python3_FOUND AND NOT CMAKE_CROSSCOMPILING)
+  add_test(NAME generated_files_are_current
+           COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/scripts/generator --check
+                   $<TARGET_FILE:paddlet_cli>)
+endif()
+
 add_subdirectory(api)

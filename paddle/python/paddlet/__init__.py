@@ -22,7 +22,7 @@ from numpy import (
     uint64,
 )
 
-from paddlet import _core, _dtypes, _foreign, distributed, nn, optimizer
+from paddlet import _core, _dtypes, _foreign, _program, distributed, nn, optimizer
 from paddlet._creation import (
     arange,
     empty,
@@ -37,6 +37,22 @@ from paddlet._creation import (
 )
 from paddlet._devices import CPUPlace, CUDAPlace, devices, synchronize
 from paddlet._elementwise import (
+    clip,
+    divide,
+    divmod,
+    positive,
+    round,
+    true_divide,
+    trunc_divide,
+    where,
+)
+from paddlet._executor import Executor
+from paddlet._gradients import append_backward, grad, gradients, stop_gradient, value_and_grad
+from paddlet._jit import jit
+from paddlet._linalg import matmul
+from paddlet._manipulation import astype, broadcast_to, copy, permute_dims, reshape, tile, transpose
+from paddlet._model import Model, load
+from paddlet._ops import (
     abs,
     absolute,
     add,
@@ -46,12 +62,12 @@ from paddlet._elementwise import (
     bitwise_or,
     bitwise_xor,
     ceil,
-    clip,
-    divide,
-    divmod,
+    concat,
+    concatenate,
     equal,
     erf,
     exp,
+    flip,
     floor,
     floor_divide,
     fmax,
@@ -76,7 +92,6 @@ from paddlet._elementwise import (
     multiply,
     negative,
     not_equal,
-    positive,
     pow,
     power,
     reciprocal,
@@ -84,24 +99,17 @@ from paddlet._elementwise import (
     relu6,
     remainder,
     rint,
-    round,
     sigmoid,
     sign,
     sqrt,
     square,
+    stack,
     subtract,
     tanh,
-    true_divide,
+    top_k,
     trunc,
-    trunc_divide,
-    where,
+    unstack,
 )
-from paddlet._executor import Executor
-from paddlet._gradients import append_backward, grad, gradients, stop_gradient, value_and_grad
-from paddlet._jit import jit
-from paddlet._linalg import matmul
-from paddlet._manipulation import astype, broadcast_to, copy, permute_dims, reshape, tile, transpose
-from paddlet._model import Model, load
 from paddlet._parameters import Normal, Uniform, parameter, random_values
 from paddlet._program import (
     Program,
@@ -117,6 +125,7 @@ from paddlet._run_op import load_plugin, run_op
 from paddlet._settings import get_num_threads, set_num_threads
 from paddlet._tensor import Tensor, asarray, from_dlpack
 
+# scripts/generate writes this list, and the import from _ops.
 __all__ = [
     "CPUPlace",
     "CUDAPlace",
@@ -149,6 +158,8 @@ __all__ = [
     "broadcast_to",
     "ceil",
     "clip",
+    "concat",
+    "concatenate",
     "copy",
     "cumsum",
     "data",
@@ -163,6 +174,7 @@ __all__ = [
     "erf",
     "exp",
     "eye",
+    "flip",
     "float16",
     "float32",
     "float64",
@@ -233,12 +245,14 @@ __all__ = [
     "sign",
     "sqrt",
     "square",
+    "stack",
     "stop_gradient",
     "subtract",
     "sum",
     "synchronize",
     "tanh",
     "tile",
+    "top_k",
     "transpose",
     "true_divide",
     "trunc",
@@ -247,6 +261,7 @@ __all__ = [
     "uint16",
     "uint32",
     "uint64",
+    "unstack",
     "value_and_grad",
     "where",
     "zeros",
@@ -267,4 +282,4 @@ if not _typing.TYPE_CHECKING:  # A checker that saw this would accept any misspe
         return getattr(dtype, "type", dtype)
 
 
-_core.connect(Tensor, Variable, _foreign.expose)
+_core.connect(Tensor, Variable, _foreign.expose, _program.GUARDED_PROGRAM)

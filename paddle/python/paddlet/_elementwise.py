@@ -1,4 +1,4 @@
-"""The elementwise functions.
+"""The elementwise functions that are more than one op. `_ops` has the others.
 
 Each takes tensors, arrays, lists, numbers or variables, and broadcasts them. `out=` may have any
 shape that they broadcast to, and any type of the result's kind or a higher one.
@@ -10,39 +10,14 @@ import numpy as np
 
 from paddlet import _core
 from paddlet._numpy_dispatch import implements
+from paddlet._ops import maximum, minimum, rint
 from paddlet._ufuncs import binary, unary
 
-floor_divide = binary(
-    "floor_divide",
-    """The quotient, rounded down. An integer divisor of 0 gives 0.
-
-    >>> pl.floor_divide([7, -7], 2)
-    Tensor([ 3, -4], dtype=int64)
-    >>> pl.floor_divide(1, 0.1)  # 0.1 is a little more than a tenth.
-    9.0
-    """,
-)
-remainder = mod = binary(
-    "remainder",
-    """What `floor_divide` leaves. It has the divisor's sign.
-
-    >>> pl.remainder([7, -7], 4)
-    Tensor([3, 1], dtype=int64)
-    """,
-)
 trunc_divide = binary(
     "trunc_divide",
     """The quotient, rounded towards zero. An integer divisor of 0 raises ZeroDivisionError.
 
     >>> pl.trunc_divide([7, -7], 2)
-    Tensor([ 3, -3], dtype=int64)
-    """,
-)
-fmod = binary(
-    "fmod",
-    """C's remainder. It has the dividend's sign.
-
-    >>> pl.fmod([7, -7], 4)
     Tensor([ 3, -3], dtype=int64)
     """,
 )
@@ -54,70 +29,7 @@ divide = true_divide = binary(
     Tensor([ 3.5, -3.5], dtype=float32)
     """,
 )
-add = binary(
-    "add",
-    """`x1 + x2`. Integers wrap.
-
-    >>> x = pl.asarray([1, 127], pl.int8)
-    >>> pl.add(x, 1, out=x)
-    Tensor([   2, -128], dtype=int8)
-    """,
-)
-subtract = binary("subtract", "`x1 - x2`.")
-multiply = binary("multiply", "`x1 * x2`.")
-power = pow = binary("power", "`x1 ** x2`. An integer to a negative power raises ValueError.")
-maximum = binary(
-    "maximum",
-    """The greater operand, or NaN if either is. +0 is greater than -0.
-
-    >>> pl.maximum([np.nan, 1.0], 2.0)
-    Tensor([nan, 2.0], dtype=float64)
-    """,
-)
-minimum = binary("minimum", "The lesser operand, or NaN if either is. -0 is less than +0.")
-fmax = binary("fmax", "The greater operand, skipping NaN.")
-fmin = binary("fmin", "The lesser operand, skipping NaN.")
-
-equal = binary("equal", "`x1 == x2`.")
-not_equal = binary("not_equal", "`x1 != x2`.")
-less = binary("less", "`x1 < x2`.")
-less_equal = binary("less_equal", "`x1 <= x2`.")
-greater = binary("greater", "`x1 > x2`.")
-greater_equal = binary("greater_equal", "`x1 >= x2`.")
-
-logical_and = binary("logical_and", "Whether both are non-zero.")
-logical_or = binary("logical_or", "Whether either is non-zero.")
-logical_xor = binary("logical_xor", "Whether just one is non-zero.")
-logical_not = unary("logical_not", "Whether `x` is zero.")
-bitwise_and = binary("bitwise_and", "`x1 & x2`.")
-bitwise_or = binary("bitwise_or", "`x1 | x2`.")
-bitwise_xor = binary("bitwise_xor", "`x1 ^ x2`.")
-invert = bitwise_not = bitwise_invert = unary("invert", "`~x`.")
-
 positive = unary("positive", "A copy of `x`.")
-negative = unary("negative", "`-x`.")
-absolute = abs = unary("absolute", "`abs(x)`.")
-sign = unary("sign", "-1, 0 or 1, by the sign of `x`. NaN stays NaN.")
-square = unary("square", "`x * x`.")
-relu = unary("relu", "`maximum(x, 0)`.")
-relu6 = unary("relu6", "`clip(x, 0, 6)`.")
-
-floor = unary("floor", "`x` rounded down.")
-ceil = unary("ceil", "`x` rounded up.")
-trunc = unary("trunc", "`x` rounded towards zero.")
-rint = unary("rint", "`x` rounded to the nearest whole number, with ties to even.")
-
-reciprocal = unary("reciprocal", "`1 / x`. Integers give float32.")
-sqrt = unary("sqrt", "The square root. Integers give float32.")
-exp = unary("exp", "e to the power `x`, within 4 ULP.")
-log = unary("log", "The natural logarithm, within 4 ULP.")
-tanh = unary("tanh", "The hyperbolic tangent, within 4 ULP.")
-erf = unary("erf", "The error function, within 4 ULP.")
-sigmoid = unary("sigmoid", "`1 / (1 + exp(-x))`, within 4 ULP.")
-
-isnan = unary("isnan", "Whether `x` is NaN.")
-isinf = unary("isinf", "Whether `x` is infinite.")
-isfinite = unary("isfinite", "Whether `x` is neither infinite nor NaN.")
 
 _divmod = _core.Function("divmod")
 _clip = _core.Function("clip")

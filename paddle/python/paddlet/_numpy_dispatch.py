@@ -22,6 +22,12 @@ def implements(*numpy_functions: object) -> Callable[[_F], _F]:
     return register
 
 
+def implements_namesake(function: _F) -> _F:
+    """For NumPy's function of the same name, if there is one."""
+    namesake = vars(np).get(function.__name__)
+    return function if namesake is None else implements(namesake)(function)
+
+
 def implementation_of(numpy_function: object) -> Callable[..., Any]:
     return _IMPLEMENTATIONS[numpy_function]
 

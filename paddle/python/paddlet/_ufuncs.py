@@ -8,7 +8,7 @@ import numpy as np
 import numpy.typing as npt
 
 from paddlet import _core
-from paddlet._numpy_dispatch import implements
+from paddlet._numpy_dispatch import implements_namesake
 from paddlet._program import Variable
 from paddlet._tensor import Tensor
 
@@ -44,26 +44,26 @@ class BinaryFunction(Protocol):
     def __call__(self, x1: Operand, x2: Operand, /, out: Array | None = None) -> Any: ...
 
 
-def unary(name: str, doc: str) -> UnaryFunction:
-    native = _core.Function(name)
+def unary(name: str, doc: str, module: str = "") -> UnaryFunction:
+    native = _core.Function(f"{module}.{name}" if module else name)
 
     def function(x: Any, /, out: Any = None) -> Any:
         return native(x, out)
 
-    return _publish(function, name, doc)
+    return _publish(function, name, doc, module)
 
 
-def binary(name: str, doc: str) -> BinaryFunction:
-    native = _core.Function(name)
+def binary(name: str, doc: str, module: str = "") -> BinaryFunction:
+    native = _core.Function(f"{module}.{name}" if module else name)
 
     def function(x1: Any, x2: Any, /, out: Any = None) -> Any:
         return native(x1, x2, out)
 
-    return _publish(function, name, doc)
+    return _publish(function, name, doc, module)
 
 
-def _publish(function: Callable[..., Any], name: str, doc: str) -> Callable[..., Any]:
+def _publish(function: Callable[..., Any], name: str, doc: str, module: str) -> Callable[..., Any]:
     function.__name__ = function.__qualname__ = name
-    function.__module__ = "paddlet"
+    function.__module__ = f"paddlet.{module}" if module else "paddlet"
     function.__doc__ = inspect.cleandoc(doc)
-    return implements(getattr(np, name))(function) if name in vars(np) else function
+    return function if module else implements_namesake(function)

@@ -141,6 +141,23 @@ TEST_F(OpsTest, Reductions) {
   EXPECT_EQ(ArgMax(rows, 0, true).shape(), (Dims{1, 3}));
 }
 
+TEST_F(OpsTest, FunctionsOfListsAndWithSeveralResults) {
+  Expect(Concat({i, Flip(i, {0})}), {-7, 0, 6, 6, 0, -7});
+  Expect(Unstack(Stack({i, -i}, 1))[2], {6, -6});
+  const auto [values, indices] = TopK(i, 2);
+  Expect(values, {6, 0});
+  Expect(indices, {2, 1});
+  Expect(LeakyRelu(f, 0.5), {-1.25, 0.5, 1.75});
+  EXPECT_THROW(Concat({}), ValueError);
+}
+
+TEST_F(OpsTest, PoolsWithStridesAndPadding) {
+  const Var row = Reshape(f, {1, 1, 1, 3});
+  Expect(MaxPool2d(row, {1, 2}), {0.5});
+  Expect(MaxPool2d(row, {1, 2}, {.stride = {{1, 1}}}), {0.5, 1.75});
+  Expect(AvgPool2d(row, {1, 2}, {.padding = {0, 1}}), {-2.5, 1.125});
+}
+
 TEST_F(OpsTest, RefusesPositionsThatInt32CannotHold) {
   const Var x = program.Input("x", DataType::kBool, {2, (1 << 30) + 1});
   EXPECT_THROW(

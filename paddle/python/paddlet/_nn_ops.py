@@ -1,0 +1,91 @@
+"""The functions that are one op each.
+
+Written by scripts/generate from the op records. Do not edit.
+"""
+
+from typing import Any
+
+from paddlet._run_op import run_op
+from paddlet._ufuncs import unary
+
+silu = unary("silu", """x * sigmoid(x).""", "nn")
+
+
+def gelu(x: Any, approximate: bool = False, *, out: Any = None) -> Any:
+    """x / 2 * (1 + erf(x / sqrt(2))).
+
+    approximate: Whether to use the form with tanh.
+    """
+    inputs: dict[str, Any] = {"X": x}
+    attrs: dict[str, Any] = {"approximate": approximate}
+    return run_op("gelu", inputs, attrs, out)
+
+
+def hard_sigmoid(x: Any, slope: float = 0.2, offset: float = 0.5, *, out: Any = None) -> Any:
+    """clip(slope * x + offset, 0, 1).
+
+    slope: The slope.
+    offset: The value at 0.
+    """
+    inputs: dict[str, Any] = {"X": x}
+    attrs: dict[str, Any] = {"slope": slope, "offset": offset}
+    return run_op("hard_sigmoid", inputs, attrs, out)
+
+
+def hard_swish(
+    x: Any,
+    offset: float = 3.0,
+    threshold: float = 6.0,
+    scale: float = 6.0,
+    *,
+    out: Any = None,
+) -> Any:
+    """x * clip(x + offset, 0, threshold) / scale.
+
+    offset: What is added first.
+    threshold: The upper bound.
+    scale: The divisor.
+    """
+    inputs: dict[str, Any] = {"X": x}
+    attrs: dict[str, Any] = {"offset": offset, "threshold": threshold, "scale": scale}
+    return run_op("hard_swish", inputs, attrs, out)
+
+
+def leaky_relu(x: Any, alpha: float = 0.02, *, out: Any = None) -> Any:
+    """x, times alpha where it is negative.
+
+    alpha: The slope below 0.
+    """
+    inputs: dict[str, Any] = {"X": x}
+    attrs: dict[str, Any] = {"alpha": alpha}
+    return run_op("leaky_relu", inputs, attrs, out)
+
+
+def log_softmax(x: Any, axis: int = -1, *, out: Any = None) -> Any:
+    """x - log(sum(exp(x))).
+
+    axis: The axis that the sum is over.
+    """
+    inputs: dict[str, Any] = {"X": x}
+    attrs: dict[str, Any] = {"axis": axis}
+    return run_op("log_softmax", inputs, attrs, out)
+
+
+def softmax(x: Any, axis: int = -1, *, out: Any = None) -> Any:
+    """exp(x) / sum(exp(x)).
+
+    axis: The axis that the sum is over.
+    """
+    inputs: dict[str, Any] = {"X": x}
+    attrs: dict[str, Any] = {"axis": axis}
+    return run_op("softmax", inputs, attrs, out)
+
+
+def swish(x: Any, beta: float = 1.0, *, out: Any = None) -> Any:
+    """x * sigmoid(beta * x).
+
+    beta: The steepness.
+    """
+    inputs: dict[str, Any] = {"X": x}
+    attrs: dict[str, Any] = {"beta": beta}
+    return run_op("swish", inputs, attrs, out)

@@ -1,0 +1,195 @@
+"""The functions that are one op each.
+
+Written by scripts/generate from the op records. Do not edit.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+from paddlet._numpy_dispatch import implements_namesake
+from paddlet._run_op import as_list_operand, run_op
+from paddlet._sizes import ShapeLike, as_shape
+from paddlet._ufuncs import binary, unary
+
+absolute = abs = unary("absolute", """|x|.""")
+add = binary(
+    "add",
+    """x1 + x2.
+
+    Integers wrap.
+
+    >>> x = pl.asarray([1, 127], pl.int8)
+    >>> pl.add(x, 1, out=x)
+    Tensor([   2, -128], dtype=int8)
+    """,
+)
+bitwise_and = binary("bitwise_and", """x1 & x2.""")
+bitwise_or = binary("bitwise_or", """x1 | x2.""")
+bitwise_xor = binary("bitwise_xor", """x1 ^ x2.""")
+ceil = unary("ceil", """x rounded up.""")
+equal = binary("equal", """x1 == x2.""")
+erf = unary("erf", """The error function of x.""")
+exp = unary("exp", """e to the power x.""")
+floor = unary("floor", """x rounded down.""")
+floor_divide = binary(
+    "floor_divide",
+    """x1 / x2, rounded down.
+
+    An integer divisor of 0 gives 0.
+
+    >>> pl.floor_divide([7, -7], 2)
+    Tensor([ 3, -4], dtype=int64)
+    >>> pl.floor_divide(1, 0.1)  # 0.1 is a little more than a tenth.
+    9.0
+    """,
+)
+fmax = binary("fmax", """The greater of x1 and x2, skipping NaN.""")
+fmin = binary("fmin", """The lesser of x1 and x2, skipping NaN.""")
+fmod = binary(
+    "fmod",
+    """The remainder of x1 / x2, with x1's sign.
+
+    >>> pl.fmod([7, -7], 4)
+    Tensor([ 3, -3], dtype=int64)
+    """,
+)
+greater = binary("greater", """x1 > x2.""")
+greater_equal = binary("greater_equal", """x1 >= x2.""")
+invert = bitwise_not = bitwise_invert = unary("invert", """~x; on bools, not x.""")
+isfinite = unary("isfinite", """Whether x is neither infinite nor NaN.""")
+isinf = unary("isinf", """Whether x is infinite.""")
+isnan = unary("isnan", """Whether x is NaN.""")
+less = binary("less", """x1 < x2.""")
+less_equal = binary("less_equal", """x1 <= x2.""")
+log = unary("log", """The natural logarithm of x.""")
+logical_and = binary("logical_and", """Whether x1 and x2 are both non-zero.""")
+logical_not = unary("logical_not", """Whether x is zero.""")
+logical_or = binary("logical_or", """Whether x1 or x2 is non-zero.""")
+logical_xor = binary("logical_xor", """Whether just one of x1 and x2 is non-zero.""")
+maximum = binary(
+    "maximum",
+    """The greater of x1 and x2, or NaN if either is.
+
+    +0 is greater than -0.
+
+    >>> pl.maximum([np.nan, 1.0], 2.0)
+    Tensor([nan, 2.0], dtype=float64)
+    """,
+)
+minimum = binary(
+    "minimum",
+    """The lesser of x1 and x2, or NaN if either is.
+
+    -0 is less than +0.
+    """,
+)
+multiply = binary("multiply", """x1 * x2.""")
+negative = unary("negative", """-x.""")
+not_equal = binary("not_equal", """x1 != x2.""")
+power = pow = binary(
+    "power",
+    """x1 to the power x2.
+
+    An integer to a negative power raises ValueError.
+    """,
+)
+reciprocal = unary(
+    "reciprocal",
+    """1 / x.
+
+    Integers give float32.
+    """,
+)
+relu = unary("relu", """max(x, 0).""")
+relu6 = unary("relu6", """min(max(x, 0), 6).""")
+remainder = mod = binary(
+    "remainder",
+    """The remainder of x1 / x2, with x2's sign.
+
+    It is what `floor_divide` leaves.
+
+    >>> pl.remainder([7, -7], 4)
+    Tensor([3, 1], dtype=int64)
+    """,
+)
+rint = unary("rint", """x rounded to nearest, ties to even.""")
+sigmoid = unary("sigmoid", """1 / (1 + exp(-x)).""")
+sign = unary("sign", """-1, 0 or 1, by x's sign; NaN stays NaN.""")
+sqrt = unary(
+    "sqrt",
+    """The square root of x.
+
+    Integers give float32.
+    """,
+)
+square = unary("square", """x * x.""")
+subtract = binary("subtract", """x1 - x2.""")
+tanh = unary("tanh", """The hyperbolic tangent of x.""")
+trunc = unary("trunc", """x rounded towards zero.""")
+
+
+@implements_namesake
+def concat(arrays: Iterable[Any], axis: int = 0, *, out: Any = None) -> Any:
+    """The tensors of arrays, end to end along an axis.
+
+    axis: The axis to join along.
+
+    >>> pl.concat([[1, 2], [3]])
+    Tensor([1, 2, 3], dtype=int64)
+    """
+    inputs: dict[str, Any] = {"X": as_list_operand(arrays)}
+    attrs: dict[str, Any] = {"axis": axis}
+    return run_op("concat", inputs, attrs, out)
+
+
+concatenate = concat
+
+
+@implements_namesake
+def flip(x: Any, axis: ShapeLike, *, out: Any = None) -> Any:
+    """x reversed along some axes.
+
+    axis: The axes to reverse.
+    """
+    inputs: dict[str, Any] = {"X": x}
+    attrs: dict[str, Any] = {"axis": as_shape(axis)}
+    return run_op("flip", inputs, attrs, out)
+
+
+@implements_namesake
+def stack(arrays: Iterable[Any], axis: int = 0, *, out: Any = None) -> Any:
+    """The tensors of arrays, side by side along a new axis.
+
+    axis: Where the new axis is.
+    """
+    inputs: dict[str, Any] = {"X": as_list_operand(arrays)}
+    attrs: dict[str, Any] = {"axis": axis}
+    return run_op("stack", inputs, attrs, out)
+
+
+@implements_namesake
+def top_k(x: Any, k: int = 1, axis: int = -1, largest: bool = True) -> tuple[Any, ...]:
+    """The k greatest elements in order, and where they are. NaN is the greatest, and of equals
+    the first wins.
+
+    k: How many.
+    axis: The axis to search along.
+    largest: If false, the least elements.
+
+    >>> pl.top_k([5, 9, 7], 2)
+    (Tensor([9, 7], dtype=int64), Tensor([1, 2], dtype=int64))
+    """
+    inputs: dict[str, Any] = {"X": x}
+    attrs: dict[str, Any] = {"k": k, "axis": axis, "largest": largest}
+    return tuple(run_op("top_k_v2", inputs, attrs, outputs=["Out", "Indices"]))
+
+
+@implements_namesake
+def unstack(x: Any, axis: int = 0) -> tuple[Any, ...]:
+    """x at each index of an axis, without that axis.
+
+    axis: The axis to cut.
+    """
+    inputs: dict[str, Any] = {"X": x}
+    attrs: dict[str, Any] = {"axis": axis}
+    return tuple(run_op("unstack", inputs, attrs, outputs=["Y"])[0])
