@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "paddle/api/eager.h"
 #include "paddle/api/gradients.h"
 #include "paddle/api/layers.h"
 #include "paddle/api/ops.h"

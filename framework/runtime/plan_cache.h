@@ -12,6 +12,7 @@
 #include <list>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -45,6 +46,15 @@ class PlanKey {
   void Add(const std::vector<T>& list) {
     Add(list.size());
     for (const T& item : list) Add(item);
+  }
+  template <typename T, size_t kSize>
+  void Add(const std::array<T, kSize>& items) {
+    for (const T& item : items) Add(item);
+  }
+  template <typename T>
+  void Add(const std::optional<T>& value) {
+    Add(value.has_value());
+    if (value) Add(*value);
   }
 
   const void* owner() const { return owner_; }

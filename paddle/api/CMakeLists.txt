@@ -1,5 +1,7 @@
 paddlet_sources(paddlet_api api COLD
   c_api.cc
+  computation.cc
+  eager.cc
   gradients.cc
   layers.cc
   optimizers.cc

@@ -1,5 +1,6 @@
 paddlet_test(api_test
   c_api_test.cc
+  eager_test.cc
   gradients_test.cc
   ops_test.cc
   program_test.cc
