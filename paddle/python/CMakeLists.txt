@@ -10,9 +10,11 @@ find_package(nanobind CONFIG REQUIRED)
 nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN paddlet)
 paddlet_sources(_core bindings
   native/apply.cc
+  native/bind_ops.cc
   native/bind_program.cc
   native/bind_tensor.cc
   native/bind_training.cc
+  native/call.cc
   native/errors.cc
   native/foreign_array.cc
   native/functions.cc

@@ -3,18 +3,15 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstring>
-#include <string>
-#include <string_view>
-#include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "paddle/api/ops.h"
+#include "paddle/python/native/call.h"
 #include "paddle/python/native/gil.h"
 #include "paddle/python/native/objects.h"
 #include "paddle/python/native/places.h"
 #include "platform/cpu/ieee_mode.h"
-#include "platform/cpu/isa.h"
 
 namespace paddle::python {
 namespace {
@@ -40,36 +37,10 @@ DataType NaturalType(const Scalar& number) {
                                            : DataType::kInt64;
 }
 
-// All that decides which program a call runs, packed for hashing.
-class CallKey {
+// Its inputs are the operands that are not left as numbers.
+class ElementwiseCall : public Computation {
  public:
-  template <typename T>
-  void Add(T value) {
-    std::memcpy(bytes_.data() + size_, &value, sizeof(T));
-    size_ += sizeof(T);
-  }
-  std::string_view view() const { return {bytes_.data(), size_}; }
-
- private:
-  std::array<char, 64> bytes_;
-  size_t size_ = 0;
-};
-
-struct HashOfText : std::hash<std::string_view> {
-  using is_transparent = void;
-};
-
-// Guarded by the GIL.
-std::unordered_map<std::string, PreparedProgram, HashOfText, std::equal_to<>>&
-PreparedCalls() {
-  static auto* calls = new std::unordered_map<std::string, PreparedProgram,
-                                              HashOfText, std::equal_to<>>;
-  return *calls;
-}
-
-class Call {
- public:
-  Call(const Function& function, const CallOptions& options)
+  ElementwiseCall(const Function& function, const CallOptions& options)
       : function_(function), options_(options) {}
 
   // Returns false if an operand is no kind of array.
@@ -93,7 +64,7 @@ class Call {
           argument.var ? argument.var->dtype() : argument.tensor->dtype();
     }
     for (size_t i = 0; i < objects.size(); ++i) {
-      if (arguments_[i].tensor || arguments_[i].var) continue;
+      if (!arguments_[i].is_number()) continue;
       if (const std::optional<Scalar> number = ToScalar(objects[i])) {
         arguments_[i].number = *number;
       } else {
@@ -117,6 +88,41 @@ class Call {
     return Run([](Tensor result) { return ToPython(std::move(result)); });
   }
 
+  Results Build(Program& /*program*/,
+                const std::vector<Var>& inputs) const override {
+    std::vector<Operand> operands;
+    auto input = inputs.begin();
+    for (const Argument& argument : arguments()) {
+      operands.push_back(argument.is_number() ? Operand(argument.number)
+                                              : *input++);
+    }
+    Results results;
+    for (const Var& result : function_.build(operands)) {
+      results.push_back(
+          {options_.dtype ? Cast(result, *options_.dtype) : result});
+    }
+    return results;
+  }
+
+  size_t num_results() const override { return function_.num_results; }
+
+  PlanKey Key() const override {
+    PlanKey key(&function_);
+    key.Add(options_.dtype);
+    for (const Argument& argument : arguments()) {
+      key.Add(argument.is_number());
+      if (argument.is_number()) key.Add(argument.number);
+    }
+    return key;
+  }
+
+  // By its position among all the operands.
+  std::string InputName(size_t index) const override {
+    size_t position = 0;
+    while (arguments_[position].is_number() || index-- > 0) ++position;
+    return Computation::InputName(position);
+  }
+
  private:
   // A tensor, a variable, or else a number.
   struct Argument {
@@ -124,9 +130,14 @@ class Call {
     const Var* var = nullptr;
     Scalar number;
     std::optional<Tensor> made;
+
+    bool is_number() const { return tensor == nullptr && var == nullptr; }
   };
 
   std::span<Argument> arguments() {
+    return std::span(arguments_).first(function_.arity);
+  }
+  std::span<const Argument> arguments() const {
     return std::span(arguments_).first(function_.arity);
   }
 
@@ -155,7 +166,7 @@ class Call {
   }
 
   static void MakeTensor(Argument& argument, DataType dtype) {
-    if (argument.tensor || argument.var) return;
+    if (!argument.is_number()) return;
     argument.tensor = &argument.made.emplace(TensorOf(argument.number, dtype));
   }
 
@@ -186,30 +197,18 @@ class Call {
     return Run([](const Tensor& result) { return ToPython(result.At(0)); });
   }
 
-  std::vector<Var> Build(std::span<const Operand> operands) const {
-    std::vector<Var> results = function_.build(operands);
-    if (options_.dtype) results[0] = Cast(results[0], *options_.dtype);
-    return results;
-  }
-
   nb::object Append() {
-    if (!options_.out.is_none()) {
-      throw TypeError(
-          "out= cannot be used while a program is being built or traced");
-    }
-    std::vector<Operand> operands;
+    RequireNoOut(options_.out);
+    Program program = some_var_->program();
+    std::vector<Var> inputs;
     for (const Argument& argument : arguments()) {
-      if (argument.var) {
-        operands.emplace_back(*argument.var);
-      } else if (argument.tensor) {
-        operands.emplace_back(Constant(some_var_->program(), *argument.tensor));
-      } else {
-        operands.emplace_back(argument.number);
-      }
+      if (argument.var) inputs.push_back(*argument.var);
+      if (argument.tensor)
+        inputs.push_back(Constant(program, *argument.tensor));
     }
-    const std::vector<Var> results = Build(operands);
-    if (results.size() == 1) return ToPython(results[0]);
-    return nb::make_tuple(ToPython(results[0]), ToPython(results[1]));
+    const Results results = Build(program, inputs);
+    if (results.size() == 1) return ToPython(results[0][0]);
+    return nb::make_tuple(ToPython(results[0][0]), ToPython(results[1][0]));
   }
 
   void TakeDestinations() {
@@ -238,73 +237,20 @@ class Call {
     place_ = place.get();
   }
 
-  CallKey Key() {
-    constexpr uint8_t kNone = 0xff;
-    CallKey key;
-    key.Add(&function_);
-    key.Add(place_.is_cpu() ? -1 : place_.index);
-    key.Add(platform::ActiveIsa());
-    key.Add(options_.dtype.value_or(DataType{kNone}));
-    for (const std::optional<Destination>& destination : destinations_) {
-      key.Add(destination ? destination->tensor().dtype() : DataType{kNone});
-    }
-    for (const Argument& argument : arguments()) {
-      if (argument.tensor) {
-        key.Add(static_cast<uint8_t>(argument.tensor->rank()));
-        key.Add(argument.tensor->dtype());
-        continue;
-      }
-      key.Add(kNone);
-      argument.number.Visit([&key]<typename T>(T value) {
-        key.Add(framework::kDataTypeOf<T>);
-        key.Add(value);
-      });
-    }
-    return key;
-  }
-
-  PreparedProgram Prepare() {
-    Program program;
-    std::vector<Operand> operands;
-    for (const Argument& argument : arguments()) {
-      const Tensor* tensor = argument.tensor;
-      const std::string name = StrCat("x", operands.size() + 1);
-      operands.push_back(
-          tensor ? program.Input(name, tensor->dtype(),
-                                 Dims::Filled(tensor->rank(), kUnknownSize))
-                 : Operand(argument.number));
-    }
-    const std::vector<Var> results = Build(operands);
-    for (size_t i = 0; i < results.size(); ++i) {
-      const std::optional<Destination>& out = destinations_[i];
-      program.Output(i == 0 ? "out" : "out2",
-                     out ? CastForDestination(results[i], out->tensor().dtype())
-                         : results[i]);
-    }
-    return Executor(place_).Prepare(program);
-  }
-
-  PreparedProgram FindProgram() {
-    constexpr size_t kMostPrograms = 4096;
-    auto& calls = PreparedCalls();
-    const CallKey key = Key();
-    if (const auto found = calls.find(key.view()); found != calls.end())
-      return found->second;
-    if (calls.size() == kMostPrograms) calls.clear();
-    return calls.emplace(key.view(), Prepare()).first->second;
-  }
-
   template <typename Wrap>
   nb::object Run(const Wrap& wrap) {
-    const PreparedProgram program = FindProgram();
     std::array<Tensor, kMostOperands> inputs;
     std::array<Tensor, kMostResults> outputs;
     size_t num_inputs = 0;
     double most_elements = 1;  // Broadcasting can multiply the sizes.
-    for (const Argument& argument : arguments()) {
+    for (Argument& argument : arguments()) {
       if (!argument.tensor) continue;
-      inputs[num_inputs++] = *argument.tensor;
       most_elements *= static_cast<double>(argument.tensor->numel());
+      if (argument.made) {
+        inputs[num_inputs++] = *std::move(argument.made);
+      } else {
+        inputs[num_inputs++] = *argument.tensor;
+      }
     }
     for (size_t i = 0; i < function_.num_results; ++i) {
       if (!destinations_[i]) continue;
@@ -312,12 +258,14 @@ class Call {
       most_elements =
           std::max(most_elements, static_cast<double>(outputs[i].numel()));
     }
+    const std::span fed = std::span(inputs).first(num_inputs);
+    const std::span fetched = std::span(outputs).first(function_.num_results);
+    const EagerPlan plan(*this, fed, fetched, place_);
     {
       std::optional<ReleasedGil> release;
       if (most_elements > kElementsWorthReleasing || !place_.is_cpu())
         release.emplace();
-      program.Run(std::span(inputs).first(num_inputs),
-                  std::span(outputs).first(function_.num_results));
+      plan.Run(fed, fetched);
     }
     const auto result = [&](size_t i) {
       return destinations_[i] ? destinations_[i]->Finish()
@@ -333,8 +281,8 @@ class Call {
   std::array<std::optional<Destination>, kMostResults> destinations_;
   const Var* some_var_ = nullptr;
   Place place_;
-  std::optional<DataType>
-      partner_;  // The type of the last operand that has one.
+  // The type of the last operand that has one.
+  std::optional<DataType> partner_;
 };
 
 }  // namespace
@@ -345,7 +293,7 @@ nb::object Apply(const Function& function, std::span<const nb::handle> operands,
     throw TypeError("got ", operands.size(), " operands; expected ",
                     function.arity);
   }
-  Call call(function, options);
+  ElementwiseCall call(function, options);
   return call.Take(operands) ? call.Finish() : nb::borrow(Py_NotImplemented);
 }
 

@@ -20,9 +20,9 @@ struct CallOptions {
   bool is_operator = false;
 };
 
-// Calls a function as Python does. If an operand is a Variable, it appends to
-// that program. Otherwise it runs now, as a program of its own, which is
-// prepared once for each combination of types and ranks.
+// Calls an elementwise function as Python does. If an operand is a Variable, it
+// appends to that program. Otherwise it runs now. Unlike Call, it takes
+// Python's numbers as NumPy does, and allocates nothing but its results.
 nb::object Apply(const Function& function, std::span<const nb::handle> operands,
                  const CallOptions& options);
 

@@ -1,7 +1,6 @@
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
-#include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
@@ -10,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "paddle/api/computation.h"
 #include "paddle/paddlet.h"
 #include "paddle/python/native/bindings.h"
 #include "paddle/python/native/gil.h"
@@ -21,47 +21,12 @@
 namespace paddle::python {
 namespace {
 
-using framework::Attribute;
 using framework::Ints;
 using framework::Strings;
 
-template <typename... Candidates>
-std::optional<Attribute> CastToFirst(nb::handle object) {
-  std::optional<Attribute> attribute;
-  const auto attempt = [&]<typename T>(T value) {
-    if (nb::try_cast(object, value)) attribute = std::move(value);
-    return attribute.has_value();
-  };
-  (attempt(Candidates()) || ...);
-  return attribute;
-}
-
-AttributeMap ToAttributes(const nb::dict& given) {
-  AttributeMap attrs;
-  for (const auto [key, value] : given) {
-    const auto name = nb::cast<std::string>(key);
-    if (IsPlainNumber(value)) {
-      const std::optional<Scalar> number = ToScalar(value);
-      if (!number)
-        throw OverflowError("the attribute ", Quote(name),
-                            " does not fit in 64 bits");
-      attrs[name] = *number;
-    } else if (auto other =
-                   CastToFirst<std::string, Ints, framework::Floats, Strings>(
-                       value)) {
-      attrs[name] = *std::move(other);
-    } else {
-      throw TypeError("the attribute ", Quote(name), " is a ",
-                      nb::inst_name(value).c_str(),
-                      "; expected a number, a string, a dtype or a list");
-    }
-  }
-  return attrs;
-}
-
 // `outs` is empty, or has an array or None for each output.
-nb::list Run(const PreparedProgram& program, const nb::tuple& feed,
-             const nb::tuple& outs) {
+template <typename Plan>
+nb::list Run(Plan& program, const nb::tuple& feed, const nb::tuple& outs) {
   std::vector<Tensor> inputs;
   inputs.reserve(feed.size());
   for (const nb::handle input : feed) inputs.push_back(ToTensor(input));
@@ -134,8 +99,6 @@ void BindBuilder(nb::module_& module) {
              SaveProgram(path, self);
            })
       .def("to_json", [](const Program& self) { return ToJson(self); })
-      .def_prop_ro("revision",
-                   [](const Program& self) { return self.desc().revision(); })
       .def_prop_ro("inputs",
                    [](const Program& self) { return self.desc().inputs(); })
       .def_prop_ro("outputs",
@@ -157,13 +120,8 @@ void BindBuilder(nb::module_& module) {
       .def("output", &Program::Output)
       .def("assign", &Program::Assign)
       .def("name_of", &Program::NameOf)
-      .def("find",
-           [](const Program& self, const std::string& name) {
-             return ToPython(self.Find(name));
-           })
-      .def("append_op", [](Program& self, const std::string& type,
-                           const VarSlots& inputs, const nb::dict& attrs) {
-        return ToPython(self.AppendOp(type, inputs, ToAttributes(attrs)));
+      .def("find", [](const Program& self, const std::string& name) {
+        return ToPython(self.Find(name));
       });
 }
 
@@ -217,7 +175,8 @@ void BindModel(nb::module_& module) {
 }
 
 void BindExecutor(nb::module_& module) {
-  nb::class_<PreparedProgram>(module, "PreparedProgram").def("run", Run);
+  nb::class_<PreparedProgram>(module, "PreparedProgram")
+      .def("run", Run<const PreparedProgram>);
 
   // The scope holds copies: its tensors can then die without the GIL, and
   // nobody can change one under a run.
@@ -228,6 +187,16 @@ void BindExecutor(nb::module_& module) {
               const Strings& fetch_list) {
              return self.Prepare(program, fetch_list);
            })
+      .def(
+          "run",
+          [](Executor& self, const Program& program,
+             const std::optional<Strings>& fetch_list, const nb::tuple& feed,
+             const nb::tuple& outs) {
+            const auto plan = self.Cached(
+                program, fetch_list ? *fetch_list : program.desc().outputs());
+            return Run(*plan, feed, outs);
+          },
+          nb::arg(), nb::arg().none(), nb::arg(), nb::arg())
       .def("save_checkpoint",
            [](const Executor& self, const std::filesystem::path& path,
               const Program& program) {

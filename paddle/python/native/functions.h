@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -27,10 +28,11 @@ struct Function {
   size_t arity;
   size_t num_results;
   Numbers numbers;
-  std::vector<Var> (*build)(std::span<const Operand>);
+  std::function<std::vector<Var>(std::span<const Operand>)> build;
 };
 
-// By NumPy's name. Throws NameError.
+// By its name in Python: an op's function, or one of a few that do more. Throws
+// NameError.
 const Function& FindFunction(std::string_view name);
 
 }  // namespace paddle::python

@@ -104,6 +104,7 @@ void BindAll(nb::module_& module) {
   BindPlaces(module);
   BindTensor(module);
   BindProgram(module);
+  BindOps(module);
   BindTraining(module);
   BindFunctions(module);
   BindSettings(module);

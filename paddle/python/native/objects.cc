@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "paddle/api/ops.h"
 #include "paddle/python/native/gil.h"
 
 namespace paddle::python {
@@ -13,6 +12,7 @@ struct Package {
   nb::handle tensor_class;
   nb::handle variable_class;
   nb::handle expose;
+  nb::handle guarded_program;
   nb::handle ndarray;
   nb::handle numpy_scalar;
 } package;
@@ -42,11 +42,23 @@ const T* AsInstance(nb::handle object, nb::handle type) {
 }  // namespace
 
 void ConnectPackage(nb::handle tensor_class, nb::handle variable_class,
-                    nb::handle expose) {
+                    nb::handle expose, nb::handle guarded_program) {
   const nb::module_ numpy = nb::module_::import_("numpy");
-  package = {tensor_class.inc_ref(), variable_class.inc_ref(), expose.inc_ref(),
+  package = {tensor_class.inc_ref(),
+             variable_class.inc_ref(),
+             expose.inc_ref(),
+             guarded_program.inc_ref(),
              nb::getattr(numpy, "ndarray").release(),
              nb::getattr(numpy, "generic").release()};
+}
+
+std::optional<Program> GuardedProgram() {
+  PyObject* value = nullptr;
+  if (PyContextVar_Get(package.guarded_program.ptr(), Py_None, &value) != 0)
+    throw nb::python_error();
+  const nb::object program = nb::steal(value);
+  if (program.is_none()) return std::nullopt;
+  return nb::cast<Program>(program.attr("_builder"));
 }
 
 nb::object ToPython(Tensor tensor, bool is_writable) {
@@ -151,14 +163,6 @@ Destination::Destination(nb::handle object) : object_(object) {
 nb::object Destination::Finish() const {
   if (original_) original_->WriteBack(tensor_);
   return nb::borrow(object_);
-}
-
-Var CastForDestination(const Var& result, DataType dtype) {
-  if (KindOf(dtype) < KindOf(result.dtype())) {
-    throw TypeError("the result is ", result.dtype(),
-                    ", which cannot be stored in ", dtype, " without astype");
-  }
-  return dtype == result.dtype() ? result : Cast(result, dtype);
 }
 
 }  // namespace paddle::python

@@ -24,8 +24,12 @@ struct TensorObject {
 // The package gives its subclasses of TensorBase and VariableBase, and
 // `expose(object, for_writing)`. That returns what a ForeignArray can be made
 // from and whether it is bfloat16, or None if the object is no kind of array.
+// `guarded_program` is the ContextVar that program_guard sets.
 void ConnectPackage(nb::handle tensor_class, nb::handle variable_class,
-                    nb::handle expose);
+                    nb::handle expose, nb::handle guarded_program);
+
+// The program of the innermost program_guard.
+std::optional<Program> GuardedProgram();
 
 nb::object ToPython(Tensor tensor, bool is_writable = true);
 nb::object ToPython(Var var);
@@ -66,9 +70,6 @@ class Destination {
   Tensor tensor_;
   std::unique_ptr<ForeignArray> original_;  // If the tensor is a copy of it.
 };
-
-// `result` in the type of its destination, which may not be of a lower kind.
-Var CastForDestination(const Var& result, DataType dtype);
 
 }  // namespace paddle::python
 

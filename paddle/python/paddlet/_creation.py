@@ -1,7 +1,5 @@
 """Functions that make arrays. Inside `program_guard` or `jit`, they append to the program."""
 
-import functools
-import operator
 from typing import Any, SupportsIndex
 
 import numpy as np
@@ -12,7 +10,7 @@ from paddlet._dtypes import DTypeLike
 from paddlet._elementwise import where
 from paddlet._numpy_dispatch import implements
 from paddlet._program import Variable, guarded_program
-from paddlet._run_op import prepare_op, run_op, type_of_out
+from paddlet._run_op import place_of_call, run_op
 from paddlet._sizes import ShapeLike
 from paddlet._tensor import asarray, has_dtype
 
@@ -32,32 +30,12 @@ def eye(
     Tensor([[0, 1, 0],
             [0, 0, 1]], dtype=int8)
     """
-    rows = operator.index(N)
-    arguments = (
-        rows,
-        rows if M is None else operator.index(M),
-        operator.index(k),
-        _or_float32(dtype),
-    )
-    if guarded_program() is not None:
-        return run_op("eye", {}, _eye_attributes(*arguments), out, device)
-    outs = (out,)
-    place = _devices.common((), outs, device)
-    return _prepared_eye(arguments, type_of_out(out), place).run((), outs)[0]
-
-
-@functools.lru_cache(maxsize=64)
-def _prepared_eye(
-    arguments: tuple[int, int, int, str], out_type: str | None, place: str
-) -> _core.PreparedProgram:
-    return prepare_op("eye", [], _eye_attributes(*arguments), out_type, place)
-
-
-def _eye_attributes(rows: int, columns: int, k: int, type_name: str) -> dict[str, Any]:
-    rows, columns, k = _sizes.as_shape((rows, columns, k))
-    if min(rows, columns) < 0:
+    rows, k = _sizes.as_size(N), _sizes.as_size(k)
+    columns = rows if M is None else _sizes.as_size(M)
+    if rows < 0 or columns < 0:
         raise ValueError(f"the shape is {(rows, columns)}; expected sizes of 0 or more")
-    return {"num_rows": rows, "num_columns": columns, "k": k, "dtype": type_name}
+    place = None if device is None else place_of_call(device)
+    return _core.eye(rows, columns, k, _or_float32(dtype), out, place)
 
 
 def full(

@@ -9,8 +9,6 @@ from paddlet._devices import DeviceLike
 from paddlet._program import Program, Variable, default_main_program, require_program
 from paddlet._tensor import Tensor
 
-_MOST_PLANS = 32
-
 
 class Scope(Mapping[str, Tensor]):
     """An executor's persistable variables, by name. Values are copied to and from its device."""
@@ -54,7 +52,6 @@ class Executor:
             self._executor.skip_passes(
                 [skip_passes] if isinstance(skip_passes, str) else list(skip_passes)
             )
-        self._plans: dict[tuple[object, ...], _core.PreparedProgram] = {}
         self.scope = Scope(self._executor)
 
     def run(
@@ -72,7 +69,7 @@ class Executor:
         """
         program = default_main_program() if program is None else require_program(program)
         inputs = inputs_of(program, feed or {})
-        results = self._plan(program, _names(program, fetch_list)).run(inputs, ())
+        results = self._executor.run(program._builder, _names(program, fetch_list), inputs, ())
         return [result.numpy() for result in results] if return_numpy else results
 
     def save_checkpoint(self, path: str | os.PathLike[str], program: Program) -> None:
@@ -83,21 +80,12 @@ class Executor:
         """Sets them all from such a file, or after an error, none."""
         self._executor.load_checkpoint(path, require_program(program)._builder)
 
-    def _plan(self, program: Program, fetches: list[str]) -> _core.PreparedProgram:
-        key = (program._builder.revision, _core.isa(), *fetches)
-        plan = self._plans.get(key)
-        if plan is None:
-            if len(self._plans) >= _MOST_PLANS:
-                self._plans.clear()
-            plan = self._plans[key] = self._executor.prepare(program._builder, fetches)
-        return plan
-
 
 def _names(
     program: Program, fetches: str | Variable | Iterable[str | Variable] | None
-) -> list[str]:
+) -> list[str] | None:
     if fetches is None:
-        return program.output_names
+        return None
     if isinstance(fetches, str | Variable):
         fetches = [fetches]
     return [_name(program, fetch) for fetch in fetches]

@@ -54,11 +54,7 @@ def stop_gradient(x: Any) -> Any:
     >>> pl.grad(lambda x: x * pl.stop_gradient(x))(3.0)
     Tensor(3.0, dtype=float64)
     """
-    if not isinstance(x, Variable):
-        return asarray(x)
-    copy = x._builder.append_op("assign", [("X", x)], {})
-    copy.stop_gradient = True
-    return copy
+    return _core.stop_gradient(x) if isinstance(x, Variable) else asarray(x)
 
 
 def grad(function: Callable[..., Any], argnums: int | Sequence[int] = 0) -> Callable[..., Any]:

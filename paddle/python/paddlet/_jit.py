@@ -1,5 +1,6 @@
 """Traces Python functions into programs."""
 
+import collections
 import dataclasses
 import functools
 import inspect
@@ -14,7 +15,8 @@ from paddlet import _core, _devices
 from paddlet._program import Program, Variable, guarded_program, program_guard
 from paddlet._tensor import Tensor, asarray
 
-_MOST_TRACES = 256
+# A function that is called with ever new constants must not fill the memory.
+_MOST_STATELESS_TRACES = 256
 
 
 def is_array(value: object) -> bool:
@@ -60,12 +62,14 @@ def _describe(tree: Any, arrays: list[Any]) -> Hashable:
 
 @dataclasses.dataclass(frozen=True)
 class _Trace:
+    """It holds no plan: that is in the cache, and is prepared again if it has been evicted."""
+
     program: Program
-    prepared: _core.PreparedProgram
+    executor: _core.Executor  # Its scope has the function's parameters and random state.
     results: Any  # What the function returned, with variables where tensors go.
 
     def run(self, arrays: tuple[Any, ...], outs: tuple[Any, ...]) -> Any:
-        tensors = self.prepared.run(arrays, outs)
+        tensors = self.executor.run(self.program._builder, None, arrays, outs)
         if isinstance(self.results, Variable):
             return tensors[0]
         remaining = iter(tensors)
@@ -81,6 +85,7 @@ class JitFunction:
         functools.update_wrapper(self, function)
         self._function = function
         self._traces: dict[Hashable, _Trace] = {}
+        self._stateless_keys = collections.deque[Hashable]()  # Oldest first.
 
     def __call__(self, /, *args: Any, out: Any = None, **kwargs: Any) -> Any:
         outs = () if out is None else out if isinstance(out, tuple) else (out,)
@@ -98,14 +103,21 @@ class JitFunction:
             return self._function(*args, **kwargs)
         trace = self._traces.get(key)
         if trace is None:
-            if len(self._traces) >= _MOST_TRACES:
-                self._traces.clear()
-            trace = self._traces[key] = self._trace(args, kwargs, outs)
+            trace = self._keep(key, self._trace(args, kwargs, outs))
         return trace.run(arrays, outs)
 
     def program(self, /, *args: Any, **kwargs: Any) -> Program:
         """A new trace for arguments like these, to read or save."""
         return self._trace(args, kwargs, ()).program
+
+    def _keep(self, key: Hashable, trace: _Trace) -> _Trace:
+        """Returns the key's trace, which another thread may have made first."""
+        kept = self._traces.setdefault(key, trace)
+        if kept is trace and not trace.executor.names():
+            self._stateless_keys.append(key)
+            if len(self._stateless_keys) > _MOST_STATELESS_TRACES:
+                del self._traces[self._stateless_keys.popleft()]
+        return kept
 
     def _trace(
         self, args: tuple[Any, ...], kwargs: dict[str, Any], outs: tuple[Any, ...]
@@ -133,8 +145,7 @@ class JitFunction:
             program.output(f"out.{index}" if len(variables) > 1 else "out", variable)
         executor = _core.Executor(device)
         executor.prepare(program._builder.startup(), []).run((), ())
-        prepared = executor.prepare(program._builder, program.output_names)
-        return _Trace(program, prepared, results)
+        return _Trace(program, executor, results)
 
     def __get__(self, instance: object, owner: type | None = None) -> Any:
         return self if instance is None else types.MethodType(self, instance)

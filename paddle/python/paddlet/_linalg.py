@@ -22,5 +22,4 @@ def matmul(x1: Any, x2: Any, /, out: Any = None) -> Any:
         first, second = (_core.empty((0,), each._type_name, "cpu") for each in (x, y))
         common = (first * second)._type_name
         x, y = x.astype(common, copy=False), y.astype(common, copy=False)
-    # NumPy passes a tuple.
-    return run_op("matmul_v2", {"X": x, "Y": y}, {}, out[0] if isinstance(out, tuple) else out)
+    return run_op("matmul_v2", {"X": x, "Y": y}, {}, out)

@@ -5,7 +5,7 @@ import contextvars
 import math
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, NoReturn, SupportsIndex
+from typing import Any, NoReturn, SupportsIndex, overload
 
 import numpy as np
 
@@ -64,7 +64,7 @@ class Variable(_core.VariableBase, NumpyDispatch, ReductionMethods):
 
     def transpose(self, *axes: ShapeLike | None) -> "Variable":
         order = _sizes.as_order(axes, self.ndim)
-        return self._builder.append_op("transpose2", [("X", self)], {"axis": order})
+        return self._then("transpose2", "X", {"axis": order})
 
     def astype(self, dtype: DTypeLike, *, copy: bool = True) -> "Variable":
         return _core.cast(self, _dtypes.name_of(dtype), None)
@@ -79,7 +79,11 @@ class Variable(_core.VariableBase, NumpyDispatch, ReductionMethods):
             size == 0 and self._shape[axis : axis + 1] != (0,) for axis, size in enumerate(sizes)
         ):
             raise ValueError(f"cannot reshape a variable of shape {self._shape} to {sizes}")
-        return self._builder.append_op("reshape2", [("X", self)], {"shape": sizes})
+        return self._then("reshape2", "X", {"shape": sizes})
+
+    def _then(self, type: str, slot: str, attrs: dict[str, Any]) -> "Variable":
+        result: Variable = _core.append_op(self._builder, type, [(slot, self)], attrs, None)
+        return result
 
     def _refuse_value(self, *_: object, **__: object) -> NoReturn:
         raise TypeError(
@@ -97,10 +101,8 @@ class Variable(_core.VariableBase, NumpyDispatch, ReductionMethods):
 
     def __getitem__(self, index: _indexing.Index) -> "Variable":
         attrs, new_axes = _indexing.as_attributes(index, self.ndim)
-        part = self._builder.append_op("strided_slice", [("Input", self)], attrs)
-        if not new_axes:
-            return part
-        return self._builder.append_op("unsqueeze2", [("X", part)], {"axes": new_axes})
+        part = self._then("strided_slice", "Input", attrs)
+        return part._then("unsqueeze2", "X", {"axes": new_axes}) if new_axes else part
 
     def __iter__(self) -> Iterator["Variable"]:
         return (self[i] for i in range(len(self)))
@@ -169,23 +171,44 @@ class Program:
         """Names `value`, and adds it to what a run returns when it has no `fetch_list`."""
         self._builder.output(name, self._variable(value))
 
+    @overload
     def append_op(
         self,
         type: str,
         inputs: Mapping[str, Any] | None = None,
         attrs: Mapping[str, Any] | None = None,
-    ) -> Variable:
+        *,
+        outputs: None = None,
+    ) -> Variable: ...
+    @overload
+    def append_op(
+        self,
+        type: str,
+        inputs: Mapping[str, Any] | None = None,
+        attrs: Mapping[str, Any] | None = None,
+        *,
+        outputs: Sequence[str],
+    ) -> list[Any]: ...
+    def append_op(
+        self,
+        type: str,
+        inputs: Mapping[str, Any] | None = None,
+        attrs: Mapping[str, Any] | None = None,
+        *,
+        outputs: Sequence[str] | None = None,
+    ) -> Any:
         """Appends any op that `paddlet ops` lists, and returns its first output.
 
-        A slot that takes several tensors is given a list with a variable or an array in it.
+        A slot that takes several tensors is given a list with a variable or an array in it. With
+        `outputs`, it returns a list with a value for each of those slots. A list slot gives a list.
 
         >>> program = pl.Program()
         >>> y = program.append_op("scale", {"X": np.array([1.0, 2.0])}, {"scale": 3, "bias": 1})
         >>> pl.Executor().run(program, fetch_list=[y])
         [array([4., 7.])]
         """
-        slots = [(slot, self._variable(operand)) for slot, operand in operands_of(inputs or {})]
-        return self._builder.append_op(type, slots, plain_attributes(attrs or {}))
+        operands, slots = operands_of(inputs or {}), output_slots(outputs)
+        return _core.append_op(self._builder, type, operands, plain_attributes(attrs or {}), slots)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the program as JSON, which `paddlet run` reads too."""
@@ -232,6 +255,14 @@ def _is_list_of_operands(value: Any) -> bool:
     )
 
 
+def output_slots(outputs: Sequence[str] | None) -> Sequence[str] | None:
+    if outputs is None:
+        return None
+    if not isinstance(outputs, list | tuple) or not all(isinstance(each, str) for each in outputs):
+        raise TypeError(f'outputs is {outputs!r}; expected a list of slots, such as ["Out"]')
+    return outputs
+
+
 def plain_attributes(attrs: Mapping[str, Any]) -> dict[str, Any]:
     return {name: _plain(value) for name, value in attrs.items()}
 
@@ -247,7 +278,7 @@ def _plain(attribute: Any) -> Any:
 
 
 _DEFAULT_PROGRAM = Program()
-_GUARDED_PROGRAM = contextvars.ContextVar[Program | None]("guarded_program", default=None)
+GUARDED_PROGRAM = contextvars.ContextVar[Program | None]("guarded_program", default=None)
 
 
 def require_program(program: object) -> Program:
@@ -269,7 +300,7 @@ def require_variables(values: Variable | Iterable[Variable], role: str) -> list[
 
 
 def guarded_program() -> Program | None:
-    return _GUARDED_PROGRAM.get()
+    return GUARDED_PROGRAM.get()
 
 
 def _traced_device() -> str | None:
@@ -292,11 +323,11 @@ def default_main_program() -> Program:
 @contextlib.contextmanager
 def program_guard(main_program: Program) -> Iterator[Program]:
     """Directs `data`, and functions that take no array such as `eye`, to a program."""
-    token = _GUARDED_PROGRAM.set(require_program(main_program))
+    token = GUARDED_PROGRAM.set(require_program(main_program))
     try:
         yield main_program
     finally:
-        _GUARDED_PROGRAM.reset(token)
+        GUARDED_PROGRAM.reset(token)
 
 
 def _declared(shape: Iterable[SupportsIndex | None]) -> tuple[int, ...]:

@@ -5,12 +5,11 @@ from typing import Any
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
-from paddlet import _dtypes, _sizes
+from paddlet import _core, _dtypes, _sizes
 from paddlet._dtypes import DTypeLike
 from paddlet._numpy_dispatch import implements
 from paddlet._reduction_methods import Axes, Axis
-from paddlet._run_op import run_op
-from paddlet._tensor import Tensor, asarray
+from paddlet._tensor import asarray
 
 
 @implements(np.sum)
@@ -91,15 +90,15 @@ def argmax(a: Any, /, axis: Axis = None, out: Any = None, *, keepdims: bool = Fa
     >>> pl.argmax([[1, 9, 9], [5, 0, 2]], axis=1)
     Tensor([1, 0], dtype=int64)
     """
-    x = _dense(a)
-    return run_op("arg_max", {"X": x}, _along(axis, x.ndim) | {"keepdims": bool(keepdims)}, out)
+    x = asarray(a)
+    return _core.argmax(x, _axis(axis, x.ndim), bool(keepdims), out)
 
 
 @implements(np.argmin)
 def argmin(a: Any, /, axis: Axis = None, out: Any = None, *, keepdims: bool = False) -> Any:
     """Where the first least element is, along an axis or in the flattened array."""
-    x = _dense(a)
-    return run_op("arg_min", {"X": x}, _along(axis, x.ndim) | {"keepdims": bool(keepdims)}, out)
+    x = asarray(a)
+    return _core.argmin(x, _axis(axis, x.ndim), bool(keepdims), out)
 
 
 @implements(np.cumsum)
@@ -109,34 +108,23 @@ def cumsum(a: Any, /, axis: Axis = None, dtype: DTypeLike | None = None, out: An
     >>> pl.cumsum([1, 2, 3])
     Tensor([1, 3, 6], dtype=int64)
     """
-    x = _dense(a)
-    return run_op("cumsum", {"X": x}, _along(axis, x.ndim) | _typed("dtype", dtype), out)
+    x = asarray(a)
+    return _core.cumsum(x, _axis(axis, x.ndim), _type_name(dtype), out)
 
 
 def _reduce(
     type: str, a: Any, axis: Axes, keepdims: bool, out: Any, dtype: DTypeLike | None = None
 ) -> Any:
-    x = _dense(a)
-    axes = () if axis is None else normalize_axis_tuple(_sizes.as_shape(axis), x.ndim)
-    if axis is not None and not axes:
-        # To the op, no axes means all. Reducing a new one gives what NumPy means.
-        x = run_op("reshape2", {"X": x}, {"shape": [0] * x.ndim + [1]})
-        axes, keepdims = (x.ndim - 1,), False
-    attrs = {"dim": axes, "keep_dim": bool(keepdims)} | _typed("out_dtype", dtype)
-    return run_op(type, {"X": x}, attrs, out)
-
-
-def _dense(a: Any) -> Any:
-    """The op would make this copy too, but its plan would then keep the memory."""
     x = asarray(a)
-    return x.copy() if isinstance(x, Tensor) and not x._is_contiguous else x
+    axes = None if axis is None else normalize_axis_tuple(_sizes.as_shape(axis), x.ndim)
+    return _core.reduce(x, type, axes, bool(keepdims), _type_name(dtype), out)
 
 
-def _along(axis: Axis, rank: int) -> dict[str, Any]:
-    """As in NumPy, a 0-D array counts as a vector."""
+def _axis(axis: Axis, rank: int) -> int | None:
+    """Raises NumPy's AxisError. A 0-D array counts as a vector."""
     index = None if axis is None else normalize_axis_index(_sizes.as_size(axis), rank or 1)
-    return {"flatten": True} if index is None or rank == 0 else {"axis": index}
+    return None if rank == 0 else index
 
 
-def _typed(attribute: str, dtype: DTypeLike | None) -> dict[str, Any]:
-    return {} if dtype is None else {attribute: _dtypes.name_of(dtype)}
+def _type_name(dtype: DTypeLike | None) -> str | None:
+    return None if dtype is None else _dtypes.name_of(dtype)

@@ -1,23 +1,20 @@
 """Runs ops by their types: those with attributes, and those of plugins."""
 
 import os
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from paddlet import _core, _devices
 from paddlet._devices import DeviceLike
 from paddlet._program import (
-    Program,
     Variable,
     guarded_program,
     operands_of,
+    output_slots,
     plain_attributes,
     require_program_device,
 )
-from paddlet._tensor import Tensor, asarray
-
-_MOST_PLANS = 256
-_PLANS: dict[Hashable, _core.PreparedProgram] = {}
+from paddlet._tensor import asarray
 
 
 def load_plugin(path: str | os.PathLike[str]) -> list[str]:
@@ -27,63 +24,44 @@ def load_plugin(path: str | os.PathLike[str]) -> list[str]:
 
 def run_op(
     type: str,
-    inputs: dict[str, Any],
-    attrs: dict[str, Any] | None = None,
+    inputs: Mapping[str, Any],
+    attrs: Mapping[str, Any] | None = None,
     out: Any = None,
     device: DeviceLike | None = None,
+    *,
+    outputs: Sequence[str] | None = None,
 ) -> Any:
-    """The first output of any op that `paddlet ops` lists, with an array in each slot, or a list.
+    """Runs any op that `paddlet ops` lists, or appends it if a program is being built.
 
-    It is appended if a program is being built, and otherwise runs now.
+    Each input slot has an array, or a list of them. The result is the op's first output.
 
     >>> pl.run_op("flip", {"X": [1, 2, 3]}, {"axis": [0]})
     Tensor([3, 2, 1], dtype=int64)
+
+    With `outputs`, it is a list with a value for each of those slots. A list slot gives a list.
+    `out` is then a tuple, with an array or None for each tensor.
+
+    >>> pl.run_op("top_k_v2", {"X": [5, 9, 7]}, {"k": 2}, outputs=["Out", "Indices"])
+    [Tensor([9, 7], dtype=int64), Tensor([1, 2], dtype=int64)]
+    >>> pl.run_op("split", {"X": [5, 9]}, {"num": 2}, outputs=["Out"])
+    [[Tensor([5], dtype=int64), Tensor([9], dtype=int64)]]
     """
-    operands, attrs = operands_of(inputs), plain_attributes(attrs or {})
-    builders = [value._builder for _, value in operands if isinstance(value, Variable)]
-    program = Program._around(builders[0]) if builders else guarded_program()
-    if program is not None:
-        if out is not None:
-            raise TypeError("out= cannot be used while a program is being built or traced")
+    operands = operands_of(inputs)
+    place = None if device is None else place_of_call(device, (value for _, value in operands))
+    attrs = plain_attributes(attrs) if attrs else {}
+    return _core.run_op(type, operands, attrs, output_slots(outputs), out, place)
+
+
+def place_of_call(device: DeviceLike, operands: Iterable[Any] = ()) -> str:
+    """The name of a call's `device=`, which may not differ from that of a program being built."""
+    if guarded_program() is not None or any(isinstance(each, Variable) for each in operands):
         require_program_device(device)
-        return program.append_op(type, inputs, attrs)
-    slots = tuple(slot for slot, _ in operands)
-    arrays = tuple(asarray(value) for _, value in operands)
-    place = _devices.common(arrays, (out,), device)
-    out_type = type_of_out(out)
-    # As values, 1 would equal 1.0, and 0.0 would equal -0.0.
-    key = (type, repr(attrs), out_type, place, _core.signature(arrays, ()), slots)
-    plan = _PLANS.get(key)
-    if plan is None:
-        if len(_PLANS) >= _MOST_PLANS:
-            _PLANS.clear()
-        tensors = zip(slots, arrays, strict=True)
-        plan = _PLANS[key] = prepare_op(type, tensors, attrs, out_type, place)
-    return plan.run(arrays, (out,))[0]
+    return _devices.name_of(device)
 
 
-def type_of_out(out: Any) -> str | None:
-    if out is None:
-        return None
-    return (out if isinstance(out, Tensor) else asarray(out))._type_name
-
-
-def prepare_op(
-    type: str,
-    inputs: Iterable[tuple[str, Tensor]],
-    attrs: dict[str, Any],
-    out_type: str | None,
-    place: str,
-) -> _core.PreparedProgram:
-    program = Program()
-    declared: dict[str, list[Variable]] = {}
-    for slot, tensor in inputs:
-        earlier = declared.setdefault(slot, [])
-        name = f"{slot.lower()}_{len(earlier)}" if earlier else slot.lower()
-        earlier.append(program._builder.input(name, tensor._type_name, [-1] * tensor.ndim))
-    result = program.append_op(type, declared, attrs)
-    if out_type is not None and out_type != result._type_name:
-        result = result._cast_for_destination(out_type)
-    executor = _core.Executor(place)
-    executor.skip_passes(["all"])  # Folding would only turn the op into a copy.
-    return executor.prepare(program._builder, [result.name])
+def as_list_operand(arrays: Iterable[Any]) -> list[Any]:
+    """For a list slot, where even a list of numbers is several operands."""
+    operands = [asarray(array) for array in arrays]
+    if not operands:
+        raise ValueError("got no arrays; expected one or more")
+    return operands

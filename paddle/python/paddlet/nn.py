@@ -7,10 +7,19 @@ A layer's variables are NAME.weight, NAME.bias and so on. Without a name it take
 from typing import Any, TypeAlias
 
 from paddlet import _core
+from paddlet._nn_ops import (
+    gelu,
+    hard_sigmoid,
+    hard_swish,
+    leaky_relu,
+    log_softmax,
+    silu,
+    softmax,
+    swish,
+)
 from paddlet._program import Variable, require_variable
-from paddlet._run_op import run_op
-from paddlet._tensor import asarray
 
+# scripts/generate writes this list, and the import from _nn_ops.
 __all__ = [
     "avg_pool2d",
     "batch_norm",
@@ -20,11 +29,16 @@ __all__ = [
     "embedding",
     "flatten",
     "gelu",
+    "hard_sigmoid",
+    "hard_swish",
     "layer_norm",
+    "leaky_relu",
     "linear",
     "log_softmax",
     "max_pool2d",
+    "silu",
     "softmax",
+    "swish",
 ]
 
 _Sides: TypeAlias = int | tuple[int, int]
@@ -86,44 +100,23 @@ def dropout(x: Variable, probability: float = 0.5) -> Variable:
     return _core.dropout(require_variable(x, "x"), probability)
 
 
-def _pool(kind: str, x: Any, window: _Sides, stride: _Sides | None, padding: _Sides) -> Any:
-    attrs = {
-        "pooling_type": kind,
-        "ksize": _pair(window),
-        "strides": _pair(window if stride is None else stride),
-        "paddings": _pair(padding),
-    }
-    return run_op("pool2d", {"X": x}, attrs)
+def _pool_sides(window: _Sides, stride: _Sides | None, padding: _Sides) -> tuple[Any, ...]:
+    return _pair(window), None if stride is None else _pair(stride), _pair(padding)
 
 
 def max_pool2d(x: Any, window: _Sides, *, stride: _Sides | None = None, padding: _Sides = 0) -> Any:
     """The greatest pixel in each window. By default, the windows abut."""
-    return _pool("max", x, window, stride, padding)
+    return _core.max_pool2d(x, *_pool_sides(window, stride, padding))
 
 
 def avg_pool2d(x: Any, window: _Sides, *, stride: _Sides | None = None, padding: _Sides = 0) -> Any:
     """The mean of each window, without the padding. By default, the windows abut."""
-    return _pool("avg", x, window, stride, padding)
+    return _core.avg_pool2d(x, *_pool_sides(window, stride, padding))
 
 
 def flatten(x: Any) -> Any:
     """A matrix with a row for each index of the first axis."""
-    return run_op("flatten_contiguous_range", {"X": x}, {"stop_axis": -1})
-
-
-def gelu(x: Any, *, approximate: bool = False) -> Any:
-    """`x / 2 * (1 + erf(x / sqrt(2)))`, or the form with tanh."""
-    return run_op("gelu", {"X": x}, {"approximate": approximate})
-
-
-def softmax(x: Any, axis: int = -1) -> Any:
-    """`exp(x) / sum(exp(x))`."""
-    return run_op("softmax", {"X": x}, {"axis": axis})
-
-
-def log_softmax(x: Any, axis: int = -1) -> Any:
-    """`x - log(sum(exp(x)))`."""
-    return run_op("log_softmax", {"X": x}, {"axis": axis})
+    return _core.flatten(x)
 
 
 def cross_entropy(logits: Any, labels: Any) -> Any:
@@ -134,10 +127,4 @@ def cross_entropy(logits: Any, labels: Any) -> Any:
     >>> pl.nn.cross_entropy([[1000.0, 0.0]], [1])
     Tensor([1000.0], dtype=float64)
     """
-    logits, labels = asarray(logits), asarray(labels)
-    is_soft = "float" in labels._type_name
-    if not is_soft and labels.ndim < logits.ndim:
-        labels = labels[..., None]
-    inputs = {"Logits": logits, "Label": labels}
-    losses = run_op("softmax_with_cross_entropy", inputs, {"soft_label": is_soft})
-    return run_op("squeeze2", {"X": losses}, {"axes": [-1]})
+    return _core.cross_entropy(logits, labels)

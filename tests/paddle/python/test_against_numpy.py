@@ -36,10 +36,11 @@ def without_errors(name, y):
     return np.where(y < 0, ~y, y) if name == "power" and y.dtype.kind == "i" else y
 
 
-def test_the_reference_knows_every_function():
-    elementwise = vars(pl._elementwise)
-    functions = {getattr(pl, name).__name__ for name in pl.__all__ if name in elementwise}
-    assert functions == {*ARITY, "divmod", "round"}
+def test_the_reference_knows_every_hand_written_function():
+    """test_generated.py checks each of the others against its op."""
+    hand_written = vars(pl._elementwise).keys() - vars(pl._ops).keys()
+    functions = {getattr(pl, name).__name__ for name in pl.__all__ if name in hand_written}
+    assert functions - ARITY.keys() == {"divmod", "round"}
 
 
 @pytest.mark.parametrize("name", UNARY)

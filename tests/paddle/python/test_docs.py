@@ -2,12 +2,9 @@
 
 import doctest
 import importlib
-import json
 import pkgutil
 import re
-import subprocess
 import sys
-import textwrap
 
 import ml_dtypes
 import numpy as np
@@ -96,14 +93,8 @@ def test_every_link_leads_somewhere():
 
 def test_the_manual_names_everything_public():
     named = set(re.findall(r"(?:`(?:pl\.)?|\bpl\.)(\w+)", (ROOT / "docs/python.md").read_text()))
+    named |= set(re.findall(r"`pl\.(\w+)`", (ROOT / "docs/ops.md").read_text()))
     assert set(pl.__all__) - named == set()
-
-
-def test_the_list_of_ops_is_the_registrys():
-    printed = subprocess.check_output([sys.executable, "-m", "paddlet", "ops", "--json"])
-    listing = textwrap.fill(", ".join(f"`{op['type']}`" for op in json.loads(printed)), 120)
-    page = (ROOT / "docs/models.md").read_text()
-    assert f"<!-- ops -->\n{listing}\n<!-- /ops -->" in page, f"put this there:\n{listing}"
 
 
 def test_the_loop_in_json(tmp_path):

@@ -57,12 +57,12 @@ def test_out_is_returned_whichever_it_is():
 @pytest.mark.parametrize(
     ("call", "what"),
     [
-        (np.sin, "numpy.sin"),
+        (np.isnat, "numpy.isnat"),
         (np.median, "numpy.median"),
         (np.add.reduce, "numpy.add.reduce"),
         (np.linalg.inv, "numpy.linalg.inv"),
         (np.where, "numpy.where with these arguments"),
-        (lambda x: np.concatenate([x, x]), "numpy.concatenate"),
+        (lambda x: np.block([x, x]), "numpy.block"),
         (lambda x: np.add(x, 1, where=ARRAY > 0), "where= in numpy.add"),
         (lambda x: np.add(x, 1, dtype=float), "dtype= in numpy.add"),
         (lambda x: np.reshape(x, 4, order="F"), "numpy.reshape with these arguments"),

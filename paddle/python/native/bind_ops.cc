@@ -1,0 +1,209 @@
+// The functions that take tensors and variables alike, other than the
+// elementwise ones.
+
+#include <nanobind/stl/array.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include <array>
+#include <optional>
+#include <string>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "paddle/api/gradients.h"
+#include "paddle/api/layers.h"
+#include "paddle/api/ops.h"
+#include "paddle/python/native/bindings.h"
+#include "paddle/python/native/call.h"
+#include "paddle/python/native/places.h"
+
+namespace paddle::python {
+namespace {
+
+using framework::Attribute;
+using framework::Ints;
+using framework::Strings;
+using Inputs = const std::vector<Var>&;
+using Pair = std::array<int64_t, 2>;
+
+template <typename... Candidates>
+std::optional<Attribute> CastToFirst(nb::handle object) {
+  std::optional<Attribute> attribute;
+  const auto attempt = [&]<typename T>(T value) {
+    if (nb::try_cast(object, value)) attribute = std::move(value);
+    return attribute.has_value();
+  };
+  (attempt(Candidates()) || ...);
+  return attribute;
+}
+
+AttributeMap ToAttributes(const nb::dict& given) {
+  AttributeMap attrs;
+  for (const auto [key, value] : given) {
+    const auto name = nb::cast<std::string>(key);
+    if (IsPlainNumber(value)) {
+      const std::optional<Scalar> number = ToScalar(value);
+      if (!number)
+        throw OverflowError("the attribute ", Quote(name),
+                            " does not fit in 64 bits");
+      attrs[name] = *number;
+    } else if (auto other =
+                   CastToFirst<std::string, Ints, framework::Floats, Strings>(
+                       value)) {
+      attrs[name] = *std::move(other);
+    } else {
+      throw TypeError("the attribute ", Quote(name), " is a ",
+                      nb::inst_name(value).c_str(),
+                      "; expected a number, a string, a dtype or a list");
+    }
+  }
+  return attrs;
+}
+
+// `operands` has pairs of a slot and an array.
+nb::object CallOp(const std::string& type, const nb::list& operands,
+                  const nb::dict& attrs,
+                  const std::optional<Strings>& output_slots,
+                  const CallTarget& target) {
+  Strings slots;
+  std::vector<nb::handle> arrays;
+  for (const nb::handle operand : operands) {
+    const auto [slot, array] =
+        nb::cast<std::pair<std::string, nb::handle>>(operand);
+    slots.push_back(slot);
+    arrays.push_back(array);
+  }
+  const SingleOp op(type, std::move(slots), ToAttributes(attrs), output_slots);
+  const auto results = Call(op, arrays, target);
+  if (!output_slots) return results[0][0];
+  nb::list values;
+  for (size_t i = 0; i < results.size(); ++i)
+    values.append(op.IsList(i) ? nb::cast(results[i]) : results[i][0]);
+  return values;
+}
+
+// A lambda without captures, called as (program, inputs, parameters...).
+template <typename Body, typename... Parameters>
+class Parameterized : public Computation {
+ public:
+  explicit Parameterized(const Parameters&... parameters)
+      : parameters_(parameters...) {}
+
+  Results Build(Program& program, Inputs inputs) const override {
+    return {{std::apply(
+        [&](const auto&... each) { return Body()(program, inputs, each...); },
+        parameters_)}};
+  }
+
+  PlanKey Key() const override {
+    static char owner;  // One for each Body.
+    PlanKey key(&owner);
+    std::apply([&](const auto&... each) { (key.Add(each), ...); }, parameters_);
+    return key;
+  }
+
+ private:
+  std::tuple<const Parameters&...> parameters_;
+};
+
+template <typename Body, typename... Parameters>
+nb::object CallWith(std::initializer_list<nb::handle> arrays,
+                    const CallTarget& target, Body /*body*/,
+                    const Parameters&... parameters) {
+  const Parameterized<Body, Parameters...> computation(parameters...);
+  return Call(computation, arrays, target)[0][0];
+}
+
+// Lets None through to arguments that are optional, or that explain it better.
+template <size_t kArity>
+void Define(nb::module_& module, const char* name, const auto& function) {
+  [&]<size_t... kIndex>(std::index_sequence<kIndex...>) {
+    module.def(name, function,
+               (static_cast<void>(kIndex), nb::arg().none())...);
+  }(std::make_index_sequence<kArity>());
+}
+
+// Binds a reduction as (x, options..., out).
+template <auto kReduce, typename... Options>
+void DefineReduction(nb::module_& module, const char* name) {
+  Define<sizeof...(Options) + 2>(
+      module, name, [](nb::handle x, const Options&... given, nb::handle out) {
+        const auto body = [](Program&, Inputs in, const Options&... options) {
+          return kReduce(in[0], options...);
+        };
+        return CallWith({x}, {.out = out}, body, given...);
+      });
+}
+
+template <Var (*kPool)(const Var&, Pair, const Pool2dOptions&)>
+nb::object CallPool(nb::handle x, Pair window, std::optional<Pair> stride,
+                    Pair padding) {
+  const auto body = [](Program&, Inputs in, Pair sides, auto... options) {
+    return kPool(in[0], sides, {options...});
+  };
+  return CallWith({x}, {}, body, window, stride, padding);
+}
+
+void BindSingleOps(nb::module_& module) {
+  Define<6>(module, "run_op",
+            [](const std::string& type, const nb::list& operands,
+               const nb::dict& attrs, const std::optional<Strings>& outputs,
+               nb::handle out, std::optional<Place> device) {
+              return CallOp(type, operands, attrs, outputs, {out, device});
+            });
+  Define<5>(module, "append_op",
+            [](const Program& program, const std::string& type,
+               const nb::list& operands, const nb::dict& attrs,
+               const std::optional<Strings>& outputs) {
+              return CallOp(type, operands, attrs, outputs,
+                            {.program = program});
+            });
+  Define<6>(module, "eye",
+            [](int64_t rows, int64_t columns, int64_t k, DataType dtype,
+               nb::handle out, std::optional<Place> device) {
+              const auto body = [](Program& program, Inputs, auto... options) {
+                return Eye(program, options...);
+              };
+              return CallWith({}, {out, device}, body, rows, columns, k, dtype);
+            });
+}
+
+void BindReductions(nb::module_& module) {
+  using Axis = std::optional<int64_t>;
+  using ResultType = std::optional<DataType>;
+  DefineReduction<Reduce, std::string, std::optional<Ints>, bool, ResultType>(
+      module, "reduce");
+  DefineReduction<ArgMax, Axis, bool>(module, "argmax");
+  DefineReduction<ArgMin, Axis, bool>(module, "argmin");
+  DefineReduction<CumSum, Axis, ResultType>(module, "cumsum");
+}
+
+void BindStatelessLayers(nb::module_& module) {
+  Define<4>(module, "max_pool2d", CallPool<MaxPool2d>);
+  Define<4>(module, "avg_pool2d", CallPool<AvgPool2d>);
+  Define<1>(module, "flatten", [](nb::handle x) {
+    return CallWith({x}, {},
+                    [](Program&, Inputs in) { return Flatten(in[0]); });
+  });
+  Define<2>(module, "cross_entropy", [](nb::handle logits, nb::handle labels) {
+    return CallWith({logits, labels}, {}, [](Program&, Inputs in) {
+      return CrossEntropy(in[0], in[1]);
+    });
+  });
+  module.def("stop_gradient",
+             [](const Var& x) { return ToPython(StopGradient(x)); });
+}
+
+}  // namespace
+
+void BindOps(nb::module_& module) {
+  BindSingleOps(module);
+  BindReductions(module);
+  BindStatelessLayers(module);
+}
+
+}  // namespace paddle::python

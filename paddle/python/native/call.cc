@@ -1,0 +1,95 @@
+#include "paddle/python/native/call.h"
+
+#include <utility>
+
+#include "paddle/api/ops.h"
+#include "paddle/python/native/gil.h"
+#include "paddle/python/native/places.h"
+
+namespace paddle::python {
+namespace {
+
+using Objects = std::vector<std::vector<nb::object>>;
+
+std::optional<Program> ProgramOf(std::span<const nb::handle> arrays) {
+  for (const nb::handle array : arrays) {
+    if (const Var* var = AsVariable(array)) return var->program();
+  }
+  return GuardedProgram();
+}
+
+Objects Append(const Computation& computation,
+               std::span<const nb::handle> arrays, Program program) {
+  std::vector<Var> inputs;
+  for (const nb::handle array : arrays) {
+    const Var* var = AsVariable(array);
+    inputs.push_back(var ? *var : Constant(program, ToTensor(array)));
+  }
+  Objects results;
+  for (const std::vector<Var>& result : computation.Build(program, inputs)) {
+    results.emplace_back();
+    for (const Var& var : result) results.back().push_back(ToPython(var));
+  }
+  return results;
+}
+
+Objects RunNow(const Computation& computation,
+               std::span<const nb::handle> arrays, const CallTarget& target) {
+  CommonPlace place(target.device);
+  std::vector<Tensor> inputs;
+  inputs.reserve(arrays.size());
+  for (const nb::handle array : arrays)
+    place.AddInput(inputs.emplace_back(ToTensor(array)));
+
+  std::vector<std::optional<Destination>> destinations;
+  std::vector<Tensor> outputs;
+  for (const nb::handle entry : EntriesOf(target.out)) {
+    destinations.emplace_back();
+    outputs.emplace_back();
+    if (entry.is_none()) continue;
+    outputs.back() = destinations.back().emplace(entry).tensor();
+    place.Add(outputs.back());
+  }
+
+  const EagerPlan plan(computation, inputs, outputs, place.get());
+  outputs.resize(plan.num_outputs());
+  {
+    const ReleasedGil released;
+    plan.Run(inputs, outputs);
+  }
+  Objects results(computation.num_results());
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    const bool is_given = i < destinations.size() && destinations[i];
+    results[plan.ResultOf(i)].push_back(
+        is_given ? destinations[i]->Finish() : ToPython(std::move(outputs[i])));
+  }
+  return results;
+}
+
+}  // namespace
+
+Objects Call(const Computation& computation, std::span<const nb::handle> arrays,
+             const CallTarget& target) {
+  const std::optional<Program> program =
+      target.program ? target.program : ProgramOf(arrays);
+  if (!program) return RunNow(computation, arrays, target);
+  RequireNoOut(target.out);
+  return Append(computation, arrays, *program);
+}
+
+std::vector<nb::handle> EntriesOf(nb::handle out) {
+  if (out.is_none()) return {};
+  if (!nb::isinstance<nb::tuple>(out)) return {out};
+  std::vector<nb::handle> entries;
+  for (const nb::handle entry : nb::borrow<nb::tuple>(out))
+    entries.push_back(entry);
+  return entries;
+}
+
+void RequireNoOut(nb::handle out) {
+  if (out.is_none()) return;
+  throw TypeError(
+      "out= cannot be used while a program is being built or traced");
+}
+
+}  // namespace paddle::python
