@@ -24,6 +24,7 @@ set(public_headers
   framework/op/op_names.h
   framework/tensor/tensor.h
   operators/common/set_constant.h
+  operators/composite.h
   operators/functions.h
   operators/ops.h
   operators/symbols.h

@@ -142,6 +142,7 @@ paddlet_sources(paddlet_operators gradients COLD
   nn/gradients.cc
   nn/norm_gradients.cc
   shape/gradients.cc
+  composite.cc
   functions.cc
   ops.cc
   symbols.cc)

@@ -1,11 +1,13 @@
 #include "operators/symbols.h"
 
+#include <algorithm>
 #include <numeric>
 #include <optional>
 #include <string>
 #include <utility>
 
 #include "operators/engines/elementwise/promotion.h"
+#include "platform/errors.h"
 
 namespace paddle::operators::sym {
 namespace {
@@ -71,6 +73,39 @@ Symbol Size(Symbol x, const Ints& axes) {
   }
   if (!unknown) return Number(x, NumElements(known), DataType::kInt64);
   return known.rank() == 0 ? *unknown : *unknown * NumElements(known);
+}
+
+Extent::Extent(const Var& x, int axis) : size_(x.dims()[axis]) {
+  if (size_ == kUnknownSize) in_run_ = Size(x, {axis});
+}
+
+Extent Extent::operator*(int64_t factor) const {
+  if (!in_run_) return NumElements(Dims{size_, factor});
+  Extent product = *this;
+  product.in_run_ = *in_run_ * factor;
+  return product;
+}
+
+Extent Extent::operator/(int64_t divisor) const {
+  if (divisor < 1) throw ValueError("a size cannot be divided by ", divisor);
+  if (!in_run_) return size_ / divisor;
+  Extent quotient = *this;
+  quotient.in_run_ = FloorDivide(*in_run_, divisor);
+  return quotient;
+}
+
+Symbol ReshapeTo(Symbol x, const std::vector<Extent>& shape) {
+  Ints sizes;
+  for (const Extent& extent : shape) sizes.push_back(extent.size_);
+  framework::SymbolSlots inputs = {{"X", x}};
+  if (std::ranges::count(sizes, kUnknownSize) > 0) {
+    for (const Extent& extent : shape) {
+      inputs.emplace_back(
+          "Shape", extent.in_run_ ? *extent.in_run_
+                                  : Number(x, extent.size_, DataType::kInt64));
+    }
+  }
+  return x.Emit("reshape_to", inputs, {{"shape", sizes}});
 }
 
 Ints AxesFrom(int begin, int end) {

@@ -3,6 +3,10 @@
 
 #pragma once
 
+#include <cstdint>
+#include <optional>
+#include <vector>
+
 #include "framework/autodiff/grad_context.h"
 #include "operators/ops.h"
 #include "platform/base/export.h"
@@ -26,6 +30,25 @@ PADDLET_API Symbol FullLike(Symbol like, const framework::Scalar& value,
 
 // The product of the sizes of some axes, as a 0-D int64.
 PADDLET_API Symbol Size(Symbol x, const framework::Ints& axes);
+
+// The size of an axis: a number if that is known now, and otherwise a 0-D
+// int64.
+class PADDLET_API Extent {
+ public:
+  Extent(int64_t size) : size_(size) {}
+  Extent(const Var& x, int axis);
+
+  Extent operator*(int64_t factor) const;
+  Extent operator/(int64_t divisor) const;  // Rounds down.
+
+ private:
+  friend Symbol ReshapeTo(Symbol x, const std::vector<Extent>& shape);
+
+  int64_t size_ = framework::kUnknownSize;
+  std::optional<Symbol> in_run_;
+};
+
+PADDLET_API Symbol ReshapeTo(Symbol x, const std::vector<Extent>& shape);
 
 // The axes from `begin` up to `end`.
 PADDLET_API framework::Ints AxesFrom(int begin, int end);

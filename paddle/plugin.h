@@ -5,10 +5,10 @@
 
 #pragma once
 
-#include "framework/builder/composite_context.h"
 #include "framework/op/op_kernel.h"
 #include "framework/op/op_registry.h"
 #include "operators/common/set_constant.h"
+#include "operators/composite.h"
 #include "operators/symbols.h"
 #include "paddle/paddlet.h"
 #include "platform/for_range.h"

@@ -4,6 +4,7 @@
 #include <string>
 #include <utility>
 
+#include "operators/composite.h"
 #include "operators/engines/elementwise/elementwise_op.h"
 #include "operators/engines/elementwise/promotion.h"
 #include "operators/families.h"
@@ -154,6 +155,13 @@ void RegisterUnaryOps(framework::OpRegistry& ops) {
       UnaryOp("sqrt", "The square root of X.", OfFloats(kSqrt))
           .Grad(Unary([](Symbol g, Symbol, Symbol y) { return g / (y * 2); }))
           .Api("sqrt"));
+  ops.Add(ElementwiseFormula("rsqrt", "1 / sqrt(X).",
+                             [](const CompositeContext&, const Var& x) {
+                               return paddle::Reciprocal(paddle::Sqrt(x));
+                             })
+              .Precision(kFloat32)
+              .Pir("rsqrt")
+              .Api("rsqrt"));
   ops.Add(UnaryOp("exp", "e to the power X.", OfFloats(kExp))
               .Accuracy(kFourUlps)
               .Precision(kFloat32)

@@ -7,6 +7,7 @@
 
 #include "framework/op/op_kernel.h"
 #include "operators/common/arguments.h"
+#include "operators/composite.h"
 #include "operators/families.h"
 #include "operators/shape/gradients.h"
 #include "platform/errors.h"
@@ -172,6 +173,11 @@ Dims Expanded(const InferContext& ctx, const Dims& from) {
   return result;
 }
 
+Var ExpandAs(const CompositeContext& ctx, const Var& x) {
+  if (ctx.HasInput("Y")) return sym::BroadcastLike(x, ctx.Value("Y"));
+  return x.Then("expand_v2", {{"shape", ctx.Attr<Ints>("target_shape")}});
+}
+
 OpDef With(OpDef op, const IntsArgument& argument, std::string doc) {
   argument.AddTo(op, std::move(doc));
   return op;
@@ -205,6 +211,11 @@ void RegisterReshapeOps(framework::OpRegistry& ops) {
                    "expand_v2", "X broadcast to a shape.", Expanded),
                kExpandedShape, "The result's shape; -1 keeps X's size.")
               .Grad(gradient::OfExpand));
+  ops.Add(Composite("expand_as_v2", "X broadcast to the shape of Y.", ExpandAs)
+              .Input("Y", framework::Arity::kOptional)
+              .Attr<Ints>("target_shape",
+                          "The result's shape, unless Y is given.", {})
+              .Pir("expand_as"));
 }
 
 }  // namespace paddle::operators

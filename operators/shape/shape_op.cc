@@ -2,6 +2,7 @@
 #include <vector>
 
 #include "framework/op/op_kernel.h"
+#include "operators/composite.h"
 #include "operators/families.h"
 #include "platform/errors.h"
 
@@ -59,6 +60,16 @@ void RegisterShape(framework::OpRegistry& ops) {
               .Access(framework::MemoryAccess::kShapesOnly)
               .ZeroGrad()
               .Kernels<ShapeKernel>());
+  ops.Add(
+      framework::OpDef("size", "The number of Input's elements, as an int64.")
+          .Input("Input")
+          .Output("Out")
+          .Composite([](CompositeContext& ctx) {
+            const Var x = ctx.Value("Input");
+            ctx.Set("Out", sym::Size(x, sym::AxesFrom(0, x.rank())));
+          })
+          .ZeroGrad()
+          .Pir("numel"));
 }
 
 }  // namespace paddle::operators

@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "operators/engines/elementwise/library_functions.h"
+
 namespace paddle::operators {
 
 // For which types a primitive can be traced into a generated loop. One that
@@ -51,12 +53,13 @@ enum class Traceable : uint8_t { kNever, kAlways, kIntegers, kFloat32 };
   X(Rint, kUnary, 1, kAlways)           \
   X(Sqrt, kUnary, 8, kAlways)           \
   X(Exp, kUnary, 30, kNever)            \
-  X(Log, kUnary, 30, kNever)            \
   X(Tanh, kUnary, 20, kFloat32)         \
-  X(Erf, kUnary, 100, kNever)           \
   X(IsNan, kTest, 2, kAlways)           \
   X(IsInf, kTest, 2, kAlways)           \
-  X(IsFinite, kTest, 2, kAlways)
+  X(IsFinite, kTest, 2, kAlways)        \
+  PADDLET_FOR_EACH_LIBRARY_FUNCTION(PADDLET_LIBRARY_PRIMITIVE, X)
+#define PADDLET_LIBRARY_PRIMITIVE(X, name, function, ulps, cost) \
+  X(name, kUnary, cost, kNever)
 
 enum class Primitive : uint8_t {
 #define PADDLET_ENUMERATOR(name, signature, cost, traceable) k##name,

@@ -6,6 +6,7 @@
 
 #pragma once
 
+#include "operators/engines/elementwise/library_functions.h"
 #include "platform/base/hostdevice.h"
 #include "platform/base/numeric.h"
 
@@ -139,12 +140,13 @@ PADDLET_FROM_LIBM(Trunc, trunc)
 PADDLET_FROM_LIBM(Rint, rint)
 PADDLET_FROM_LIBM(Sqrt, sqrt)
 PADDLET_FROM_LIBM(Exp, exp)
-PADDLET_FROM_LIBM(Log, log)
 PADDLET_FROM_LIBM(Tanh, tanh)
-PADDLET_FROM_LIBM(Erf, erf)
 PADDLET_FROM_LIBM(LibmPow, pow)
 PADDLET_FROM_LIBM(Fma, fma)
 PADDLET_FROM_LIBM(Fmod, fmod)  // Not for vectors.
+#define PADDLET_ROW(X, Name, function, ulps, cost) X(Name, function)
+PADDLET_FOR_EACH_LIBRARY_FUNCTION(PADDLET_ROW, PADDLET_FROM_LIBM)
+#undef PADDLET_ROW
 #undef PADDLET_FROM_LIBM
 
 // The C library makes an exception of signalling NaNs; the vectors do not.

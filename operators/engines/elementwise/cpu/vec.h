@@ -24,19 +24,19 @@
 
 #if defined(PADDLET_ISA_AVX512)
 #define PADDLET_X86(name) _mm512_##name
-#define PADDLET_SLEEF_F(name, ulps) Sleef_##name##f16_##ulps##avx512f
-#define PADDLET_SLEEF_D(name, ulps) Sleef_##name##d8_##ulps##avx512f
+#define PADDLET_SLEEF_F(name, ulps) Sleef_finz_##name##f16_##ulps##avx512f
+#define PADDLET_SLEEF_D(name, ulps) Sleef_finz_##name##d8_##ulps##avx512f
 #elif defined(PADDLET_ISA_AVX2)
 #define PADDLET_X86(name) _mm256_##name
-#define PADDLET_SLEEF_F(name, ulps) Sleef_##name##f8_##ulps##avx2
-#define PADDLET_SLEEF_D(name, ulps) Sleef_##name##d4_##ulps##avx2
+#define PADDLET_SLEEF_F(name, ulps) Sleef_finz_##name##f8_##ulps##avx2
+#define PADDLET_SLEEF_D(name, ulps) Sleef_finz_##name##d4_##ulps##avx2
 #elif defined(__x86_64__)
 #define PADDLET_X86(name) _mm_##name
-#define PADDLET_SLEEF_F(name, ulps) Sleef_##name##f4_##ulps##sse2
-#define PADDLET_SLEEF_D(name, ulps) Sleef_##name##d2_##ulps##sse2
+#define PADDLET_SLEEF_F(name, ulps) Sleef_cinz_##name##f4_##ulps##sse2
+#define PADDLET_SLEEF_D(name, ulps) Sleef_cinz_##name##d2_##ulps##sse2
 #else
-#define PADDLET_SLEEF_F(name, ulps) Sleef_##name##f4_##ulps##advsimd
-#define PADDLET_SLEEF_D(name, ulps) Sleef_##name##d2_##ulps##advsimd
+#define PADDLET_SLEEF_F(name, ulps) Sleef_finz_##name##f4_##ulps##advsimd
+#define PADDLET_SLEEF_D(name, ulps) Sleef_finz_##name##d2_##ulps##advsimd
 #endif
 
 namespace paddle::operators::PADDLET_ISA {
@@ -292,6 +292,8 @@ inline Vec<double> Residual(Vec<double> a, Vec<double> q, Vec<double> b) {
 #endif  // PADDLET_ISA_SSE2
 #undef PADDLET_INSTRUCTION
 
+// The finz and cinz forms of SLEEF's functions give a lane the same bits
+// whatever its neighbours are. The plain sin and cos do not.
 #define PADDLET_FROM_SLEEF(Name, function, ulps)                      \
   template <Real T, typename... Rest>                                 \
   Vec<T> Name(Vec<T> x, Rest... rest) {                               \
@@ -302,10 +304,11 @@ inline Vec<double> Residual(Vec<double> a, Vec<double> q, Vec<double> b) {
     }                                                                 \
   }
 PADDLET_FROM_SLEEF(SleefExp, exp, u10)
-PADDLET_FROM_SLEEF(Log, log, u35)
 PADDLET_FROM_SLEEF(Tanh, tanh, u35)
-PADDLET_FROM_SLEEF(Erf, erf, u10)
 PADDLET_FROM_SLEEF(SleefPow, pow, u10)
+#define PADDLET_ROW(X, Name, function, ulps, cost) X(Name, function, ulps)
+PADDLET_FOR_EACH_LIBRARY_FUNCTION(PADDLET_ROW, PADDLET_FROM_SLEEF)
+#undef PADDLET_ROW
 #undef PADDLET_FROM_SLEEF
 
 // SLEEF 3.5 overflows doubles a little early, so that even pow(x, 1) can be

@@ -6,6 +6,7 @@ set(kernel_headers
   operators/engines/elementwise/cuda/patch.h
   operators/engines/elementwise/division.h
   operators/engines/elementwise/functors.h
+  operators/engines/elementwise/library_functions.h
   operators/engines/elementwise/vocabulary.h
   platform/base/float16.h
   platform/base/hostdevice.h

@@ -1,0 +1,10 @@
+// The functions of one float that libraries supply: C's for single values and
+// on a GPU, and SLEEF's for vectors. Each row makes a function of the
+// vocabulary, a functor and a primitive.
+
+#pragma once
+
+// F(X, name, name in C and SLEEF, SLEEF's accuracy, cost; see primitive.h)
+#define PADDLET_FOR_EACH_LIBRARY_FUNCTION(F, X) \
+  F(X, Log, log, u35, 30)                       \
+  F(X, Erf, erf, u10, 100)
