@@ -144,7 +144,7 @@ void RegisterUnaryOps(framework::OpRegistry& ops) {
   ops.Add(
       UnaryOp("round", "X rounded to nearest, ties to even.", Rounding(kRint))
           .ZeroGrad()
-          .Api({.name = "rint", .cpp_name = "Round"}));
+          .Api(framework::ApiDef{.name = "rint", .cpp_name = "Round"}));
 
   ops.Add(
       UnaryOp("reciprocal", "1 / X.", Reciprocal)
@@ -172,6 +172,27 @@ void RegisterUnaryOps(framework::OpRegistry& ops) {
               .Precision(kFloat32)
               .Grad(Unary([](Symbol g, Symbol x, Symbol) { return g / x; }))
               .Api("log"));
+  ops.Add(
+      UnaryOp("log1p", "log(1 + X), accurate also where X is near 0.",
+              OfFloats(kLog1p))
+          .Accuracy(kFourUlps)
+          .Precision(kFloat32)
+          .Grad(Unary([](Symbol g, Symbol x, Symbol) { return g / (1 + x); }))
+          .Pir("log1p")
+          .Api("log1p"));
+  ops.Add(UnaryOp("sin", "The sine of X.", OfFloats(kSin))
+              .Accuracy(kFourUlps)
+              .Grad(Unary(
+                  [](Symbol g, Symbol x, Symbol) { return g * x.Then("cos"); }))
+              .Pir("sin")
+              .Api("sin"));
+  ops.Add(UnaryOp("cos", "The cosine of X.", OfFloats(kCos))
+              .Accuracy(kFourUlps)
+              .Grad(Unary([](Symbol g, Symbol x, Symbol) {
+                return -g * x.Then("sin");
+              }))
+              .Pir("cos")
+              .Api("cos"));
   ops.Add(UnaryOp("tanh", "The hyperbolic tangent of X.", OfFloats(kTanh))
               .Accuracy(kFourUlps)
               .Grad(Unary(
@@ -193,14 +214,15 @@ void RegisterUnaryOps(framework::OpRegistry& ops) {
 
   ops.Add(UnaryOp("isnan", "Whether X is NaN.", Test(kIsNan, false))
               .ZeroGrad()
-              .Api({.name = "isnan", .cpp_name = "IsNan"}));
+              .Api(framework::ApiDef{.name = "isnan", .cpp_name = "IsNan"}));
   ops.Add(UnaryOp("isinf", "Whether X is infinite.", Test(kIsInf, false))
               .ZeroGrad()
-              .Api({.name = "isinf", .cpp_name = "IsInf"}));
-  ops.Add(UnaryOp("isfinite", "Whether X is neither infinite nor NaN.",
-                  Test(kIsFinite, true))
-              .ZeroGrad()
-              .Api({.name = "isfinite", .cpp_name = "IsFinite"}));
+              .Api(framework::ApiDef{.name = "isinf", .cpp_name = "IsInf"}));
+  ops.Add(
+      UnaryOp("isfinite", "Whether X is neither infinite nor NaN.",
+              Test(kIsFinite, true))
+          .ZeroGrad()
+          .Api(framework::ApiDef{.name = "isfinite", .cpp_name = "IsFinite"}));
   ops.Add(UnaryOp("logical_not", "Whether X is zero.", LogicalNot)
               .ZeroGrad()
               .Api("logical_not"));
