@@ -5,6 +5,7 @@
 #include <string>
 #include <utility>
 
+#include "operators/composite.h"
 #include "operators/engines/elementwise/elementwise_op.h"
 #include "operators/engines/elementwise/promotion.h"
 #include "operators/families.h"
@@ -136,6 +137,30 @@ Term Dropout(const Lowering& to, Term x) {
                      x.Like(0));
 }
 
+// In a form whose exp cannot overflow, whatever the threshold.
+Var SoftplusOf(const CompositeContext& ctx, const Var& x) {
+  const double beta = ctx.Attr<double>("beta");
+  const Var z = beta == 1 ? x : x * beta;
+  const Var y = paddle::Relu(z) + paddle::Exp(-paddle::Abs(z)).Then("log1p");
+  return paddle::Where(z > ctx.Attr<double>("threshold"), x,
+                       beta == 1 ? y : y / beta);
+}
+
+// That form has two kinks at 0, so its own derivative would be wrong there.
+void SoftplusGrad(framework::GradContext& ctx) {
+  ctx.Give("X", [&] {
+    const Var g = sym::AtLeastFloat32(ctx.Upstream());
+    const Var z =
+        sym::AtLeastFloat32(ctx.Value("X")) * ctx.Attr<double>("beta");
+    return paddle::Where(z > ctx.Attr<double>("threshold"), g,
+                         g * paddle::Sigmoid(z));
+  });
+}
+
+Var MishOf(const CompositeContext& ctx, const Var& x) {
+  return x * paddle::Tanh(x.Then("softplus", ctx.AllAttrs()));
+}
+
 }  // namespace
 
 void RegisterActivationOps(framework::OpRegistry& ops) {
@@ -189,6 +214,20 @@ void RegisterActivationOps(framework::OpRegistry& ops) {
           .Attr<bool>("is_test",
                       "Whether to keep everything, as inference does.", false)
           .Grad(derivative::Dropout));
+  ops.Add(ElementwiseFormula("softplus", "log(1 + exp(beta * X)) / beta.",
+                             SoftplusOf)
+              .Attr<double>("beta", "The steepness.", 1)
+              .Attr<double>("threshold",
+                            "Where beta * X is above this, the result is X.",
+                            20)
+              .Grad(SoftplusGrad)
+              .Pir("softplus")
+              .Api("nn.softplus", {"beta", "threshold"}));
+  ops.Add(ElementwiseFormula("mish", "X * tanh(softplus(X)).", MishOf)
+              .Attr<double>("threshold",
+                            "Above this, softplus(X) is taken to be X.", 20)
+              .Pir({.name = "mish", .renamed = {{"lambda", "threshold"}}})
+              .Api("nn.mish"));
 }
 
 }  // namespace paddle::operators

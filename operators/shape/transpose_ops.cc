@@ -2,6 +2,7 @@
 
 #include "framework/op/op_kernel.h"
 #include "operators/common/arguments.h"
+#include "operators/composite.h"
 #include "operators/families.h"
 #include "operators/shape/gradients.h"
 #include "platform/errors.h"
@@ -60,6 +61,28 @@ void InferFlippedShape(InferContext& ctx) {
   ctx.Output("Out").dims = dims;
 }
 
+Var ShufflePixels(const CompositeContext& ctx, const Var& x) {
+  RequireRank(ctx, "X", 4);
+  const bool is_first = ctx.Attr<std::string>("data_format") == "NCHW";
+  const int64_t r = ctx.Attr<int64_t>("upscale_factor");
+  const int64_t given = x.shape()[is_first ? 1 : 3];
+  if (r < 1 || r > INT32_MAX || (given > 0 && given % (r * r) != 0)) {
+    throw ValueError("upscale_factor is ", r,
+                     "; expected 1 or more, with a square that divides the "
+                     "number of channels");
+  }
+  const sym::Extent n(x, 0);
+  const sym::Extent h(x, is_first ? 2 : 1);
+  const sym::Extent w(x, is_first ? 3 : 2);
+  const sym::Extent c = sym::Extent(x, is_first ? 1 : 3) / (r * r);
+  using Shape = std::vector<sym::Extent>;
+  const Var blocks = sym::ReshapeTo(
+      x, is_first ? Shape{n, c, r, r, h, w} : Shape{n, h, w, c, r, r});
+  return sym::ReshapeTo(
+      blocks.Then("transpose2", {{"axis", Ints{0, 1, 4, 2, 5, 3}}}),
+      is_first ? Shape{n, c, h * r, w * r} : Shape{n, h * r, w * r, c});
+}
+
 }  // namespace
 
 void RegisterTransposeOps(framework::OpRegistry& ops) {
@@ -82,6 +105,16 @@ void RegisterTransposeOps(framework::OpRegistry& ops) {
               .Grad(gradient::OfSymmetric)
               .Kernels<FlipKernel>()
               .Api("flip", {"axis"}));
+  ops.Add(
+      Composite(
+          "pixel_shuffle",
+          "X with each r * r channels spread over a square of r by r pixels.",
+          ShufflePixels)
+          .Attr<int64_t>("upscale_factor", "The square's side, r.")
+          .ChoiceAttr("data_format", "Whether channels are axis 1, or last.",
+                      {"NCHW", "NHWC"})
+          .Pir("pixel_shuffle")
+          .Api("nn.pixel_shuffle", {"upscale_factor", "data_format"}));
 }
 
 }  // namespace paddle::operators
