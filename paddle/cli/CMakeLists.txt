@@ -15,7 +15,8 @@ paddlet_sources(paddlet_commands commands COLD
   run.cc
   session.cc
   table.cc)
-target_link_libraries(paddlet_commands PUBLIC paddlet_static PRIVATE paddlet_options)
+target_link_libraries(paddlet_commands PUBLIC paddlet_static
+                      PRIVATE paddlet_options nlohmann_json::nlohmann_json)
 target_compile_definitions(paddlet_commands PRIVATE PADDLET_VERSION="${PROJECT_VERSION}")
 
 add_executable(paddlet_cli main.cc)

@@ -5,7 +5,7 @@
 #include "paddle/cli/command.h"
 #include "paddle/cli/table.h"
 #include "paddle/io/attribute_json.h"
-#include "paddle/io/json_text.h"
+#include "paddle/io/json_writer.h"
 
 namespace paddle::cli {
 namespace {
@@ -15,13 +15,8 @@ using framework::AttrDef;
 using framework::DataType;
 using framework::OpDef;
 using framework::SlotDef;
-using framework::Strings;
+using io::Json;
 using io::JsonListOf;
-using io::JsonMember;
-using io::JsonObject;
-using io::JsonString;
-
-constexpr auto kLinePerItem = io::JsonLayout::kLinePerItem;
 
 std::string ArityName(Arity arity) {
   if (arity == Arity::kOne) return "one";
@@ -65,13 +60,12 @@ Table AttrTable(const std::vector<AttrDef>& attrs) {
   for (const AttrDef& attr : attrs) {
     std::string presence = attr.required ? "required" : "optional";
     if (attr.default_value) {
-      presence = "default " + io::ToPlainJson(*attr.default_value);
+      presence = "default " + io::ToLine(io::ToPlainJson(*attr.default_value));
     }
     table.push_back(
         {attr.name, std::string(AttrTypeName(attr.type)), presence, attr.doc});
     if (!attr.choices.empty()) {
-      table.push_back(
-          {"", "", "", "One of " + JsonListOf(attr.choices, JsonString) + "."});
+      table.push_back({"", "", "", "One of " + io::ToLine(attr.choices) + "."});
     }
   }
   return table;
@@ -101,64 +95,49 @@ void PrintSummaries(const std::vector<const OpDef*>& ops, std::ostream& out) {
   PrintTable(table, out);
 }
 
-std::string SlotToJson(const SlotDef& slot) {
-  return JsonObject({JsonMember("name", JsonString(slot.name)),
-                     JsonMember("arity", JsonString(ArityName(slot.arity)))});
+Json SlotToJson(const SlotDef& slot) {
+  return {{"name", slot.name}, {"arity", ArityName(slot.arity)}};
 }
 
-std::string AttrToJson(const AttrDef& attr) {
-  Strings members = {JsonMember("name", JsonString(attr.name)),
-                     JsonMember("type", JsonString(AttrTypeName(attr.type))),
-                     JsonMember("required", io::ToPlainJson(attr.required))};
-  if (attr.default_value) {
-    members.push_back(
-        JsonMember("default", io::ToPlainJson(*attr.default_value)));
-  }
-  if (!attr.choices.empty()) {
-    members.push_back(
-        JsonMember("choices", JsonListOf(attr.choices, JsonString)));
-  }
-  members.push_back(JsonMember("doc", JsonString(attr.doc)));
-  return JsonObject(members);
+Json AttrToJson(const AttrDef& attr) {
+  Json json = {{"name", attr.name},
+               {"type", AttrTypeName(attr.type)},
+               {"required", attr.required}};
+  if (attr.default_value)
+    json["default"] = io::ToPlainJson(*attr.default_value);
+  if (!attr.choices.empty()) json["choices"] = attr.choices;
+  json["doc"] = attr.doc;
+  return json;
 }
 
-std::string NamesToJson(const std::vector<framework::Spelling>& spellings) {
-  return JsonListOf(spellings, [](const framework::Spelling& spelling) {
-    return JsonString(spelling.name);
-  });
-}
-
-std::string ApiToJson(const framework::ApiDef& api) {
-  return JsonObject({JsonMember("name", JsonString(api.name)),
-                     JsonMember("attrs", JsonListOf(api.attrs, JsonString)),
-                     JsonMember("aliases", JsonListOf(api.aliases, JsonString)),
-                     JsonMember("cpp_name", JsonString(api.cpp_name))});
+Json ApiToJson(const framework::ApiDef& api) {
+  return {{"name", api.name},
+          {"attrs", api.attrs},
+          {"aliases", api.aliases},
+          {"cpp_name", api.cpp_name}};
 }
 
 // scripts/generate reads this.
-std::string OpToJson(const OpDef* op) {
-  const auto device_to_json = [](DeviceType device) {
-    return JsonString(StrCat(device));
+Json OpToJson(const OpDef* op) {
+  const auto name_of = [](const framework::Spelling& spelling) {
+    return spelling.name;
   };
-  const bool is_elementwise =
-      op->access() == framework::MemoryAccess::kElementwise;
-  Strings members = {
-      JsonMember("type", JsonString(op->type())),
-      JsonMember("doc", JsonString(op->doc())),
-      JsonMember("devices", JsonListOf(op->devices(), device_to_json)),
-      JsonMember("gradient", JsonString(GradientName(*op))),
-      JsonMember("precision", JsonString(PrecisionName(*op))),
-      JsonMember("elementwise", io::ToPlainJson(is_elementwise)),
-      JsonMember("composite", io::ToPlainJson(op->is_composite())),
-      JsonMember("pir", NamesToJson(op->pir())),
-      JsonMember("aliases", NamesToJson(op->aliases())),
-      JsonMember("inputs", JsonListOf(op->inputs(), SlotToJson)),
-      JsonMember("outputs", JsonListOf(op->outputs(), SlotToJson)),
-      JsonMember("attrs", JsonListOf(op->attrs(), AttrToJson, kLinePerItem))};
-  if (op->accuracy())
-    members.push_back(JsonMember("ulps", StrCat(op->accuracy()->count)));
-  if (op->api()) members.push_back(JsonMember("api", ApiToJson(*op->api())));
-  return JsonObject(members, kLinePerItem);
+  Json json = {
+      {"type", op->type()},
+      {"doc", op->doc()},
+      {"devices", JsonListOf(op->devices(), StrCat<DeviceType>)},
+      {"gradient", GradientName(*op)},
+      {"precision", PrecisionName(*op)},
+      {"elementwise", op->access() == framework::MemoryAccess::kElementwise},
+      {"composite", op->is_composite()},
+      {"pir", JsonListOf(op->pir(), name_of)},
+      {"aliases", JsonListOf(op->aliases(), name_of)},
+      {"inputs", JsonListOf(op->inputs(), SlotToJson)},
+      {"outputs", JsonListOf(op->outputs(), SlotToJson)},
+      {"attrs", JsonListOf(op->attrs(), AttrToJson)}};
+  if (op->accuracy()) json["ulps"] = op->accuracy()->count;
+  if (op->api()) json["api"] = ApiToJson(*op->api());
+  return json;
 }
 
 void ListOps(const Arguments& arguments, std::ostream& out) {
@@ -168,7 +147,7 @@ void ListOps(const Arguments& arguments, std::ostream& out) {
       wants_all ? registry.All()
                 : std::vector{&registry.Get(arguments.operands()[0])};
   if (arguments.flag("--json")) {
-    out << JsonListOf(ops, OpToJson, kLinePerItem) << '\n';
+    out << io::ToLines(JsonListOf(ops, OpToJson), {"/*", "/*/attrs"});
   } else if (wants_all) {
     PrintSummaries(ops, out);
   } else {

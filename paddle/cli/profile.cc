@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "paddle/cli/table.h"
-#include "paddle/io/json_text.h"
+#include "paddle/io/json_writer.h"
 #include "platform/base/text.h"
 #include "platform/base/text_internal.h"
 #include "platform/files/atomic_file.h"
@@ -15,19 +15,15 @@ namespace {
 using platform::FormatFixed;
 using std::chrono::nanoseconds;
 
-std::string Event(std::string_view name, nanoseconds start,
-                  nanoseconds duration, std::string_view detail) {
-  using io::JsonMember;
-  const auto microseconds = [](nanoseconds time) {
-    return FormatFixed(static_cast<double>(time.count()) / 1e3, 3);
-  };
-  return io::JsonObject(
-      {JsonMember("name", io::JsonString(name)), JsonMember("ph", R"("X")"),
-       JsonMember("pid", "1"), JsonMember("tid", "1"),
-       JsonMember("ts", microseconds(start)),
-       JsonMember("dur", microseconds(duration)),
-       JsonMember("args",
-                  io::JsonObject({JsonMember("op", io::JsonString(detail))}))});
+io::Json TraceEvent(const framework::OpTiming& op, nanoseconds run_start) {
+  using Microseconds = std::chrono::duration<double, std::micro>;
+  return {{"name", op.type},
+          {"ph", "X"},
+          {"pid", 1},
+          {"tid", 1},
+          {"ts", Microseconds(run_start + op.start).count()},
+          {"dur", Microseconds(op.duration).count()},
+          {"args", {{"op", op.description}}}};
 }
 
 }  // namespace
@@ -72,19 +68,15 @@ void Profile::Print(std::ostream& out) const {
 }
 
 void Profile::SaveTrace(const std::filesystem::path& path) const {
-  std::vector<std::string> events;
+  io::Json events = io::Json::array();
   for (const Run& run : runs_) {
     for (const framework::OpTiming& op : run.ops) {
-      events.push_back(Event(op.type,
-                             run.start - runs_.front().start + op.start,
-                             op.duration, op.description));
+      events.push_back(TraceEvent(op, run.start - runs_.front().start));
     }
   }
   platform::AtomicFile file(path);
   file.Write(
-      io::JsonObject({io::JsonMember(
-          "traceEvents", io::JsonList(events, io::JsonLayout::kLinePerItem))}) +
-      '\n');
+      io::ToLines({{"traceEvents", std::move(events)}}, {"/traceEvents"}));
   file.Commit();
 }
 

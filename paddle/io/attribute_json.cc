@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "paddle/io/json_text.h"
+#include "paddle/io/json_writer.h"
 
 namespace paddle::io {
 namespace {
@@ -100,34 +100,39 @@ bool NeedsTag(const T& value) {
   }
 }
 
+template <typename T>
+Json PlainJsonOf(const T& value) {
+  if constexpr (std::same_as<T, double>) {
+    return IsFinite(value) ? Json(value) : Json(StrCat(Scalar(value)));
+  } else if constexpr (std::same_as<T, Floats>) {
+    return JsonListOf(value, PlainJsonOf<double>);
+  } else if constexpr (std::same_as<T, Scalar>) {
+    return value.Visit([](auto number) { return PlainJsonOf(number); });
+  } else if constexpr (std::same_as<T, DataType>) {
+    return DataTypeName(value);
+  } else if constexpr (std::same_as<T, BlockIndex>) {
+    return Json::object({{"block", value.index}});
+  } else {
+    return value;
+  }
+}
+
 }  // namespace
 
 Attribute ReadAttribute(JsonValue json) {
   return json.is_object() ? ReadTagged(json) : ReadPlain(json);
 }
 
-std::string ToPlainJson(const Attribute& attribute) {
-  return std::visit(
-      [&attribute]<typename T>(const T& value) -> std::string {
-        if constexpr (OneOf<T, Ints, Floats, Strings>) {
-          return JsonListOf(value, ToPlainJson);
-        } else if constexpr (std::same_as<T, std::string>) {
-          return JsonString(value);
-        } else if constexpr (OneOf<T, double, Scalar>) {
-          const std::string text = ToString(attribute);
-          return IsFinite(Scalar(value).To<double>()) ? text : JsonString(text);
-        } else {
-          return ToString(attribute);
-        }
-      },
-      attribute);
+Json ToPlainJson(const Attribute& attribute) {
+  return std::visit([](const auto& value) { return PlainJsonOf(value); },
+                    attribute);
 }
 
-std::string ToExactJson(const Attribute& attribute) {
-  std::string plain = ToPlainJson(attribute);
+Json ToExactJson(const Attribute& attribute) {
   const auto needs_tag = [](const auto& value) { return NeedsTag(value); };
-  if (!std::visit(needs_tag, attribute)) return plain;
-  return JsonObject({JsonMember(AttrTypeName(TypeOf(attribute)), plain)});
+  if (!std::visit(needs_tag, attribute)) return ToPlainJson(attribute);
+  return Json::object(
+      {{AttrTypeName(TypeOf(attribute)), ToPlainJson(attribute)}});
 }
 
 }  // namespace paddle::io

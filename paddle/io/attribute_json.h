@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include <string>
+#include <nlohmann/json_fwd.hpp>
 
 #include "framework/ir/attribute.h"
 #include "paddle/io/json_document.h"
@@ -14,9 +14,9 @@ namespace paddle::io {
 framework::Attribute ReadAttribute(JsonValue json);
 
 // As a person would write it. It converts back to `attribute`.
-std::string ToPlainJson(const framework::Attribute& attribute);
+nlohmann::ordered_json ToPlainJson(const framework::Attribute& attribute);
 
 // Tagged if that is what it takes to read back as the same type.
-std::string ToExactJson(const framework::Attribute& attribute);
+nlohmann::ordered_json ToExactJson(const framework::Attribute& attribute);
 
 }  // namespace paddle::io

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -12,7 +13,7 @@
 #include "framework/ir/graph.h"
 #include "paddle/io/input_file.h"
 #include "paddle/io/json_document.h"
-#include "paddle/io/json_text.h"
+#include "paddle/io/json_writer.h"
 #include "paddle/io/model/weights.h"
 #include "platform/errors.h"
 #include "platform/files/atomic_file.h"
@@ -24,7 +25,6 @@ using framework::DataType;
 using framework::ProgramDesc;
 using framework::Strings;
 using framework::Tensor;
-using io::JsonMember;
 using io::JsonValue;
 
 constexpr std::string_view kMetadata = "__metadata__";
@@ -37,10 +37,8 @@ constexpr std::array<std::string_view, framework::kAllDataTypes.size()>
                   "U32",  "U64", "F16", "BF16", "F32", "F64"};
 
 std::string HeaderFor(const Weights& weights) {
-  const auto number = [](int64_t n) { return std::to_string(n); };
-  Strings members = {JsonMember(
-      kMetadata,
-      io::JsonObject({JsonMember(kVersionKey, io::JsonString(kVersion))}))};
+  io::JsonObjectBuilder json;
+  json.Add(std::string(kMetadata), io::Json::object({{kVersionKey, kVersion}}));
   int64_t end = 0;
   for (const auto& [name, tensor] : weights) {
     if (name == kMetadata)
@@ -48,16 +46,11 @@ std::string HeaderFor(const Weights& weights) {
                        Quote(name));
     const std::array offsets = {end, end + ByteSize(tensor.meta())};
     end = offsets[1];
-    members.push_back(JsonMember(
-        name,
-        io::JsonObject(
-            {JsonMember("dtype",
-                        io::JsonString(
-                            kTypeNames[static_cast<size_t>(tensor.dtype())])),
-             JsonMember("shape", io::JsonListOf(tensor.dims(), number)),
-             JsonMember("data_offsets", io::JsonListOf(offsets, number))})));
+    json.Add(name, {{"dtype", kTypeNames[static_cast<size_t>(tensor.dtype())]},
+                    {"shape", io::JsonListOf(tensor.dims(), std::identity())},
+                    {"data_offsets", offsets}});
   }
-  std::string header = io::JsonObject(members);
+  std::string header = io::ToLine(std::move(json).Build());
   header.resize((header.size() + 7) / 8 * 8, ' ');
   return header;
 }

@@ -1,10 +1,12 @@
 // Gives each variable and op a line, so that programs diff well.
 
+#include <functional>
 #include <string>
 #include <unordered_set>
+#include <utility>
 
 #include "paddle/io/attribute_json.h"
-#include "paddle/io/json_text.h"
+#include "paddle/io/json_writer.h"
 #include "paddle/io/program_json.h"
 #include "platform/files/atomic_file.h"
 
@@ -16,84 +18,79 @@ using framework::OpDesc;
 using framework::ProgramDesc;
 using framework::Strings;
 using framework::VarDesc;
+using io::Json;
 using io::JsonListOf;
-using io::JsonMember;
-using io::JsonObject;
-using io::JsonString;
+using io::JsonObjectBuilder;
 
-constexpr auto kLinePerItem = io::JsonLayout::kLinePerItem;
-
-std::string Declaration(const VarDesc& var) {
-  const auto size_to_json = [](int64_t size) { return std::to_string(size); };
-  Strings members = {
-      JsonMember("dtype", JsonString(DataTypeName(var.meta.dtype))),
-      JsonMember("shape", JsonListOf(var.meta.dims, size_to_json))};
-  if (var.persistable) members.push_back(JsonMember("persistable", "true"));
-  if (var.shape_is_hint) members.push_back(JsonMember("shape_is_hint", "true"));
-  if (var.stop_gradient) members.push_back(JsonMember("stop_gradient", "true"));
-  return JsonMember(var.name, JsonObject(members));
+Json VarToJson(const VarDesc& var) {
+  JsonObjectBuilder json;
+  json.Add("dtype", DataTypeName(var.meta.dtype));
+  json.Add("shape", JsonListOf(var.meta.dims, std::identity()));
+  if (var.persistable) json.Add("persistable", true);
+  if (var.shape_is_hint) json.Add("shape_is_hint", true);
+  if (var.stop_gradient) json.Add("stop_gradient", true);
+  return std::move(json).Build();
 }
 
-std::string SlotToJson(const Strings& names) {
-  return names.size() == 1 ? JsonString(names[0])
-                           : JsonListOf(names, JsonString);
+Json SlotToJson(const Strings& names) {
+  return names.size() == 1 ? Json(names[0]) : Json(names);
 }
 
-std::string OpToJson(const OpDesc& op) {
-  Strings members = {JsonMember("type", JsonString(op.type))};
-  const auto add_section = [&members](std::string_view key, const auto& map,
-                                      const auto& to_json) {
-    Strings entries;
-    entries.reserve(map.size());
-    for (const auto& [name, value] : map) {
-      entries.push_back(JsonMember(name, to_json(value)));
-    }
-    if (!map.empty()) members.push_back(JsonMember(key, JsonObject(entries)));
+Json OpToJson(const OpDesc& op) {
+  JsonObjectBuilder json;
+  json.Add("type", op.type);
+  const auto add_section = [&json](const char* key, const auto& map,
+                                   const auto& to_json) {
+    JsonObjectBuilder section;
+    for (const auto& [name, value] : map) section.Add(name, to_json(value));
+    if (!map.empty()) json.Add(key, std::move(section).Build());
   };
   add_section("inputs", op.inputs, SlotToJson);
   add_section("outputs", op.outputs, SlotToJson);
   add_section("attrs", op.attrs, io::ToExactJson);
-  return JsonObject(members);
+  return std::move(json).Build();
 }
 
 // Adds "vars", without those that "inputs" declares, and "ops".
-void AddBody(const BlockDesc& block, const Strings& inputs, Strings& members) {
+void AddBody(const BlockDesc& block, const Strings& inputs,
+             JsonObjectBuilder& json) {
   const std::unordered_set<std::string_view> skip(inputs.begin(), inputs.end());
-  Strings vars;
+  JsonObjectBuilder declared;
   for (const auto& [name, var] : block.vars) {
-    if (!skip.contains(name)) vars.push_back(Declaration(var));
+    if (!skip.contains(name)) declared.Add(name, VarToJson(var));
   }
-  if (!vars.empty()) {
-    members.push_back(JsonMember("vars", JsonObject(vars, kLinePerItem)));
+  if (Json vars = std::move(declared).Build(); !vars.empty()) {
+    json.Add("vars", std::move(vars));
   }
-  members.push_back(
-      JsonMember("ops", JsonListOf(block.ops, OpToJson, kLinePerItem)));
+  json.Add("ops", JsonListOf(block.ops, OpToJson));
 }
 
-std::string BlockToJson(const BlockDesc& block) {
-  Strings members = {JsonMember("parent", std::to_string(block.parent))};
-  AddBody(block, {}, members);
-  return JsonObject(members, kLinePerItem);
+Json BlockToJson(const BlockDesc& block) {
+  JsonObjectBuilder json;
+  json.Add("parent", block.parent);
+  AddBody(block, {}, json);
+  return std::move(json).Build();
 }
 
 }  // namespace
 
 std::string ToJson(const ProgramDesc& program) {
-  Strings inputs;
+  JsonObjectBuilder inputs;
   for (const std::string& name : program.inputs()) {
-    inputs.push_back(Declaration(*program.FindVar(name)));
+    inputs.Add(name, VarToJson(*program.FindVar(name)));
   }
-  Strings members = {JsonMember("version", std::to_string(kProgramJsonVersion)),
-                     JsonMember("inputs", JsonObject(inputs, kLinePerItem))};
-  AddBody(program.block(), program.inputs(), members);
+  JsonObjectBuilder json;
+  json.Add("version", kProgramJsonVersion);
+  json.Add("inputs", std::move(inputs).Build());
+  AddBody(program.block(), program.inputs(), json);
   const auto inner_blocks = std::span(program.blocks()).subspan(1);
   if (!inner_blocks.empty()) {
-    members.push_back(JsonMember(
-        "blocks", JsonListOf(inner_blocks, BlockToJson, kLinePerItem)));
+    json.Add("blocks", JsonListOf(inner_blocks, BlockToJson));
   }
-  members.push_back(
-      JsonMember("outputs", JsonListOf(program.outputs(), JsonString)));
-  return JsonObject(members, kLinePerItem) + '\n';
+  json.Add("outputs", program.outputs());
+  return io::ToLines(std::move(json).Build(),
+                     {"/inputs", "/vars", "/ops", "/blocks", "/blocks/*",
+                      "/blocks/*/vars", "/blocks/*/ops"});
 }
 
 void SaveProgram(const std::filesystem::path& path,
