@@ -27,6 +27,8 @@ find_package(PkgConfig)
 paddlet_require(PKG_CONFIG_FOUND pkg-config)
 pkg_check_modules(sleef IMPORTED_TARGET sleef)
 paddlet_require(sleef_FOUND SLEEF)
+# Only its header: it is opened at run time, and one process can do without.
+pkg_check_modules(open_mpi ompi-c)
 
 add_library(paddlet_dependencies INTERFACE)
 target_link_libraries(paddlet_dependencies INTERFACE

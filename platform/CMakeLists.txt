@@ -1,5 +1,12 @@
 paddlet_objects(paddlet_platform platform)
 
+if(open_mpi_FOUND)
+  set(mpi distributed/mpi.cc)
+  target_include_directories(paddlet_platform SYSTEM PRIVATE ${open_mpi_INCLUDE_DIRS})
+else()
+  set(mpi distributed/no_mpi.cc)
+endif()
+
 paddlet_sources(paddlet_platform host
   base/flags.cc
   base/text.cc
@@ -7,7 +14,8 @@ paddlet_sources(paddlet_platform host
   cpu/streaming.cc
   cuda/cubin_cache.cc
   device_context.cc
-  distributed/mpi.cc
+  distributed/launcher.cc
+  ${mpi}
   files/atomic_file.cc
   files/disk_cache.cc
   memory.cc

@@ -1,5 +1,5 @@
 // Collective calls on host memory, through Open MPI. It is opened at run time,
-// by its binary interface, so neither the build nor the library needs it.
+// so the library does not depend on it.
 
 #pragma once
 
@@ -12,8 +12,9 @@ namespace paddle::platform::mpi {
 
 enum class Element : uint8_t { kInt32, kInt64, kFloat, kDouble };
 
-// One turn at the world, of which there must be more than this process. All of
-// these throw DeviceError, as does every turn after one that has.
+// Exclusive use of the communicator, for a world of more than one process.
+// Every member throws DeviceError on failure, and after that so does every new
+// Turn.
 class Turn {
  public:
   // Waits until every rank has said what it is about to do. It fails if one
@@ -24,7 +25,7 @@ class Turn {
   void Broadcast(void* data, size_t bytes, int root) const;
 
  private:
-  std::lock_guard<std::mutex> lock_;
+  std::unique_lock<std::mutex> lock_;
 };
 
 }  // namespace paddle::platform::mpi

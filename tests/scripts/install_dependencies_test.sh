@@ -36,6 +36,11 @@ stub dpkg-query 'case "$*" in *libgmock-dev) exit 1 ;; esac; echo installed'
 expect 0 ''
 expect 0 '*installing libgmock-dev*--no-install-recommends libgmock-dev]' --tests
 
+stub dpkg-query 'case "$*" in *libopenmpi-dev) exit 1 ;; esac; echo installed'
+expect 0 '*installing libopenmpi-dev*'
+expect 0 '' --no-mpi
+
+stub dpkg-query 'case "$*" in *libgmock-dev) exit 1 ;; esac; echo installed'
 stub id 'echo 1000'
 expect 1 '*as root, run: apt-get install libgmock-dev' --tests
 stub sudo 'echo "[sudo $*]"'
