@@ -32,8 +32,8 @@ paddlet_sources(paddlet_operators engines
   engines/conv/cpu/panels.cc
   engines/conv/cpu/pool.cc
   engines/conv/cpu/recurrent.cc
-  engines/conv/cpu/solve.cc
-  engines/conv/cpu/tiling_filter.cc
+  engines/conv/cpu/convolve.cc
+  engines/conv/cpu/transposed_filter.cc
   engines/conv/cpu/winograd_filter.cc
   engines/conv/layout.cc
   engines/conv/pooling.cc

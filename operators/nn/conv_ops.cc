@@ -8,7 +8,7 @@
 
 #include "framework/op/op_kernel.h"
 #include "operators/common/arguments.h"
-#include "operators/engines/conv/cpu/solve.h"
+#include "operators/engines/conv/cpu/convolve.h"
 #include "operators/engines/conv/cudnn.h"
 #include "operators/engines/conv/layout.h"
 #include "operators/families.h"
@@ -46,10 +46,11 @@ struct Geometry {
     return Ints{dims[2], dims[3]};
   }
 
-  Unknown unknown() const {
-    if (result == Role::kFilter) return Unknown::kFilter;
-    return (result == Role::kOutput) == is_transposed ? Unknown::kImage
-                                                      : Unknown::kFeatures;
+  ConvDirection direction() const {
+    if (result == Role::kFilter) return ConvDirection::kBackwardFilter;
+    return (result == Role::kOutput) == is_transposed
+               ? ConvDirection::kBackwardData
+               : ConvDirection::kForward;
   }
 
   Layout layout;
@@ -99,9 +100,9 @@ Geometry::Geometry(const InferContext& ctx)
 }
 
 void Geometry::SlideOverInput() {
-  for (Slide& slide : convolution.window) {
-    if (slide.image != kUnknownSize && slide.taps != kUnknownSize) {
-      const int64_t padded = slide.before + slide.image + slide.after;
+  for (WindowAxis& slide : convolution.window) {
+    if (slide.image != kUnknownSize && slide.kernel_size != kUnknownSize) {
+      const int64_t padded = slide.pad_before + slide.image + slide.pad_after;
       if (padded < slide.extent()) {
         throw ValueError("the window spans ", slide.extent(),
                          " pixels, but the padded image only ", padded);
@@ -119,12 +120,12 @@ void Geometry::SlideOverOutput(const InferContext& ctx) {
       is_grad ? SidesOfOutput(ctx) : kOutputSize.Read(ctx);
   const Ints extra = is_grad ? Ints() : ctx.Attr<Ints>("output_padding");
   for (size_t axis = 0; axis < 2; ++axis) {
-    Slide& slide = convolution.window[axis];
+    WindowAxis& slide = convolution.window[axis];
     slide.positions = std::exchange(slide.image, kUnknownSize);
     if (asked && slide.positions != kUnknownSize &&
-        slide.taps != kUnknownSize) {
+        slide.kernel_size != kUnknownSize) {
       const int64_t least = (slide.positions - 1) * slide.stride +
-                            slide.extent() - slide.before - slide.after;
+                            slide.extent() - slide.pad_before - slide.pad_after;
       const int64_t added =
           !asked->empty()  ? AsPair(*asked, "output_size", 1)[axis] - least
           : !extra.empty() ? AsPair(extra, "output_padding", 0)[axis]
@@ -172,17 +173,17 @@ class ConvKernel : public framework::OpKernel<DeviceContext> {
                                   geometry.layout.View(tensor(Role::kOutput))};
     if (geometry.is_transposed) std::swap(tensors.image, tensors.features);
     if (loops_ == nullptr || out.dtype() != framework::DataType::kFloat32 ||
-        !TrySolveWithLoops(*loops_, geometry.convolution, tensors,
-                           geometry.unknown()))
-      SolveOnDenseCopies(plan, std::move(tensors));
+        !TryConvolveWithLoops(*loops_, geometry.convolution, tensors,
+                              geometry.direction()))
+      ConvolveDenseCopies(plan, std::move(tensors));
   }
 
  private:
-  static void SolveOnDenseCopies(const ConvPlan& plan,
-                                 ConvolutionTensors tensors) {
-    const Unknown unknown = plan.geometry.unknown();
+  static void ConvolveDenseCopies(const ConvPlan& plan,
+                                  ConvolutionTensors tensors) {
+    const ConvDirection direction = plan.geometry.direction();
     const std::array all = {&tensors.image, &tensors.filter, &tensors.features};
-    Tensor& result = *all[static_cast<size_t>(unknown)];
+    Tensor& result = *all[static_cast<size_t>(direction)];
     Tensor out = result;
     if (!out.is_contiguous())
       result = Tensor(out.dtype(), out.dims(), out.place());
@@ -192,10 +193,10 @@ class ConvKernel : public framework::OpKernel<DeviceContext> {
           PlanWithCudnn(out.place(), plan.geometry.convolution,
                         {out.dtype(), tensors.image.dims(),
                          tensors.filter.dims(), tensors.features.dims()},
-                        unknown);
+                        direction);
     }
     if (!plan.cudnn || !*plan.cudnn || !(*plan.cudnn)(tensors))
-      Solve(plan.geometry.convolution, tensors, unknown);
+      Convolve(plan.geometry.convolution, tensors, direction);
     if (!out.is_contiguous()) out.CopyFrom(result);
   }
 

@@ -24,15 +24,15 @@ int64_t MostPatchElements(Place place) {
 
 // A row is one line of positions, for one channel and tap.
 template <typename Bits>
-struct UnfoldFunctor {
+struct Im2ColFunctor {
   template <typename Team>
   HOSTDEVICE void operator()(int64_t row, Team team) const {
     const auto& [down, across] = window;
     const int64_t tap = row / lines.size();
-    const int64_t column_tap = tap % across.taps;
-    const int64_t channel = tap / across.taps / down.taps;
+    const int64_t column_tap = tap % across.kernel_size;
+    const int64_t channel = tap / across.kernel_size / down.kernel_size;
     const int64_t y = down.At(lines.begin + row % lines.size(),
-                              tap / across.taps % down.taps);
+                              tap / across.kernel_size % down.kernel_size);
     const Interval inside =
         down.IsInside(y) ? across.PositionsInside(column_tap) : Interval{0, 0};
     const int64_t origin =
@@ -55,7 +55,7 @@ struct UnfoldFunctor {
 
 // Each pixel gathers what the patches hold for it, so sums have a fixed order.
 template <typename T>
-struct FoldFunctor {
+struct Col2ImFunctor {
   template <typename Team>
   HOSTDEVICE void operator()(int64_t row, Team team) const {
     const auto& [down, across] = window;
@@ -64,9 +64,9 @@ struct FoldFunctor {
       ComputeType<T> sum = 0;
       ForTapsAt(down, row % down.image, [&](int64_t row_tap, int64_t line) {
         ForTapsAt(window[1], x, [&](int64_t column_tap, int64_t position) {
-          const int64_t tap =
-              (channel * window[0].taps + row_tap) * window[1].taps +
-              column_tap;
+          const int64_t tap = (channel * window[0].kernel_size + row_tap) *
+                                  window[1].kernel_size +
+                              column_tap;
           sum += static_cast<ComputeType<T>>(
               patches[(tap * window[0].positions + line) * window[1].positions +
                       position]);
@@ -77,14 +77,14 @@ struct FoldFunctor {
   }
 
   template <typename Body>
-  HOSTDEVICE static void ForTapsAt(const Slide& slide, int64_t index,
+  HOSTDEVICE static void ForTapsAt(const WindowAxis& axis, int64_t index,
                                    const Body& body) {
-    for (int64_t tap = 0; tap < slide.taps; ++tap) {
-      const int64_t distance = index - slide.At(0, tap);
+    for (int64_t tap = 0; tap < axis.kernel_size; ++tap) {
+      const int64_t distance = index - axis.At(0, tap);
       if (distance < 0) return;
-      if (distance % slide.stride == 0 &&
-          distance / slide.stride < slide.positions)
-        body(tap, distance / slide.stride);
+      if (distance % axis.stride == 0 &&
+          distance / axis.stride < axis.positions)
+        body(tap, distance / axis.stride);
     }
   }
 
@@ -103,17 +103,18 @@ struct DepthwiseFunctor {
     const auto [down, across] = window;
     const int64_t plane = row / down.positions;
     const T* pixels = image + plane / multiplier * down.image * across.image;
-    const T* weights = filter + plane % channels * down.taps * across.taps;
+    const T* weights =
+        filter + plane % channels * down.kernel_size * across.kernel_size;
     for (int64_t position = team.lane; position < across.positions;
          position += team.size) {
       Sum sum = 0;
-      for (int64_t i = 0; i < down.taps; ++i) {
+      for (int64_t i = 0; i < down.kernel_size; ++i) {
         const int64_t y = down.At(row % down.positions, i);
-        for (int64_t j = 0; j < across.taps && down.IsInside(y); ++j) {
+        for (int64_t j = 0; j < across.kernel_size && down.IsInside(y); ++j) {
           const int64_t x = across.At(position, j);
           if (!across.IsInside(x)) continue;
           sum += static_cast<Sum>(pixels[y * across.image + x]) *
-                 static_cast<Sum>(weights[i * across.taps + j]);
+                 static_cast<Sum>(weights[i * across.kernel_size + j]);
         }
       }
       features[row * across.positions + position] = T(sum);
@@ -129,7 +130,7 @@ struct DepthwiseFunctor {
 };
 
 double TapsOf(const Window& window) {
-  return static_cast<double>(window[0].taps * window[1].taps);
+  return static_cast<double>(window[0].kernel_size * window[1].kernel_size);
 }
 
 // [batch, groups, channels in a group, pixels]
@@ -159,25 +160,25 @@ void ConvolveDepthwise(const Window& window, const Tensor& image,
   });
 }
 
-void Unfold(const Window& window, Interval lines, const Tensor& image,
+void Im2Col(const Window& window, Interval lines, const Tensor& image,
             Tensor& patches) {
   OnDevice(image.place(), [&](const auto& device) {
     VisitBitsType(image.dtype(), [&]<typename Bits>() {
       ForRows(device, patches.numel() / window[1].positions,
               window[1].positions, 2 * platform::kStoreNs,
-              UnfoldFunctor<Bits>{
+              Im2ColFunctor<Bits>{
                   reinterpret_cast<const Bits*>(image.raw_data()),
                   reinterpret_cast<Bits*>(patches.raw_data()), window, lines});
     });
   });
 }
 
-void Fold(const Window& window, const Tensor& patches, Tensor image) {
+void Col2Im(const Window& window, const Tensor& patches, Tensor image) {
   OnDevice(image.place(), [&](const auto& device) {
     VisitFloatType(image.dtype(), [&]<typename T>() {
       ForRows(device, image.numel() / window[1].image, window[1].image,
               TapsOf(window),
-              FoldFunctor<T>{patches.data<T>(), image.data<T>(), window});
+              Col2ImFunctor<T>{patches.data<T>(), image.data<T>(), window});
     });
   });
 }
@@ -199,20 +200,20 @@ void ForPatches(const Convolution& convolution, const Tensor& image,
       const int64_t columns = lines.size() * width;
       Tensor patches = memory.Slice(0, 0, lines.size() * per_line)
                            .Reshape({groups, depth, columns});
-      Unfold(window, lines, image.Slice(0, i, 1), patches);
+      Im2Col(window, lines, image.Slice(0, i, 1), patches);
       body(i, line * width, patches);
     }
   }
 }
 
-void Convolve(const Convolution& convolution, const Tensor& image,
-              const Tensor& filter, Tensor& features) {
+void ConvForward(const Convolution& convolution, const Tensor& image,
+                 const Tensor& filter, Tensor& features) {
   const auto& [window, groups] = convolution;
   if (filter.dims()[1] == 1 && groups > 1)
     return ConvolveDepthwise(window, image, filter, features);
   const Tensor weights = FilterByGroup(filter, groups);
   const Tensor products = ByGroup(features, groups);
-  if (std::ranges::all_of(window, &Slide::is_pointwise))
+  if (std::ranges::all_of(window, &WindowAxis::is_pointwise))
     return MatMul(weights, ByGroup(image, groups), products);
 
   ForPatches(
@@ -223,8 +224,8 @@ void Convolve(const Convolution& convolution, const Tensor& image,
       });
 }
 
-void ConvolveTransposed(const Convolution& convolution, const Tensor& features,
-                        const Tensor& filter, Tensor& image) {
+void ConvBackwardData(const Convolution& convolution, const Tensor& features,
+                      const Tensor& filter, Tensor& image) {
   const auto& [window, groups] = convolution;
   const Tensor weights = Transposed(FilterByGroup(filter, groups));
   const Tensor grouped = ByGroup(features, groups);
@@ -233,16 +234,16 @@ void ConvolveTransposed(const Convolution& convolution, const Tensor& features,
                        image.place());
   for (int64_t i = 0; i < image.dims()[0]; ++i) {
     MatMul(weights, grouped.Slice(0, i, 1), patches);
-    Fold(window, patches, image.Slice(0, i, 1));
+    Col2Im(window, patches, image.Slice(0, i, 1));
   }
 }
 
-void Correlate(const Convolution& convolution, const Tensor& image,
-               const Tensor& features, Tensor& filter) {
+void ConvBackwardFilter(const Convolution& convolution, const Tensor& image,
+                        const Tensor& features, Tensor& filter) {
   // A sum over many bands needs more than 16 bits.
   if (IsHalf(filter.dtype())) {
     Tensor sums(framework::DataType::kFloat32, filter.dims(), filter.place());
-    Correlate(convolution, Widened(image), Widened(features), sums);
+    ConvBackwardFilter(convolution, Widened(image), Widened(features), sums);
     return Narrow(sums, filter);
   }
   Fill(filter, 0);
@@ -260,16 +261,16 @@ void Correlate(const Convolution& convolution, const Tensor& image,
 
 }  // namespace
 
-void Solve(const Convolution& convolution, ConvolutionTensors tensors,
-           Unknown unknown) {
+void Convolve(const Convolution& convolution, ConvolutionTensors tensors,
+              ConvDirection direction) {
   auto& [image, filter, features] = tensors;
-  switch (unknown) {
-    case Unknown::kImage:
-      return ConvolveTransposed(convolution, features, filter, image);
-    case Unknown::kFilter:
-      return Correlate(convolution, image, features, filter);
-    case Unknown::kFeatures:
-      return Convolve(convolution, image, filter, features);
+  switch (direction) {
+    case ConvDirection::kBackwardData:
+      return ConvBackwardData(convolution, features, filter, image);
+    case ConvDirection::kBackwardFilter:
+      return ConvBackwardFilter(convolution, image, features, filter);
+    case ConvDirection::kForward:
+      return ConvForward(convolution, image, filter, features);
   }
 }
 

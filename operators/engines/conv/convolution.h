@@ -20,13 +20,15 @@ struct ConvolutionTensors {
   framework::Tensor features;
 };
 
-// Which of the three is computed from the other two. For the image, each pixel
-// of the features spreads over its window. For the filter, a weight sums the
-// products of the pixels that it ties together.
-enum class Unknown : uint8_t { kImage, kFilter, kFeatures };
+// Which of the three is computed from the other two.
+enum class ConvDirection : uint8_t {
+  kBackwardData,    // The image. This is a transposed convolution.
+  kBackwardFilter,  // The filter.
+  kForward,         // The features.
+};
 
-// The tensors are dense, and the unknown one is not empty.
-void Solve(const Convolution& convolution, ConvolutionTensors tensors,
-           Unknown unknown);
+// The tensors are dense, and the result is not empty.
+void Convolve(const Convolution& convolution, ConvolutionTensors tensors,
+              ConvDirection direction);
 
 }  // namespace paddle::operators

@@ -99,8 +99,8 @@ Owned<cudnnConvolutionStruct> DescribeConvolution(DataType dtype,
                    PADDLET_CUDNN_FUNCTION(cudnnDestroyConvolutionDescriptor));
   const auto& [down, across] = given.window;
   PADDLET_CUDNN(
-      cudnnSetConvolution2dDescriptor, made.get(), Int(down.before),
-      Int(across.before), Int(down.stride), Int(across.stride),
+      cudnnSetConvolution2dDescriptor, made.get(), Int(down.pad_before),
+      Int(across.pad_before), Int(down.stride), Int(across.stride),
       Int(down.dilation), Int(across.dilation), CUDNN_CROSS_CORRELATION,
       dtype == DataType::kFloat64 ? CUDNN_DATA_DOUBLE : CUDNN_DATA_FLOAT);
   PADDLET_CUDNN(cudnnSetConvolutionGroupCount, made.get(), Int(given.groups));
@@ -126,9 +126,9 @@ bool IsPlain(cudnnConvolutionBwdFilterAlgo_t algorithm) {
 class Planned {
  public:
   Planned(Place place, const Convolution& convolution,
-          const ConvolutionShapes& shapes, Unknown unknown)
+          const ConvolutionShapes& shapes, ConvDirection direction)
       : place_(place),
-        unknown_(unknown),
+        direction_(direction),
         image_(DescribeTensor(shapes.dtype, shapes.image)),
         features_(DescribeTensor(shapes.dtype, shapes.features)),
         filter_(DescribeFilter(shapes.dtype, shapes.filter)),
@@ -138,22 +138,22 @@ class Planned {
   bool ChooseAlgorithm() {
     bool found = false;
     WithHandle(place_, [&](cudnnHandle_t handle) {
-      switch (unknown_) {
-        case Unknown::kImage:
+      switch (direction_) {
+        case ConvDirection::kBackwardData:
           found = Choose(handle, filter_.get(), features_.get(), image_.get(),
                          PADDLET_CUDNN_FUNCTION(
                              cudnnGetConvolutionBackwardDataAlgorithm_v7),
                          PADDLET_CUDNN_FUNCTION(
                              cudnnGetConvolutionBackwardDataWorkspaceSize));
           break;
-        case Unknown::kFilter:
+        case ConvDirection::kBackwardFilter:
           found = Choose(handle, image_.get(), features_.get(), filter_.get(),
                          PADDLET_CUDNN_FUNCTION(
                              cudnnGetConvolutionBackwardFilterAlgorithm_v7),
                          PADDLET_CUDNN_FUNCTION(
                              cudnnGetConvolutionBackwardFilterWorkspaceSize));
           break;
-        case Unknown::kFeatures:
+        case ConvDirection::kForward:
           found = Choose(
               handle, image_.get(), filter_.get(), features_.get(),
               PADDLET_CUDNN_FUNCTION(cudnnGetConvolutionForwardAlgorithm_v7),
@@ -169,21 +169,21 @@ class Planned {
     const Number zero = 0;
     const auto workspace = platform::Allocate(place_, workspace_bytes_);
     WithHandle(place_, [&](cudnnHandle_t handle) {
-      switch (unknown_) {
-        case Unknown::kImage:
+      switch (direction_) {
+        case ConvDirection::kBackwardData:
           return PADDLET_CUDNN(
               cudnnConvolutionBackwardData, handle, &one, filter_.get(), filter,
               features_.get(), features, convolution_.get(),
               static_cast<cudnnConvolutionBwdDataAlgo_t>(algorithm_),
               workspace->data(), workspace_bytes_, &zero, image_.get(), image);
-        case Unknown::kFilter:
+        case ConvDirection::kBackwardFilter:
           return PADDLET_CUDNN(
               cudnnConvolutionBackwardFilter, handle, &one, image_.get(), image,
               features_.get(), features, convolution_.get(),
               static_cast<cudnnConvolutionBwdFilterAlgo_t>(algorithm_),
               workspace->data(), workspace_bytes_, &zero, filter_.get(),
               filter);
-        case Unknown::kFeatures:
+        case ConvDirection::kForward:
           return PADDLET_CUDNN(
               cudnnConvolutionForward, handle, &one, image_.get(), image,
               filter_.get(), filter, convolution_.get(),
@@ -219,7 +219,7 @@ class Planned {
   }
 
   Place place_;
-  Unknown unknown_;
+  ConvDirection direction_;
   Owned<cudnnTensorStruct> image_;
   Owned<cudnnTensorStruct> features_;
   Owned<cudnnFilterStruct> filter_;
@@ -230,9 +230,9 @@ class Planned {
 
 // cuDNN pads both sides alike, and counts elements in 32 bits.
 bool Fits(const Convolution& convolution, const ConvolutionShapes& shapes) {
-  const auto is_even = [](const Slide& slide) {
-    const int64_t room = slide.image + 2 * slide.before - slide.extent();
-    return room >= 0 && room / slide.stride + 1 == slide.positions;
+  const auto is_even = [](const WindowAxis& axis) {
+    const int64_t room = axis.image + 2 * axis.pad_before - axis.extent();
+    return room >= 0 && room / axis.stride + 1 == axis.positions;
   };
   const auto is_countable = [](const Dims& dims) {
     return NumElements(dims) > 0 && NumElements(dims) <= INT32_MAX;
@@ -250,11 +250,11 @@ bool IsAligned(const Tensor& tensor) {
 
 CudnnConvolution PlanWithCudnn(Place place, const Convolution& convolution,
                                const ConvolutionShapes& shapes,
-                               Unknown unknown) {
+                               ConvDirection direction) {
   if (!Fits(convolution, shapes) || Cudnn() == nullptr) return nullptr;
   std::shared_ptr<Planned> planned;
   try {
-    planned = std::make_shared<Planned>(place, convolution, shapes, unknown);
+    planned = std::make_shared<Planned>(place, convolution, shapes, direction);
     if (!planned->ChooseAlgorithm()) return nullptr;
   } catch (const DeviceError& error) {
     platform::LogVerbose("Convolving without cuDNN: ", error.what());

@@ -6,8 +6,8 @@
 
 namespace paddle::operators {
 
-// Does what Solve does. Returns false, having done nothing, if the tensors are
-// not aligned as it needs.
+// Does what Convolve does. Returns false, having done nothing, if the tensors
+// are not aligned as it needs.
 using CudnnConvolution = std::function<bool(ConvolutionTensors tensors)>;
 
 struct ConvolutionShapes {
@@ -21,6 +21,6 @@ struct ConvolutionShapes {
 // and keeps full precision.
 CudnnConvolution PlanWithCudnn(Place place, const Convolution& convolution,
                                const ConvolutionShapes& shapes,
-                               Unknown unknown);
+                               ConvDirection direction);
 
 }  // namespace paddle::operators

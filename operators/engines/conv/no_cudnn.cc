@@ -7,7 +7,7 @@ namespace paddle::operators {
 CudnnConvolution PlanWithCudnn(Place /*place*/,
                                const Convolution& /*convolution*/,
                                const ConvolutionShapes& /*shapes*/,
-                               Unknown /*unknown*/) {
+                               ConvDirection /*direction*/) {
   return nullptr;
 }
 

@@ -18,16 +18,18 @@ using framework::kUnknownSize;
 
 constexpr IntsArgument kWindowSize = {"ksize", "KsizeTensor"};
 
-int64_t CountPositions(const Slide& slide, bool rounds_up) {
-  if (slide.image == kUnknownSize || slide.taps == kUnknownSize)
+int64_t CountPositions(const WindowAxis& axis, bool rounds_up) {
+  if (axis.image == kUnknownSize || axis.kernel_size == kUnknownSize)
     return kUnknownSize;
-  const int64_t room = slide.before + slide.image + slide.after - slide.taps;
+  const int64_t room =
+      axis.pad_before + axis.image + axis.pad_after - axis.kernel_size;
   // This truncates, so a window a little larger than the image still fits once.
   const int64_t positions =
-      (room + (rounds_up ? slide.stride - 1 : 0)) / slide.stride + 1;
+      (room + (rounds_up ? axis.stride - 1 : 0)) / axis.stride + 1;
   if (positions < 1) {
-    throw ValueError("the window spans ", slide.taps,
-                     " pixels, but the padded image only ", room + slide.taps);
+    throw ValueError("the window spans ", axis.kernel_size,
+                     " pixels, but the padded image only ",
+                     room + axis.kernel_size);
   }
   RequireSpatialSize(positions, "the result");
   return positions;
@@ -48,10 +50,10 @@ Pooling PoolingOf(const InferContext& ctx) {
                      ctx.Attr<std::string>("pooling_type") == "max",
                      is_global || ctx.Attr<bool>("adaptive"),
                      !ctx.Attr<bool>("exclusive")};
-  for (Slide& slide : pooling.window) {
-    slide.positions = pooling.is_adaptive
-                          ? slide.taps
-                          : CountPositions(slide, ctx.Attr<bool>("ceil_mode"));
+  for (WindowAxis& axis : pooling.window) {
+    axis.positions = pooling.is_adaptive
+                         ? axis.kernel_size
+                         : CountPositions(axis, ctx.Attr<bool>("ceil_mode"));
   }
   return pooling;
 }

@@ -10,31 +10,33 @@ namespace paddle::operators {
 
 struct Pooling {
   // The pixels under the window, and then the same with those of the padding.
-  HOSTDEVICE Interval Inside(const Slide& slide, int64_t position) const {
-    const Interval all = Covered(slide, position);
-    return {std::max<int64_t>(all.begin, 0), std::min(all.end, slide.image)};
+  HOSTDEVICE Interval Inside(const WindowAxis& axis, int64_t position) const {
+    const Interval all = Covered(axis, position);
+    return {std::max<int64_t>(all.begin, 0), std::min(all.end, axis.image)};
   }
-  HOSTDEVICE Interval Covered(const Slide& slide, int64_t position) const {
+  HOSTDEVICE Interval Covered(const WindowAxis& axis, int64_t position) const {
     if (is_adaptive) {
-      return {position * slide.image / slide.positions,
-              ((position + 1) * slide.image + slide.positions - 1) /
-                  slide.positions};
+      return {
+          position * axis.image / axis.positions,
+          ((position + 1) * axis.image + axis.positions - 1) / axis.positions};
     }
     // As in PaddlePaddle, the padding after counts as if it were that before.
-    const int64_t begin = slide.At(position, 0);
-    return {begin, std::min(begin + slide.taps, slide.image + slide.before)};
+    const int64_t begin = axis.At(position, 0);
+    return {begin,
+            std::min(begin + axis.kernel_size, axis.image + axis.pad_before)};
   }
 
   // The positions whose windows have a pixel inside.
-  HOSTDEVICE Interval PositionsOver(const Slide& slide, int64_t pixel) const {
+  HOSTDEVICE Interval PositionsOver(const WindowAxis& axis,
+                                    int64_t pixel) const {
     if (is_adaptive) {
-      return {pixel * slide.positions / slide.image,
-              ((pixel + 1) * slide.positions + slide.image - 1) / slide.image};
+      return {pixel * axis.positions / axis.image,
+              ((pixel + 1) * axis.positions + axis.image - 1) / axis.image};
     }
-    const int64_t padded = pixel + slide.before;
-    return {
-        std::max<int64_t>(padded - slide.taps + slide.stride, 0) / slide.stride,
-        std::min(padded / slide.stride + 1, slide.positions)};
+    const int64_t padded = pixel + axis.pad_before;
+    return {std::max<int64_t>(padded - axis.kernel_size + axis.stride, 0) /
+                axis.stride,
+            std::min(padded / axis.stride + 1, axis.positions)};
   }
 
   // What the sum of a window is divided by.

@@ -54,7 +54,7 @@ Window ReadWindow(const framework::OpContext& ctx, const framework::Dims& dims,
   }
   Window window;
   for (size_t axis = 0; axis < 2; ++axis) {
-    Slide& slide = window[axis];
+    WindowAxis& slide = window[axis];
     slide = {dims[static_cast<int>(axis) + 2],
              taps[axis],
              kUnknownSize,
@@ -63,17 +63,17 @@ Window ReadWindow(const framework::OpContext& ctx, const framework::Dims& dims,
              0,
              0};
     RequireSpatialSize(slide.image, "the image");
-    RequireSpatialSize(slide.taps, "the window");
+    RequireSpatialSize(slide.kernel_size, "the window");
     if (padding == Padding::kExplicit) {
-      slide.before = amounts[amounts.size() == 2 ? axis : 2 * axis];
-      slide.after = amounts[amounts.size() == 2 ? axis : 2 * axis + 1];
+      slide.pad_before = amounts[amounts.size() == 2 ? axis : 2 * axis];
+      slide.pad_after = amounts[amounts.size() == 2 ? axis : 2 * axis + 1];
     } else if (padding == Padding::kSame) {
       const int64_t last = (slide.image - 1) / slide.stride * slide.stride;
       const int64_t total =
-          std::max<int64_t>(last + slide.taps - slide.image, 0);
+          std::max<int64_t>(last + slide.kernel_size - slide.image, 0);
       slide.dilation = 1;
-      slide.before = total / 2;
-      slide.after = total - slide.before;
+      slide.pad_before = total / 2;
+      slide.pad_after = total - slide.pad_before;
     }
   }
   return window;

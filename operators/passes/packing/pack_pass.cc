@@ -20,7 +20,7 @@ using framework::ValueId;
 using Form = PackedLayer::Form;
 
 // How an op's weights are to be packed.
-struct Recipe {
+struct Packing {
   Form form;
   std::unique_ptr<PackedFilter> (*pack)(const FilterSource&);
   Tensor filter;
@@ -32,8 +32,8 @@ struct Recipe {
 // weights are too large to read for a few tiles.
 bool SuitsWinograd(const Convolution& convolution,
                    const framework::Dims& filter) {
-  const auto is_plain = [](const Slide& slide) {
-    return slide.taps == 3 && slide.stride == 1 && slide.dilation == 1;
+  const auto is_plain = [](const WindowAxis& axis) {
+    return axis.kernel_size == 3 && axis.stride == 1 && axis.dilation == 1;
   };
   return convolution.groups == 1 &&
          std::ranges::all_of(convolution.window, is_plain) &&
@@ -42,9 +42,9 @@ bool SuitsWinograd(const Convolution& convolution,
 }
 
 bool TilesItsResult(const InferContext& op, const Convolution& convolution) {
-  const auto abuts = [](const Slide& slide) {
-    return slide.taps == slide.stride && slide.dilation == 1 &&
-           slide.before == 0 && slide.after == 0;
+  const auto abuts = [](const WindowAxis& axis) {
+    return axis.kernel_size == axis.stride && axis.dilation == 1 &&
+           axis.pad_before == 0 && axis.pad_after == 0;
   };
   return convolution.groups == 1 &&
          std::ranges::all_of(convolution.window, abuts) &&
@@ -54,25 +54,25 @@ bool TilesItsResult(const InferContext& op, const Convolution& convolution) {
                              [](int64_t n) { return n == 0; });
 }
 
-std::optional<Recipe> RecipeForConvolution(const InferContext& op,
-                                           const Tensor& filter) {
+std::optional<Packing> PackingForConvolution(const InferContext& op,
+                                             const Tensor& filter) {
   const Convolution convolution = ConvolutionOf(op);
-  Recipe recipe = {
+  Packing packing = {
       op.Attr<std::string>("data_format") == "NHWC" ? Form::kNhwc : Form::kNchw,
       PackDirect, filter, convolution.groups};
   if (op.def().type().ends_with("_transpose")) {
     if (!TilesItsResult(op, convolution)) return std::nullopt;
-    recipe.pack = PackTiling;
+    packing.pack = PackTransposed;
   } else if (filter.dims()[1] == 1 && filter.dims()[0] == convolution.groups) {
-    recipe.pack = PackDepthwise;
+    packing.pack = PackDepthwise;
   } else if (op.node().payload.type() == typeid(Winograd)) {
-    recipe.pack = PackWinograd;
+    packing.pack = PackWinograd;
   }
-  return recipe;
+  return packing;
 }
 
-std::optional<Recipe> RecipeForProduct(const InferContext& op,
-                                       const Tensor& y) {
+std::optional<Packing> PackingForProduct(const InferContext& op,
+                                         const Tensor& y) {
   if (op.Input("X").dims.rank() < 2 || y.rank() != 2) return std::nullopt;
   const bool is_old = op.def().type() == "matmul";
   const auto is_set = [&](framework::Key old_attr, framework::Key attr) {
@@ -80,9 +80,9 @@ std::optional<Recipe> RecipeForProduct(const InferContext& op,
   };
   if (is_set("transpose_X", "trans_x")) return std::nullopt;
   const Tensor rows = is_set("transpose_Y", "trans_y") ? y : Transposed(y);
-  return Recipe{Form::kRows, PackDirect,
-                rows.Reshape({rows.dims()[0], rows.dims()[1], 1, 1}), 1,
-                is_old ? op.Attr<double>("alpha") : 1};
+  return Packing{Form::kRows, PackDirect,
+                 rows.Reshape({rows.dims()[0], rows.dims()[1], 1, 1}), 1,
+                 is_old ? op.Attr<double>("alpha") : 1};
 }
 
 class Packer {
@@ -108,14 +108,14 @@ class Packer {
 
   void Run() {
     for (int i = 0; i < std::ssize(nodes_); ++i) {
-      if (const std::optional<Recipe> recipe = RecipeFor(nodes_[i]))
-        Pack(i, *recipe);
+      if (const std::optional<Packing> packing = PackingFor(nodes_[i]))
+        Pack(i, *packing);
     }
     std::erase_if(nodes_, [](const Node& node) { return node.def == nullptr; });
   }
 
  private:
-  std::optional<Recipe> RecipeFor(const Node& node) {
+  std::optional<Packing> PackingFor(const Node& node) {
     if (node.def == nullptr || node.inputs.ids.size() != 2) return std::nullopt;
     const Tensor* weights = graph_.FindConstant(node.inputs.ids[1]);
     if (weights == nullptr ||
@@ -124,26 +124,26 @@ class Packer {
       return std::nullopt;
     const std::string& type = node.def->type();
     const InferContext op(node, metas_.data());
-    if (IsConvolution(*node.def)) return RecipeForConvolution(op, *weights);
+    if (IsConvolution(*node.def)) return PackingForConvolution(op, *weights);
     if (type == "matmul" || type == "matmul_v2" || type == "mul")
-      return RecipeForProduct(op, *weights);
+      return PackingForProduct(op, *weights);
     return std::nullopt;
   }
 
   // The new node takes the place of its last member, by when a residual is
   // there.
-  void Pack(int index, const Recipe& recipe) {
+  void Pack(int index, const Packing& packing) {
     Node packed = {.def = &PackedOp(), .position = nodes_[index].position};
     const ValueId x = nodes_[index].inputs.ids[0];
     const ValueId weights = nodes_[index].inputs.ids[1];
     ValueId result = nodes_[index].outputs.ids[0];
-    const framework::Dims& filter = recipe.filter.dims();
-    const bool tiles = recipe.pack == PackTiling;
+    const framework::Dims& filter = packing.filter.dims();
+    const bool tiles = packing.pack == PackTransposed;
     framework::Dims dims = metas_[result].dims;
-    const int axis = recipe.form == Form::kNchw ? 1 : dims.rank() - 1;
+    const int axis = packing.form == Form::kNchw ? 1 : dims.rank() - 1;
     dims[axis] = filter[tiles ? 1 : 0];
     const auto layer = std::make_shared<PackedLayer>(PackedLayer{
-        loops_, recipe.form, filter[1], Epilogue(dims, axis, recipe.scale)});
+        loops_, packing.form, filter[1], Epilogue(dims, axis, packing.scale)});
     Epilogue& epilogue = layer->epilogue;
     if (tiles) epilogue.RefuseResidual();
 
@@ -158,8 +158,8 @@ class Packer {
       packed.members.push_back(std::exchange(nodes_[index], {}));
     }
     epilogue.Complete(tiles ? filter[2] * filter[3] : 1);
-    layer->filter =
-        recipe.pack({loops_, recipe.filter, recipe.groups, epilogue.scales()});
+    layer->filter = packing.pack(
+        {loops_, packing.filter, packing.groups, epilogue.scales()});
     // At once, so that the next layer can have the memory.
     if (--uses_[weights] == 0) graph_.DropConstant(weights);
 
@@ -169,8 +169,8 @@ class Packer {
     packed.inputs.starts.push_back(static_cast<int>(packed.inputs.ids.size()));
     packed.outputs = {{result}, {0, 1}};
     packed.payload = PackedPayload(layer);
-    packed.payload_bytes =
-        ByteSize(recipe.filter.meta()) * (recipe.pack == PackWinograd ? 5 : 1);
+    packed.payload_bytes = ByteSize(packing.filter.meta()) *
+                           (packing.pack == PackWinograd ? 5 : 1);
     nodes_[index] = std::move(packed);
   }
 

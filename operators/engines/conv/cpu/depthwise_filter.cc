@@ -58,15 +58,15 @@ class DepthwiseFilter : public PackedFilter {
             .lines = taps.size(),
             .line_stride = taps.size() > 1 ? down.dilation * line_size : 0,
             .weights = weights_.data<float>() +
-                       taps.begin * across.taps * loops_.lanes,
+                       taps.begin * across.kernel_size * loops_.lanes,
             .weights_stride = taps_ * loops_.lanes,
             .channels = channels,
             .width = across.image,
-            .taps = across.taps,
+            .kernel_size = across.kernel_size,
             .positions = across.positions,
             .stride = across.stride,
             .dilation = across.dilation,
-            .before = across.before};
+            .pad_before = across.pad_before};
   }
 
   const NetworkLoops& loops_;

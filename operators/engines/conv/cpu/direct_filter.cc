@@ -19,22 +19,24 @@ using framework::Tensor;
 // One axis of a band, for `count` positions. Windows that lie far apart, or
 // whose taps do, are packed side by side.
 struct BandAxis {
-  BandAxis(const Slide& slide, int64_t first, int64_t count)
-      : slide(slide),
+  BandAxis(const WindowAxis& axis, int64_t first, int64_t count)
+      : axis(axis),
         first(first),
-        is_packed(count * slide.taps <
-                  (count - 1) * slide.stride + slide.extent()),
-        position_step(is_packed ? slide.taps : slide.stride),
-        tap_step(is_packed ? 1 : slide.dilation),
-        size((count - 1) * position_step + (slide.taps - 1) * tap_step + 1) {}
+        is_packed(count * axis.kernel_size <
+                  (count - 1) * axis.stride + axis.extent()),
+        position_step(is_packed ? axis.kernel_size : axis.stride),
+        tap_step(is_packed ? 1 : axis.dilation),
+        size((count - 1) * position_step + (axis.kernel_size - 1) * tap_step +
+             1) {}
 
   // Where in the image the band's `index` lies.
   int64_t Source(int64_t index) const {
-    return is_packed ? slide.At(first + index / slide.taps, index % slide.taps)
-                     : slide.At(first, 0) + index;
+    return is_packed ? axis.At(first + index / axis.kernel_size,
+                               index % axis.kernel_size)
+                     : axis.At(first, 0) + index;
   }
 
-  const Slide& slide;
+  const WindowAxis& axis;
   int64_t first;
   bool is_packed;
   int64_t position_step;
@@ -65,12 +67,12 @@ void CopyLine(const Tensor& image, const float* line, const BandAxis& across,
   const int64_t channels = image.dims()[1];
   for (int64_t i = 0; i < across.size;) {
     const int64_t x = across.Source(i);
-    const int64_t alike = x < 0                    ? -x
-                          : x < across.slide.image ? across.slide.image - x
-                                                   : across.size;
+    const int64_t alike = x < 0                   ? -x
+                          : x < across.axis.image ? across.axis.image - x
+                                                  : across.size;
     const int64_t count =
         across.is_packed ? 1 : std::min(alike, across.size - i);
-    if (across.slide.IsInside(x)) {
+    if (across.axis.IsInside(x)) {
       CopyPixels(image, line + x * image.strides()[3], count,
                  to + i * channels);
     } else {
@@ -89,7 +91,7 @@ PanelProduct MakeBand(const Window& window, const Tensor& image, int64_t sample,
   const int64_t line_size = across.size * channels;
   float* band = Scratch<BandAxis>(down.size * line_size);
   for (int64_t i = 0; i < down.size; ++i) {
-    if (const int64_t y = down.Source(i); down.slide.IsInside(y)) {
+    if (const int64_t y = down.Source(i); down.axis.IsInside(y)) {
       CopyLine(image,
                image.data<float>() + sample * image.strides()[0] +
                    y * image.strides()[2],
@@ -100,9 +102,9 @@ PanelProduct MakeBand(const Window& window, const Tensor& image, int64_t sample,
   }
 
   const int64_t joined =
-      groups == 1 && across.tap_step == 1 ? across.slide.taps : 1;
+      groups == 1 && across.tap_step == 1 ? across.axis.kernel_size : 1;
   const int64_t pixels = lines.size() * columns.size();
-  const int64_t runs = down.slide.taps * across.slide.taps / joined;
+  const int64_t runs = down.axis.kernel_size * across.axis.kernel_size / joined;
   int64_t* const offsets = Scratch<BandAxis, int64_t>(pixels + runs);
   int64_t* next = offsets;
   const auto add_grid = [&](int64_t height, int64_t y_step, int64_t width,
@@ -114,8 +116,8 @@ PanelProduct MakeBand(const Window& window, const Tensor& image, int64_t sample,
   };
   add_grid(lines.size(), down.position_step, columns.size(),
            across.position_step);
-  add_grid(down.slide.taps, down.tap_step, across.slide.taps / joined,
-           across.tap_step);
+  add_grid(down.axis.kernel_size, down.tap_step,
+           across.axis.kernel_size / joined, across.tap_step);
   return {band,   offsets,
           pixels, offsets + pixels,
           runs,   joined * channels / groups};
@@ -135,7 +137,7 @@ class DirectFilter : public PackedFilter {
 
   void Convolve(const Window& window, const Tensor& image,
                 const Destination& to) const override {
-    if (std::ranges::all_of(window, &Slide::is_pointwise))
+    if (std::ranges::all_of(window, &WindowAxis::is_pointwise))
       return ConvolvePointwise(framework::WithChannelsLast(image), to);
     // A band can gather a few planes as quickly as they could be transposed.
     constexpr int64_t kMostPlanes = 4;

@@ -29,15 +29,15 @@ class Summer {
         channels_(features.dims()[1]),
         inputs_(image.dims()[1] / convolution.groups),
         depth_(image.dims()[1]),
-        width_(across_.At(across_.positions - 1, across_.taps - 1) +
-               across_.before + 1),
+        width_(across_.At(across_.positions - 1, across_.kernel_size - 1) +
+               across_.pad_before + 1),
         lines_(std::clamp<int64_t>(kBlockPositions / across_.positions, 1,
                                    down_.positions)),
         is_depthwise_(inputs_ == 1 && channels_ == depth_),
         panels_(loops, is_depthwise_ ? 0 : convolution.groups,
                 channels_ / convolution.groups, 0) {
-    for (int64_t y = 0; y < down_.taps; ++y) {
-      for (int64_t x = 0; x < across_.taps; ++x) {
+    for (int64_t y = 0; y < down_.kernel_size; ++y) {
+      for (int64_t x = 0; x < across_.kernel_size; ++x) {
         for (int64_t input = 0; input < inputs_; ++input)
           weights_.push_back(Offset(y * down_.dilation, x * across_.dilation) +
                              input);
@@ -98,13 +98,14 @@ class Summer {
     const int64_t height = (lines - 1) * down_.stride + down_.extent();
     float* band = Scratch<Summer>(Offset(height, 0));
     std::fill_n(band, Offset(height, 0), 0.0F);
-    const int64_t columns = std::min(across_.image, width_ - across_.before);
+    const int64_t columns =
+        std::min(across_.image, width_ - across_.pad_before);
     for (int64_t i = 0; i < height && columns > 0; ++i) {
       const int64_t y = down_.At(first, 0) + i;
       if (!down_.IsInside(y)) continue;
       std::copy_n(image_.data<float>() +
                       (sample * down_.image + y) * across_.image * depth_,
-                  columns * depth_, band + Offset(i, across_.before));
+                  columns * depth_, band + Offset(i, across_.pad_before));
     }
     return band;
   }
@@ -135,8 +136,8 @@ class Summer {
   }
 
   const NetworkLoops& loops_;
-  const Slide down_;
-  const Slide across_;
+  const WindowAxis down_;
+  const WindowAxis across_;
   const Tensor image_;
   const Tensor features_;
   const int64_t channels_;

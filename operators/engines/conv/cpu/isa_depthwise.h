@@ -15,7 +15,7 @@ template <int kTaps, int kStride, bool kIsWhole>
                                                     int64_t first,
                                                     int64_t begin, int64_t end,
                                                     const Destination& to) {
-  const int64_t left = first * line.stride - line.before;
+  const int64_t left = first * line.stride - line.pad_before;
   const int64_t step = line.channels;
   const auto width = static_cast<uint64_t>(line.width);
   const auto is_inside = [=](int64_t x) {
@@ -26,7 +26,8 @@ template <int kTaps, int kStride, bool kIsWhole>
                                         channel, end - channel);
     const float* weights =
         line.weights + channel / kLanes * line.weights_stride;
-    for (int64_t y = 0; y < line.lines; ++y, weights += line.taps * kLanes) {
+    for (int64_t y = 0; y < line.lines;
+         ++y, weights += line.kernel_size * kLanes) {
       int64_t at = y * line.line_stride + left * step + channel;
       if constexpr (kTaps > 0) {
         Floats factors[kTaps];
@@ -46,7 +47,7 @@ template <int kTaps, int kStride, bool kIsWhole>
           });
         });
       } else {
-        for (int64_t tap = 0; tap < line.taps; ++tap) {
+        for (int64_t tap = 0; tap < line.kernel_size; ++tap) {
           const Floats factor = LoadAll(weights + tap * kLanes);
           Unrolled<kLinePixels>([&](int pixel) {
             const int64_t x = pixel * line.stride + tap * line.dilation;
@@ -65,9 +66,9 @@ template <int kTaps, int kStride, bool kIsWhole>
 template <int kTaps, int kStride>
 void ConvolveLineBy(const DepthwiseLine& line, const Destination& to) {
   const int64_t reach =
-      (kLinePixels - 1) * line.stride + (line.taps - 1) * line.dilation;
+      (kLinePixels - 1) * line.stride + (line.kernel_size - 1) * line.dilation;
   for (int64_t first = 0; first < line.positions; first += kLinePixels) {
-    const int64_t left = first * line.stride - line.before;
+    const int64_t left = first * line.stride - line.pad_before;
     const bool is_inside = left >= 0 && left + reach < line.width &&
                            first + kLinePixels <= line.positions;
     const int64_t whole =
@@ -82,7 +83,8 @@ void ConvolveLineBy(const DepthwiseLine& line, const Destination& to) {
 
 inline void ConvolveLine(const DepthwiseLine& line, const Destination& to) {
   const auto is = [&line](int taps, int stride) {
-    return line.taps == taps && line.stride == stride && line.dilation == 1;
+    return line.kernel_size == taps && line.stride == stride &&
+           line.dilation == 1;
   };
   if (is(3, 1)) return ConvolveLineBy<3, 1>(line, to);
   if (is(3, 2)) return ConvolveLineBy<3, 2>(line, to);

@@ -71,12 +71,12 @@ struct DepthwiseLine {
   const float* weights;    // [vector][line][tap][lane], from that line on.
   int64_t weights_stride;  // From one vector of channels to the next.
   int64_t channels;
-  int64_t width;  // These are as in Slide.
-  int64_t taps;
+  int64_t width;  // These are as in WindowAxis.
+  int64_t kernel_size;
   int64_t positions;
   int64_t stride;
   int64_t dilation;
-  int64_t before;
+  int64_t pad_before;
 };
 
 // Winograd's F(4x4, 3x3), on the points 0, +-kNear, +-kFar and infinity. With

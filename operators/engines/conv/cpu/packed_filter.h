@@ -42,6 +42,6 @@ std::unique_ptr<PackedFilter> PackWinograd(const FilterSource& source);
 // For a transposed convolution of one group, whose windows tile its result.
 // Here `filter` is as conv2d_transpose takes it. The scales, the bias and the
 // steps' values must go through the channels once for each tap.
-std::unique_ptr<PackedFilter> PackTiling(const FilterSource& source);
+std::unique_ptr<PackedFilter> PackTransposed(const FilterSource& source);
 
 }  // namespace paddle::operators

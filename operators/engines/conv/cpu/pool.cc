@@ -91,9 +91,9 @@ void SpreadSample(const NetworkLoops& loops, const Pooling& pooling,
 }
 
 bool EachWindowMeetsImage(const Pooling& pooling) {
-  const auto meets_image = [&](const Slide& slide) {
-    return pooling.Inside(slide, 0).size() > 0 &&
-           pooling.Inside(slide, slide.positions - 1).size() > 0;
+  const auto meets_image = [&](const WindowAxis& axis) {
+    return pooling.Inside(axis, 0).size() > 0 &&
+           pooling.Inside(axis, axis.positions - 1).size() > 0;
   };
   return std::ranges::all_of(pooling.window, meets_image);
 }

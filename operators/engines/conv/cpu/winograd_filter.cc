@@ -112,8 +112,8 @@ class WinogradFilter : public PackedFilter {
     int64_t x;
   };
 
-  static int64_t TilesAlong(const Slide& slide) {
-    return CeilDiv(slide.positions, kSide);
+  static int64_t TilesAlong(const WindowAxis& axis) {
+    return CeilDiv(axis.positions, kSide);
   }
 
   static Corner CornerOf(const Window& window, int64_t tile) {
@@ -131,9 +131,9 @@ class WinogradFilter : public PackedFilter {
                          corner.sample * down.image * across.image * inputs_;
     std::array<const float*, kPoints> pixels;
     for (int i = 0; i < kSpan; ++i) {
-      const int64_t y = corner.y - down.before + i;
+      const int64_t y = corner.y - down.pad_before + i;
       for (int j = 0; j < kSpan; ++j) {
-        const int64_t x = corner.x - across.before + j;
+        const int64_t x = corner.x - across.pad_before + j;
         pixels[i * kSpan + j] = down.IsInside(y) && across.IsInside(x)
                                     ? first + (y * across.image + x) * inputs_
                                     : zeros_.data();

@@ -1,4 +1,5 @@
-// Convolution for weights that change between runs, and so are packed in each.
+// Convolution for weights that change between runs. They are repacked on every
+// run, and later ops are not fused into them.
 
 #pragma once
 
@@ -9,8 +10,8 @@ namespace paddle::operators {
 
 // For float32 NCHW tensors with any strides. It is quickest with the channels
 // last. Returns false, having done nothing, if the loops do not suit the case.
-bool TrySolveWithLoops(const NetworkLoops& loops,
-                       const Convolution& convolution,
-                       ConvolutionTensors tensors, Unknown unknown);
+bool TryConvolveWithLoops(const NetworkLoops& loops,
+                          const Convolution& convolution,
+                          ConvolutionTensors tensors, ConvDirection direction);
 
 }  // namespace paddle::operators

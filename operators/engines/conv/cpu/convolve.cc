@@ -1,4 +1,4 @@
-#include "operators/engines/conv/cpu/solve.h"
+#include "operators/engines/conv/cpu/convolve.h"
 
 #include <algorithm>
 #include <vector>
@@ -58,20 +58,20 @@ bool TryTransposed(const NetworkLoops& loops, Convolution convolution,
                    ConvolutionTensors& tensors) {
   // Beyond this, most of the work would be on the zeros between pixels.
   constexpr int64_t kLongestStride = 2;
-  if (std::ranges::any_of(convolution.window, [](const Slide& slide) {
-        return slide.stride > kLongestStride || slide.before >= slide.extent();
+  if (std::ranges::any_of(convolution.window, [](const WindowAxis& axis) {
+        return axis.stride > kLongestStride || axis.pad_before >= axis.extent();
       }))
     return false;
   const Tensor from = Dilated(tensors.features, convolution.window);
-  for (int axis = 2; Slide & slide : convolution.window) {
-    const int64_t size = from.dims()[axis++];
-    slide = {.image = size,
-             .taps = slide.taps,
-             .positions = slide.image,
-             .stride = 1,
-             .dilation = slide.dilation,
-             .before = slide.extent() - 1 - slide.before,
-             .after = slide.image + slide.before - size};
+  for (int i = 2; WindowAxis & axis : convolution.window) {
+    const int64_t size = from.dims()[i++];
+    axis = {.image = size,
+            .kernel_size = axis.kernel_size,
+            .positions = axis.image,
+            .stride = 1,
+            .dilation = axis.dilation,
+            .pad_before = axis.extent() - 1 - axis.pad_before,
+            .pad_after = axis.image + axis.pad_before - size};
   }
   ConvolveInto(loops, convolution, from,
                Mirrored(tensors.filter, convolution.groups), tensors.image);
@@ -80,14 +80,14 @@ bool TryTransposed(const NetworkLoops& loops, Convolution convolution,
 
 }  // namespace
 
-bool TrySolveWithLoops(const NetworkLoops& loops,
-                       const Convolution& convolution,
-                       ConvolutionTensors tensors, Unknown unknown) {
+bool TryConvolveWithLoops(const NetworkLoops& loops,
+                          const Convolution& convolution,
+                          ConvolutionTensors tensors, ConvDirection direction) {
   auto& [image, filter, features] = tensors;
   if (image.numel() == 0 || filter.numel() == 0) return false;
-  if (unknown == Unknown::kImage)
+  if (direction == ConvDirection::kBackwardData)
     return TryTransposed(loops, convolution, tensors);
-  if (unknown == Unknown::kFilter) {
+  if (direction == ConvDirection::kBackwardFilter) {
     SumFilter(loops, convolution, image, features, filter);
   } else {
     ConvolveInto(loops, convolution, image, filter, features);

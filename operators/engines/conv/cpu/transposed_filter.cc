@@ -36,9 +36,9 @@ void CopyPieces(const float* from, int64_t stride, int64_t count,
   }
 }
 
-class TilingFilter : public PackedFilter {
+class TransposedFilter : public PackedFilter {
  public:
-  explicit TilingFilter(const FilterSource& source)
+  explicit TransposedFilter(const FilterSource& source)
       : panels_(Panels::Of(source.loops, AsPointwise(source.filter), 1,
                            source.scales)) {}
 
@@ -47,12 +47,12 @@ class TilingFilter : public PackedFilter {
     const Tensor image = framework::WithChannelsLast(given);
     const int64_t inputs = image.dims()[1];
     const int64_t width = image.dims()[3];
-    const int64_t lines = window[0].taps;
-    const int64_t piece = window[1].taps * to.stride;
+    const int64_t lines = window[0].kernel_size;
+    const int64_t piece = window[1].kernel_size * to.stride;
     const auto convolve = [&](int64_t y, int64_t x, int64_t count) {
       Destination windows = to;
       windows.stride = lines * piece;
-      windows.pixels = Scratch<TilingFilter>(count * windows.stride);
+      windows.pixels = Scratch<TransposedFilter>(count * windows.stride);
       PanelProduct product = EvenlySpaced(count, inputs, inputs);
       product.input = image.data<float>() + (y * width + x) * inputs;
       for (int64_t i = 0; i < panels_.size(); ++i)
@@ -81,8 +81,8 @@ class TilingFilter : public PackedFilter {
 
 }  // namespace
 
-std::unique_ptr<PackedFilter> PackTiling(const FilterSource& source) {
-  return std::make_unique<TilingFilter>(source);
+std::unique_ptr<PackedFilter> PackTransposed(const FilterSource& source) {
+  return std::make_unique<TransposedFilter>(source);
 }
 
 }  // namespace paddle::operators
