@@ -34,4 +34,6 @@ paddlet_sources(paddlet_framework graph COLD
   passes/common_subexpressions.cc
   passes/constant_folding.cc
   passes/dead_ops.cc
-  passes/pass.cc)
+  passes/make_node.cc
+  passes/pass.cc
+  passes/pattern.cc)

@@ -1,6 +1,9 @@
 paddlet_test(framework_test
   ir/attribute_test.cc
   tensor/dims_test.cc
+  passes/make_node_test.cc
+  passes/pattern_test.cc
+  runtime/allocate_output_test.cc
   runtime/executor_memory_test.cc
   runtime/executor_test.cc
   ir/graph_test.cc

@@ -1,6 +1,8 @@
 #include "tests/framework/test_ops.h"
 
 #include <algorithm>
+#include <functional>
+#include <iterator>
 #include <numeric>
 
 #include "framework/op/op_kernel.h"
@@ -83,6 +85,15 @@ void SameShape(InferContext& ctx) {
   ctx.Output("Out").dims = ctx.Input("X").dims;
 }
 
+void Nonzero(const ExecutionContext& ctx) {
+  const Tensor& x = ctx.Input("X");
+  Values found;
+  std::copy_if(x.data<int32_t>(), x.data<int32_t>() + x.numel(),
+               std::back_inserter(found), std::identity());
+  std::ranges::copy(
+      found, ctx.AllocateOutput("Out", {std::ssize(found)}).data<int32_t>());
+}
+
 OpDef Unary(const std::string& type, Arity arity = Arity::kOne) {
   return OpDef(type, "For tests.")
       .Input("X", arity)
@@ -131,6 +142,12 @@ bool RegisterTestOps() {
                                                  : kUnknownSize};
                    })
                    .Kernel<FunctionKernel<Iota>>());
+  registry.Add(Unary("test_nonzero")
+                   .InferShape([](InferContext& ctx) {
+                     ctx.Output("Out").dims = {kUnknownSize};
+                   })
+                   .Access(MemoryAccess::kAllocatesOutputs)
+                   .Kernel<FunctionKernel<Nonzero>>());
   registry.Add(Unary("test_branch")
                    .Attr<BlockIndex>("body", "Never run.")
                    .Kernel<FunctionKernel<Sum>>());

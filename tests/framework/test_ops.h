@@ -8,6 +8,7 @@
 //   test_reverse  Out = X backwards along axis 0; kView.
 //   test_flatten  Out = X with one axis; kView.
 //   test_iota     Out = 0, 1, ... up to the element of X.
+//   test_nonzero  Out = the elements of X that are not 0; kAllocatesOutputs.
 //   test_branch   Out = X; it requires the block attribute `body`.
 
 #pragma once
