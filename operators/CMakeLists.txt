@@ -25,6 +25,7 @@ paddlet_sources(paddlet_operators elementwise
   engines/elementwise/traversal.cc)
 
 paddlet_sources(paddlet_operators engines
+  engines/conv/cpu/convolve.cc
   engines/conv/cpu/depthwise_filter.cc
   engines/conv/cpu/direct_filter.cc
   engines/conv/cpu/filter_sums.cc
@@ -32,12 +33,9 @@ paddlet_sources(paddlet_operators engines
   engines/conv/cpu/panels.cc
   engines/conv/cpu/pool.cc
   engines/conv/cpu/recurrent.cc
-  engines/conv/cpu/convolve.cc
   engines/conv/cpu/transposed_filter.cc
   engines/conv/cpu/winograd_filter.cc
   engines/conv/layout.cc
-  engines/conv/pooling.cc
-  engines/conv/window.cc
   engines/gemm/eigen_gemm.cc
   engines/gemm/matmul.cc
   engines/reduce/compute.cc
@@ -49,7 +47,9 @@ paddlet_sources(paddlet_operators engines
 paddlet_sources(paddlet_operators engine_kernels DEVICE
   common/halves.cc
   engines/conv/convolution.cc
-  engines/gemm/gemm.cc)
+  engines/conv/pooling.cc
+  engines/gemm/gemm.cc
+  engines/resize/resize.cc)
 
 paddlet_sources(paddlet_operators cuda_reduce DEVICE
   engines/reduce/cuda/cuda_engine.cc)
@@ -73,6 +73,9 @@ paddlet_sources(paddlet_operators math
   math/unary_ops.cc
   nn/activation_ops.cc
   nn/conv_ops.cc
+  nn/pool_ops.cc
+  nn/resize_ops.cc
+  nn/window_op.cc
   passes/fusion/fused_op.cc
   passes/packing/packed_op.cc)
 
@@ -105,10 +108,7 @@ paddlet_sources(paddlet_operators index_kernels DEVICE
 
 paddlet_sources(paddlet_operators nn_kernels DEVICE
   nn/cross_entropy_op.cc
-  nn/interpolate_ops.cc
   nn/norm_ops.cc
-  nn/pool_grad_op.cc
-  nn/pool_op.cc
   nn/rnn_op.cc
   nn/softmax_ops.cc)
 

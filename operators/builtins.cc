@@ -38,10 +38,9 @@ void RegisterOps(framework::OpRegistry& registry) {
   RegisterMatMulOps(registry);
   RegisterSum(registry);
   RegisterConvOps(registry);
-  RegisterPool(registry);
-  RegisterPoolGrad(registry);
+  RegisterPoolOps(registry);
   RegisterNormOps(registry);
-  RegisterInterpolateOps(registry);
+  RegisterResizeOps(registry);
   RegisterSoftmaxOps(registry);
   RegisterCrossEntropy(registry);
   RegisterRnn(registry);

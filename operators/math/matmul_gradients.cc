@@ -21,9 +21,9 @@ struct Factor {
 };
 
 Symbol Product(const Factor& a, const Factor& b, double alpha = 1) {
-  return a.matrices.Emit("matmul", {{"X", a.matrices}, {"Y", b.matrices}},
-                         {{"transpose_X", a.is_transposed},
-                          {"transpose_Y", b.is_transposed},
+  return a.matrices.Emit("matmul_v2", {{"X", a.matrices}, {"Y", b.matrices}},
+                         {{"trans_x", a.is_transposed},
+                          {"trans_y", b.is_transposed},
                           {"alpha", alpha}});
 }
 
@@ -71,20 +71,6 @@ void OfProduct(GradContext& ctx, bool transposes_x, bool transposes_y,
     return sym::Squeeze(
         product(y, x.Transposed(), g, sym::MayStretch(y.batch(), x.batch())),
         y_is_vector ? Ints{1} : Ints());
-  });
-}
-
-void OfMul(GradContext& ctx) {
-  const int64_t rows = ctx.Attr<int64_t>("x_num_col_dims");
-  const Symbol x = ctx.Value("X");
-  const Symbol y = ctx.Value("Y");
-  const Factor g = {AsMatrix(ctx.Upstream(), rows)};
-  ctx.Give("X", [&] {
-    const Symbol matrix = AsMatrix(y, ctx.Attr<int64_t>("y_num_col_dims"));
-    return sym::ReshapeLike(Product(g, {matrix, true}), x);
-  });
-  ctx.Give("Y", [&] {
-    return sym::ReshapeLike(Product({AsMatrix(x, rows), true}, g), y);
   });
 }
 

@@ -8,6 +8,4 @@ namespace paddle::operators::gradient {
 void OfProduct(framework::GradContext& ctx, bool transposes_x,
                bool transposes_y, double alpha);
 
-void OfMul(framework::GradContext& ctx);
-
 }  // namespace paddle::operators::gradient

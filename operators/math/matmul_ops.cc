@@ -1,31 +1,31 @@
+#include "operators/math/matmul_ops.h"
+
 #include <string>
 #include <utility>
 
+#include "framework/builder/composite_context.h"
 #include "framework/op/op_kernel.h"
 #include "operators/common/arguments.h"
 #include "operators/engines/gemm/matmul.h"
 #include "operators/families.h"
 #include "operators/math/matmul_gradients.h"
+#include "operators/symbols.h"
 #include "platform/errors.h"
 
 namespace paddle::operators {
 namespace {
 
+using framework::CompositeContext;
 using framework::DataType;
 using framework::Dims;
 using framework::ExecutionContext;
 using framework::InferContext;
+using framework::Ints;
 using framework::Key;
 using framework::OpContext;
 using framework::OpDef;
+using framework::Symbol;
 using framework::Tensor;
-
-// The attributes by which matmul and matmul_v2 differ.
-struct Spelling {
-  Key transposes_x;
-  Key transposes_y;
-  bool has_alpha;
-};
 
 // X and Y as stacks of matrices, before any transposition.
 struct Operands {
@@ -34,9 +34,8 @@ struct Operands {
         y(given_y.rank() == 1 ? Dims{given_y[0], 1} : given_y) {
     if (x.rank() == 0 || y.rank() == 0)
       throw ValueError("an operand has no axes; expected a vector or more");
-    const Spelling& spelling = *ctx.def().trait<Spelling>();
-    transposes_x = given_x.rank() > 1 && ctx.Attr<bool>(spelling.transposes_x);
-    transposes_y = given_y.rank() > 1 && ctx.Attr<bool>(spelling.transposes_y);
+    transposes_x = given_x.rank() > 1 && ctx.Attr<bool>("trans_x");
+    transposes_y = given_y.rank() > 1 && ctx.Attr<bool>("trans_y");
   }
 
   Dims Product() const;
@@ -47,13 +46,6 @@ struct Operands {
   bool transposes_y;
 };
 
-void RequireSameDepth(int64_t of_x, int64_t of_y) {
-  if (!framework::MayBeEqual({of_x}, {of_y})) {
-    throw ValueError("X's rows have ", of_x, " elements, and Y's columns ",
-                     of_y, "; expected as many");
-  }
-}
-
 Dims Operands::Product() const {
   const auto from_end = [](const Dims& dims, bool is_last) {
     return dims[dims.rank() - (is_last ? 1 : 2)];
@@ -61,29 +53,29 @@ Dims Operands::Product() const {
   const auto batch = [](const Dims& dims) {
     return Splice(dims, dims.rank() - 2, dims.rank(), {});
   };
-  RequireSameDepth(from_end(x, !transposes_x), from_end(y, transposes_y));
+  const int64_t x_depth = from_end(x, !transposes_x);
+  const int64_t y_depth = from_end(y, transposes_y);
+  if (!framework::MayBeEqual({x_depth}, {y_depth})) {
+    throw ValueError("X's rows have ", x_depth, " elements, and Y's columns ",
+                     y_depth, "; expected as many");
+  }
   Dims product = Broadcast(batch(x), batch(y));
   product.push_back(from_end(x, transposes_x));
   product.push_back(from_end(y, !transposes_y));
   return product;
 }
 
-double AlphaOf(const OpContext& ctx) {
-  const auto* spelling = ctx.def().trait<Spelling>();
-  return spelling && spelling->has_alpha ? ctx.Attr<double>("alpha") : 1;
-}
-
 void InferType(InferContext& ctx) {
   const DataType dtype = ctx.Input("X").dtype;
   if (dtype == DataType::kBool)
     throw TypeError("X is bool; expected a number type");
-  if (!IsFloat(dtype) && AlphaOf(ctx) != 1)
+  if (!IsFloat(dtype) && ctx.Attr<double>("alpha") != 1)
     throw TypeError("X is ", dtype, ", which takes no alpha but 1");
   RequireType(ctx, "Y", dtype);
   KeepType(ctx);
 }
 
-// The axis that made a vector a matrix goes again.
+// The axis that was added to a vector is dropped from the result.
 void InferMatMulShape(InferContext& ctx) {
   const Dims& x = ctx.Input("X").dims;
   const Dims& y = ctx.Input("Y").dims;
@@ -104,7 +96,7 @@ class MatMulKernel : public framework::OpKernel<DeviceContext> {
     MatMul(shapes.transposes_x ? Transposed(x) : x,
            shapes.transposes_y ? Transposed(y) : y,
            ctx.Output("Out").Reshape(shapes.Product()),
-           {.alpha = AlphaOf(ctx)});
+           {.alpha = ctx.Attr<double>("alpha")});
   }
 };
 
@@ -119,74 +111,85 @@ int CutOf(const OpContext& ctx, Key attr, const Dims& dims) {
   return static_cast<int>(cut);
 }
 
-Dims Flattened(const Dims& dims, int cut) {
-  return {SizeOfAxes(dims, 0, cut), SizeOfAxes(dims, cut, dims.rank())};
+// The axes from `begin` up to `end` made one.
+Symbol Merged(Symbol x, int begin, int end) {
+  if (end - begin == 1) return x;
+  return x.Then("flatten_contiguous_range",
+                {{"start_axis", begin}, {"stop_axis", end - 1}});
 }
 
-void InferMulShape(InferContext& ctx) {
-  const Dims& x = ctx.Input("X").dims;
-  const Dims& y = ctx.Input("Y").dims;
-  const int x_cut = CutOf(ctx, "x_num_col_dims", x);
-  const int y_cut = CutOf(ctx, "y_num_col_dims", y);
-  RequireSameDepth(Flattened(x, x_cut)[1], Flattened(y, y_cut)[0]);
-  ctx.Output("Out").dims = Splice(x, x_cut, x.rank(), Splice(y, 0, y_cut, {}));
+// X keeps its row axes. So the product usually has the result's shape already,
+// and the ops that follow can be fused into it.
+void ExpandMul(CompositeContext& ctx) {
+  const Symbol x = ctx.Value("X");
+  const Symbol y = ctx.Value("Y");
+  const int x_cut = CutOf(ctx, "x_num_col_dims", x.dims());
+  const int y_cut = CutOf(ctx, "y_num_col_dims", y.dims());
+  const Symbol rows = Merged(x, x_cut, x.rank());
+  const Symbol matrix = Merged(Merged(y, y_cut, y.rank()), 0, y_cut);
+  const Symbol product = x.Emit("matmul_v2", {{"X", rows}, {"Y", matrix}});
+  if (y_cut + 1 == y.rank()) return ctx.Set("Out", product);
+
+  framework::SymbolSlots inputs = {{"X", product}};
+  Ints shape;
+  const auto append_axes = [&](Symbol from, int begin, int end) {
+    for (int axis = begin; axis < end; ++axis) {
+      inputs.emplace_back("Shape", sym::Size(from, {axis}));
+      shape.push_back(from.dims()[axis]);
+    }
+  };
+  append_axes(x, 0, x_cut);
+  append_axes(y, y_cut, y.rank());
+  ctx.Set("Out", x.Emit("reshape_to", inputs, {{"shape", shape}}));
 }
 
-template <typename DeviceContext>
-class MulKernel : public framework::OpKernel<DeviceContext> {
- public:
-  void Compute(const ExecutionContext& ctx) const override {
-    const auto matrix = [&ctx](Key slot, Key attr) {
-      const Dims& dims = ctx.Input(slot).dims();
-      return ctx.Input(slot).Reshape(Flattened(dims, CutOf(ctx, attr, dims)));
-    };
-    const Tensor x = matrix("X", "x_num_col_dims");
-    const Tensor y = matrix("Y", "y_num_col_dims");
-    MatMul(x, y, ctx.Output("Out").Reshape({x.dims()[0], y.dims()[1]}));
-  }
-};
+void ExpandMatMul(CompositeContext& ctx) {
+  ctx.Set("Out",
+          ctx.Value("X").Emit("matmul_v2", ctx.AllValues(),
+                              {{"trans_x", ctx.Attr<bool>("transpose_X")},
+                               {"trans_y", ctx.Attr<bool>("transpose_Y")},
+                               {"alpha", ctx.Attr<double>("alpha")}}));
+}
 
 OpDef ProductOp(std::string type, std::string doc) {
   return OpDef(std::move(type), std::move(doc))
       .Input("X")
       .Input("Y")
       .Output("Out")
-      .InferType(InferType)
-      .Precision(framework::PrecisionClass::kSixteenBits)
-      .Access(framework::MemoryAccess::kStrided);
+      .Precision(framework::PrecisionClass::kSixteenBits);
 }
 
-OpDef MatMulOp(std::string type, std::string doc, const Spelling& spelling) {
+OpDef MatMulOp(std::string type, std::string doc, Key transposes_x,
+               Key transposes_y) {
   return ProductOp(std::move(type), std::move(doc))
-      .Trait(spelling)
-      .Attr<bool>(spelling.transposes_x, "Whether X is transposed first.",
-                  false)
-      .Attr<bool>(spelling.transposes_y, "Whether Y is transposed first.",
-                  false)
-      .InferShape(InferMatMulShape)
-      .Grad([](framework::GradContext& ctx) {
-        const Operands given(ctx, ctx.Input("X").dims, ctx.Input("Y").dims);
-        gradient::OfProduct(ctx, given.transposes_x, given.transposes_y,
-                            AlphaOf(ctx));
-      })
-      .Kernels<MatMulKernel>();
+      .Attr<bool>(transposes_x, "Whether X is transposed first.", false)
+      .Attr<bool>(transposes_y, "Whether Y is transposed first.", false)
+      .Attr<double>("alpha", "A factor for the product; only for floats.", 1);
 }
 
 }  // namespace
 
 void RegisterMatMulOps(framework::OpRegistry& ops) {
-  ops.Add(MatMulOp("matmul_v2", "X @ Y, as in NumPy.",
-                   {"trans_x", "trans_y", false}));
-  ops.Add(
-      MatMulOp("matmul", "alpha * X @ Y.", {"transpose_X", "transpose_Y", true})
-          .Attr<double>("alpha", "The factor.", 1));
+  ops.Add(MatMulOp("matmul_v2", "X @ Y, as in NumPy.", "trans_x", "trans_y")
+              .Trait(MatMulTrait())
+              .InferType(InferType)
+              .InferShape(InferMatMulShape)
+              .Access(framework::MemoryAccess::kStrided)
+              .Grad([](framework::GradContext& ctx) {
+                const Operands given(ctx, ctx.Input("X").dims,
+                                     ctx.Input("Y").dims);
+                gradient::OfProduct(ctx, given.transposes_x, given.transposes_y,
+                                    ctx.Attr<double>("alpha"));
+              })
+              .Kernels<MatMulKernel>());
+  ops.Add(MatMulOp("matmul", "matmul_v2, with older names for its attributes.",
+                   "transpose_X", "transpose_Y")
+              .Composite(ExpandMatMul));
   ops.Add(
       ProductOp("mul", "X @ Y, with each flattened to a matrix.")
           .Attr<int64_t>("x_num_col_dims", "How many of X's axes are rows.", 1)
           .Attr<int64_t>("y_num_col_dims", "How many of Y's axes are rows.", 1)
-          .InferShape(InferMulShape)
-          .Grad(gradient::OfMul)
-          .Kernels<MulKernel>());
+          .Composite(ExpandMul));
 }
 
 }  // namespace paddle::operators

@@ -4,6 +4,7 @@
 #include <string>
 #include <utility>
 
+#include "operators/common/traits.h"
 #include "operators/composite.h"
 #include "operators/engines/elementwise/elementwise_op.h"
 #include "operators/engines/elementwise/promotion.h"
@@ -102,6 +103,7 @@ void RegisterUnaryOps(framework::OpRegistry& ops) {
       UnaryOp("cast",
               "X in another type. Floats truncate and saturate to integers.",
               Cast)
+          .Trait(CastTrait())
           .Attr<DataType>("out_dtype", "The result's type.")
           .OptionalAttr<DataType>("in_dtype",
                                   "If given, X's type must be this.")

@@ -5,6 +5,7 @@
 #include <string>
 #include <utility>
 
+#include "operators/common/traits.h"
 #include "operators/composite.h"
 #include "operators/engines/elementwise/elementwise_op.h"
 #include "operators/engines/elementwise/promotion.h"
@@ -167,16 +168,20 @@ void RegisterActivationOps(framework::OpRegistry& ops) {
   ops.Add(Activation("leaky_relu", "X, times alpha where it is negative.",
                      LeakyRelu)
               .Attr<double>("alpha", "The slope below 0.", 0.02)
+              .Trait(ActivationTrait::kLeakyRelu)
               .Grad(derivative::LeakyRelu)
               .Api("nn.leaky_relu", {"alpha"}));
   ops.Add(Activation("prelu", "X, times Alpha where it is negative.", PRelu,
                      AlignAlpha)
               .Input("Alpha")
-              .ChoiceAttr("mode", "What has a slope of its own.",
+              .ChoiceAttr("mode",
+                          "Whether Alpha has one slope for all, for each "
+                          "channel, or for each element.",
                           {"all", "channel", "element"})
               .ChoiceAttr("data_format",
-                          "Whether channels are axis 1, or last.",
+                          "Whether the channels are axis 1 or the last axis.",
                           {"NCHW", "NHWC"})
+              .Trait(ActivationTrait::kPRelu)
               .Grad(derivative::PRelu));
   ops.Add(
       Activation("hard_sigmoid", "clip(slope * X + offset, 0, 1).", HardSigmoid)
@@ -184,13 +189,15 @@ void RegisterActivationOps(framework::OpRegistry& ops) {
           .Attr<double>("offset", "The value at 0.", 0.5)
           .Grad(derivative::HardSigmoid)
           .Api("nn.hard_sigmoid", {"slope", "offset"}));
-  ops.Add(Activation("hard_swish",
-                     "X * clip(X + offset, 0, threshold) / scale.", HardSwish)
-              .Attr<double>("offset", "What is added first.", 3)
-              .Attr<double>("threshold", "The upper bound.", 6)
-              .Attr<double>("scale", "The divisor.", 6)
-              .Grad(derivative::HardSwish)
-              .Api("nn.hard_swish", {"offset", "threshold", "scale"}));
+  ops.Add(
+      Activation("hard_swish", "X * clip(X + offset, 0, threshold) / scale.",
+                 HardSwish)
+          .Attr<double>("offset", "What is added to X before it is clipped.", 3)
+          .Attr<double>("threshold", "The upper bound.", 6)
+          .Attr<double>("scale", "The divisor.", 6)
+          .Trait(ActivationTrait::kHardSwish)
+          .Grad(derivative::HardSwish)
+          .Api("nn.hard_swish", {"offset", "threshold", "scale"}));
   ops.Add(Activation("swish", "X * sigmoid(beta * X).", Swish)
               .Attr<double>("beta", "The steepness.", 1)
               .Grad(derivative::Swish)
@@ -207,10 +214,14 @@ void RegisterActivationOps(framework::OpRegistry& ops) {
       Activation("dropout", "X where Keep is true, and 0 elsewhere, scaled.",
                  Dropout)
           .Input("Keep", framework::Arity::kOptional)
-          .Attr<double>("dropout_prob", "The share that training drops.", 0.5)
-          .ChoiceAttr("dropout_implementation",
-                      "Which of the two makes up for it.",
-                      {"downgrade_in_infer", "upscale_in_train"})
+          .Trait(TrainingOnlyInput{"Keep"})
+          .Attr<double>("dropout_prob",
+                        "The probability that training drops an element.", 0.5)
+          .ChoiceAttr(
+              "dropout_implementation",
+              "`downgrade_in_infer` multiplies by 1 - dropout_prob in "
+              "inference. `upscale_in_train` divides by it in training.",
+              {"downgrade_in_infer", "upscale_in_train"})
           .Attr<bool>("is_test",
                       "Whether to keep everything, as inference does.", false)
           .Grad(derivative::Dropout));

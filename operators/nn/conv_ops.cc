@@ -6,13 +6,13 @@
 #include <string>
 #include <utility>
 
+#include "framework/builder/composite_context.h"
 #include "framework/op/op_kernel.h"
 #include "operators/common/arguments.h"
 #include "operators/engines/conv/cpu/convolve.h"
 #include "operators/engines/conv/cudnn.h"
-#include "operators/engines/conv/layout.h"
 #include "operators/families.h"
-#include "operators/nn/gradients.h"
+#include "operators/symbols.h"
 #include "platform/errors.h"
 
 namespace paddle::operators {
@@ -20,30 +20,41 @@ namespace {
 
 using framework::Dims;
 using framework::ExecutionContext;
+using framework::GradContext;
 using framework::InferContext;
 using framework::Ints;
+using framework::Key;
 using framework::kUnknownSize;
 using framework::OpDef;
 using framework::Tensor;
 
-enum class Direction : uint8_t { kForward, kTransposed };
-
-// In the order of the slots, and of conv2d_grad's choices.
+// In the order of the slots, and of the gradient op's choices.
 enum class Role : uint8_t { kInput, kFilter, kOutput };
 
 constexpr IntsArgument kOutputSize = {"output_size", "OutputSizeTensor"};
 
-// One use of any of these ops. Shapes are NCHW.
-struct Geometry {
-  explicit Geometry(const InferContext& ctx);
+bool IsGrad(const framework::OpContext& ctx) {
+  return ctx.def().trait<ConvGradTrait>() != nullptr;
+}
 
-  void SlideOverInput();
-  void SlideOverOutput(const InferContext& ctx);
+bool IsTransposed(const framework::OpContext& ctx) {
+  return IsGrad(ctx) ? ctx.Attr<bool>("transposed")
+                     : ctx.def().trait<ConvTrait>()->is_transposed;
+}
 
-  std::optional<Ints> SidesOfOutput(const InferContext& ctx) const {
-    const Dims dims = layout.ToKernel(ctx.Input("Output").dims);
-    if (!Dims{dims[2], dims[3]}.is_known()) return std::nullopt;
-    return Ints{dims[2], dims[3]};
+Dims SpatialSizes(const Dims& dims) { return Splice(dims, 0, 2, {}); }
+
+// One use of any of these ops. Shapes have their channels first.
+struct ConvGeometry {
+  explicit ConvGeometry(const InferContext& ctx);
+
+  void InferForwardSizes();
+  void InferTransposedSizes(const InferContext& ctx);
+
+  std::optional<Ints> GivenOutputSizes(const InferContext& ctx) const {
+    const Dims sizes = SpatialSizes(layout.ToKernel(ctx.Input("Output").dims));
+    if (!sizes.is_known()) return std::nullopt;
+    return Ints(sizes.begin(), sizes.end());
   }
 
   ConvDirection direction() const {
@@ -58,23 +69,20 @@ struct Geometry {
   bool is_transposed;
   Role result;
   Convolution convolution;
-  Dims input;
-  Dims filter;
   Dims output;
 };
 
-Geometry::Geometry(const InferContext& ctx)
-    : layout(ctx, "data_format", 4),
-      is_grad(!IsConvolution(ctx.def())),
-      is_transposed(is_grad ? ctx.Attr<bool>("transposed")
-                            : *ctx.def().trait<Direction>() ==
-                                  Direction::kTransposed),
-      result(is_grad ? ctx.Choice<Role>("result") : Role::kOutput),
-      filter(ctx.Input("Filter").dims) {
-  RequireRank(ctx, "Input", 4);
-  RequireRank(ctx, "Filter", 4);
-  if (is_grad) RequireRank(ctx, "Output", 4);
-  input = layout.ToKernel(ctx.Input("Input").dims);
+ConvGeometry::ConvGeometry(const InferContext& ctx)
+    : layout(ImageLayoutOf(ctx)),
+      is_grad(IsGrad(ctx)),
+      is_transposed(IsTransposed(ctx)),
+      result(is_grad ? ctx.Choice<Role>("result") : Role::kOutput) {
+  const int rank = FamilyOf(ctx).rank;
+  RequireRank(ctx, "Input", rank + 2);
+  RequireRank(ctx, "Filter", rank + 2);
+  if (is_grad) RequireRank(ctx, "Output", rank + 2);
+  const Dims input = layout.ToKernel(ctx.Input("Input").dims);
+  const Dims& filter = ctx.Input("Filter").dims;
   const int64_t groups = ctx.Attr<int64_t>("groups");
   if (groups < 1 || (filter[0] != kUnknownSize && filter[0] % groups != 0)) {
     throw ValueError("groups is ", groups,
@@ -86,81 +94,84 @@ Geometry::Geometry(const InferContext& ctx)
     throw ValueError("Input has ", input[1], " channels; expected ", channels,
                      " for this Filter and groups");
   }
-  convolution = {
-      ReadWindow(ctx, input, {filter[2], filter[3]},
-                 AsPair(ctx.Attr<Ints>("dilations"), "dilations", 1)),
-      groups};
+  const Dims dilations =
+      OnePerAxis(ctx.Attr<Ints>("dilations"), rank, "dilations", 1);
+  convolution = {ReadWindow(ctx, input, SpatialSizes(filter), dilations),
+                 groups};
   output = {input[0], is_transposed ? grouped : filter[0]};
   if (is_transposed) {
-    SlideOverOutput(ctx);
+    InferTransposedSizes(ctx);
   } else {
-    SlideOverInput();
+    InferForwardSizes();
   }
   if (is_grad) RequireShape(ctx, "Output", layout.FromKernel(output));
 }
 
-void Geometry::SlideOverInput() {
-  for (WindowAxis& slide : convolution.window) {
-    if (slide.image != kUnknownSize && slide.kernel_size != kUnknownSize) {
-      const int64_t padded = slide.pad_before + slide.image + slide.pad_after;
-      if (padded < slide.extent()) {
-        throw ValueError("the window spans ", slide.extent(),
+void ConvGeometry::InferForwardSizes() {
+  for (WindowAxis& axis : convolution.window) {
+    if (axis.image != kUnknownSize && axis.kernel_size != kUnknownSize) {
+      const int64_t padded = axis.pad_before + axis.image + axis.pad_after;
+      if (padded < axis.extent()) {
+        throw ValueError("the window spans ", axis.extent(),
                          " pixels, but the padded image only ", padded);
       }
-      slide.positions = (padded - slide.extent()) / slide.stride + 1;
-      RequireSpatialSize(slide.positions, "the result");
+      axis.positions = (padded - axis.extent()) / axis.stride + 1;
+      RequireSpatialSize(axis.positions, "the result");
     }
-    output.push_back(slide.positions);
+    output.push_back(axis.positions);
   }
 }
 
-// A stride leaves several sizes that would all give the input's.
-void Geometry::SlideOverOutput(const InferContext& ctx) {
+// The window slides over the output. With a stride, several output sizes would
+// give the input's, so the op may say which.
+void ConvGeometry::InferTransposedSizes(const InferContext& ctx) {
+  const int rank = convolution.window.rank;
   const std::optional<Ints> asked =
-      is_grad ? SidesOfOutput(ctx) : kOutputSize.Read(ctx);
+      is_grad ? GivenOutputSizes(ctx) : kOutputSize.Read(ctx);
   const Ints extra = is_grad ? Ints() : ctx.Attr<Ints>("output_padding");
-  for (size_t axis = 0; axis < 2; ++axis) {
-    WindowAxis& slide = convolution.window[axis];
-    slide.positions = std::exchange(slide.image, kUnknownSize);
-    if (asked && slide.positions != kUnknownSize &&
-        slide.kernel_size != kUnknownSize) {
-      const int64_t least = (slide.positions - 1) * slide.stride +
-                            slide.extent() - slide.pad_before - slide.pad_after;
+  for (int i = 0; i < rank; ++i) {
+    WindowAxis& axis = convolution.window.axes[i];
+    axis.positions = std::exchange(axis.image, kUnknownSize);
+    if (asked && axis.positions != kUnknownSize &&
+        axis.kernel_size != kUnknownSize) {
+      const int64_t least = (axis.positions - 1) * axis.stride + axis.extent() -
+                            axis.pad_before - axis.pad_after;
       const int64_t added =
-          !asked->empty()  ? AsPair(*asked, "output_size", 1)[axis] - least
-          : !extra.empty() ? AsPair(extra, "output_padding", 0)[axis]
+          !asked->empty()
+              ? OnePerAxis(*asked, rank, "output_size", 1)[i] - least
+          : !extra.empty() ? OnePerAxis(extra, rank, "output_padding", 0)[i]
                            : 0;
       const int64_t choices = asked->empty() || is_grad
-                                  ? std::max(slide.stride, slide.dilation)
-                                  : slide.stride;
+                                  ? std::max(axis.stride, axis.dilation)
+                                  : axis.stride;
       if (added < 0 || added >= choices) {
         throw ValueError("the result is to have a side of ", least + added,
                          "; expected from ", least, " to ",
                          least + choices - 1);
       }
-      slide.image = std::max<int64_t>(least + added, 0);
-      RequireSpatialSize(slide.image, "the result");
+      axis.image = std::max<int64_t>(least + added, 0);
+      RequireSpatialSize(axis.image, "the result");
     }
-    output.push_back(slide.image);
+    output.push_back(axis.image);
   }
 }
 
 template <typename DeviceContext>
 class ConvKernel : public framework::OpKernel<DeviceContext> {
   struct ConvPlan {
-    Geometry geometry;
+    ConvGeometry geometry;
     // Chosen by the first run, which knows the place.
     mutable std::optional<CudnnConvolution> cudnn;
   };
 
  public:
   void Replan(const InferContext& ctx, std::any& plan) const override {
-    plan = ConvPlan{Geometry(ctx)};
+    plan = ConvPlan{ConvGeometry(ctx)};
   }
 
   void Compute(const ExecutionContext& ctx) const override {
     const auto& plan = ctx.plan<ConvPlan>();
-    const Geometry& geometry = plan.geometry;
+    const ConvGeometry& geometry = plan.geometry;
     const Tensor& out =
         geometry.is_grad ? ctx.Output("Out") : ctx.Output("Output");
     if (out.numel() == 0) return;
@@ -203,77 +214,142 @@ class ConvKernel : public framework::OpKernel<DeviceContext> {
   const NetworkLoops* const loops_ = ActiveLoopsFor<DeviceContext, float>();
 };
 
-OpDef WindowOp(std::string type, std::string doc) {
-  OpDef op(std::move(type), std::move(doc));
-  op.Input("Input").Input("Filter");
-  AddWindowAttrs(op);
-  return op.Attr<Ints>("dilations", "The spacing of the window's taps.", {1, 1})
-      .Attr<int64_t>("groups", "How many runs of channels are kept apart.", 1)
+// A convolution ties an Input, a Filter and an Output together, and is linear
+// in each. So one op that gives any of them from the other two is all that
+// derivatives of any order need.
+void ConvGrad(GradContext& ctx) {
+  const std::string result =
+      IsGrad(ctx) ? ctx.Attr<std::string>("result") : "Output";
+  framework::AttributeMap attrs = ctx.AllAttrs();
+  attrs.erase("output_size");
+  attrs.erase("output_padding");
+  attrs["transposed"] = IsTransposed(ctx);
+  framework::SymbolSlots inputs;
+  for (const std::string slot : {"Input", "Filter", "Output"}) {
+    inputs.emplace_back(slot,
+                        slot == result ? ctx.Upstream() : ctx.Value(Key(slot)));
+  }
+  for (const auto& [slot, value] : inputs) {
+    if (slot == result) continue;
+    attrs["result"] = slot;
+    ctx.Give(Key(slot), [&] {
+      return ctx.Result().Emit(FamilyOf(ctx).grad_type, inputs, attrs);
+    });
+  }
+}
+
+// The inputs and attributes that all of these ops have.
+OpDef CommonSignature(std::string type, std::string doc,
+                      const WindowFamily& family) {
+  return WindowOp(std::move(type), std::move(doc), family)
+      .Input("Input")
+      .Input("Filter")
+      .Attr<Ints>("dilations",
+                  "The spacing of the window's taps along each spatial axis.",
+                  Ints(family.rank, 1))
+      .Attr<int64_t>("groups",
+                     "How many groups the channels are split into. Each is "
+                     "convolved on its own.",
+                     1)
+      .Precision(framework::PrecisionClass::kSixteenBits);
+}
+
+OpDef Signature(std::string type, std::string doc, const WindowFamily& family,
+                ConvTrait conv) {
+  OpDef op = CommonSignature(std::move(type), std::move(doc), family);
+  if (conv.is_transposed) {
+    kOutputSize.AddTo(op, "The result's spatial sizes, if given.");
+    op.Attr<Ints>("output_padding",
+                  "What is added to the smallest possible sizes, if "
+                  "output_size is not given.",
+                  {});
+  }
+  return op.Output("Output");
+}
+
+OpDef WithKernel(OpDef op) {
+  return op
       .InferType([](InferContext& ctx) {
         const framework::DataType dtype = ctx.Input("Input").dtype;
         RequireFloats(ctx, "Input");
         RequireType(ctx, "Filter", dtype);
-        if (!IsConvolution(ctx.def())) RequireType(ctx, "Output", dtype);
+        if (IsGrad(ctx)) RequireType(ctx, "Output", dtype);
         KeepType(ctx);
       })
       .Access(framework::MemoryAccess::kStrided)
-      .Grad(gradient::OfConvolution)
-      .Precision(framework::PrecisionClass::kSixteenBits)
+      .Grad(ConvGrad)
       .Kernels<ConvKernel>();
 }
 
-OpDef ConvOp(std::string type, std::string doc, Direction direction) {
-  OpDef op = WindowOp(std::move(type), std::move(doc));
-  if (direction == Direction::kTransposed) {
-    kOutputSize.AddTo(op, "The result's height and width, if given.");
-    op.Attr<Ints>("output_padding", "Else, what is added to the least.", {});
-  }
-  return op.Output("Output").Trait(direction).InferShape([](InferContext& ctx) {
-    const Geometry geometry(ctx);
-    ctx.Output("Output").dims = geometry.layout.FromKernel(geometry.output);
-  });
+OpDef ForwardOp(std::string type, std::string doc, const WindowFamily& family,
+                ConvTrait conv) {
+  return WithKernel(Signature(std::move(type), std::move(doc), family, conv))
+      .Trait(conv)
+      .InferShape([](InferContext& ctx) {
+        const ConvGeometry geometry(ctx);
+        ctx.Output("Output").dims = geometry.layout.FromKernel(geometry.output);
+      });
 }
 
-OpDef ConvGradOp() {
-  return WindowOp("conv2d_grad",
-                  "The gradient of sum(conv2d(Input, Filter) * Output) by one "
-                  "of the three.")
-      .Input("Output")
-      .Output("Out")
-      .ChoiceAttr("result", "Which one. Only its shape is read.",
-                  {"Input", "Filter", "Output"})
-      .Attr<bool>("transposed", "Whether it is of conv2d_transpose instead.",
-                  false)
-      .InferShape([](InferContext& ctx) {
-        ctx.Output("Out").dims =
-            ctx.InputAt(static_cast<size_t>(Geometry(ctx).result)).dims;
+// PaddlePaddle's name for `target` when each channel is a group.
+OpDef DepthwiseOp(std::string type, const std::string& target,
+                  const WindowFamily& family, ConvTrait conv) {
+  return Signature(std::move(type), "Another name for " + target + ".", family,
+                   conv)
+      .Composite([target](framework::CompositeContext& ctx) {
+        ctx.Set("Output", ctx.Value("Input").Emit(target, ctx.AllValues(),
+                                                  ctx.AllAttrs()));
       });
 }
 
 }  // namespace
 
-bool IsConvolution(const OpDef& op) { return op.trait<Direction>() != nullptr; }
+OpDef ConvOp(std::string type, const WindowFamily& family) {
+  return ForwardOp(std::move(type),
+                   "Cross-correlation with a Filter of [out, in / groups, "
+                   "kernel sizes...].",
+                   family, {.is_transposed = false});
+}
+
+OpDef ConvTransposeOp(std::string type, const WindowFamily& family) {
+  return ForwardOp(std::move(type),
+                   "Transposed convolution, with a Filter of [in, out / "
+                   "groups, kernel sizes...].",
+                   family, {.is_transposed = true});
+}
+
+OpDef ConvGradOp(const WindowFamily& family) {
+  return WithKernel(CommonSignature(family.grad_type,
+                                    "The gradient of sum(conv(Input, Filter) * "
+                                    "Output) by one of the three.",
+                                    family))
+      .Input("Output")
+      .Output("Out")
+      .ChoiceAttr(
+          "result",
+          "The input whose gradient this gives. Only its shape is read.",
+          {"Input", "Filter", "Output"})
+      .Attr<bool>("transposed", "Whether the convolution is transposed.", false)
+      .Trait(ConvGradTrait())
+      .InferShape([](InferContext& ctx) {
+        ctx.Output("Out").dims =
+            ctx.InputAt(static_cast<size_t>(ConvGeometry(ctx).result)).dims;
+      });
+}
 
 Convolution ConvolutionOf(const InferContext& ctx) {
-  return Geometry(ctx).convolution;
+  return ConvGeometry(ctx).convolution;
 }
 
 void RegisterConvOps(framework::OpRegistry& ops) {
-  using enum Direction;
-  ops.Add(ConvOp(
-      "conv2d",
-      "Cross-correlation with a Filter of [out, in / groups, height, width].",
-      kForward));
-  ops.Add(ConvOp("depthwise_conv2d",
-                 "conv2d, named so when each channel is a group.", kForward));
-  ops.Add(ConvOp("conv2d_transpose",
-                 "The transpose of conv2d, with a Filter of [in, out / groups, "
-                 "height, width].",
-                 kTransposed));
-  ops.Add(ConvOp("depthwise_conv2d_transpose",
-                 "conv2d_transpose, named so when each channel is a group.",
-                 kTransposed));
-  ops.Add(ConvGradOp());
+  const WindowFamily family = {2, "conv2d_grad"};
+  ops.Add(ConvOp("conv2d", family));
+  ops.Add(ConvTransposeOp("conv2d_transpose", family));
+  ops.Add(ConvGradOp(family));
+  ops.Add(DepthwiseOp("depthwise_conv2d", "conv2d", family,
+                      {.is_transposed = false}));
+  ops.Add(DepthwiseOp("depthwise_conv2d_transpose", "conv2d_transpose", family,
+                      {.is_transposed = true}));
 }
 
 }  // namespace paddle::operators

@@ -1,14 +1,10 @@
-// The gradient makers of the ops that networks are made of.
+// The gradient makers of the norms, softmax and cross-entropy.
 
 #pragma once
 
 #include "framework/autodiff/grad_context.h"
 
 namespace paddle::operators::gradient {
-
-void OfConvolution(framework::GradContext& ctx);
-void OfPool(framework::GradContext& ctx);
-void OfInterpolation(framework::GradContext& ctx);
 
 void OfBatchNorm(framework::GradContext& ctx);
 void OfGroupNorm(framework::GradContext& ctx);

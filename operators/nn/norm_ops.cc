@@ -297,21 +297,32 @@ void RegisterNormOps(framework::OpRegistry& ops) {
       NormOp("batch_norm", "Each channel normalised, over the whole batch.", 2,
              ChannelsByLayout);
   Layout::AddTo(batch, "data_layout");
-  ops.Add(batch.Input("Mean")
-              .Input("Variance")
-              .Attr<bool>("use_global_stats",
-                          "Whether to use Mean and Variance.", false)
-              .Attr<bool>("is_test", "The same, unless trainable_statistics.",
-                          false)
-              .Attr<bool>("trainable_statistics", "See is_test.", false)
-              .Grad(gradient::OfBatchNorm)
-              .Kernels<BatchNormKernel>(kFloats));
+  ops.Add(
+      batch.Trait(BatchNormTrait())
+          .Input("Mean")
+          .Input("Variance")
+          .Attr<bool>(
+              "use_global_stats",
+              "Whether to use Mean and Variance, not the batch's statistics.",
+              false)
+          .Attr<bool>(
+              "is_test",
+              "Whether this is inference, which uses Mean and Variance too.",
+              false)
+          .Attr<bool>(
+              "trainable_statistics",
+              "Whether to use the batch's statistics even when is_test is set.",
+              false)
+          .Grad(gradient::OfBatchNorm)
+          .Kernels<BatchNormKernel>(kFloats));
 
   OpDef group =
       NormOp("group_norm", "Each sample's groups of channels normalised.", 2,
              ChannelsInGroups);
   Layout::AddTo(group, "data_layout");
-  ops.Add(group.Attr<int64_t>("groups", "How many groups.")
+  ops.Add(group
+              .Attr<int64_t>("groups",
+                             "How many groups the channels are split into.")
               .Grad(gradient::OfGroupNorm)
               .Kernels<GroupNormKernel>(kFloats));
 
@@ -325,7 +336,9 @@ void RegisterNormOps(framework::OpRegistry& ops) {
                  [](const InferContext& ctx, const Dims& x) {
                    return SizeOfAxes(x, FirstNormalizedAxis(ctx, x), x.rank());
                  })
-              .Attr<int64_t>("begin_norm_axis", "The first of those axes.", 1)
+              .Attr<int64_t>("begin_norm_axis",
+                             "The first of the axes that are normalised over.",
+                             1)
               .Grad(gradient::OfLayerNorm)
               .Kernels<LayerNormKernel>(kFloats));
 }

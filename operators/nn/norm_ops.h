@@ -8,7 +8,10 @@
 
 namespace paddle::operators {
 
-// Whether a batch_norm goes by Mean and Variance, not by the batch.
+// The trait of batch_norm, and of the elementwise op that a pass makes of it.
+struct BatchNormTrait {};
+
+// Whether a batch_norm uses Mean and Variance, not the batch's own statistics.
 inline bool UsesStoredStatistics(const framework::OpContext& ctx) {
   return ctx.Attr<bool>("use_global_stats") ||
          (ctx.Attr<bool>("is_test") && !ctx.Attr<bool>("trainable_statistics"));

@@ -294,8 +294,9 @@ void RegisterRnn(framework::OpRegistry& ops) {
                       {"LSTM", "GRU", "RNN_TANH", "RNN_RELU"})
           .Attr<int64_t>("hidden_size", "The size of a state.")
           .Attr<int64_t>("input_size", "If not -1, the number of features.", -1)
-          .Attr<int64_t>("num_layers", "How many are stacked.", 1)
-          .Attr<bool>("is_bidirec", "Whether each also runs backwards.", false)
+          .Attr<int64_t>("num_layers", "How many layers are stacked.", 1)
+          .Attr<bool>("is_bidirec",
+                      "Whether each layer also runs backwards in time.", false)
           .InferType(InferType)
           .InferShape(InferShape)
           .NoGrad()

@@ -18,7 +18,7 @@ using framework::Dims;
 using framework::InferContext;
 using framework::OpDef;
 
-enum class Result : uint8_t { kShares, kLogarithms };
+enum class Result : uint8_t { kProbabilities, kLogarithms };
 
 // X is [outer, length, inner]. The greatest is taken off, so no power
 // overflows.
@@ -74,7 +74,7 @@ class SoftmaxKernel : public framework::OpKernel<DeviceContext, T> {
     const int64_t length = dims[axis];
     const int64_t inner = SizeOfAxes(dims, axis + 1, dims.rank());
     const Result result = *ctx.def().trait<Result>();
-    if (loops_ != nullptr && inner == 1 && result == Result::kShares) {
+    if (loops_ != nullptr && inner == 1 && result == Result::kProbabilities) {
       float* out = ctx.Output("Out").data<float>();
       return platform::ParallelFor(
           x.numel() / length, static_cast<double>(length + 20),
@@ -109,7 +109,7 @@ OpDef SoftmaxOp(std::string type, std::string doc, Result result) {
 }  // namespace
 
 void RegisterSoftmaxOps(framework::OpRegistry& ops) {
-  ops.Add(SoftmaxOp("softmax", "exp(X) / sum(exp(X)).", Result::kShares)
+  ops.Add(SoftmaxOp("softmax", "exp(X) / sum(exp(X)).", Result::kProbabilities)
               .Grad(gradient::OfSoftmax)
               .Api("nn.softmax", {"axis"}));
   ops.Add(SoftmaxOp("log_softmax", "X - log(sum(exp(X))).", Result::kLogarithms)

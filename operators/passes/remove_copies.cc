@@ -1,32 +1,35 @@
 #include <vector>
 
 #include "framework/passes/pass.h"
+#include "framework/passes/pattern.h"
+#include "operators/common/traits.h"
 #include "operators/engines/elementwise/promotion.h"
 #include "operators/passes/passes.h"
 
 namespace paddle::operators {
 
 using framework::ValueId;
+using framework::match::Any;
+using framework::match::OfType;
+using framework::match::Op;
 
 void RemoveCopies(framework::Graph& graph,
                   const platform::DeviceContext& device) {
-  // By ValueId: the 16-bit floats that it is the exact widening of.
-  std::vector<std::vector<ValueId>> narrow(graph.metas().size());
+  const framework::Dataflow dataflow(graph);
   const auto type_of = [&](ValueId id) { return graph.metas()[id].dtype; };
+  std::vector<ValueId> source(1);
+  const auto by_way_of_float32 = Op<CastTrait>(
+      OfType(framework::DataType::kFloat32, Op<CastTrait>(Any(source.data()))));
   bool has_orphans = false;
   graph.Rewrite(
       [&](const framework::Node& node) -> const std::vector<ValueId>* {
-        if (node.def->type() == "assign") return &node.inputs.ids;
-        if (node.def->type() != "cast") return nullptr;
-        const ValueId from = node.inputs.ids[0];
-        const ValueId to = node.outputs.ids[0];
-        if (IsHalf(type_of(from)) &&
-            type_of(to) == framework::DataType::kFloat32)
-          narrow[to] = {from};
-        if (narrow[from].empty() || type_of(narrow[from][0]) != type_of(to))
+        if (node.def->trait<CopyTrait>() != nullptr) return &node.inputs.ids;
+        if (!dataflow.Matches(node, by_way_of_float32) ||
+            !IsHalf(type_of(source[0])) ||
+            type_of(source[0]) != type_of(node.outputs.ids[0]))
           return nullptr;
         has_orphans = true;
-        return &narrow[from];
+        return &source;
       });
   if (has_orphans) framework::RemoveDeadOps(graph, device);
 }

@@ -4,6 +4,7 @@
 
 #include "framework/op/op_kernel.h"
 #include "operators/common/arguments.h"
+#include "operators/common/traits.h"
 #include "operators/families.h"
 #include "operators/shape/gradients.h"
 #include "platform/errors.h"
@@ -105,6 +106,7 @@ void RegisterJoinOps(framework::OpRegistry& ops) {
   ops.Add(concat.InferType(InferType)
               .InferShape(InferConcatenatedShape)
               .Access(MemoryAccess::kStrided)
+              .Trait(AnyLayout())
               .Grad(gradient::OfConcat)
               .Kernels<ConcatKernel>()
               .Api({.name = "concat",

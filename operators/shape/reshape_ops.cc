@@ -7,6 +7,7 @@
 
 #include "framework/op/op_kernel.h"
 #include "operators/common/arguments.h"
+#include "operators/common/traits.h"
 #include "operators/composite.h"
 #include "operators/families.h"
 #include "operators/shape/gradients.h"
@@ -188,6 +189,7 @@ OpDef With(OpDef op, const IntsArgument& argument, std::string doc) {
 void RegisterReshapeOps(framework::OpRegistry& ops) {
   ops.Add(ViewOp<&Tensor::BroadcastTo>("assign", "X, under another name.",
                                        Unchanged)
+              .Trait(CopyTrait())
               .Grad(gradient::OfAssign));
   ops.Add(With(ViewOp("reshape2", "X's elements in another shape.", Reshaped),
                kNewShape,

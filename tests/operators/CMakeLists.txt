@@ -61,6 +61,12 @@ paddlet_test(passes_test
   passes/rewrites_test.cc)
 target_link_libraries(passes_test PRIVATE test_samples paddlet::op_test paddlet_static)
 
+# These register ops, which the tests of the whole registry must not see.
+paddlet_test(custom_ops_test
+  nn/window_ranks_test.cc
+  passes/custom_ops_test.cc)
+target_link_libraries(custom_ops_test PRIVATE test_samples paddlet::op_test paddlet_static)
+
 # Built as an op author's test would be, on the shared library.
 add_executable(harness_test harness_test.cc)
 target_link_libraries(harness_test PRIVATE

@@ -1,13 +1,16 @@
-// A convolution is a product of the filter with "patches": a matrix with a row
+// A convolution is a product of the filter with the patches that im2col
+// makes: a matrix with a row
 // for each channel and tap, and a column for each position.
 
 #include "operators/engines/conv/convolution.h"
 
 #include <algorithm>
 
+#include "operators/common/arguments.h"
 #include "operators/common/halves.h"
 #include "operators/common/on_device.h"
 #include "operators/creation/fill.h"
+#include "operators/engines/conv/points.h"
 #include "operators/engines/elementwise/promotion.h"
 #include "operators/engines/gemm/matmul.h"
 #include "platform/for_rows.h"
@@ -22,21 +25,42 @@ int64_t MostPatchElements(Place place) {
   return place.is_cpu() ? int64_t{1} << 18 : int64_t{1} << 26;
 }
 
+// All the taps of the first `rank` axes.
+HOSTDEVICE Box TapsOf(const Window& window, int rank) {
+  Box taps;
+  for (int i = 0; i < rank; ++i) taps[i] = {0, window[i].kernel_size};
+  return taps;
+}
+
+// Which of the image's lines is under `tap` at `position`, or -1 for padding.
+// A line runs along axis `last`.
+HOSTDEVICE int64_t LineUnder(const Window& window, int last, int64_t plane,
+                             const Point& position, const Point& tap) {
+  for (int i = 0; i < last; ++i) {
+    const int64_t index = window[i].At(position[i], tap[i]);
+    if (!window[i].IsInside(index)) return -1;
+    plane = plane * window[i].image + index;
+  }
+  return plane;
+}
+
 // A row is one line of positions, for one channel and tap.
-template <typename Bits>
+template <typename Bits, typename Rank>
 struct Im2ColFunctor {
   template <typename Team>
   HOSTDEVICE void operator()(int64_t row, Team team) const {
-    const auto& [down, across] = window;
-    const int64_t tap = row / lines.size();
-    const int64_t column_tap = tap % across.kernel_size;
-    const int64_t channel = tap / across.kernel_size / down.kernel_size;
-    const int64_t y = down.At(lines.begin + row % lines.size(),
-                              tap / across.kernel_size % down.kernel_size);
+    const int last = rank - 1;
+    const WindowAxis& across = window[last];
+    Point tap;
+    Point position;
+    const int64_t channel =
+        Unravel<kTaps>(window, rank, row / lines.size(), tap);
+    Unravel<kPositions>(window, last, lines.begin + row % lines.size(),
+                        position);
+    const int64_t line = LineUnder(window, last, channel, position, tap);
     const Interval inside =
-        down.IsInside(y) ? across.PositionsInside(column_tap) : Interval{0, 0};
-    const int64_t origin =
-        (channel * down.image + y) * across.image + across.At(0, column_tap);
+        line >= 0 ? across.PositionsInside(tap[last]) : Interval{0, 0};
+    const int64_t origin = line * across.image + across.At(0, tap[last]);
     const int64_t stride = across.stride;
     const int64_t positions = across.positions;
     Bits* to = patches + row * positions;
@@ -49,137 +73,162 @@ struct Im2ColFunctor {
 
   const Bits* image;
   Bits* patches;
-  Window window;
   Interval lines;
+  Rank rank;
+  Window window;
 };
 
 // Each pixel gathers what the patches hold for it, so sums have a fixed order.
-template <typename T>
+// A row is a line of the image.
+template <typename T, typename Rank>
 struct Col2ImFunctor {
   template <typename Team>
   HOSTDEVICE void operator()(int64_t row, Team team) const {
-    const auto& [down, across] = window;
-    const int64_t channel = row / down.image;
+    const int last = rank - 1;
+    const WindowAxis& across = window[last];
+    Point pixel;
+    const int64_t channel = Unravel<kImage>(window, last, row, pixel);
+    const Box taps = TapsOf(window, last);
     for (int64_t x = team.lane; x < across.image; x += team.size) {
       ComputeType<T> sum = 0;
-      ForTapsAt(down, row % down.image, [&](int64_t row_tap, int64_t line) {
-        ForTapsAt(window[1], x, [&](int64_t column_tap, int64_t position) {
-          const int64_t tap = (channel * window[0].kernel_size + row_tap) *
-                                  window[1].kernel_size +
-                              column_tap;
+      ForEachPoint(last, taps, [&](const Point& tap) {
+        Point position;
+        for (int i = 0; i < last; ++i) {
+          position[i] = PositionWith(window[i], tap[i], pixel[i]);
+          if (position[i] < 0) return;
+        }
+        const int64_t first_row =
+            Ravel<kTaps>(window, last, channel, tap) * across.kernel_size;
+        for (int64_t j = 0; j < across.kernel_size; ++j) {
+          const int64_t column = PositionWith(across, j, x);
+          if (column < 0) continue;
+          const int64_t line =
+              Ravel<kPositions>(window, last, first_row + j, position);
           sum += static_cast<ComputeType<T>>(
-              patches[(tap * window[0].positions + line) * window[1].positions +
-                      position]);
-        });
+              patches[line * across.positions + column]);
+        }
       });
       image[row * across.image + x] = T(sum);
     }
   }
 
-  template <typename Body>
-  HOSTDEVICE static void ForTapsAt(const WindowAxis& axis, int64_t index,
-                                   const Body& body) {
-    for (int64_t tap = 0; tap < axis.kernel_size; ++tap) {
-      const int64_t distance = index - axis.At(0, tap);
-      if (distance < 0) return;
-      if (distance % axis.stride == 0 &&
-          distance / axis.stride < axis.positions)
-        body(tap, distance / axis.stride);
-    }
+  // The position at which `tap` lies over the pixel, or -1 if there is none.
+  HOSTDEVICE static int64_t PositionWith(const WindowAxis& axis, int64_t tap,
+                                         int64_t pixel) {
+    const int64_t distance = pixel - axis.At(0, tap);
+    if (distance < 0 || distance % axis.stride != 0) return -1;
+    const int64_t position = distance / axis.stride;
+    return position < axis.positions ? position : -1;
   }
 
   const T* patches;
   T* image;
+  Rank rank;
   Window window;
 };
 
-// Where a group has one channel, there is no product worth the name.
-template <typename T>
+// With one channel in a group, a matrix product would gain nothing. A row is a
+// line of the features.
+template <typename T, typename Rank>
 struct DepthwiseFunctor {
   using Sum = ComputeType<T>;
 
   template <typename Team>
   HOSTDEVICE void operator()(int64_t row, Team team) const {
-    const auto [down, across] = window;
-    const int64_t plane = row / down.positions;
-    const T* pixels = image + plane / multiplier * down.image * across.image;
-    const T* weights =
-        filter + plane % channels * down.kernel_size * across.kernel_size;
-    for (int64_t position = team.lane; position < across.positions;
-         position += team.size) {
+    const int last = rank - 1;
+    const WindowAxis across = window[last];
+    Point position;
+    const int64_t plane = Unravel<kPositions>(window, last, row, position);
+    const int64_t source = plane / multiplier;
+    const int64_t channel = plane % channels;
+    const Box taps = TapsOf(window, last);
+    for (int64_t i = team.lane; i < across.positions; i += team.size) {
       Sum sum = 0;
-      for (int64_t i = 0; i < down.kernel_size; ++i) {
-        const int64_t y = down.At(row % down.positions, i);
-        for (int64_t j = 0; j < across.kernel_size && down.IsInside(y); ++j) {
-          const int64_t x = across.At(position, j);
-          if (!across.IsInside(x)) continue;
-          sum += static_cast<Sum>(pixels[y * across.image + x]) *
-                 static_cast<Sum>(weights[i * across.kernel_size + j]);
+      ForEachPoint(last, taps, [&](const Point& tap) {
+        const int64_t line = LineUnder(window, last, source, position, tap);
+        if (line < 0) return;
+        const T* pixels = image + line * across.image;
+        const T* weights = filter + Ravel<kTaps>(window, last, channel, tap) *
+                                        across.kernel_size;
+        for (int64_t j = 0; j < across.kernel_size; ++j) {
+          if (const int64_t x = across.At(i, j); across.IsInside(x))
+            sum += static_cast<Sum>(pixels[x]) * static_cast<Sum>(weights[j]);
         }
-      }
-      features[row * across.positions + position] = T(sum);
+      });
+      features[row * across.positions + i] = T(sum);
     }
   }
 
   const T* image;
   const T* filter;
   T* features;
-  Window window;
   int64_t channels;    // Of the features.
   int64_t multiplier;  // How many of those each of the image's gives.
+  Rank rank;
+  Window window;
 };
-
-double TapsOf(const Window& window) {
-  return static_cast<double>(window[0].kernel_size * window[1].kernel_size);
-}
 
 // [batch, groups, channels in a group, pixels]
 Tensor ByGroup(const Tensor& tensor, int64_t groups) {
   const framework::Dims& dims = tensor.dims();
-  return tensor.Reshape({dims[0], groups, dims[1] / groups, dims[2] * dims[3]});
+  return tensor.Reshape(
+      {dims[0], groups, dims[1] / groups, SizeOfAxes(dims, 2, dims.rank())});
 }
 
 // [groups, features' channels in a group, rows of a group's patches]
 Tensor FilterByGroup(const Tensor& filter, int64_t groups) {
   const framework::Dims& dims = filter.dims();
   return filter.Reshape(
-      {groups, dims[0] / groups, dims[1] * dims[2] * dims[3]});
+      {groups, dims[0] / groups, SizeOfAxes(dims, 1, dims.rank())});
+}
+
+// Runs the functor that `make(rank)` gives on each line of `out`.
+template <typename Make>
+void ForLinesOf(const Tensor& out, int64_t length, double element_ns,
+                const Window& window, const Make& make) {
+  OnDevice(out.place(), [&](const auto& device) {
+    VisitRank(window, [&](auto rank) {
+      ForRows(device, out.numel() / length, length, element_ns, make(rank));
+    });
+  });
 }
 
 void ConvolveDepthwise(const Window& window, const Tensor& image,
                        const Tensor& filter, Tensor& features) {
   const int64_t channels = features.dims()[1];
-  OnDevice(image.place(), [&](const auto& device) {
-    VisitFloatType(image.dtype(), [&]<typename T>() {
-      ForRows(device, features.numel() / window[1].positions,
-              window[1].positions, TapsOf(window),
-              DepthwiseFunctor<T>{image.data<T>(), filter.data<T>(),
-                                  features.data<T>(), window, channels,
-                                  channels / image.dims()[1]});
-    });
+  VisitFloatType(image.dtype(), [&]<typename T>() {
+    ForLinesOf(
+        features, window.back().positions,
+        static_cast<double>(window.Volume(kTaps)), window, [&](auto rank) {
+          return DepthwiseFunctor<T, decltype(rank)>{
+              image.data<T>(), filter.data<T>(),           features.data<T>(),
+              channels,        channels / image.dims()[1], rank,
+              window};
+        });
   });
 }
 
 void Im2Col(const Window& window, Interval lines, const Tensor& image,
             Tensor& patches) {
-  OnDevice(image.place(), [&](const auto& device) {
-    VisitBitsType(image.dtype(), [&]<typename Bits>() {
-      ForRows(device, patches.numel() / window[1].positions,
-              window[1].positions, 2 * platform::kStoreNs,
-              Im2ColFunctor<Bits>{
-                  reinterpret_cast<const Bits*>(image.raw_data()),
-                  reinterpret_cast<Bits*>(patches.raw_data()), window, lines});
-    });
+  VisitBitsType(image.dtype(), [&]<typename Bits>() {
+    ForLinesOf(patches, window.back().positions, 2 * platform::kStoreNs, window,
+               [&](auto rank) {
+                 return Im2ColFunctor<Bits, decltype(rank)>{
+                     reinterpret_cast<const Bits*>(image.raw_data()),
+                     reinterpret_cast<Bits*>(patches.raw_data()), lines, rank,
+                     window};
+               });
   });
 }
 
 void Col2Im(const Window& window, const Tensor& patches, Tensor image) {
-  OnDevice(image.place(), [&](const auto& device) {
-    VisitFloatType(image.dtype(), [&]<typename T>() {
-      ForRows(device, image.numel() / window[1].image, window[1].image,
-              TapsOf(window),
-              Col2ImFunctor<T>{patches.data<T>(), image.data<T>(), window});
-    });
+  VisitFloatType(image.dtype(), [&]<typename T>() {
+    ForLinesOf(image, window.back().image,
+               static_cast<double>(window.Volume(kTaps)), window,
+               [&](auto rank) {
+                 return Col2ImFunctor<T, decltype(rank)>{
+                     patches.data<T>(), image.data<T>(), rank, window};
+               });
   });
 }
 
@@ -188,15 +237,16 @@ template <typename Body>
 void ForPatches(const Convolution& convolution, const Tensor& image,
                 int64_t depth, const Body& body) {
   const auto& [window, groups] = convolution;
-  const int64_t width = window[1].positions;
+  const int64_t width = window.back().positions;
+  const int64_t all_lines = window.Volume(kPositions) / width;
   const int64_t per_line = framework::NumElements({groups, depth, width});
   const int64_t band = std::clamp<int64_t>(
       MostPatchElements(image.place()) / std::max<int64_t>(per_line, 1), 1,
-      window[0].positions);
+      all_lines);
   const Tensor memory(image.dtype(), {band * per_line}, image.place());
   for (int64_t i = 0; i < image.dims()[0]; ++i) {
-    for (int64_t line = 0; line < window[0].positions; line += band) {
-      const Interval lines = {line, std::min(line + band, window[0].positions)};
+    for (int64_t line = 0; line < all_lines; line += band) {
+      const Interval lines = {line, std::min(line + band, all_lines)};
       const int64_t columns = lines.size() * width;
       Tensor patches = memory.Slice(0, 0, lines.size() * per_line)
                            .Reshape({groups, depth, columns});

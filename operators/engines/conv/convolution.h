@@ -1,4 +1,5 @@
-// Convolution and its two transposes, on NCHW tensors of one float type.
+// Convolution and its two gradients, on tensors of one float type whose axes
+// are [batch, channels, spatial axes...].
 
 #pragma once
 
@@ -8,7 +9,7 @@
 namespace paddle::operators {
 
 // The window slides over `image`, and `features` has a pixel for each position.
-// `filter` is [features' channels, image's channels / groups, taps, taps].
+// `filter` is [features' channels, image's channels / groups, kernel sizes...].
 struct Convolution {
   Window window;
   int64_t groups;

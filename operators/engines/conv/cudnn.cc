@@ -97,7 +97,7 @@ Owned<cudnnConvolutionStruct> DescribeConvolution(DataType dtype,
                                                   const Convolution& given) {
   auto made = Make(PADDLET_CUDNN_FUNCTION(cudnnCreateConvolutionDescriptor),
                    PADDLET_CUDNN_FUNCTION(cudnnDestroyConvolutionDescriptor));
-  const auto& [down, across] = given.window;
+  const auto& [down, across] = given.window.As2d();
   PADDLET_CUDNN(
       cudnnSetConvolution2dDescriptor, made.get(), Int(down.pad_before),
       Int(across.pad_before), Int(down.stride), Int(across.stride),
@@ -228,7 +228,8 @@ class Planned {
   size_t workspace_bytes_ = 0;
 };
 
-// cuDNN pads both sides alike, and counts elements in 32 bits.
+// cuDNN pads both sides alike, and counts elements in 32 bits. Only its 2-D
+// descriptors are used here.
 bool Fits(const Convolution& convolution, const ConvolutionShapes& shapes) {
   const auto is_even = [](const WindowAxis& axis) {
     const int64_t room = axis.image + 2 * axis.pad_before - axis.extent();
@@ -237,7 +238,8 @@ bool Fits(const Convolution& convolution, const ConvolutionShapes& shapes) {
   const auto is_countable = [](const Dims& dims) {
     return NumElements(dims) > 0 && NumElements(dims) <= INT32_MAX;
   };
-  return std::ranges::all_of(convolution.window, is_even) &&
+  return convolution.window.rank == 2 &&
+         std::ranges::all_of(convolution.window, is_even) &&
          is_countable(shapes.image) && is_countable(shapes.filter) &&
          is_countable(shapes.features);
 }

@@ -8,13 +8,16 @@ namespace paddle::operators {
 using framework::Dims;
 using framework::Tensor;
 
-void Layout::AddTo(framework::OpDef& op, framework::Key attr) {
-  op.ChoiceAttr(attr, "Whether channels are axis 1, or last.",
-                {"NCHW", "NHWC"});
+void Layout::AddTo(framework::OpDef& op, framework::Key attr,
+                   int spatial_rank) {
+  const std::string axes =
+      spatial_rank == 1 ? "L" : std::string(spatial_rank - 2, 'D') + "HW";
+  op.ChoiceAttr(attr, "Whether the channels are axis 1 or the last axis.",
+                {"NC" + axes, "N" + axes + "C"});
 }
 
 Layout::Layout(const framework::OpContext& ctx, framework::Key attr, int rank) {
-  const bool are_last = ctx.Attr<std::string>(attr) == "NHWC";
+  const bool are_last = ctx.Attr<std::string>(attr).ends_with('C');
   for (int axis = 0; axis < rank; ++axis)
     axes_.push_back(!are_last || axis == 0 ? axis
                     : axis == 1            ? rank - 1

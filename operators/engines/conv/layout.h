@@ -8,8 +8,10 @@ namespace paddle::operators {
 // The order of a tensor's axes, relative to the order that a kernel works in.
 class Layout {
  public:
-  // Adds the attribute that says where the channels are.
-  static void AddTo(framework::OpDef& op, framework::Key attr);
+  // Adds the attribute that says where the channels are. Its choices spell out
+  // that many spatial axes, as NCL, NCHW and NCDHW do.
+  static void AddTo(framework::OpDef& op, framework::Key attr,
+                    int spatial_rank = 2);
 
   // For a kernel that wants [batch, channels, ...].
   Layout(const framework::OpContext& ctx, framework::Key attr, int rank);

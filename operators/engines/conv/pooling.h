@@ -1,9 +1,12 @@
+// Pooling and its gradient, on dense tensors of one float type whose axes are
+// [batch, channels, spatial axes...].
+
 #pragma once
 
 #include <algorithm>
 #include <cstdint>
-#include <string>
 
+#include "framework/tensor/tensor.h"
 #include "operators/engines/conv/window.h"
 
 namespace paddle::operators {
@@ -39,17 +42,14 @@ struct Pooling {
             std::min(padded / axis.stride + 1, axis.positions)};
   }
 
-  // What the sum of a window is divided by.
-  HOSTDEVICE int64_t Divisor(int64_t line, int64_t column) const {
-    return counts_padding ? Covered(window[0], line).size() *
-                                Covered(window[1], column).size()
-                          : Inside(window[0], line).size() *
-                                Inside(window[1], column).size();
+  // A mean divides by the product of these over the axes.
+  HOSTDEVICE int64_t Counted(const WindowAxis& axis, int64_t position) const {
+    return (counts_padding ? Covered(axis, position) : Inside(axis, position))
+        .size();
   }
 
   bool is_mean_of_all() const {
-    return is_adaptive && !is_max &&
-           window[0].positions * window[1].positions == 1;
+    return is_adaptive && !is_max && window.Volume(kPositions) == 1;
   }
 
   Window window;
@@ -58,9 +58,13 @@ struct Pooling {
   bool counts_padding;
 };
 
-// What pool2d and pool2d_grad share: an op with X, Out and the attributes.
-framework::OpDef PoolOp(std::string type, std::string doc);
-Pooling PoolingOf(const framework::InferContext& ctx);
-framework::Dims PooledShape(const framework::InferContext& ctx);
+// `out` is not empty.
+void Pool(const Pooling& pooling, const framework::Tensor& x,
+          framework::Tensor& out);
+
+// Once `x` has said where the maxima are, pooling is a linear map. This applies
+// the map to `values`, or its transpose if `spreads`. `x` may have any strides.
+void PoolAs(const Pooling& pooling, const framework::Tensor& x, bool spreads,
+            const framework::Tensor& values, framework::Tensor& out);
 
 }  // namespace paddle::operators

@@ -6,7 +6,7 @@
 #include <array>
 #include <cstdint>
 
-#include "framework/op/op_context.h"
+#include "framework/tensor/dims.h"
 #include "platform/base/hostdevice.h"
 
 namespace paddle::operators {
@@ -19,7 +19,8 @@ struct Interval {
   int64_t end;
 };
 
-// Along one axis. Every number is below 2^31, so their products fit.
+// The window along one axis. It has `kernel_size` taps, and stops at
+// `positions` places. Every number is below 2^31, so the product of two fits.
 struct WindowAxis {
   // Where in the image a tap of the window lies. It may be in the padding.
   HOSTDEVICE int64_t At(int64_t position, int64_t tap) const {
@@ -63,26 +64,44 @@ struct WindowAxis {
   int64_t pad_after;
 };
 
-// Down, and then across.
-using Window = std::array<WindowAxis, 2>;
+// An image has a batch axis and a channel axis too.
+inline constexpr int kMaxWindowRank = framework::kMaxRank - 2;
 
-inline Window Pointwise(int64_t height, int64_t width) {
+// Height, then width: what the optimised CPU loops and cuDNN take.
+using Window2d = std::array<WindowAxis, 2>;
+
+inline Window2d Pointwise(int64_t height, int64_t width) {
   return {{{height, 1, height, 1, 1, 0, 0}, {width, 1, width, 1, 1, 0, 0}}};
 }
 
-// Adds strides, paddings, padding_algorithm and data_format.
-void AddWindowAttrs(framework::OpDef& op);
+// One WindowAxis for each spatial axis of the image. They are stored inline, so
+// that a functor can take the window to a GPU.
+struct Window {
+  using Extent = int64_t WindowAxis::*;  // One of an axis's three sizes.
 
-// A pair of numbers of at least `least`. Throws ValueError for anything else.
-std::array<int64_t, 2> AsPair(const framework::Ints& given,
-                              std::string_view name, int64_t least);
+  HOSTDEVICE const WindowAxis& operator[](int i) const { return axes[i]; }
+  const WindowAxis& back() const { return axes[rank - 1]; }
+  const WindowAxis* begin() const { return axes.data(); }
+  const WindowAxis* end() const { return axes.data() + rank; }
+  WindowAxis* begin() { return axes.data(); }
+  WindowAxis* end() { return axes.data() + rank; }
 
-// All but the positions, from those attributes. `dims` are NCHW.
-Window ReadWindow(const framework::OpContext& ctx, const framework::Dims& dims,
-                  std::array<int64_t, 2> kernel_size,
-                  std::array<int64_t, 2> dilations);
+  // The product of a size over all axes.
+  int64_t Volume(Extent extent) const {
+    int64_t volume = 1;
+    for (const WindowAxis& axis : *this) volume *= axis.*extent;
+    return volume;
+  }
 
-// Throws ValueError unless `size` is unknown, or from 1 to 2^31 - 1.
-void RequireSpatialSize(int64_t size, std::string_view what);
+  // The rank must be 2.
+  Window2d As2d() const { return {axes[0], axes[1]}; }
+
+  int rank;
+  std::array<WindowAxis, kMaxWindowRank> axes;
+};
+
+inline constexpr Window::Extent kImage = &WindowAxis::image;
+inline constexpr Window::Extent kTaps = &WindowAxis::kernel_size;
+inline constexpr Window::Extent kPositions = &WindowAxis::positions;
 
 }  // namespace paddle::operators

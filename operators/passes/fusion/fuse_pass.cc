@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "framework/passes/make_node.h"
 #include "operators/engines/elementwise/elementwise_op.h"
 #include "operators/passes/fusion/fused_op.h"
 #include "operators/passes/fusion/grouping.h"
@@ -22,10 +23,11 @@ class Fuser {
   // A group's inputs are what it reads and does not make. Its outputs are what
   // it makes and does not use up.
   Node Fuse(std::vector<Node> members) {
-    Node fused = {.def = &FusedOp(), .position = members.front().position};
+    std::vector<ValueId> inputs;
+    std::vector<ValueId> outputs;
     for (const Node& member : members) {
       for (const ValueId id : member.inputs.ids) {
-        if (!is_known_[id]) fused.inputs.ids.push_back(id);
+        if (!is_known_[id]) inputs.push_back(id);
         is_known_[id] = true;
         ++uses_inside_[id];
       }
@@ -33,14 +35,13 @@ class Fuser {
     }
     for (const Node& member : members) {
       const ValueId id = member.outputs.ids[0];
-      if (uses_inside_[id] < std::max(uses_[id], 1))
-        fused.outputs.ids.push_back(id);
+      if (uses_inside_[id] < std::max(uses_[id], 1)) outputs.push_back(id);
       is_known_[id] = false;
     }
-    for (const ValueId id : fused.inputs.ids) is_known_[id] = false;
-    for (framework::SlotValues* slots : {&fused.inputs, &fused.outputs}) {
-      slots->starts = {0, static_cast<int>(slots->ids.size())};
-    }
+    for (const ValueId id : inputs) is_known_[id] = false;
+    Node fused =
+        MakeNode(FusedOp(), members.front().position,
+                 {{"X", std::move(inputs)}}, {{"Out", std::move(outputs)}});
     fused.members = std::move(members);
     return fused;
   }

@@ -100,7 +100,7 @@ const framework::OpDef& FusedOp() {
   static const auto* const op = new framework::OpDef(
       framework::OpDef("fused_elementwise",
                        "Elementwise ops, computed in one pass.")
-          .Input("X", framework::Arity::kList)
+          .Input("X", framework::Arity::kOptionalList)
           .Output("Out", framework::Arity::kList)
           .Access(framework::MemoryAccess::kElementwise)
           .Kernels<FusedKernel>());

@@ -6,7 +6,9 @@
 #include <utility>
 
 #include "framework/ir/graph.h"
+#include "operators/common/traits.h"
 #include "operators/engines/elementwise/elementwise_op.h"
+#include "operators/nn/norm_ops.h"
 
 namespace paddle::operators {
 
@@ -34,13 +36,8 @@ class Epilogue::OpReader {
     if (shifts_[own_] != 0 || result.dtype != DataType::kFloat32 ||
         result.dims.rank() != to_.dims_.rank())
       return false;
-    // These read their operand twice, so their expressions are not straight.
-    const std::string& type = op_.def().type();
-    if (type == "hard_swish") return ReadHardSwish();
-    if (type == "leaky_relu")
-      return Append(Kind::kLeak, ForAll(Number("alpha")));
-    if (type == "prelu") return own_ == 0 && Append(Kind::kLeak, ByChannel(1));
-    return ReadExpr(ExprOf(op_));
+    const auto* activation = op_.def().trait<ActivationTrait>();
+    return activation ? ReadActivation(*activation) : ReadExpr(ExprOf(op_));
   }
 
  private:
@@ -51,8 +48,21 @@ class Epilogue::OpReader {
 
   bool Append(Kind kind, Values values) {
     if (values.empty()) return false;
-    to_.Append(kind, std::move(values), op_.def().type() == "batch_norm");
+    to_.Append(kind, std::move(values),
+               op_.def().trait<BatchNormTrait>() != nullptr);
     return true;
+  }
+
+  bool ReadActivation(ActivationTrait activation) {
+    switch (activation) {
+      case ActivationTrait::kHardSwish:
+        return ReadHardSwish();
+      case ActivationTrait::kLeakyRelu:
+        return Append(Kind::kLeak, ForAll(Number("alpha")));
+      case ActivationTrait::kPRelu:
+        return own_ == 0 && Append(Kind::kLeak, ByChannel(1));
+    }
+    return false;
   }
 
   bool ReadHardSwish() {
@@ -133,10 +143,10 @@ class Epilogue::OpReader {
 
   bool ReadResidual(int input) {
     const Dims& dims = op_.InputAt(input).dims;
-    if (!to_.takes_residual_ || to_.residual_ || input == own_ ||
+    if (!to_.takes_residual_ || !to_.residual_.empty() || input == own_ ||
         shifts_[input] != 0 || dims != to_.dims_)
       return false;
-    to_.residual_ = ids_[input];
+    to_.residual_ = {ids_[input]};
     to_.Append(Kind::kAddResidual, {});
     return true;
   }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
+#include <utility>
 #include <vector>
 
 #include "framework/op/op_context.h"
@@ -28,7 +28,8 @@ class Epilogue {
 
   // From now on no op that adds another tensor is taken in.
   void RefuseResidual() { takes_residual_ = false; }
-  std::optional<framework::ValueId> residual() const { return residual_; }
+  // The tensor that is added: none, or one.
+  const std::vector<framework::ValueId>& residual() const { return residual_; }
 
   // Makes it ready for the loops, going through the channels `times` over.
   void Complete(int64_t times);
@@ -52,7 +53,7 @@ class Epilogue {
   bool is_shifted_ = false;
   std::vector<std::pair<Kind, Values>> steps_;
   bool takes_residual_ = true;
-  std::optional<framework::ValueId> residual_;
+  std::vector<framework::ValueId> residual_;
 
   Values bias_;
   std::vector<EpilogueStep> completed_;

@@ -2,6 +2,7 @@
 #include <any>
 #include <vector>
 
+#include "operators/common/traits.h"
 #include "operators/nn/conv_ops.h"
 #include "operators/passes/packing/packed_op.h"
 #include "operators/passes/passes.h"
@@ -13,20 +14,18 @@ using framework::Node;
 using framework::ValueId;
 
 // Whether the op is as quick with the channels last, in and out.
-bool KeepsAnyOrder(const Node& node) {
-  const std::string& type = node.def->type();
+bool TakesAnyLayout(const Node& node) {
   return node.def->access() == framework::MemoryAccess::kElementwise ||
-         type == "concat" || type.starts_with("pool2d") ||
-         type.find("_interp") != std::string::npos;
+         node.def->trait<AnyLayout>() != nullptr;
 }
 
 bool MakesChannelsLast(const framework::Graph& graph, const Node& node) {
   if (const auto* layer = std::any_cast<PackedPayload>(&node.payload))
     return (*layer)->form == PackedLayer::Form::kNchw;
   const framework::InferContext op(node, nullptr);
-  const bool gives_image =
-      IsConvolution(*node.def) || (node.def->type() == "conv2d_grad" &&
-                                   op.Attr<std::string>("result") != "Filter");
+  const bool gives_image = node.def->trait<ConvTrait>() != nullptr ||
+                           (node.def->trait<ConvGradTrait>() != nullptr &&
+                            op.Attr<std::string>("result") != "Filter");
   return gives_image && op.Attr<std::string>("data_format") == "NCHW" &&
          graph.metas()[node.outputs.ids[0]].dtype ==
              framework::DataType::kFloat32;
@@ -48,7 +47,7 @@ void PutChannelsLast(framework::Graph& graph,
     return std::ranges::count(graph.results(), id) > 0;
   };
   for (Node& node : graph.mutable_nodes()) {
-    const bool follows = KeepsAnyOrder(node) &&
+    const bool follows = TakesAnyLayout(node) &&
                          std::ranges::any_of(node.inputs.ids, [&](ValueId id) {
                            return has_them_last[id];
                          });

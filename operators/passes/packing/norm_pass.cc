@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "framework/passes/make_node.h"
 #include "operators/engines/elementwise/elementwise_op.h"
 #include "operators/nn/norm_ops.h"
 #include "operators/passes/passes.h"
@@ -49,14 +50,16 @@ const framework::OpDef& ElementwiseNorm() {
           .Input("Mean")
           .Input("Factor")
           .Input("Bias")
-          .ChoiceAttr("data_layout", "Whether channels are axis 1, or last.",
+          .ChoiceAttr("data_layout",
+                      "Whether the channels are axis 1 or the last axis.",
                       {"NCHW", "NHWC"})
+          .Trait(BatchNormTrait())
           .InferShape(InferShape));
   return *op;
 }
 
 bool IsFrozenNorm(const Graph& graph, const Node& node) {
-  if (node.def->type() != "batch_norm") return false;
+  if (node.def->trait<BatchNormTrait>() == nullptr) return false;
   return UsesStoredStatistics(InferContext(node, nullptr)) &&
          graph.metas()[node.inputs.ids[0]].dtype == DataType::kFloat32 &&
          std::ranges::all_of(
@@ -94,13 +97,13 @@ void Freeze(Graph& graph, Place place, Node& node) {
     graph.SetConstant(id, Tensor::Of({channels}, values).To(place));
     return id;
   };
-  node = {.def = &ElementwiseNorm(),
-          .position = node.position,
-          .inputs = {{id_of("X"), constant(".mean", values_of("Mean", 0)),
-                      constant(".factor", factors), constant(".bias", biases)},
-                     {0, 1, 2, 3, 4}},
-          .outputs = node.outputs,
-          .attrs = {op.Attr<std::string>("data_layout")}};
+  node = MakeNode(ElementwiseNorm(), node.position,
+                  {{"X", {id_of("X")}},
+                   {"Mean", {constant(".mean", values_of("Mean", 0))}},
+                   {"Factor", {constant(".factor", factors)}},
+                   {"Bias", {constant(".bias", biases)}}},
+                  {{"Out", {node.outputs.ids[0]}}},
+                  {{"data_layout", op.Attr<std::string>("data_layout")}});
 }
 
 }  // namespace

@@ -3,7 +3,10 @@
 #include <utility>
 #include <vector>
 
+#include "framework/passes/make_node.h"
+#include "framework/passes/pattern.h"
 #include "operators/engines/gemm/matmul.h"
+#include "operators/math/matmul_ops.h"
 #include "operators/nn/conv_ops.h"
 #include "operators/passes/packing/packed_op.h"
 #include "operators/passes/passes.h"
@@ -11,12 +14,17 @@
 namespace paddle::operators {
 namespace {
 
+using framework::Dataflow;
 using framework::Graph;
 using framework::InferContext;
 using framework::Ints;
 using framework::Node;
 using framework::Tensor;
 using framework::ValueId;
+using framework::match::Any;
+using framework::match::Constant;
+using framework::match::OfType;
+using framework::match::Op;
 using Form = PackedLayer::Form;
 
 // How an op's weights are to be packed.
@@ -28,6 +36,16 @@ struct Packing {
   double scale = 1;
 };
 
+// The node's second input, if the op has the trait and that can be packed.
+template <typename Trait>
+const Tensor* WeightsOf(const Dataflow& dataflow, const Node& node) {
+  const Tensor* weights = nullptr;
+  const auto layer = Op<Trait>(
+      Any(), OfType(framework::DataType::kFloat32, Constant(&weights)));
+  return dataflow.Matches(node, layer) && weights->numel() > 0 ? weights
+                                                               : nullptr;
+}
+
 // With few channels the transforms cost more than they save, and with many the
 // weights are too large to read for a few tiles.
 bool SuitsWinograd(const Convolution& convolution,
@@ -35,7 +53,7 @@ bool SuitsWinograd(const Convolution& convolution,
   const auto is_plain = [](const WindowAxis& axis) {
     return axis.kernel_size == 3 && axis.stride == 1 && axis.dilation == 1;
   };
-  return convolution.groups == 1 &&
+  return convolution.groups == 1 && convolution.window.rank == 2 &&
          std::ranges::all_of(convolution.window, is_plain) &&
          std::min(filter[0], filter[1]) >= 16 &&
          filter[0] * filter[1] <= int64_t{128} * 128;
@@ -57,10 +75,11 @@ bool TilesItsResult(const InferContext& op, const Convolution& convolution) {
 std::optional<Packing> PackingForConvolution(const InferContext& op,
                                              const Tensor& filter) {
   const Convolution convolution = ConvolutionOf(op);
+  if (convolution.window.rank != 2) return std::nullopt;
   Packing packing = {
       op.Attr<std::string>("data_format") == "NHWC" ? Form::kNhwc : Form::kNchw,
       PackDirect, filter, convolution.groups};
-  if (op.def().type().ends_with("_transpose")) {
+  if (op.def().trait<ConvTrait>()->is_transposed) {
     if (!TilesItsResult(op, convolution)) return std::nullopt;
     packing.pack = PackTransposed;
   } else if (filter.dims()[1] == 1 && filter.dims()[0] == convolution.groups) {
@@ -73,16 +92,13 @@ std::optional<Packing> PackingForConvolution(const InferContext& op,
 
 std::optional<Packing> PackingForProduct(const InferContext& op,
                                          const Tensor& y) {
-  if (op.Input("X").dims.rank() < 2 || y.rank() != 2) return std::nullopt;
-  const bool is_old = op.def().type() == "matmul";
-  const auto is_set = [&](framework::Key old_attr, framework::Key attr) {
-    return op.def().type() != "mul" && op.Attr<bool>(is_old ? old_attr : attr);
-  };
-  if (is_set("transpose_X", "trans_x")) return std::nullopt;
-  const Tensor rows = is_set("transpose_Y", "trans_y") ? y : Transposed(y);
+  if (op.Input("X").dims.rank() < 2 || y.rank() != 2 ||
+      op.Attr<bool>("trans_x"))
+    return std::nullopt;
+  const Tensor rows = op.Attr<bool>("trans_y") ? y : Transposed(y);
   return Packing{Form::kRows, PackDirect,
                  rows.Reshape({rows.dims()[0], rows.dims()[1], 1, 1}), 1,
-                 is_old ? op.Attr<double>("alpha") : 1};
+                 op.Attr<double>("alpha")};
 }
 
 class Packer {
@@ -91,16 +107,14 @@ class Packer {
       : graph_(graph),
         loops_(loops),
         nodes_(graph.mutable_nodes()),
+        dataflow_(graph),
         metas_(graph.metas()),
         uses_(graph.CountUses()),
-        reader_(metas_.size(), -1),
         may_change_rank_(metas_.size()) {
-    for (int i = 0; i < std::ssize(nodes_); ++i) {
-      const Node& node = nodes_[i];
-      for (const ValueId id : node.inputs.ids) reader_[id] = i;
+    for (const Node& node : nodes_) {
       const bool is_unsure =
           node.def->access() == framework::MemoryAccess::kDynamic ||
-          (!IsConvolution(*node.def) && RanksMayChange(node));
+          (node.def->trait<ConvTrait>() == nullptr && RanksMayChange(node));
       for (const ValueId id : node.outputs.ids)
         may_change_rank_[id] = is_unsure;
     }
@@ -116,24 +130,17 @@ class Packer {
 
  private:
   std::optional<Packing> PackingFor(const Node& node) {
-    if (node.def == nullptr || node.inputs.ids.size() != 2) return std::nullopt;
-    const Tensor* weights = graph_.FindConstant(node.inputs.ids[1]);
-    if (weights == nullptr ||
-        weights->dtype() != framework::DataType::kFloat32 ||
-        weights->numel() == 0)
-      return std::nullopt;
-    const std::string& type = node.def->type();
     const InferContext op(node, metas_.data());
-    if (IsConvolution(*node.def)) return PackingForConvolution(op, *weights);
-    if (type == "matmul" || type == "matmul_v2" || type == "mul")
-      return PackingForProduct(op, *weights);
+    if (const Tensor* filter = WeightsOf<ConvTrait>(dataflow_, node))
+      return PackingForConvolution(op, *filter);
+    if (const Tensor* matrix = WeightsOf<MatMulTrait>(dataflow_, node))
+      return PackingForProduct(op, *matrix);
     return std::nullopt;
   }
 
-  // The new node takes the place of its last member, by when a residual is
-  // there.
+  // The new node takes the place of its last member, so that a residual is
+  // computed before it.
   void Pack(int index, const Packing& packing) {
-    Node packed = {.def = &PackedOp(), .position = nodes_[index].position};
     const ValueId x = nodes_[index].inputs.ids[0];
     const ValueId weights = nodes_[index].inputs.ids[1];
     ValueId result = nodes_[index].outputs.ids[0];
@@ -147,15 +154,16 @@ class Packer {
     Epilogue& epilogue = layer->epilogue;
     if (tiles) epilogue.RefuseResidual();
 
-    packed.members.push_back(std::exchange(nodes_[index], {}));
-    while (const Node* reader = OnlyReaderOf(result)) {
+    std::vector<Node> members;
+    members.push_back(std::exchange(nodes_[index], {}));
+    while (const Node* reader = dataflow_.OnlyReaderOf(result)) {
       if (RanksMayChange(*reader) ||
           !epilogue.Absorb(graph_, InferContext(*reader, metas_.data()),
                            result))
         break;
-      index = reader_[result];
+      index = static_cast<int>(reader - nodes_.data());
       result = reader->outputs.ids[0];
-      packed.members.push_back(std::exchange(nodes_[index], {}));
+      members.push_back(std::exchange(nodes_[index], {}));
     }
     epilogue.Complete(tiles ? filter[2] * filter[3] : 1);
     layer->filter = packing.pack(
@@ -163,36 +171,30 @@ class Packer {
     // At once, so that the next layer can have the memory.
     if (--uses_[weights] == 0) graph_.DropConstant(weights);
 
-    packed.inputs = {{x}, {0, 1}};
-    if (const auto residual = epilogue.residual())
-      packed.inputs.ids.push_back(*residual);
-    packed.inputs.starts.push_back(static_cast<int>(packed.inputs.ids.size()));
-    packed.outputs = {{result}, {0, 1}};
+    Node packed = MakeNode(PackedOp(), members.front().position,
+                           {{"X", {x}}, {"Residual", epilogue.residual()}},
+                           {{"Out", {result}}});
+    packed.members = std::move(members);
     packed.payload = PackedPayload(layer);
     packed.payload_bytes = ByteSize(packing.filter.meta()) *
                            (packing.pack == PackWinograd ? 5 : 1);
     nodes_[index] = std::move(packed);
   }
 
-  // After control flow they may, and with them how the operands line up.
+  // After control flow, ranks may differ from the graph's, and so may the way
+  // in which operands line up.
   bool RanksMayChange(const Node& node) const {
     return std::ranges::any_of(
         node.inputs.ids, [this](ValueId id) { return may_change_rank_[id]; });
   }
 
-  const Node* OnlyReaderOf(ValueId id) const {
-    if (uses_[id] != 1 || reader_[id] < 0) return nullptr;
-    const Node& reader = nodes_[reader_[id]];
-    return reader.def != nullptr ? &reader : nullptr;
-  }
-
   Graph& graph_;
   const NetworkLoops& loops_;
-  std::vector<Node>& nodes_;  // One that has been taken in has no definition.
+  std::vector<Node>& nodes_;  // One that has been fused is left empty.
+  const Dataflow dataflow_;
   // By ValueId.
   std::vector<framework::TensorMeta> metas_;
   std::vector<int> uses_;
-  std::vector<int> reader_;  // The last.
   std::vector<bool> may_change_rank_;
 };
 
@@ -201,9 +203,9 @@ class Packer {
 void ChooseWinograd(Graph& graph, const platform::DeviceContext& /*device*/) {
   if (graph.constants().empty()) return;
   std::vector<framework::TensorMeta> metas = graph.metas();
+  const Dataflow dataflow(graph);
   for (Node& node : graph.mutable_nodes()) {
-    if (!IsConvolution(*node.def)) continue;
-    const Tensor* filter = graph.FindConstant(node.inputs.ids[1]);
+    const Tensor* filter = WeightsOf<ConvTrait>(dataflow, node);
     if (filter != nullptr &&
         SuitsWinograd(ConvolutionOf(InferContext(node, metas.data())),
                       filter->dims()))

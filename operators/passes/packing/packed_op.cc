@@ -19,7 +19,7 @@ using Form = PackedLayer::Form;
 
 class PackedKernel : public framework::OpKernel<platform::CPUDeviceContext> {
   struct LayerPlan {
-    Window window;
+    Window2d window;
     Dims sums;  // Smaller than the output, if a residual broadcasts them.
   };
 
@@ -30,8 +30,8 @@ class PackedKernel : public framework::OpKernel<platform::CPUDeviceContext> {
   void Replan(const InferContext& ctx, std::any& plan) const override {
     const InferContext first = ctx.For(ctx.node().members.front());
     if (layer_.form != Form::kRows) {
-      plan =
-          LayerPlan{ConvolutionOf(first).window, first.Output("Output").dims};
+      plan = LayerPlan{ConvolutionOf(first).window.As2d(),
+                       first.Output("Output").dims};
       return;
     }
     const Dims& sums = first.Output("Out").dims;
@@ -91,7 +91,7 @@ class PackedKernel : public framework::OpKernel<platform::CPUDeviceContext> {
 
   // The steps apply to each element alike, so they can follow the broadcast, by
   // way of a filter that changes nothing.
-  void ConvolveAndBroadcast(const Window& window, const Tensor& x,
+  void ConvolveAndBroadcast(const Window2d& window, const Tensor& x,
                             const Dims& small, const Dims& large,
                             Destination to) const {
     const int64_t channels = to.stride;

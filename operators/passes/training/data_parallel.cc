@@ -1,6 +1,7 @@
 #include <span>
 #include <utility>
 
+#include "framework/op/op_registry.h"
 #include "operators/passes/training/passes.h"
 #include "operators/symbols.h"
 #include "platform/base/fingerprint.h"
@@ -58,8 +59,9 @@ void AverageOverRanks(std::vector<Symbol>& gradients, int ranks,
 
 void VarySeeds(framework::ProgramBuilder& builder, int rank) {
   builder.Rebuild([&](framework::OpDesc op) {
-    if (op.type.ends_with("_random") && op.inputs.contains("Step") &&
-        rank > 0) {
+    // Without a Step, the op sets initial weights, which the ranks share.
+    if (rank > 0 && op.inputs.contains("Step") &&
+        framework::OpRegistry::Global().Get(op.type).is_random()) {
       op.attrs["seed"] = static_cast<int64_t>(platform::Fingerprint(
           StrCat(rank, ":", framework::ToString(op.attrs["seed"]))));
     }

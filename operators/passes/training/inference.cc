@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "framework/op/op_registry.h"
+#include "operators/common/traits.h"
 #include "operators/passes/training/passes.h"
 
 namespace paddle::operators {
@@ -12,11 +13,12 @@ namespace {
 
 using framework::OpDesc;
 
-OpDesc AsInTests(OpDesc op) {
-  const auto& attrs = framework::OpRegistry::Global().Get(op.type).attrs();
-  if (std::ranges::count(attrs, "is_test", &framework::AttrDef::name) > 0)
+OpDesc ForInference(OpDesc op) {
+  const framework::OpDef& def = framework::OpRegistry::Global().Get(op.type);
+  if (std::ranges::count(def.attrs(), "is_test", &framework::AttrDef::name) > 0)
     op.attrs["is_test"] = true;
-  if (op.type == "dropout") op.inputs.erase("Keep");
+  if (const auto* input = def.trait<TrainingOnlyInput>())
+    op.inputs.erase(input->slot);
   return op;
 }
 
@@ -43,7 +45,7 @@ framework::ProgramDesc PruneForInference(const framework::ProgramDesc& program,
          op.outputs | std::views::values | std::views::join)
       writes += needed.erase(name);
     if (writes == 0) continue;
-    kept.push_back(AsInTests(op));
+    kept.push_back(ForInference(op));
     for (const auto& [slot, names] : kept.back().inputs) {
       needed.insert(names.begin(), names.end());
       used.insert(names.begin(), names.end());
@@ -65,7 +67,7 @@ framework::ProgramDesc PruneForInference(const framework::ProgramDesc& program,
        program.blocks() | std::views::drop(1)) {
     const int index = pruned.AppendBlock(block.parent);
     for (const auto& [name, var] : block.vars) pruned.DeclareVar(var, index);
-    for (const OpDesc& op : block.ops) pruned.AppendOp(AsInTests(op), index);
+    for (const OpDesc& op : block.ops) pruned.AppendOp(ForInference(op), index);
   }
   for (const std::string& name : outputs) pruned.AddOutput(name);
   return pruned;

@@ -357,6 +357,49 @@ void Interpolate(Exportation& e) {
   }
 }
 
+// One that none of PaddlePaddle's ops matches keeps its name, so that
+// PaddlePaddle refuses to load it.
+void Resize(Exportation& e) {
+  const auto has = [&e](const char* attr, const framework::Attribute& value) {
+    return e.op.attrs.at(attr) == value;
+  };
+  const bool is_nearest = has("mode", "nearest");
+  const bool is_sized =
+      e.op.inputs.contains("SizeTensor") || !has("size", Ints());
+  const bool is_scaled =
+      e.op.inputs.contains("Scale") || !has("scale", Floats());
+  if (e.result().dims.rank() != 4 || (is_sized && is_scaled) ||
+      (is_nearest && has("coordinates", "half_pixel")))
+    return;
+  const bool is_v2 = !e.Take<bool>("recompute_scale").value() || !is_scaled;
+  e.op.type = StrCat(is_nearest ? "nearest" : "bilinear", "_interp",
+                     is_v2 ? "_v2" : "");
+  e.op.attrs["align_corners"] = has("coordinates", "align_corners");
+  e.op.attrs["align_mode"] = int64_t{has("coordinates", "half_pixel") ? 0 : 1};
+  Ints size = e.Take<Ints>("size").value();
+  size.resize(2, -1);
+  e.op.attrs["out_h"] = size[0];
+  e.op.attrs["out_w"] = size[1];
+  e.op.attrs.erase("mode");
+  e.op.attrs.erase("coordinates");
+  if (e.op.inputs.contains("SizeTensor"))
+    e.op.inputs["SizeTensor"] = OneNumberEach(e, e.op.inputs["SizeTensor"]);
+  Interpolate(e);
+}
+
+// Only PaddlePaddle's older op has a factor. It would transpose a vector too.
+void MatMul(Exportation& e) {
+  const double alpha = e.Take<double>("alpha").value();
+  if (alpha == 1) return;
+  const auto transposes = [&e](const char* slot, const char* attr) {
+    return e.Take<bool>(attr).value() && e.Input(slot).dims.rank() > 1;
+  };
+  e.op.type = "matmul";
+  e.op.attrs = {{"transpose_X", transposes("X", "trans_x")},
+                {"transpose_Y", transposes("Y", "trans_y")},
+                {"alpha", alpha}};
+}
+
 void BatchNorm(Exportation& e) {
   e.op.outputs["MeanOut"] = e.op.inputs["Mean"];
   e.op.outputs["VarianceOut"] = e.op.inputs["Variance"];
@@ -424,6 +467,8 @@ constexpr Rule kRules[] = {
      }},
     {"nearest_interp bilinear_interp nearest_interp_v2 bilinear_interp_v2",
      Interpolate},
+    {"resize", Resize},
+    {"matmul_v2", MatMul},
     {"pool2d", Pool},
     {"batch_norm", BatchNorm},
     {"layer_norm", LayerNorm},

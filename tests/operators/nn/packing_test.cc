@@ -150,11 +150,23 @@ TEST(PackingTest, MultipliesInEachSpelling) {
              2);
   EXPECT_THAT(
       net.OpsLeft(),
-      ElementsAre("matmul_v2+elementwise_add+relu", "matmul+elementwise_add",
-                  "mul+elementwise_sub", "matmul_v2", "elementwise_mul"));
+      ElementsAre("matmul_v2+elementwise_add+relu", "matmul_v2+elementwise_add",
+                  "flatten_contiguous_range", "matmul_v2+elementwise_sub",
+                  "matmul_v2", "elementwise_mul"));
   for (const int64_t batch : {0, 1, 70})
     net.ExpectPlainResults(
         {{"x", Sampler().Scatter(net.Whole({batch, 3, 7}))}});
+}
+
+TEST(PackingTest, OlderSpellingsArePackedToo) {
+  Network net;
+  const Var x = net.Input("x", {-1, 2, 3, 7});
+  net.Output(Relu(net.Op("mul", {{"X", x}, {"Y", net.Weight({7, 4})}},
+                         {{"x_num_col_dims", 3}})));
+  net.Output(
+      Relu(net.Conv(x, {2, 1, 3, 3}, {{"groups", 2}}, "depthwise_conv2d")));
+  EXPECT_THAT(net.OpsLeft(), ElementsAre("matmul_v2+relu", "conv2d+relu"));
+  net.ExpectPlainResults({{"x", net.Whole({2, 2, 3, 7})}});
 }
 
 // A filter of ones lets every special value through to the steps.

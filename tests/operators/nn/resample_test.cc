@@ -1,4 +1,4 @@
-// Pooling and interpolation.
+// Pooling and resizing.
 
 #include <algorithm>
 #include <cmath>
@@ -160,6 +160,116 @@ TEST(Pool2dGradOpTest, PoolsOtherValuesAtTheSamePixels) {
                           .Attr("ksize", Ints{1, 2});
   test.Attr("spreads", false).Expect(Line({20, 30, 30}));
   test.ExpectError<ValueError>("Values", "[1, 1, 1, 3]");
+}
+
+// The weight of the image's pixel `j` in the result's `i`. Sizes are such that
+// float32 holds the coordinates exactly.
+struct ResizeWeights {
+  Number operator()(int64_t from, int64_t to, int64_t i, int64_t j) const {
+    const Number step = Number(from) / to;
+    const Number exact =
+        coordinates == "align_corners" ? Number(i * (from - 1)) / (to - 1)
+        : coordinates == "half_pixel"  ? (i + 0.5L) * step - 0.5L
+                                       : i * step;
+    const Number point = std::clamp<Number>(exact, 0, from - 1);
+    if (mode == "linear") return std::max<Number>(1 - std::abs(point - j), 0);
+    return std::floor(coordinates == "asymmetric" ? point : point + 0.5L) == j;
+  }
+
+  std::string mode;
+  std::string coordinates;
+};
+
+// Calls `check` with an op that lacks its inputs, an image, other values of the
+// result's shape, and what resize and its transpose make of those two.
+void ForResizings(const char* type, const auto& check) {
+  Sampler sampler;
+  for (int round = 0; round < 54; ++round) {
+    const ResizeWeights weights = {
+        round % 2 == 0 ? "nearest" : "linear",
+        std::array{"asymmetric", "half_pixel", "align_corners"}[round / 2 % 3]};
+    const DataType dtype = sampler.Pick(kFloatTypes);
+    const int rank = 1 + round / 6 % 3;
+    Dims from = {2, 1};
+    Dims to = from;
+    for (int i = 0; i < rank; ++i) {
+      from.push_back(sampler.Between(1, 12 / rank));
+      to.push_back((1 << sampler.Between(1, rank == 3 ? 2 : 3)) +
+                   (weights.coordinates == "align_corners"));
+    }
+    const Tensor x = Steps(dtype, from);
+    const Tensor values = Steps(dtype, to);
+    const Grid pixels(x);
+    const Grid terms(values);
+    std::map<Ints, Number> resized;
+    std::map<Ints, Number> spread;
+    ForEachPoint(to, [&](const Ints& result) {
+      ForEachPoint(from, [&](const Ints& pixel) {
+        Number weight = result[0] == pixel[0];
+        for (int i = 2; i < rank + 2 && weight != 0; ++i)
+          weight *= weights(from[i], to[i], result[i], pixel[i]);
+        if (weight == 0) return;
+        resized[result] += weight * pixels(pixel);
+        spread[pixel] += weight * terms(result);
+      });
+    });
+    check(OpTest(type)
+              .Attr("size", Ints(to.begin() + 2, to.end()))
+              .Attr("mode", weights.mode)
+              .Attr("coordinates", weights.coordinates)
+              .Within(1e-30),
+          x, values,
+          Tabulate(dtype, to, [&](const Ints& at) { return resized[at]; }),
+          Tabulate(dtype, from, [&](const Ints& at) { return spread[at]; }));
+  }
+}
+
+TEST(ResizeOpTest, TakesEachModeAndRank) {
+  ForResizings("resize", [](const OpTest& test, const Tensor& x, const Tensor&,
+                            const Tensor& resized, const Tensor&) {
+    test.Input("X", x).Expect(resized);
+  });
+}
+
+TEST(ResizeOpTest, StepsByAScaleUnlessItIsRecomputed) {
+  const OpTest test = OpTest("resize")
+                          .Input("X", Line({0, 10, 20, 30}))
+                          .Attr("size", Ints{1, 5})
+                          .Attr("scale", framework::Floats{1, 2});
+  test.Expect(Line({0, 0, 10, 10, 20}));
+  test.Attr("recompute_scale", true).Expect(Line({0, 0, 10, 20, 30}));
+}
+
+TEST(ResizeOpTest, RefusesWhatDoesNotFit) {
+  const OpTest test = OpTest("resize").Input("X", Line({1, 2}));
+  test.ExpectError<ValueError>("the size is []");
+  test.Attr("size", Ints{4}).ExpectError<ValueError>("expected 2 numbers");
+  test.Attr("scale", framework::Floats{1, 2, 3})
+      .ExpectError<ValueError>("2 spatial axes");
+  OpTest("resize")
+      .Input("X", Iota(kFloat32, {2, 2}))
+      .ExpectError<ValueError>("one more axis");
+  OpTest("resize")
+      .Input("X", Iota(kInt32, {1, 1, 2}))
+      .Attr("size", Ints{4})
+      .ExpectError<TypeError>("floats");
+}
+
+TEST(ResizeGradOpTest, IsTheTransposeInEachModeAndRank) {
+  ForResizings("resize_grad",
+               [](const OpTest& test, const Tensor& x, const Tensor& values,
+                  const Tensor&, const Tensor& spread) {
+                 test.Input("X", x).Input("Values", values).Expect(spread);
+               });
+}
+
+TEST(ResizeGradOpTest, KeepsANanToItsOwnPixel) {
+  const OpTest test = OpTest("resize_grad")
+                          .Input("X", Line({0, 0}))
+                          .Input("Values", Line({1, 2, kNan, 4}));
+  test.Attr("size", Ints{1, 4}).Expect(Line({3, kNan}));
+  test.Attr("size", Ints{1, 3})
+      .ExpectError<ValueError>("Values", "[1, 1, 1, 3]");
 }
 
 OpTest Resize(const char* type) {

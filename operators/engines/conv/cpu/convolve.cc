@@ -22,7 +22,7 @@ void ConvolveInto(const NetworkLoops& loops, const Convolution& convolution,
                       : framework::NewWithChannelsLast(to.meta());
   (is_depthwise ? PackDepthwise
                 : PackDirect)({loops, filter, convolution.groups, ones})
-      ->Convolve(convolution.window, from,
+      ->Convolve(convolution.window.As2d(), from,
                  {.pixels = result.data<float>(), .stride = dims[0]});
   if (!result.SameView(to)) to.CopyFrom(result);
 }
@@ -38,7 +38,7 @@ Tensor Mirrored(const Tensor& filter, int64_t groups) {
 }
 
 // With zeros between the pixels, as many as the window steps over.
-Tensor Dilated(const Tensor& features, const Window& window) {
+Tensor Dilated(const Tensor& features, const Window2d& window) {
   const auto& [down, across] = window;
   if (down.stride == 1 && across.stride == 1) return features;
   Tensor spread = framework::NewWithChannelsLast(
@@ -62,7 +62,7 @@ bool TryTransposed(const NetworkLoops& loops, Convolution convolution,
         return axis.stride > kLongestStride || axis.pad_before >= axis.extent();
       }))
     return false;
-  const Tensor from = Dilated(tensors.features, convolution.window);
+  const Tensor from = Dilated(tensors.features, convolution.window.As2d());
   for (int i = 2; WindowAxis & axis : convolution.window) {
     const int64_t size = from.dims()[i++];
     axis = {.image = size,
@@ -84,7 +84,8 @@ bool TryConvolveWithLoops(const NetworkLoops& loops,
                           const Convolution& convolution,
                           ConvolutionTensors tensors, ConvDirection direction) {
   auto& [image, filter, features] = tensors;
-  if (image.numel() == 0 || filter.numel() == 0) return false;
+  if (convolution.window.rank != 2 || image.numel() == 0 || filter.numel() == 0)
+    return false;
   if (direction == ConvDirection::kBackwardData)
     return TryTransposed(loops, convolution, tensors);
   if (direction == ConvDirection::kBackwardFilter) {

@@ -30,7 +30,7 @@ class DepthwiseFilter : public PackedFilter {
     }
   }
 
-  void Convolve(const Window& window, const Tensor& given,
+  void Convolve(const Window2d& window, const Tensor& given,
                 const Destination& to) const override {
     const Tensor image = framework::WithChannelsLast(given);
     const int64_t width = window[1].positions;
@@ -45,7 +45,7 @@ class DepthwiseFilter : public PackedFilter {
   }
 
  private:
-  DepthwiseLine LineAt(const Window& window, const Tensor& image,
+  DepthwiseLine LineAt(const Window2d& window, const Tensor& image,
                        int64_t index) const {
     const auto& [down, across] = window;
     const int64_t channels = image.dims()[1];

@@ -83,8 +83,9 @@ void CopyLine(const Tensor& image, const float* line, const BandAxis& across,
 }
 
 // Copies the input of some of a sample's results, and says where it all is.
-PanelProduct MakeBand(const Window& window, const Tensor& image, int64_t sample,
-                      Interval lines, Interval columns, int64_t groups) {
+PanelProduct MakeBand(const Window2d& window, const Tensor& image,
+                      int64_t sample, Interval lines, Interval columns,
+                      int64_t groups) {
   const BandAxis down(window[0], lines.begin, lines.size());
   const BandAxis across(window[1], columns.begin, columns.size());
   const int64_t channels = image.dims()[1];
@@ -135,7 +136,7 @@ class DirectFilter : public PackedFilter {
                                            kMostBlock),
                        source.loops.pixel_multiple)) {}
 
-  void Convolve(const Window& window, const Tensor& image,
+  void Convolve(const Window2d& window, const Tensor& image,
                 const Destination& to) const override {
     if (std::ranges::all_of(window, &WindowAxis::is_pointwise))
       return ConvolvePointwise(framework::WithChannelsLast(image), to);
@@ -172,7 +173,7 @@ class DirectFilter : public PackedFilter {
   }
 
   // A block is some whole lines, or a part of one.
-  void ConvolveInBands(const Window& window, const Tensor& image,
+  void ConvolveInBands(const Window2d& window, const Tensor& image,
                        const Destination& to) const {
     const int64_t height = window[0].positions;
     const int64_t width = window[1].positions;

@@ -18,7 +18,7 @@ class PackedFilter {
 
   // `image` is float32 NCHW with any strides, and not empty. `to` is the whole
   // result, with its channels last.
-  virtual void Convolve(const Window& window, const framework::Tensor& image,
+  virtual void Convolve(const Window2d& window, const framework::Tensor& image,
                         const Destination& to) const = 0;
 };
 

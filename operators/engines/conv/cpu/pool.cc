@@ -40,9 +40,14 @@ void MeanOfAll(const NetworkLoops& loops, const Tensor& x, float* out) {
   }
 }
 
+float DivisorAt(const Pooling& pooling, int64_t line, int64_t column) {
+  return static_cast<float>(pooling.Counted(pooling.window[0], line) *
+                            pooling.Counted(pooling.window[1], column));
+}
+
 void PoolLine(const NetworkLoops& loops, const Pooling& pooling,
               const Tensor& x, int64_t index, float* out) {
-  const auto& [down, across] = pooling.window;
+  const auto [down, across] = pooling.window.As2d();
   const int64_t channels = x.dims()[1];
   const int64_t line_size = across.image * channels;
   const int64_t line = index % down.positions;
@@ -58,7 +63,7 @@ void PoolLine(const NetworkLoops& loops, const Pooling& pooling,
     if (pooling.is_max) {
       loops.greatest(region, out);
     } else {
-      loops.mean(region, static_cast<float>(pooling.Divisor(line, i)), out);
+      loops.mean(region, DivisorAt(pooling, line, i), out);
     }
   }
 }
@@ -66,7 +71,7 @@ void PoolLine(const NetworkLoops& loops, const Pooling& pooling,
 void SpreadSample(const NetworkLoops& loops, const Pooling& pooling,
                   int64_t channels, const float* x, const float* values,
                   float* out) {
-  const auto& [down, across] = pooling.window;
+  const auto [down, across] = pooling.window.As2d();
   const int64_t line_size = across.image * channels;
   int64_t zeroed = 0;  // Lines are zeroed late, so that they are in the cache.
   for (int64_t line = 0; line < down.positions; ++line) {
@@ -82,8 +87,7 @@ void SpreadSample(const NetworkLoops& loops, const Pooling& pooling,
       if (pooling.is_max) {
         loops.add_at_greatest(region, values, out + corner);
       } else {
-        loops.add_shares(region, values,
-                         static_cast<float>(pooling.Divisor(line, i)),
+        loops.add_shares(region, values, DivisorAt(pooling, line, i),
                          out + corner);
       }
     }
@@ -104,8 +108,8 @@ bool TrySpread(const NetworkLoops& loops, const Pooling& pooling,
                const Tensor& x, const Tensor& values, Tensor out) {
   // With fewer, most of each vector would be empty.
   constexpr int64_t kLeastChannels = 4;
-  if (x.numel() == 0 || x.dims()[1] < kLeastChannels ||
-      !EachWindowMeetsImage(pooling))
+  if (pooling.window.rank != 2 || x.numel() == 0 ||
+      x.dims()[1] < kLeastChannels || !EachWindowMeetsImage(pooling))
     return false;
   Tensor sums = framework::HasChannelsLast(out)
                     ? out

@@ -11,7 +11,7 @@ namespace paddle::operators {
 bool TryPoolChannelsLast(const NetworkLoops& loops, const Pooling& pooling,
                          const framework::Tensor& x, framework::Tensor out);
 
-// The same for pool2d_grad, which spreads `values`. They may have any strides,
+// The same for the gradient, which spreads `values`. They may have any strides,
 // and are transposed if need be.
 bool TrySpread(const NetworkLoops& loops, const Pooling& pooling,
                const framework::Tensor& x, const framework::Tensor& values,

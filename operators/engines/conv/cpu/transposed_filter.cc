@@ -42,7 +42,7 @@ class TransposedFilter : public PackedFilter {
       : panels_(Panels::Of(source.loops, AsPointwise(source.filter), 1,
                            source.scales)) {}
 
-  void Convolve(const Window& window, const Tensor& given,
+  void Convolve(const Window2d& window, const Tensor& given,
                 const Destination& to) const override {
     const Tensor image = framework::WithChannelsLast(given);
     const int64_t inputs = image.dims()[1];

@@ -77,7 +77,7 @@ class WinogradFilter : public PackedFilter {
     }
   }
 
-  void Convolve(const Window& window, const Tensor& given,
+  void Convolve(const Window2d& window, const Tensor& given,
                 const Destination& to) const override {
     const Tensor image = framework::WithChannelsLast(given);
     const int64_t tiles =
@@ -116,14 +116,14 @@ class WinogradFilter : public PackedFilter {
     return CeilDiv(axis.positions, kSide);
   }
 
-  static Corner CornerOf(const Window& window, int64_t tile) {
+  static Corner CornerOf(const Window2d& window, int64_t tile) {
     const int64_t down = TilesAlong(window[0]);
     const int64_t across = TilesAlong(window[1]);
     return {tile / across / down, tile / across % down * kSide,
             tile % across * kSide};
   }
 
-  std::array<const float*, kPoints> PixelsOf(const Window& window,
+  std::array<const float*, kPoints> PixelsOf(const Window2d& window,
                                              const Tensor& image,
                                              Corner corner) const {
     const auto& [down, across] = window;
@@ -143,8 +143,8 @@ class WinogradFilter : public PackedFilter {
   }
 
   // Both buffers are [tile][point][channel]. Returns whether all is finite.
-  bool ConvolveTiles(const Window& window, const Tensor& image, Interval tiles,
-                     const Destination& to) const {
+  bool ConvolveTiles(const Window2d& window, const Tensor& image,
+                     Interval tiles, const Destination& to) const {
     // An odd count of cache lines, so that the tiles do not evict one another.
     const auto padded = [](int64_t floats) {
       return (CeilDiv(floats, 16) | 1) * 16;

@@ -1,0 +1,30 @@
+// Traits by which passes know ops. An op declares one with OpDef::Trait. Those
+// that belong to one family of ops are in that family's header.
+
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace paddle::operators {
+
+// The kernel takes any strides, in its outputs too, and is as quick with the
+// channels last. Elementwise ops need not say so.
+struct AnyLayout {};
+
+// The output is the input, unchanged.
+struct CopyTrait {};
+
+// The output is the input, converted to another type.
+struct CastTrait {};
+
+// An activation that a packed layer has a step of its own for. Its elementwise
+// expression reads X twice, so it cannot be taken in step by step.
+enum class ActivationTrait : uint8_t { kHardSwish, kLeakyRelu, kPRelu };
+
+// An input that only training needs, and that is dropped for inference.
+struct TrainingOnlyInput {
+  std::string slot;
+};
+
+}  // namespace paddle::operators

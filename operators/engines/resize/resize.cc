@@ -1,0 +1,285 @@
+// Resizing is separable, so any rank and the transpose go one axis at a time.
+// Images, the common case, have a kernel that does both of their axes at once.
+
+#include "operators/engines/resize/resize.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "operators/common/arguments.h"
+#include "operators/common/halves.h"
+#include "operators/common/on_device.h"
+#include "operators/engines/elementwise/promotion.h"
+#include "platform/for_range.h"
+#include "platform/for_rows.h"
+
+namespace paddle::operators {
+namespace {
+
+using framework::DataType;
+using framework::Dims;
+using framework::Tensor;
+
+// The image's pixels that one of the result's is made of. Neither ever falls as
+// the result's index rises.
+struct Taps {
+  int64_t first;
+  int64_t last;
+  float weight;  // Of the last. The first has the rest.
+};
+
+HOSTDEVICE int64_t PixelAt(const ResizeAxis& axis, double point) {
+  return point < static_cast<double>(axis.from) ? static_cast<int64_t>(point)
+                                                : axis.from - 1;
+}
+
+HOSTDEVICE int64_t Nearest(const ResizeAxis& axis, int64_t i) {
+  const float index = static_cast<float>(i) +
+                      (axis.coordinates == Coordinates::kHalfPixel ? 0.5F : 0);
+  return PixelAt(
+      axis, axis.step * index +
+                (axis.coordinates == Coordinates::kAlignCorners ? 0.5 : 0));
+}
+
+HOSTDEVICE Taps LinearTaps(const ResizeAxis& axis, int64_t i) {
+  const auto index = static_cast<float>(i);
+  const float point = axis.coordinates == Coordinates::kHalfPixel
+                          ? std::max(axis.step * (index + 0.5F) - 0.5F, 0.0F)
+                          : axis.step * index;
+  const int64_t first = PixelAt(axis, point);
+  return {first, std::min(first + 1, axis.from - 1),
+          point - static_cast<float>(first)};
+}
+
+HOSTDEVICE Taps TapsAt(ResizeMode mode, const ResizeAxis& axis, int64_t i) {
+  if (mode == ResizeMode::kLinear) return LinearTaps(axis, i);
+  const int64_t pixel = Nearest(axis, i);
+  return {pixel, pixel, 0};
+}
+
+// A row is a line of the result. A plane has `depth` elements side by side for
+// each pixel.
+template <typename T>
+struct ImageFunctor {
+  using Real = ComputeType<T>;
+
+  template <typename Team>
+  HOSTDEVICE void operator()(int64_t row, Team team) const {
+    const ResizeAxis down = height;
+    const ResizeAxis across = width;
+    const auto line = [&](int64_t y) {
+      return x + (row / down.to * down.from + y) * across.from * depth;
+    };
+    T* to = out + row * across.to * depth;
+    if (mode == ResizeMode::kNearest) {
+      const T* from = line(Nearest(down, row % down.to));
+      for (int64_t i = team.lane; i < across.to; i += team.size)
+        CopyPixel(from + Nearest(across, i) * depth, to + i * depth);
+      return;
+    }
+    const auto mix = [](Real first, Real last, Real weight) {
+      return first * (1 - weight) + last * weight;
+    };
+    const Taps ys = LinearTaps(down, row % down.to);
+    const T* upper = line(ys.first);
+    const T* lower = line(ys.last);
+    for (int64_t i = team.lane; i < across.to; i += team.size) {
+      const Taps xs = LinearTaps(across, i);
+      const auto along = [&](const T* from) {
+        return mix(static_cast<Real>(from[xs.first * depth]),
+                   static_cast<Real>(from[xs.last * depth]), xs.weight);
+      };
+      for (int64_t j = 0; j < depth; ++j)
+        to[i * depth + j] =
+            T(mix(along(upper + j), along(lower + j), ys.weight));
+    }
+  }
+
+  HOSTDEVICE void CopyPixel(const T* from, T* to) const {
+    if (depth == 1) {
+      *to = *from;
+    } else {
+      memcpy(to, from, depth * sizeof(T));
+    }
+  }
+
+  const T* x;
+  T* out;
+  ResizeAxis height;
+  ResizeAxis width;
+  int64_t depth;
+  ResizeMode mode;
+};
+
+void ResizeImage(const Resizing& resizing, const Tensor& x, Tensor& out) {
+  const ResizeAxis& width = resizing.axes[1];
+  const int64_t depth =
+      x.is_contiguous() && out.is_contiguous() ? 1 : x.dims()[1];
+  OnDevice(out.place(), [&](const auto& device) {
+    VisitFloatType(out.dtype(), [&]<typename T>() {
+      ForRows(device, out.numel() / depth / width.to, width.to,
+              2 + platform::kStoreNs * static_cast<double>(depth),
+              ImageFunctor<T>{x.data<T>(), out.data<T>(), resizing.axes[0],
+                              width, depth, resizing.mode});
+    });
+  });
+}
+
+// Along one axis, resizing is a product with a banded matrix. This is the
+// matrix or its transpose, by rows.
+struct BandedMatrix {
+  struct Row {
+    int64_t begin;  // The columns that are in the band.
+    int64_t end;
+  };
+
+  template <typename T>
+  HOSTDEVICE T At(int64_t row, int64_t column) const {
+    const Taps& of_result = taps[is_transposed ? column : row];
+    const int64_t pixel = is_transposed ? row : column;
+    const T weight = of_result.weight;
+    return of_result.first == of_result.last ? 1
+           : pixel == of_result.last         ? weight
+                                             : 1 - weight;
+  }
+
+  int64_t num_rows;
+  int64_t num_columns;
+  bool is_transposed;
+  Row* rows;
+  Taps* taps;  // For each of the result's pixels.
+};
+
+// Fills in the matrix on its device, so that a GPU waits for no copy.
+struct MatrixFunctor {
+  HOSTDEVICE void operator()(int64_t i) const {
+    if (i < axis.to) matrix.taps[i] = TapsAt(mode, axis, i);
+    if (i >= matrix.num_rows) return;
+    if (matrix.is_transposed) {
+      matrix.rows[i] = {
+          FirstWhere([i](const Taps& taps) { return taps.last >= i; }),
+          FirstWhere([i](const Taps& taps) { return taps.first > i; })};
+    } else {
+      matrix.rows[i] = {matrix.taps[i].first, matrix.taps[i].last + 1};
+    }
+  }
+
+  // A binary search among the result's pixels.
+  template <typename Test>
+  HOSTDEVICE int64_t FirstWhere(const Test& test) const {
+    int64_t low = 0;
+    for (int64_t high = axis.to; low < high;) {
+      const int64_t middle = (low + high) / 2;
+      if (test(TapsAt(mode, axis, middle))) {
+        high = middle;
+      } else {
+        low = middle + 1;
+      }
+    }
+    return low;
+  }
+
+  ResizeMode mode;
+  ResizeAxis axis;
+  BandedMatrix matrix;
+};
+
+// Multiplies along the middle axis of [outer, columns, inner]. Each element
+// gathers its terms, so sums have a fixed order.
+template <typename T>
+struct ProductFunctor {
+  // A row runs along `inner`, or along the middle axis if that is the last.
+  template <typename Team>
+  HOSTDEVICE void operator()(int64_t row, Team team) const {
+    if (inner == 1) {
+      const T* from = x + row * matrix.num_columns;
+      for (int64_t i = team.lane; i < matrix.num_rows; i += team.size) {
+        T sum = 0;
+        for (int64_t k = matrix.rows[i].begin; k < matrix.rows[i].end; ++k)
+          sum += matrix.At<T>(i, k) * from[k];
+        out[row * matrix.num_rows + i] = sum;
+      }
+      return;
+    }
+    const int64_t i = row % matrix.num_rows;
+    const int64_t length = inner;
+    const T* from = x + row / matrix.num_rows * matrix.num_columns * length;
+    T* to = out + row * length;
+    for (int64_t j = team.lane; j < length; j += team.size) to[j] = 0;
+    for (int64_t k = matrix.rows[i].begin; k < matrix.rows[i].end; ++k) {
+      const T weight = matrix.At<T>(i, k);
+      for (int64_t j = team.lane; j < length; j += team.size)
+        to[j] += weight * from[k * length + j];
+    }
+  }
+
+  const T* x;
+  T* out;
+  int64_t inner;
+  BandedMatrix matrix;
+};
+
+template <typename T, typename DeviceContext>
+void ResizeAlong(const DeviceContext& device, const Resizing& resizing,
+                 int index, bool is_transposed, const Tensor& x, Tensor& out) {
+  const ResizeAxis& axis = resizing.axes[index];
+  const int64_t rows = out.dims()[index + 2];
+  const auto row_memory =
+      platform::Allocate(out.place(), rows * sizeof(BandedMatrix::Row));
+  const auto tap_memory =
+      platform::Allocate(out.place(), axis.to * sizeof(Taps));
+  const BandedMatrix matrix = {
+      rows, x.dims()[index + 2], is_transposed,
+      reinterpret_cast<BandedMatrix::Row*>(row_memory->data()),
+      reinterpret_cast<Taps*>(tap_memory->data())};
+  constexpr double kSearchNs = 100;
+  platform::ForRange<DeviceContext>(device, std::max(rows, axis.to), kSearchNs)(
+      MatrixFunctor{resizing.mode, axis, matrix});
+
+  const int64_t inner = SizeOfAxes(x.dims(), index + 3, x.rank());
+  const int64_t length = inner == 1 ? rows : inner;
+  const double terms =
+      2 + 2 * static_cast<double>(matrix.num_columns / matrix.num_rows);
+  ForRows(device, out.numel() / length, length,
+          terms * (inner == 1 ? 1 : platform::kStoreNs),
+          ProductFunctor<T>{x.data<T>(), out.data<T>(), inner, matrix});
+}
+
+void ResizeAxisByAxis(const Resizing& resizing, bool is_transposed, Tensor x,
+                      Tensor& out) {
+  if (IsHalf(out.dtype())) {
+    Tensor sums(DataType::kFloat32, out.dims(), out.place());
+    ResizeAxisByAxis(resizing, is_transposed, Widened(x), sums);
+    return Narrow(sums, out);
+  }
+  const auto rank = static_cast<int>(resizing.axes.size());
+  for (int i = 0; i < rank; ++i) {
+    Dims dims = x.dims();
+    dims[i + 2] = out.dims()[i + 2];
+    Tensor next = i + 1 == rank ? out : Tensor(out.dtype(), dims, out.place());
+    OnDevice(out.place(), [&](const auto& device) {
+      if (out.dtype() == DataType::kFloat32) {
+        ResizeAlong<float>(device, resizing, i, is_transposed, x, next);
+      } else {
+        ResizeAlong<double>(device, resizing, i, is_transposed, x, next);
+      }
+    });
+    x = next;
+  }
+}
+
+}  // namespace
+
+void Resize(const Resizing& resizing, const Tensor& x, Tensor& out) {
+  if (x.dims() == out.dims()) return out.CopyFrom(x);
+  if (resizing.axes.size() == 2) return ResizeImage(resizing, x, out);
+  ResizeAxisByAxis(resizing, /*is_transposed=*/false, x, out);
+}
+
+void ResizeTransposed(const Resizing& resizing, const Tensor& values,
+                      Tensor& out) {
+  if (values.dims() == out.dims()) return out.CopyFrom(values);
+  ResizeAxisByAxis(resizing, /*is_transposed=*/true, values, out);
+}
+
+}  // namespace paddle::operators

@@ -1,0 +1,304 @@
+#include <algorithm>
+#include <any>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "framework/builder/composite_context.h"
+#include "framework/op/op_kernel.h"
+#include "framework/tensor/channels_last.h"
+#include "operators/common/arguments.h"
+#include "operators/common/traits.h"
+#include "operators/engines/conv/layout.h"
+#include "operators/engines/resize/resize.h"
+#include "operators/families.h"
+#include "operators/nn/window_op.h"
+#include "operators/symbols.h"
+#include "platform/errors.h"
+
+namespace paddle::operators {
+namespace {
+
+using framework::Arity;
+using framework::Dims;
+using framework::ExecutionContext;
+using framework::Floats;
+using framework::GradContext;
+using framework::InferContext;
+using framework::Ints;
+using framework::kUnknownSize;
+using framework::OpDef;
+using framework::SymbolSlots;
+using framework::Tensor;
+
+constexpr IntsArgument kSize = {"size", "SizeTensor"};
+
+Layout LayoutOf(const framework::OpContext& ctx, const Dims& x) {
+  if (x.rank() < 3) {
+    throw ValueError("X has the shape ", x,
+                     "; expected a batch, channels and at least one more axis");
+  }
+  return {ctx, "data_layout", x.rank()};
+}
+
+// One for each axis, or none. Nothing, until the tensor has been computed.
+std::optional<Floats> ScalesOf(const InferContext& ctx, size_t rank) {
+  Floats scales = ctx.Attr<Floats>("scale");
+  if (ctx.HasInput("Scale")) {
+    const Tensor* given = ctx.InputTensor("Scale");
+    if (given == nullptr) return std::nullopt;
+    scales.resize(std::min<size_t>(given->numel(), rank + 1));
+    for (size_t i = 0; i < scales.size(); ++i)
+      scales[i] = given->At(static_cast<int64_t>(i)).To<double>();
+  }
+  const auto is_usable = [](double scale) { return scale > 0x1p-32; };
+  if ((scales.size() > 1 && scales.size() != rank) ||
+      !std::ranges::all_of(scales, is_usable)) {
+    throw ValueError("scale is ", framework::ToString(scales),
+                     "; expected numbers above 2^-32: one, or one for each of ",
+                     rank, " spatial axes");
+  }
+  if (scales.size() == 1) scales = Floats(rank, scales[0]);
+  return scales;
+}
+
+// `scale` is 0 if the sizes alone decide.
+float StepOf(const ResizeAxis& axis, double scale) {
+  if (axis.to <= 1) return 0;
+  if (axis.coordinates == Coordinates::kAlignCorners)
+    return static_cast<float>(axis.from - 1) / static_cast<float>(axis.to - 1);
+  return scale > 0
+             ? static_cast<float>(1.0 / scale)
+             : static_cast<float>(axis.from) / static_cast<float>(axis.to);
+}
+
+Resizing ResizingOf(const InferContext& ctx) {
+  const Dims& x = ctx.Input("X").dims;
+  const Dims dims = LayoutOf(ctx, x).ToKernel(x);
+  const int rank = dims.rank() - 2;
+  const std::optional<Floats> scales = ScalesOf(ctx, rank);
+  const std::optional<Ints> sizes = kSize.Read(ctx);
+  Resizing resizing = {ctx.Choice<ResizeMode>("mode")};
+  for (int i = 0; i < rank; ++i) {
+    ResizeAxis& axis = resizing.axes.emplace_back(
+        ResizeAxis{.from = dims[i + 2],
+                   .to = kUnknownSize,
+                   .coordinates = ctx.Choice<Coordinates>("coordinates")});
+    RequireSpatialSize(axis.from, "the image");
+    if (!scales || !sizes) continue;
+    const double scale = scales->empty() ? 0 : (*scales)[i];
+    if (!sizes->empty() || scales->empty()) {
+      axis.to = OnePerAxis(*sizes, rank, "the size", 1)[i];
+    } else if (axis.from != kUnknownSize) {
+      axis.to = platform::Convert<int64_t>(static_cast<float>(axis.from) *
+                                           static_cast<float>(scale));
+      RequireSpatialSize(axis.to, "the result");
+    }
+    axis.step = StepOf(axis, ctx.Attr<bool>("recompute_scale") ? 0 : scale);
+  }
+  return resizing;
+}
+
+Dims ResizedShape(const InferContext& ctx) {
+  const Dims& x = ctx.Input("X").dims;
+  const Layout layout = LayoutOf(ctx, x);
+  const Resizing resizing = ResizingOf(ctx);
+  Dims dims = layout.ToKernel(x);
+  for (int i = 2; const ResizeAxis& axis : resizing.axes) dims[i++] = axis.to;
+  return layout.FromKernel(dims);
+}
+
+template <typename DeviceContext>
+class ResizeKernel : public framework::OpKernel<DeviceContext> {
+ public:
+  void Replan(const InferContext& ctx, std::any& plan) const override {
+    plan = ResizingOf(ctx);
+  }
+
+  void Compute(const ExecutionContext& ctx) const override {
+    const auto resize = [&ctx](const Tensor& x, Tensor& out) {
+      Resize(ctx.plan<Resizing>(), x, out);
+    };
+    const Layout layout = LayoutOf(ctx, ctx.Input("X").dims());
+    const Tensor x = layout.View(ctx.Input("X"));
+    Tensor out = layout.View(ctx.Output("Out"));
+    if (out.place().is_cpu() && out.numel() > 0 && HasChannelsLast(x) &&
+        HasChannelsLast(out))
+      return resize(x, out);
+    layout.Run(ctx.Input("X"), ctx.Output("Out"), resize);
+  }
+};
+
+template <typename DeviceContext>
+class ResizeGradKernel : public ResizeKernel<DeviceContext> {
+ public:
+  void Compute(const ExecutionContext& ctx) const override {
+    LayoutOf(ctx, ctx.Input("X").dims())
+        .Run(ctx.Input("Values"), ctx.Output("Out"),
+             [&ctx](const Tensor& values, Tensor& out) {
+               ResizeTransposed(ctx.plan<Resizing>(), values, out);
+             });
+  }
+};
+
+// What resize and its gradient share.
+OpDef ResizingOp(std::string type, std::string doc) {
+  OpDef op(std::move(type), std::move(doc));
+  op.Input("X").Input("Scale", Arity::kOptional).Output("Out");
+  kSize.AddTo(op, "The result's size along each spatial axis.");
+  Layout::AddTo(op, "data_layout");
+  return op
+      .Attr<Floats>("scale",
+                    "The factor for each spatial axis, or one for all. It sets "
+                    "the size if that is not given. The input Scale overrides "
+                    "it.",
+                    {})
+      .ChoiceAttr("mode", "How values between pixels are found.",
+                  {"nearest", "linear"})
+      .ChoiceAttr("coordinates",
+                  "What the image and the result have in common: the first "
+                  "pixel's centre (asymmetric), their edges (half_pixel), or "
+                  "the centres of both end pixels (align_corners).",
+                  {"asymmetric", "half_pixel", "align_corners"})
+      .Attr<bool>("recompute_scale",
+                  "Whether coordinates follow the ratio of the sizes even when "
+                  "a scale is given.",
+                  false)
+      .Precision(framework::PrecisionClass::kFloat32)
+      .Access(framework::MemoryAccess::kStrided);
+}
+
+OpDef ResizeOp() {
+  return ResizingOp("resize",
+                    "X, of [batch, channels, spatial axes...], resampled to "
+                    "other spatial sizes.")
+      .InferType([](InferContext& ctx) {
+        RequireFloats(ctx, "X");
+        KeepType(ctx);
+      })
+      .InferShape(
+          [](InferContext& ctx) { ctx.Output("Out").dims = ResizedShape(ctx); })
+      .Grad([](GradContext& ctx) {
+        ctx.Give("X", [&] {
+          SymbolSlots inputs = ctx.AllValues();
+          inputs.emplace_back("Values", ctx.Upstream());
+          return ctx.Result().Emit("resize_grad", inputs, ctx.AllAttrs());
+        });
+      })
+      .Trait(AnyLayout())
+      .Kernels<ResizeKernel>();
+}
+
+OpDef ResizeGradOp() {
+  return ResizingOp("resize_grad",
+                    "The gradient of resize: each of Values is spread over the "
+                    "pixels that it would be made of. Only X's shape is read.")
+      .Input("Values")
+      .InferType([](InferContext& ctx) {
+        RequireFloats(ctx, "X");
+        RequireType(ctx, "Values", ctx.Input("X").dtype);
+        KeepType(ctx);
+      })
+      .InferShape([](InferContext& ctx) {
+        RequireShape(ctx, "Values", ResizedShape(ctx));
+        ctx.Output("Out").dims = ctx.Input("X").dims;
+      })
+      .Grad([](GradContext& ctx) {
+        ctx.Give("Values", [&] {
+          SymbolSlots inputs = ctx.AllValues();
+          std::erase_if(inputs, [](const auto& in) {
+            return in.first == "X" || in.first == "Values";
+          });
+          inputs.emplace_back("X", ctx.Upstream());
+          return ctx.Result().Emit("resize", inputs, ctx.AllAttrs());
+        });
+      })
+      .Kernels<ResizeGradKernel>();
+}
+
+// How PaddlePaddle's ops differ from one another.
+struct Interp {
+  const char* mode;
+  bool recomputes_scale;
+};
+
+const char* CoordinatesOf(const framework::OpContext& ctx, Interp interp) {
+  if (ctx.Attr<bool>("align_corners")) return "align_corners";
+  const bool is_linear = interp.mode == std::string_view("linear");
+  return is_linear && ctx.Attr<int64_t>("align_mode") == 0 ? "half_pixel"
+                                                           : "asymmetric";
+}
+
+// The size comes from the first of these that is given: SizeTensor, OutSize,
+// the scale, and out_h with out_w. SizeTensor also cancels the scale.
+void ExpandInterp(framework::CompositeContext& ctx, Interp interp) {
+  RequireRank(ctx, "X", 4);
+  const bool has_list = ctx.HasInput("SizeTensor");
+  SymbolSlots inputs;
+  for (const auto& [slot, value] : ctx.AllValues()) {
+    if (has_list && (slot == "OutSize" || slot == "Scale")) continue;
+    inputs.emplace_back(slot == "OutSize" ? "SizeTensor" : slot, value);
+  }
+  const Floats scale = has_list ? Floats() : ctx.Attr<Floats>("scale");
+  framework::AttributeMap attrs = {
+      {"mode", interp.mode},
+      {"coordinates", CoordinatesOf(ctx, interp)},
+      {"scale", scale},
+      {"recompute_scale", interp.recomputes_scale},
+      {"data_layout", ctx.Attr<std::string>("data_layout")}};
+  const bool is_scaled = ctx.HasInput("Scale")
+                             ? NumElements(ctx.Value("Scale").dims()) != 0
+                             : !scale.empty();
+  if (!is_scaled)
+    attrs["size"] =
+        Ints{ctx.Attr<int64_t>("out_h"), ctx.Attr<int64_t>("out_w")};
+  ctx.Set("Out", ctx.Value("X").Emit("resize", inputs, attrs));
+}
+
+OpDef InterpOp(std::string type, std::string doc, Interp interp) {
+  OpDef op(std::move(type), std::move(doc));
+  Layout::AddTo(op, "data_layout");
+  return op.Input("X")
+      .Input("OutSize", Arity::kOptional)
+      .Input("SizeTensor", Arity::kOptionalList)
+      .Input("Scale", Arity::kOptional)
+      .Output("Out")
+      .Attr<Floats>("scale",
+                    "The factors for height and width, or one for both, unless "
+                    "an input gives them or the size.",
+                    {})
+      .Attr<int64_t>("out_h", "The result's height, if nothing else sets it.",
+                     -1)
+      .Attr<int64_t>("out_w", "The result's width, if nothing else sets it.",
+                     -1)
+      .Attr<bool>("align_corners",
+                  "Whether the corner pixels' centres coincide.", true)
+      .Attr<int64_t>("align_mode",
+                     "For bilinear without align_corners: with 0 the images' "
+                     "edges coincide, and with 1 the first pixels' centres.",
+                     1)
+      .Precision(framework::PrecisionClass::kFloat32)
+      .Composite([interp](framework::CompositeContext& ctx) {
+        ExpandInterp(ctx, interp);
+      });
+}
+
+}  // namespace
+
+void RegisterResizeOps(framework::OpRegistry& ops) {
+  ops.Add(ResizeOp());
+  ops.Add(ResizeGradOp());
+  ops.Add(InterpOp("nearest_interp_v2",
+                   "An image resized, by its nearest pixels.",
+                   {.mode = "nearest", .recomputes_scale = false}));
+  ops.Add(InterpOp("bilinear_interp_v2", "An image resized, bilinearly.",
+                   {.mode = "linear", .recomputes_scale = false}));
+  ops.Add(InterpOp("nearest_interp",
+                   "nearest_interp_v2, but scale only sets the size.",
+                   {.mode = "nearest", .recomputes_scale = true}));
+  ops.Add(InterpOp("bilinear_interp",
+                   "bilinear_interp_v2, but scale only sets the size.",
+                   {.mode = "linear", .recomputes_scale = true}));
+}
+
+}  // namespace paddle::operators
