@@ -1,21 +1,26 @@
 add_library(test_samples OBJECT
-  reference/grid.cc reference/numbers.cc common/random_program.cc common/samples.cc)
+  reference/grid.cc reference/numbers.cc common/samples.cc)
 target_link_libraries(test_samples PRIVATE paddlet_options)
 target_compile_options(test_samples PRIVATE -O1)
 
-add_library(gradient_cases OBJECT
-  gradients/cases.cc
-  gradients/elementwise_cases.cc
-  gradients/network_cases.cc
-  gradients/shape_cases.cc)
-target_link_libraries(gradient_cases PRIVATE paddlet_options)
-target_compile_options(gradient_cases PRIVATE -O1)
+add_library(op_records OBJECT
+  common/elementwise_record.cc
+  common/op_record.cc
+  common/op_sample.cc
+  common/random_program.cc
+  common/sample_program.cc
+  records/control.cc
+  records/creation.cc
+  records/elementwise.cc
+  records/index.cc
+  records/math.cc
+  records/nn.cc
+  records/shape.cc
+  reference/operand.cc)
+target_link_libraries(op_records PRIVATE paddlet_options)
+target_compile_options(op_records PRIVATE -O1)
 
-# One program, so that coverage_test.cc can see every suite.
 paddlet_test(operators_test
-  reference/elementwise.cc
-  reference/operand.cc
-  reference/reduce.cc
   common/checks.cc
   common/prepared_op.cc
   nn/activation_test.cc
@@ -24,11 +29,9 @@ paddlet_test(operators_test
   math/cast_test.cc
   collective/collective_test.cc
   control/control_test.cc
-  coverage_test.cc
   creation/creation_test.cc
   math/division_test.cc
   math/edge_cases_test.cc
-  gradients/registry_test.cc
   index/index_test.cc
   math/matmul_test.cc
   engines/memory_test.cc
@@ -46,12 +49,18 @@ paddlet_test(operators_test
   math/reduce_test.cc
   shape/shape_test.cc
   shape/slicing_test.cc
+  suites/coverage_test.cc
+  suites/fusion_test.cc
+  suites/gradient_test.cc
+  suites/import_test.cc
+  suites/pir_writer.cc
+  suites/value_test.cc
   math/ternary_test.cc
   engines/threading_test.cc
   math/transcendental_test.cc
   math/unary_test.cc)
 target_link_libraries(operators_test PRIVATE
-  gradient_cases test_samples paddlet::op_test paddlet_static)
+  op_records test_samples paddlet::op_test paddlet_static)
 
 paddlet_test(passes_test
   passes/fusion_test.cc
@@ -59,7 +68,7 @@ paddlet_test(passes_test
   passes/memory_plan_test.cc
   passes/random_programs_test.cc
   passes/rewrites_test.cc)
-target_link_libraries(passes_test PRIVATE test_samples paddlet::op_test paddlet_static)
+target_link_libraries(passes_test PRIVATE op_records test_samples paddlet::op_test paddlet_static)
 
 # These register ops, which the tests of the whole registry must not see.
 paddlet_test(custom_ops_test

@@ -7,7 +7,7 @@ paddlet_test(stress_test
   op_mutator.cc
   ../scratch.cc)
 target_link_libraries(stress_test PRIVATE
-  fuzz_targets gradient_cases test_samples paddlet::op_test paddlet_static)
+  fuzz_targets op_records test_samples paddlet::op_test paddlet_static)
 target_compile_definitions(stress_test PRIVATE PADDLET_TESTS="${PROJECT_SOURCE_DIR}/tests")
 
 # Apart, since it replaces operator new.

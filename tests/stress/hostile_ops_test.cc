@@ -24,7 +24,7 @@ constexpr std::string_view kResult = "a result";
 
 // The words of the error, without the numbers that vary from call to call.
 std::string OutcomeOf(const OpCall& call) {
-  if (std::getenv("PADDLET_TEST_OP")) std::cerr << Describe(call);
+  if (std::getenv("PADDLET_TEST_OP")) std::cerr << Dump(call);
   try {
     const WorkLimits limits;
     Execute(call);
@@ -32,11 +32,11 @@ std::string OutcomeOf(const OpCall& call) {
   } catch (const Error& error) {
     std::string words = error.what();
     std::erase_if(words, [](unsigned char c) { return !std::isalpha(c); });
-    EXPECT_FALSE(words.empty()) << Describe(call);
+    EXPECT_FALSE(words.empty()) << Dump(call);
     return words;
   } catch (const std::exception& error) {
     ADD_FAILURE() << "not a clean error: " << error.what() << "\n"
-                  << Describe(call);
+                  << Dump(call);
     return "a fault";
   }
 }

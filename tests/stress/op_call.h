@@ -4,34 +4,24 @@
 
 #include <map>
 #include <string>
-#include <vector>
 
-#include "framework/op/op_def.h"
 #include "paddle/paddlet.h"
-#include "paddle/testing/tensor_match.h"
+#include "tests/operators/common/sample_program.h"
 
 namespace paddle::test {
 
-struct OpCall {
-  std::string type;
-  std::vector<NamedTensor> inputs;        // By slot.
-  std::vector<std::string> output_slots;  // A list's, once for each tensor.
-  AttributeMap attrs;
-  bool sizes_are_declared = true;
-  bool inputs_are_constant = false;  // So that passes fold and pack them.
+struct OpCall : OpSample {
+  InputKind input_kind = InputKind::kKnownSizes;
 };
 
-// With the required outputs.
-OpCall BareCall(const framework::OpDef& op);
-
-// Calls that work, for most ops: the gradient tests' cases, what
-// differentiation makes of them, and the steps of the optimisers.
+// Calls that work: the records' samples, what differentiation makes of them,
+// and the steps of the optimisers.
 std::multimap<std::string, OpCall> WorkingCalls();
 
-// Prepares it as a program, and runs that twice. Block 1 makes the first input
-// false, and squares the others.
+// Prepares it as a program, and runs that twice.
 void Execute(const OpCall& call);
 
-std::string Describe(const OpCall& call);
+// The program and its inputs, in full.
+std::string Dump(const OpCall& call);
 
 }  // namespace paddle::test

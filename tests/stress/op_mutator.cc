@@ -94,7 +94,7 @@ Attribute OpMutator::AnyValue(AttrType type) {
 }
 
 OpCall OpMutator::AnyCall() {
-  OpCall call = BareCall(op_);
+  OpCall call{BareSample(op_.type())};
   const Tensor tensor = AnyTensor(AnyType(), AnyShape());
   for (const framework::SlotDef& slot : op_.inputs()) {
     if (!IsOptional(slot.arity)) call.inputs.push_back({slot.name, tensor});
@@ -167,8 +167,9 @@ void OpMutator::MutateSlots(OpCall& call) {
 }
 
 void OpMutator::Mutate(OpCall& call) {
-  call.sizes_are_declared = sampler_.OneIn(2);
-  call.inputs_are_constant = sampler_.OneIn(5);
+  call.input_kind =
+      sampler_.OneIn(2) ? InputKind::kKnownSizes : InputKind::kUnknownSizes;
+  if (sampler_.OneIn(5)) call.input_kind = InputKind::kPersistable;
   const int64_t kind = sampler_.Between(0, 9);
   if (kind < 4 && !op_.attrs().empty()) {
     MutateAttribute(sampler_.Pick(op_.attrs()), call.attrs);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "framework/op/op_def.h"
 #include "tests/operators/common/samples.h"
 #include "tests/stress/op_call.h"
 

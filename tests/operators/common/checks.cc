@@ -5,12 +5,48 @@
 namespace paddle::test {
 namespace {
 
-void ExpectNear(const OpTest& test, const std::string& type,
-                const Tensor& expected) {
-  test.WithinUlps(MaxUlps(type, expected.dtype())).Expect(expected);
+void ExpectNear(const OpTest& test, const Tensor& expected) {
+  test.WithinUlps(MaxUlps(test.type(), expected.dtype())).Expect(expected);
 }
 
 }  // namespace
+
+OpTest TestOf(const OpSample& sample) {
+  OpTest test(sample.type);
+  for (const auto& [slot, tensor] : sample.inputs)
+    test = test.Input(slot, tensor);
+  for (const auto& [name, value] : sample.attrs) test = test.Attr(name, value);
+  for (const std::string& slot : sample.constant_slots)
+    test = test.Constant(slot);
+  return test;
+}
+
+std::vector<NamedTensor> ExpectedOutputs(const OpSample& sample) {
+  std::vector<NamedTensor> outputs;
+  for (const Tensor& tensor : RecordOf(sample.type).Expected(sample))
+    outputs.push_back({sample.output_slots.at(outputs.size()), tensor});
+  return outputs;
+}
+
+OpSample SampleOf(const OpTest& test) {
+  OpSample sample = BareSample(test.type());
+  for (const auto& [slot, tensor] : test.inputs())
+    sample.inputs.push_back({slot, tensor});
+  sample.attrs = test.attrs();
+  return sample;
+}
+
+Tensor ReferenceOf(const OpTest& test) {
+  return RecordOf(test.type()).Expected(SampleOf(test))[0];
+}
+
+void ExpectReference(const OpTest& test) {
+  test.ExpectOutputs(ExpectedOutputs(SampleOf(test)));
+}
+
+int MaxUlps(const std::string& type, DataType dtype) {
+  return RecordOf(type).MaxUlps(dtype);
+}
 
 OpTest WithOperand(const OpTest& test, const std::string& slot,
                    const std::string& attr, const Operand& operand) {
@@ -26,15 +62,15 @@ OpTest BinaryTest(const std::string& type, const Operand& x, const Operand& y) {
 }
 
 void CheckBinary(const std::string& type, const Operand& x, const Operand& y) {
-  ExpectNear(BinaryTest(type, x, y), type, BinaryReference(type, x, y));
+  ExpectNear(BinaryTest(type, x, y), BinaryReference(type, x, y));
 }
 
 void CheckUnary(const std::string& type, const Tensor& x) {
-  ExpectNear(OpTest(type).Input("X", x), type, UnaryReference(type, x));
+  ExpectNear(OpTest(type).Input("X", x), UnaryReference(type, x));
 }
 
-void CheckOutcome(const OpTest& test, const std::function<Tensor()>& reference,
-                  const std::string& type) {
+void CheckOutcome(const OpTest& test,
+                  const std::function<Tensor()>& reference) {
   Tensor expected;
   try {
     expected = reference();
@@ -45,14 +81,17 @@ void CheckOutcome(const OpTest& test, const std::function<Tensor()>& reference,
   } catch (const ValueError&) {
     return test.ExpectError<ValueError>();
   }
-  ExpectNear(test, type, expected);
+  ExpectNear(test, expected);
+}
+
+void CheckOutcome(const OpTest& test) {
+  CheckOutcome(test, [&] { return ReferenceOf(test); });
 }
 
 void CheckBinaryOutcome(const std::string& type, const Operand& x,
                         const Operand& y) {
-  CheckOutcome(
-      BinaryTest(type, x, y), [&] { return BinaryReference(type, x, y); },
-      type);
+  CheckOutcome(BinaryTest(type, x, y),
+               [&] { return BinaryReference(type, x, y); });
 }
 
 Tensor ValidY(const std::string& type, const Tensor& y) {
@@ -63,9 +102,7 @@ Tensor ValidY(const std::string& type, const Tensor& y) {
 }
 
 std::vector<DataType> DataTypesOf(const std::string& type) {
-  std::vector<DataType> dtypes(kAllDataTypes.begin(), kAllDataTypes.end());
-  std::erase_if(dtypes, [&](DataType dtype) { return !Accepts(type, dtype); });
-  return dtypes;
+  return RecordOf(type).dtypes;
 }
 
 }  // namespace paddle::test

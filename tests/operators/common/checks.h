@@ -9,12 +9,25 @@
 #include <vector>
 
 #include "paddle/testing/op_test.h"
+#include "tests/operators/common/elementwise_record.h"
 #include "tests/operators/common/samples.h"
-#include "tests/operators/reference/elementwise.h"
 
 namespace paddle::test {
 
-using framework::Ints;
+OpTest TestOf(const OpSample& sample);
+OpSample SampleOf(const OpTest& test);
+
+// What the op's record says of the sample, by output slot.
+std::vector<NamedTensor> ExpectedOutputs(const OpSample& sample);
+
+// What the op's record says of the test's first output.
+Tensor ReferenceOf(const OpTest& test);
+
+// Expects the record's required outputs, within the test's own tolerance.
+void ExpectReference(const OpTest& test);
+
+// How far a result of `dtype` may be from the reference's.
+int MaxUlps(const std::string& type, DataType dtype);
 
 // Gives a tensor as the input `slot`, and a scalar as the attribute `attr`.
 OpTest WithOperand(const OpTest& test, const std::string& slot,
@@ -28,10 +41,10 @@ OpTest BinaryTest(const std::string& type, const Operand& x, const Operand& y);
 void CheckBinary(const std::string& type, const Operand& x, const Operand& y);
 void CheckUnary(const std::string& type, const Tensor& x);
 
-// Expects what `reference` gives, or the TypeError, OverflowError or ValueError
-// that it throws.
-void CheckOutcome(const OpTest& test, const std::function<Tensor()>& reference,
-                  const std::string& type = "");
+// Expects what `reference` gives, by default the record's, or the TypeError,
+// OverflowError or ValueError that it throws.
+void CheckOutcome(const OpTest& test, const std::function<Tensor()>& reference);
+void CheckOutcome(const OpTest& test);
 void CheckBinaryOutcome(const std::string& type, const Operand& x,
                         const Operand& y);
 

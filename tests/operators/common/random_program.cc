@@ -3,33 +3,9 @@
 #include <array>
 
 #include "framework/op/op_registry.h"
-#include "operators/engines/elementwise/elementwise_op.h"
+#include "tests/operators/common/elementwise_record.h"
 
 namespace paddle::test {
-namespace {
-
-bool IsTranscendental(const framework::OpDef& op) {
-  constexpr std::array kTypes = {
-      "elementwise_pow", "erf",  "exp",   "gelu", "log",
-      "sigmoid",         "silu", "swish", "tanh"};
-  return std::ranges::count(kTypes, op.type()) > 0;
-}
-
-}  // namespace
-
-std::vector<const framework::OpDef*> ElementwiseOps() {
-  auto ops = framework::OpRegistry::Global().All();
-  std::erase_if(ops, [](const auto* op) {
-    return !op->template trait<operators::ElementwiseRule>();
-  });
-  return ops;
-}
-
-AttributeMap NeededAttrs(const framework::OpDef& op) {
-  if (op.type() == "dropout") return {{"is_test", true}};
-  if (op.type() == "prelu") return {{"mode", "element"}};
-  return {};
-}
 
 RandomProgram::RandomProgram(Sampler& sampler, Ops ops)
     : sampler_(sampler), ops_(ops) {
@@ -95,24 +71,24 @@ Var RandomProgram::NewValue() {
   if (sampler_.OneIn(20)) return program_.AppendOp("assign", {{"X", Pick()}});
   if (sampler_.OneIn(20)) {
     const Var a = Pick();
-    const Operand b = sampler_.OneIn(2) ? Operand(Pick()) : PickScalar();
+    const paddle::Operand b = sampler_.OneIn(2) ? paddle::Operand(Pick()) : PickScalar();
     values_.push_back(Remainder(a, b));
     return FloorDivide(a, b);
   }
-  static const std::vector<const framework::OpDef*> ops = ElementwiseOps();
+  static const std::vector<std::string> types = ElementwiseOpTypes();
   // Or else nearly every value would soon be a bool.
-  const framework::OpDef& op =
-      sampler_.OneIn(2)
-          ? *sampler_.Pick(ops)
-          : framework::OpRegistry::Global().Get(sampler_.Pick(
-                std::array{"elementwise_add", "elementwise_sub",
-                           "elementwise_mul", "clip", "where", "cast"}));
-  return ops_ == Ops::kExact && IsTranscendental(op) ? Pick() : Call(op);
+  const OpRecord& record = RecordOf(
+      sampler_.OneIn(2) ? sampler_.Pick(types)
+                        : sampler_.Pick(std::array{
+                              "elementwise_add", "elementwise_sub",
+                              "elementwise_mul", "clip", "where", "cast"}));
+  return ops_ == Ops::kExact && record.VariesByDevice() ? Pick() : Call(record);
 }
 
-Var RandomProgram::Call(const framework::OpDef& op) {
+Var RandomProgram::Call(const OpRecord& record) {
+  const framework::OpDef& op = framework::OpRegistry::Global().Get(record.type);
   VarSlots inputs;
-  AttributeMap attrs = NeededAttrs(op);
+  AttributeMap attrs = sampler_.Pick(record.elementwise_attrs);
   for (const framework::SlotDef& slot : op.inputs()) {
     static const std::map<std::string, std::string> stand_ins = {
         {"X", "scalar_x"},

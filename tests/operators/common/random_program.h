@@ -3,16 +3,11 @@
 #include <cstdint>
 #include <vector>
 
-#include "framework/op/op_def.h"
 #include "paddle/paddlet.h"
+#include "tests/operators/common/op_record.h"
 #include "tests/operators/common/samples.h"
 
 namespace paddle::test {
-
-std::vector<const framework::OpDef*> ElementwiseOps();
-
-// What `op` needs to accept operands that all have one shape.
-AttributeMap NeededAttrs(const framework::OpDef& op);
 
 // Up to 40 ops, nearly all elementwise, on inputs whose sizes are unknown.
 class RandomProgram {
@@ -33,7 +28,7 @@ class RandomProgram {
   Var Pick();
   Scalar PickScalar();
   Var NewValue();
-  Var Call(const framework::OpDef& op);
+  Var Call(const OpRecord& record);
 
   Sampler& sampler_;
   const Ops ops_;

@@ -28,16 +28,6 @@ Tensor Filled(DataType dtype, const Dims& dims, Number value) {
   return MakeTensor(dtype, {}, {value}).BroadcastTo(dims).Clone();
 }
 
-Tensor EyeReference(DataType dtype, int64_t rows, int64_t columns, int64_t k) {
-  Numbers values;
-  for (int64_t row = 0; row < rows; ++row) {
-    for (int64_t column = 0; column < columns; ++column) {
-      values.push_back(column - row == k);
-    }
-  }
-  return MakeTensor(dtype, {rows, columns}, values);
-}
-
 using EyeOpTest = DeviceTest;
 
 TEST_P(EyeOpTest, IsASquareOfFloat32ByDefault) {
@@ -48,10 +38,7 @@ TEST_P(EyeOpTest, IsASquareOfFloat32ByDefault) {
 
 TEST_P(EyeOpTest, EveryType) {
   for (const DataType dtype : kAllDataTypes) {
-    Op("eye")
-        .Attr("num_rows", 5)
-        .Attr("dtype", dtype)
-        .Expect(EyeReference(dtype, 5, 5, 0));
+    ExpectReference(Op("eye").Attr("num_rows", 5).Attr("dtype", dtype));
   }
 }
 
@@ -62,18 +49,15 @@ TEST_P(EyeOpTest, EveryDiagonalOfEverySmallShape) {
           Op("eye").Attr("num_rows", rows).Attr("num_columns", columns);
       for (const int64_t k :
            Ints{INT64_MIN, -5, -4, -3, -2, -1, 0, 1, 2, 3, 4, 5, INT64_MAX}) {
-        eye.Attr("k", k).Expect(EyeReference(kFloat32, rows, columns, k));
+        ExpectReference(eye.Attr("k", k));
       }
     }
   }
 }
 
 TEST_P(EyeOpTest, IsRightWhenLargeEnoughToShareOut) {
-  Op("eye")
-      .Attr("num_rows", 701)
-      .Attr("num_columns", 1003)
-      .Attr("k", 400)
-      .Expect(EyeReference(kFloat32, 701, 1003, 400));
+  ExpectReference(
+      Op("eye").Attr("num_rows", 701).Attr("num_columns", 1003).Attr("k", 400));
 }
 
 TEST_P(EyeOpTest, RefusesBadSizes) {

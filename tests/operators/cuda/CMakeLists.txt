@@ -1,7 +1,7 @@
 add_library(test_exprs OBJECT exprs.cc)
 target_link_libraries(test_exprs PRIVATE paddlet_options)
 target_compile_options(test_exprs PRIVATE -O1)
-set(libraries test_exprs test_samples paddlet::op_test paddlet_static)
+set(libraries test_exprs op_records test_samples paddlet::op_test paddlet_static)
 
 # With the op tests, so that the GPU bundle carries the library once less.
 target_sources(operators_test PRIVATE

@@ -32,24 +32,10 @@ std::vector<NamedExpr> ExprsOfCall(const framework::OpDef& op, DataType dtype,
 
 }  // namespace
 
-std::vector<std::string> ElementwiseOpTypes() {
-  std::vector<std::string> types;
-  for (const framework::OpDef* op : ElementwiseOps())
-    types.push_back(op->type());
-  return types;
-}
-
 std::vector<NamedExpr> ExprsOfOp(const std::string& type) {
   const framework::OpDef& op = framework::OpRegistry::Global().Get(type);
-  std::vector<AttributeMap> settings = {NeededAttrs(op)};
-  if (type == "scale") settings = {{{"scale", 3}, {"bias", 1}}};
-  if (type == "cast") {
-    settings.clear();
-    for (const DataType to : kAllDataTypes)
-      settings.push_back({{"out_dtype", to}});
-  }
   std::vector<NamedExpr> exprs;
-  for (const AttributeMap& attrs : settings) {
+  for (const AttributeMap& attrs : RecordOf(type).elementwise_attrs) {
     for (const DataType dtype : kAllDataTypes)
       std::ranges::move(ExprsOfCall(op, dtype, attrs),
                         std::back_inserter(exprs));

@@ -9,6 +9,7 @@
 #include "operators/engines/elementwise/expr.h"
 #include "operators/engines/elementwise/traversal.h"
 #include "paddle/paddlet.h"
+#include "tests/operators/common/elementwise_record.h"
 #include "tests/operators/common/samples.h"
 
 namespace paddle::test {
@@ -20,9 +21,8 @@ struct NamedExpr {
   ElementwiseExpr expr;
 };
 
-std::vector<std::string> ElementwiseOpTypes();
-
-// The op on tensors of each dtype that it takes, and for `cast`, to each too.
+// The op on tensors of each dtype that it takes, with each of its record's
+// elementwise_attrs.
 std::vector<NamedExpr> ExprsOfOp(const std::string& type);
 
 // One for each stage of each elementwise op that the passes leave.

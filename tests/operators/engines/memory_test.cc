@@ -133,7 +133,9 @@ TEST(OverlapTest, AnInputOfAnotherWidthAtTheSameAddress) {
   for (const DataType from : {kInt8, kInt32, kFloat64}) {
     for (const DataType to : {kInt16, kFloat32, kInt64}) {
       CheckInto("cast", {{"X", as(from)}}, {{"out_dtype", to}},
-                CastReference(as(from), to), memory, as(to));
+                ReferenceOf(
+                    OpTest("cast").Input("X", as(from)).Attr("out_dtype", to)),
+                memory, as(to));
     }
   }
 }
@@ -147,7 +149,11 @@ TEST(OverlapTest, OpsOfSeveralStepsInPlaceOnTheirLastOperand) {
             BinaryReference("elementwise_min", raised, y), y, y);
   const Tensor condition = sampler.Bits(kBool, x.dims());
   CheckInto("where", {{"Condition", condition}, {"X", x}, {"Y", y}}, {},
-            WhereReference(condition, x, y), y, y);
+            ReferenceOf(OpTest("where")
+                            .Input("Condition", condition)
+                            .Input("X", x)
+                            .Input("Y", y)),
+            y, y);
 }
 
 TEST(OverlapTest, ShapeOpsOntoTheirInput) {

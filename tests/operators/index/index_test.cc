@@ -12,22 +12,11 @@ OpTest Indexed(const char* type, const Tensor& index) {
 }
 
 TEST(GatherOpTest, TakesAnyTypeAndAxis) {
-  const Ints picks = {2, 0, 2, 1};
   for (const DataType dtype : kAllDataTypes) {
-    const Tensor x = Sampler().Ordinary(dtype, {3, 4, 37});
-    const Grid xs(x);
-    for (const int axis : {0, 1, 2}) {
-      Dims dims = x.dims();
-      dims[axis] = 4;
-      OpTest("gather")
-          .Input("X", x)
-          .Input("Index", Tensor::Of<int64_t>({4}, picks))
-          .Attr("axis", axis)
-          .Expect(Tabulate(dtype, dims, [&](Ints at) {
-            at[axis] = picks[at[axis]];
-            return xs(at);
-          }));
-    }
+    const OpTest test = OpTest("gather")
+                            .Input("X", Sampler().Ordinary(dtype, {3, 4, 37}))
+                            .Input("Index", Indices({4}, {2, 0, 2, 1}));
+    for (const int axis : {0, 1, 2}) ExpectReference(test.Attr("axis", axis));
   }
 }
 
@@ -100,30 +89,12 @@ TEST(TopKV2OpTest, SortsAnyTypeAlongAnyAxis) {
   Sampler sampler;
   for (const DataType dtype : kAllDataTypes) {
     const Tensor x = sampler.Ordinary(dtype, {3, 50, 4});
-    const Grid xs(x);
     const auto axis = static_cast<int>(sampler.Between(0, 2));
-    const bool largest = sampler.OneIn(2);
-    Dims dims = x.dims();
-    dims[axis] = sampler.Between(1, dims[axis]);
-    const auto source = [&](const Ints& at) {
-      std::vector<Ints> row(x.dims()[axis], at);
-      for (int64_t i = 0; i < std::ssize(row); ++i) row[i][axis] = i;
-      std::ranges::sort(row, {}, [&](const Ints& p) {
-        return std::pair(largest ? -xs(p) : xs(p), p[axis]);
-      });
-      return row[at[axis]];
-    };
-    OpTest("top_k_v2")
-        .Input("X", x)
-        .Attr("k", dims[axis])
-        .Attr("axis", axis)
-        .Attr("largest", largest)
-        .ExpectOutputs(
-            {{"Out", Tabulate(dtype, dims,
-                              [&](const Ints& at) { return xs(source(at)); })},
-             {"Indices", Tabulate(kInt64, dims, [&](const Ints& at) {
-                return source(at)[axis];
-              })}});
+    ExpectReference(OpTest("top_k_v2")
+                        .Input("X", x)
+                        .Attr("axis", axis)
+                        .Attr("largest", sampler.OneIn(2))
+                        .Attr("k", sampler.Between(1, x.dims()[axis])));
   }
 }
 

@@ -10,7 +10,7 @@ OpTest CastTest(const Tensor& x, DataType dtype) {
 }
 
 void CheckCast(const Tensor& x, DataType dtype) {
-  CastTest(x, dtype).Expect(CastReference(x, dtype));
+  ExpectReference(CastTest(x, dtype));
 }
 
 // Appends the values of `dtype` nearest to `middle` and to `-middle`.

@@ -6,23 +6,6 @@ namespace {
 
 Tensor Swapped(const Tensor& x) { return x.Transpose({0, 1, 3, 2}); }
 
-// Of two tensors of rank 4.
-Tensor Product(const Tensor& x, const Tensor& y, Number alpha = 1) {
-  const Dims& a = x.dims();
-  const Dims& b = y.dims();
-  const Dims batch = BroadcastDims({a[0], a[1]}, {b[0], b[1]});
-  const Grid left(x.BroadcastTo({batch[0], batch[1], a[2], a[3]}));
-  const Grid right(y.BroadcastTo({batch[0], batch[1], b[2], b[3]}));
-  return Tabulate(
-      x.dtype(), {batch[0], batch[1], a[2], b[3]}, [&](const Ints& at) {
-        Number sum = 0;
-        for (int64_t i = 0; i < a[3]; ++i)
-          sum +=
-              left({at[0], at[1], at[2], i}) * right({at[0], at[1], i, at[3]});
-        return sum * alpha;
-      });
-}
-
 // The sign of a sum that is 0 depends on the order.
 OpTest MatMul(const char* type, const Tensor& x, const Tensor& y) {
   return OpTest(type).Input("X", x).Input("Y", y).Within(1e-30);
@@ -50,10 +33,9 @@ TEST(MatmulV2OpTest, TakesAnyBatchesTranspositionsAndLayouts) {
              : sampler.OneIn(2) ? view.Clone()
                                 : view;
     };
-    MatMul("matmul_v2", given(x, trans_x), given(y, trans_y))
-        .Attr("trans_x", trans_x)
-        .Attr("trans_y", trans_y)
-        .Expect(Product(x, y));
+    ExpectReference(MatMul("matmul_v2", given(x, trans_x), given(y, trans_y))
+                        .Attr("trans_x", trans_x)
+                        .Attr("trans_y", trans_y));
   }
 }
 
@@ -61,7 +43,7 @@ TEST(MatmulV2OpTest, SharesALargeProductAmongThreads) {
   for (const auto& [rows, columns] : {std::pair(131, 70), std::pair(67, 150)}) {
     const Tensor x = Steps(kFloat32, {1, 1, rows, 90});
     const Tensor y = Steps(kFloat32, {1, 1, 90, columns});
-    MatMul("matmul_v2", x, y).Expect(Product(x, y));
+    ExpectReference(MatMul("matmul_v2", x, y));
   }
 }
 
@@ -95,10 +77,8 @@ TEST(MatmulV2OpTest, RefusesWhatDoesNotFit) {
 
 TEST(MatmulOpTest, HasAFactor) {
   const Tensor x = Steps(kFloat32, {1, 2, 3, 4});
-  MatMul("matmul", x, x)
-      .Attr("transpose_Y", true)
-      .Attr("alpha", 0.5)
-      .Expect(Product(x, Swapped(x), 0.5));
+  ExpectReference(
+      MatMul("matmul", x, x).Attr("transpose_Y", true).Attr("alpha", 0.5));
   MatMul("matmul", Iota(kInt32, {2}), Iota(kInt32, {2}))
       .Attr("alpha", 0.5)
       .ExpectError<TypeError>("alpha");
@@ -108,9 +88,7 @@ TEST(MulOpTest, FlattensBothSides) {
   const Tensor x = Steps(kFloat32, {2, 3, 4, 2});
   const Tensor y = Steps(kFloat32, {2, 4, 5, 3});
   const OpTest test = MatMul("mul", x, y).Attr("y_num_col_dims", 2);
-  test.Attr("x_num_col_dims", 2)
-      .Expect(Product(x.Reshape({1, 1, 6, 8}), y.Reshape({1, 1, 8, 15}))
-                  .Reshape({2, 3, 5, 3}));
+  ExpectReference(test.Attr("x_num_col_dims", 2));
   test.ExpectError<ValueError>("24 elements");
   test.Attr("x_num_col_dims", 4).ExpectError<ValueError>("x_num_col_dims");
 }

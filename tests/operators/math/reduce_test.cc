@@ -1,4 +1,3 @@
-#include "tests/operators/reference/reduce.h"
 
 #include <array>
 #include <cstring>
@@ -25,6 +24,11 @@ OpTest Over(const std::string& type, const Tensor& x, const Ints& axes) {
                       : On(type, x).Attr("axis", axes[0]);
 }
 
+Tensor ReferenceReduce(const std::string& type, const Tensor& x,
+                       const Ints& axes) {
+  return ReferenceOf(Over(type, x, axes));
+}
+
 void Check(const std::string& type, const Tensor& x, const Ints& axes) {
   Over(type, x, axes)
       .WithinUlps(type == "reduce_mean" ? 1 : 0)
@@ -32,11 +36,10 @@ void Check(const std::string& type, const Tensor& x, const Ints& axes) {
 }
 
 void CheckCumsum(const Tensor& x, int axis, bool exclusive, bool reverse) {
-  On("cumsum", x)
-      .Attr("axis", axis)
-      .Attr("exclusive", exclusive)
-      .Attr("reverse", reverse)
-      .Expect(ReferenceCumsum(x, axis, exclusive, reverse));
+  ExpectReference(On("cumsum", x)
+                      .Attr("axis", axis)
+                      .Attr("exclusive", exclusive)
+                      .Attr("reverse", reverse));
 }
 
 Tensor Single(DataType dtype, Number value) {
@@ -230,9 +233,7 @@ TEST(ReduceSumOpTest, ConvertsToOutDtypeFirst) {
   for (const DataType from : kAllDataTypes) {
     const Tensor x = Sample(sampler, "reduce_mean", from, {2, 35}, 1);
     for (const DataType to : kAllDataTypes) {
-      Over("reduce_sum", x, {1})
-          .Attr("out_dtype", to)
-          .Expect(ReferenceReduce("reduce_sum", x, {1}, to));
+      ExpectReference(Over("reduce_sum", x, {1}).Attr("out_dtype", to));
     }
   }
   On("reduce_sum", Vector(kFloat32, {2049, -2048}))
@@ -369,9 +370,7 @@ TEST(CumsumOpTest, KeepsNegativeZeroAndInfinity) {
 TEST(CumsumOpTest, ConvertsToDtypeFirst) {
   const Tensor x = Vector(kFloat32, {100.5, 100.5, 0, -1});
   for (const DataType dtype : kAllDataTypes) {
-    On("cumsum", x)
-        .Attr("dtype", dtype)
-        .Expect(ReferenceCumsum(x, 0, false, false, dtype));
+    ExpectReference(On("cumsum", x).Attr("dtype", dtype));
   }
   On("cumsum", BoolBytes({2, 0, 255})).Expect(Vector(kInt64, {1, 1, 2}));
 }

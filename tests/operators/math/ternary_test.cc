@@ -15,16 +15,10 @@ Tensor Multiply(const Tensor& x, const Operand& y) {
   return BinaryReference("elementwise_mul", x, y);
 }
 
-Tensor Clip(const Tensor& x, const Operand& low, const Operand& high) {
-  return BinaryReference("elementwise_min",
-                         BinaryReference("elementwise_max", x, low), high);
-}
-
 void CheckClip(const Tensor& x, const Operand& low, const Operand& high) {
   const OpTest test =
       WithOperand(OpTest("clip").Input("X", x), "Min", "min", low);
-  CheckOutcome(WithOperand(test, "Max", "max", high),
-               [&] { return Clip(x, low, high); });
+  CheckOutcome(WithOperand(test, "Max", "max", high));
 }
 
 OpTest WhereTest(const Tensor& condition, const Operand& x, const Operand& y) {
@@ -33,8 +27,7 @@ OpTest WhereTest(const Tensor& condition, const Operand& x, const Operand& y) {
 }
 
 void CheckWhere(const Tensor& condition, const Operand& x, const Operand& y) {
-  CheckOutcome(WhereTest(condition, x, y),
-               [&] { return WhereReference(condition, x, y); });
+  CheckOutcome(WhereTest(condition, x, y));
 }
 
 TEST(ScaleOpTest, RoundsAfterEachStep) {
@@ -48,9 +41,8 @@ TEST(ScaleOpTest, RoundsAfterEachStep) {
                                 .Input("X", x)
                                 .Attr("scale", scale)
                                 .Attr("bias", bias);
-        CheckOutcome(test, [&] { return Add(Multiply(x, scale), bias); });
-        CheckOutcome(test.Attr("bias_after_scale", false),
-                     [&] { return Multiply(Add(x, bias), scale); });
+        CheckOutcome(test);
+        CheckOutcome(test.Attr("bias_after_scale", false));
       }
     }
   }

@@ -1,4 +1,4 @@
-// The 4 ULP bound, over each function's working range and at its edges.
+// Each op's accuracy, over its working range and at its edges.
 
 #include <cmath>
 
@@ -62,10 +62,16 @@ TEST_P(TranscendentalTest, IsExactAtZeroAndInfinity) {
   }
 }
 
+std::vector<std::string> InexactUnaryOpTypes() {
+  std::vector<std::string> types = UnaryOpTypes();
+  std::erase_if(types, [](const std::string& type) {
+    return MaxUlps(type, kFloat32) == 0;
+  });
+  return types;
+}
+
 INSTANTIATE_TEST_SUITE_P(, TranscendentalTest,
-                         ::testing::Values("exp", "log", "tanh", "erf",
-                                           "sigmoid"),
-                         OpName);
+                         ::testing::ValuesIn(InexactUnaryOpTypes()), OpName);
 
 TEST(FloatPowerTest, ResultsOfEverySize) {
   Sampler sampler;

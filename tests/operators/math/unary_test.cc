@@ -16,7 +16,7 @@ TEST_P(UnaryOpTest, EveryValueOfUpToTwoBytes) {
 TEST_P(UnaryOpTest, SpecialValuesOrATypeError) {
   for (const DataType dtype : kAllDataTypes) {
     const Tensor x = SpecialValues(dtype);
-    if (Accepts(type, dtype)) {
+    if (RecordOf(type).Takes(dtype)) {
       CheckUnary(type, x);
     } else {
       OpTest(type).Input("X", x).ExpectError<TypeError>(type, StrCat(dtype));

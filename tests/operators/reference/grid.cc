@@ -27,12 +27,12 @@ bool Grid::Contains(const Ints& at) const {
   return true;
 }
 
-Number Grid::operator()(const Ints& at) const {
+int64_t Grid::IndexOf(const Ints& at) const {
   if (!Contains(at)) throw std::out_of_range("the reference left its tensor");
   int64_t index = 0;
   for (int axis = 0; axis < dims_.rank(); ++axis)
     index = index * dims_[axis] + at[axis];
-  return values_[index];
+  return index;
 }
 
 void ForEachPoint(const Dims& dims,
@@ -51,6 +51,19 @@ Tensor Tabulate(DataType dtype, const Dims& dims,
   Numbers values;
   ForEachPoint(dims, [&](const Ints& at) { values.push_back(formula(at)); });
   return MakeTensor(dtype, dims, values);
+}
+
+Tensor Rearranged(const Tensor& x, const Dims& dims,
+                  const std::function<Ints(const Ints&)>& source, Number fill) {
+  const Grid grid(x);
+  return Tabulate(x.dtype(), dims, [&](const Ints& at) {
+    const Ints from = source(at);
+    return grid.Contains(from) ? grid(from) : fill;
+  });
+}
+
+Tensor Reshaped(const Tensor& x, const Dims& dims) {
+  return MakeTensor(x.dtype(), dims, ValuesOf(x));
 }
 
 Tensor Steps(DataType dtype, const Dims& dims, Number step) {

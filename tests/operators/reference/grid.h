@@ -16,12 +16,22 @@ class Grid {
   explicit Grid(const Tensor& tensor)
       : dims_(tensor.dims()), values_(ValuesOf(tensor)) {}
 
+  // Zeros.
+  explicit Grid(const Dims& dims) : dims_(dims), values_(NumElements(dims)) {}
+
   bool Contains(const Ints& at) const;
 
-  // Throws outside the tensor.
-  Number operator()(const Ints& at) const;
+  // These throw outside the tensor.
+  Number operator()(const Ints& at) const { return values_[IndexOf(at)]; }
+  Number& operator[](const Ints& at) { return values_[IndexOf(at)]; }
+
+  Tensor ToTensor(DataType dtype) const {
+    return MakeTensor(dtype, dims_, values_);
+  }
 
  private:
+  int64_t IndexOf(const Ints& at) const;
+
   Dims dims_;
   Numbers values_;
 };
@@ -32,6 +42,21 @@ void ForEachPoint(const Dims& dims,
 
 Tensor Tabulate(DataType dtype, const Dims& dims,
                 const std::function<Number(const Ints&)>& formula);
+
+// Each element is that of `x` at `source(at)`, or `fill` if that lies outside.
+Tensor Rearranged(const Tensor& x, const Dims& dims,
+                  const std::function<Ints(const Ints&)>& source,
+                  Number fill = kNan);
+
+// The same elements in row-major order.
+Tensor Reshaped(const Tensor& x, const Dims& dims);
+
+inline Ints ToInts(const Dims& dims) { return {dims.begin(), dims.end()}; }
+
+// An axis or an index that may count back from `size`.
+inline int64_t FromStart(int64_t index, int64_t size) {
+  return index < 0 ? index + size : index;
+}
 
 // Seeded numbers from -3 to 3, a multiple of `step` each. Small sums of their
 // products are exact in any order.

@@ -31,6 +31,9 @@ inline constexpr Number kNan = std::numeric_limits<Number>::quiet_NaN();
 
 inline constexpr std::array kIntegerTypes = {kInt8,  kInt16,  kInt32,  kInt64,
                                              kUInt8, kUInt16, kUInt32, kUInt64};
+inline constexpr std::array kNumberTypes = {
+    kInt8,   kInt16,  kInt32,   kInt64,    kUInt8,   kUInt16,
+    kUInt32, kUInt64, kFloat16, kBFloat16, kFloat32, kFloat64};
 inline constexpr std::array kFloatTypes = {kFloat16, kBFloat16, kFloat32,
                                            kFloat64};
 

@@ -9,8 +9,6 @@ namespace {
 
 constexpr int64_t kHuge = int64_t{1} << 40;
 
-Ints ToInts(const Dims& dims) { return {dims.begin(), dims.end()}; }
-
 // Calls `check` on tensors of random types, shapes and layouts.
 void ForRandomTensors(
     const std::function<void(const Tensor&, Sampler&)>& check) {
@@ -74,10 +72,8 @@ TEST(ExpandV2OpTest, Broadcasts) {
     const Dims dims = sampler.Shape();
     const DataType dtype = sampler.Pick(kAllDataTypes);
     const Tensor x = sampler.Scatter(sampler.Bits(dtype, sampler.Shrink(dims)));
-    OpTest("expand_v2")
-        .Input("X", x)
-        .Attr("shape", ToInts(dims))
-        .Expect(MakeTensor(dtype, dims, ValuesOf(x, dims)));
+    ExpectReference(
+        OpTest("expand_v2").Input("X", x).Attr("shape", ToInts(dims)));
   }
 }
 
@@ -101,29 +97,6 @@ OpTest Tile(const Tensor& x, const Ints& repeats) {
   return OpTest("tile").Input("X", x).Attr("repeat_times", repeats);
 }
 
-Tensor TileReference(const Tensor& x, Ints repeats) {
-  Ints sizes = ToInts(x.dims());
-  while (sizes.size() < repeats.size()) sizes.insert(sizes.begin(), 1);
-  while (repeats.size() < sizes.size()) repeats.insert(repeats.begin(), 1);
-  Dims dims = sizes;
-  for (int axis = 0; axis < dims.rank(); ++axis) dims[axis] *= repeats[axis];
-
-  const Numbers source = ValuesOf(x);
-  Numbers values(NumElements(dims));
-  for (int64_t i = 0; i < std::ssize(values); ++i) {
-    int64_t rest = i;
-    int64_t index = 0;
-    int64_t stride = 1;
-    for (int axis = dims.rank() - 1; axis >= 0; --axis) {
-      index += rest % sizes[axis] * stride;
-      stride *= sizes[axis];
-      rest /= dims[axis];
-    }
-    values[i] = source[index];
-  }
-  return MakeTensor(x.dtype(), dims, values);
-}
-
 TEST(TileOpTest, RepeatsWholeTensorsNotElements) {
   Tile(Vector(kInt32, {1, 2}), {2, 2})
       .Expect(MakeTensor(kInt32, {2, 4}, {1, 2, 1, 2, 1, 2, 1, 2}));
@@ -135,14 +108,14 @@ TEST(TileOpTest, RandomRepeats) {
     for (int64_t& count : repeats) {
       count = sampler.OneIn(30) ? 0 : sampler.Between(1, 3);
     }
-    Tile(x, repeats).Expect(TileReference(x, repeats));
+    ExpectReference(Tile(x, repeats));
   });
 }
 
 // Splitting each axis in two would pass the limit on rank.
 TEST(TileOpTest, RepeatsEachOfManyAxes) {
   const Tensor x = Iota(kInt16, Dims::Filled(9, 2));
-  Tile(x, Ints(9, 2)).Expect(TileReference(x, Ints(9, 2)));
+  ExpectReference(Tile(x, Ints(9, 2)));
 }
 
 TEST(TileOpTest, RefusesBadRepeats) {

@@ -112,22 +112,14 @@ TEST(SliceOpTest, DropsAxesAndTakesTensors) {
 }
 
 TEST(StridedSliceOpTest, StepsAsPythonDoes) {
-  constexpr int64_t kSize = 4;
   for (const int64_t step : {-3, -1, 2}) {
     for (const int64_t start : {-9, -2, 0, 3, 9}) {
       for (const int64_t end : {-9, -1, 0, 2, 9}) {
-        const auto wrapped = [](int64_t i) { return i < 0 ? i + kSize : i; };
-        Numbers picked;
-        int64_t i = step > 0 ? std::max<int64_t>(wrapped(start), 0)
-                             : std::min(wrapped(start), kSize - 1);
-        for (; i >= 0 && i < kSize && (wrapped(end) - i) * step > 0; i += step)
-          picked.push_back(i);
-        OnIota("strided_slice", {kSize}, "Input")
-            .Attr("axes", Ints{0})
-            .Attr("starts", Ints{start})
-            .Attr("ends", Ints{end})
-            .Attr("strides", Ints{step})
-            .Expect(Vector(kInt32, picked));
+        ExpectReference(OnIota("strided_slice", {4}, "Input")
+                            .Attr("axes", Ints{0})
+                            .Attr("starts", Ints{start})
+                            .Attr("ends", Ints{end})
+                            .Attr("strides", Ints{step}));
       }
     }
   }
@@ -210,27 +202,14 @@ TEST(PadOpTest, SurroundsEveryAxis) {
 
 TEST(Pad3dOpTest, HasFourModes) {
   const Tensor x = Iota(kInt32, {2, 2, 3, 3, 4});
-  const Grid xs(x);
-  const Ints before = {0, 0, 1, 0, 2};
-  for (const std::string mode :
-       {"constant", "reflect", "replicate", "circular"}) {
-    const Tensor padded =
-        Tabulate(kInt32, {2, 2, 6, 5, 9}, [&](Ints at) -> Number {
-          for (int axis = 2; axis < 5; ++axis) {
-            const int64_t last = x.dims()[axis] - 1;
-            int64_t& i = at[axis] -= before[axis];
-            if (mode == "reflect") i = last - std::abs(last - std::abs(i));
-            if (mode == "replicate") i = std::clamp<int64_t>(i, 0, last);
-            if (mode == "circular") i = (i + last + 1) % (last + 1);
-          }
-          return xs.Contains(at) ? xs(at) : -5;
-        });
+  const Ints paddings = {2, 3, 0, 2, 1, 2};
+  for (const char* mode : {"constant", "reflect", "replicate", "circular"}) {
     const OpTest test = OpTest("pad3d").Attr("mode", mode).Attr("value", -5);
-    test.Input("X", x).Attr("paddings", Ints{2, 3, 0, 2, 1, 2}).Expect(padded);
-    test.Input("X", x.Transpose({0, 2, 3, 4, 1}))
-        .Input("Paddings", Vector(kInt32, {2, 3, 0, 2, 1, 2}))
-        .Attr("data_format", "NDHWC")
-        .Expect(padded.Transpose({0, 2, 3, 4, 1}));
+    ExpectReference(test.Input("X", x).Attr("paddings", paddings));
+    ExpectReference(test.Input("X", x.Transpose({0, 2, 3, 4, 1}))
+                        .Input("Paddings", Vector(kInt32, {paddings.begin(),
+                                                           paddings.end()}))
+                        .Attr("data_format", "NDHWC"));
   }
 }
 

@@ -1,41 +1,23 @@
 #include <algorithm>
-#include <cctype>
-#include <set>
 
 #include "framework/op/op_registry.h"
+#include "operators/engines/elementwise/elementwise_op.h"
 #include "platform/cuda/runtime.h"
 #include "tests/operators/common/checks.h"
 
 namespace paddle::test {
 namespace {
 
-// For example, "ExpandV2OpTest" for "expand_v2".
-std::string SuiteNameFor(const std::string& type) {
-  std::string name;
-  bool starts_word = true;
-  for (const char letter : type) {
-    if (letter != '_') {
-      name += starts_word ? static_cast<char>(std::toupper(letter)) : letter;
-    }
-    starts_word = letter == '_';
-  }
-  return name + "OpTest";
+TEST(CoverageTest, EveryRegisteredOpHasARecord) {
+  for (const framework::OpDef* op : framework::OpRegistry::Global().All())
+    EXPECT_NO_THROW(RecordOf(op->type()));
 }
 
-TEST(CoverageTest, EveryRegisteredOpHasTests) {
-  std::set<std::string> suites;
-  const auto& tests = *::testing::UnitTest::GetInstance();
-  for (int i = 0; i < tests.total_test_suite_count(); ++i) {
-    suites.insert(tests.GetTestSuite(i)->name());
-  }
+TEST(CoverageTest, EveryElementwiseOpsRecordSaysSo) {
   for (const framework::OpDef* op : framework::OpRegistry::Global().All()) {
-    const std::string& type = op->type();
-    EXPECT_TRUE(std::ranges::count(BinaryOpTypes(), type) > 0 ||
-                std::ranges::count(UnaryOpTypes(), type) > 0 ||
-                suites.contains(SuiteNameFor(type)))
-        << type
-        << " needs a line in reference/elementwise.cc, or a suite named "
-        << SuiteNameFor(type);
+    if (op->trait<operators::ElementwiseRule>() == nullptr) continue;
+    EXPECT_FALSE(RecordOf(op->type()).elementwise_attrs.empty())
+        << "the record of " << op->type() << " needs Elementwise";
   }
 }
 

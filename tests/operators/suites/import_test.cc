@@ -1,0 +1,59 @@
+// Each op gives its reference's results after a trip through PaddlePaddle's
+// formats.
+
+#include <gmock/gmock.h>
+
+#include "paddle/io/model.h"
+#include "paddle/io/model/saved_program.h"
+#include "tests/operators/suites/pir_writer.h"
+#include "tests/operators/suites/suite.h"
+#include "tests/throws.h"
+
+namespace paddle::test {
+namespace {
+
+class OpImportTest : public RecordTest {
+ protected:
+  // PaddlePaddle's attributes are float32, so float64 results would lose
+  // digits.
+  const Samples samples = SamplesOf({kFloat32, kInt64, kBool});
+};
+
+// Without the copy of Paddlet's own JSON that SaveModel adds, and that
+// LoadModel would read instead.
+std::string AsPdmodel(const OpSample& sample) {
+  return io::WriteProtobuf({io::Export(ProgramOf(sample))});
+}
+
+TEST_P(OpImportTest, ComesBackFromPdmodel) {
+  for (const OpSample& sample : samples) {
+    SCOPED_TRACE(Describe(sample));
+    const std::string file = AsPdmodel(sample);
+    if (sample.why_not_portable) {
+      EXPECT_THAT([&] { ParseModel(file); }, ThrowsWith<ValueError>(def.type()))
+          << "the record says: " << sample.why_not_portable;
+    } else {
+      EXPECT_NO_THROW(ExpectResults(ParseModel(file).program, sample));
+    }
+  }
+}
+
+TEST_P(OpImportTest, ComesFromPirUnderEachOfItsNames) {
+  int count = 0;
+  for (const framework::Spelling& spelling : def.pir()) {
+    for (const OpSample& sample : samples) {
+      const std::optional<std::string> file = AsPir(sample, spelling);
+      if (!file || sample.why_not_portable) continue;
+      SCOPED_TRACE(StrCat(Describe(sample), " as ", *file));
+      EXPECT_NO_THROW(ExpectResults(ParseModel(*file).program, sample));
+      ++count;
+    }
+  }
+  EXPECT_EQ(count > 0, !def.pir().empty())
+      << "the record needs a sample that PIR can express";
+}
+
+INSTANTIATE_TEST_SUITE_P(, OpImportTest, EachRecord(), OpName);
+
+}  // namespace
+}  // namespace paddle::test
