@@ -11,7 +11,9 @@ endif()
 
 # For the tests. plugin/CMakeLists.txt shows how users build it.
 if(PADDLET_BUILD_TESTS)
-  add_library(cube MODULE plugin/cube_op.cc)
-  set_target_properties(cube PROPERTIES PREFIX "")
-  target_link_libraries(cube PRIVATE paddlet::paddlet paddlet_options)
+  foreach(plugin cube elu)
+    add_library(${plugin} MODULE plugin/${plugin}_op.cc)
+    set_target_properties(${plugin} PROPERTIES PREFIX "")
+    target_link_libraries(${plugin} PRIVATE paddlet::paddlet paddlet_options)
+  endforeach()
 endif()

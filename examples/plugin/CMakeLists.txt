@@ -14,6 +14,11 @@ set_target_properties(cube PROPERTIES PREFIX "")
 target_link_libraries(cube PRIVATE paddlet::paddlet)
 paddlet_op_sources(cube cube_op.cc)
 
+# It has no kernel, so it needs no nvcc.
+add_library(elu MODULE elu_op.cc)
+set_target_properties(elu PROPERTIES PREFIX "")
+target_link_libraries(elu PRIVATE paddlet::paddlet)
+
 if(TARGET paddlet::op_test)
   enable_testing()
   add_executable(cube_test cube_test.cc)

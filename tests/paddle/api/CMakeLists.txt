@@ -1,5 +1,7 @@
 paddlet_test(api_test
+  builder_test.cc
   c_api_test.cc
+  composite_test.cc
   eager_test.cc
   gradients_test.cc
   ops_test.cc

@@ -52,6 +52,30 @@ def test_the_command_loads_it(folder, is_native):
     assert 'already an op "example.cube"' in run(*command, "ops", *flags, cwd=folder, status=1)
 
 
+def test_a_plugin_supplies_an_op_that_a_model_lacks(tmp_path):
+    printed = run_python(
+        f"""
+        import numpy as np, paddle, paddlet as pl
+        layer = paddle.nn.ELU(0.5)
+        paddle.jit.save(layer, "pir", input_spec=[paddle.static.InputSpec([-1], name="x")])
+        try:
+            pl.load("pir")
+        except ValueError as error:
+            print("pd_op.elu" in str(error))
+        pl.load_plugin("{built("lib/elu.so")}")
+        x = np.float32([-3, -0.5, 0, 2, 200])
+        expected = layer(paddle.to_tensor(x)).numpy()
+        pl.load("pir").save("protobuf")
+        for path in "pir", "protobuf":
+            print(np.allclose(pl.load(path).run([x])[0], expected))
+        slopes = pl.grad(lambda x: pl.run_op("example.elu", dict(X=x)).sum())(x)
+        print(np.allclose(slopes.numpy(), np.exp(np.minimum(x, 0))))
+        """,
+        cwd=tmp_path,
+    )
+    assert printed.split()[-4:] == ["True"] * 4
+
+
 def test_no_built_in_op_has_a_dot():
     ops = json.loads(run(sys.executable, "-m", "paddlet", "ops", "--json"))
     assert {"." in op["type"] for op in ops} == {False}
