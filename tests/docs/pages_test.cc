@@ -39,6 +39,8 @@ TEST(PagesTest, WritingAnOp) {
       Executor().Run(program, feed, {slope.name()})[0].ToVector<float>(),
       ::testing::ElementsAre(7));
   EXPECT_EQ(ops.Get("eye").attrs().size(), 4);
+  RegisterMish(ops);
+  EXPECT_TRUE(ops.Get("mish").is_composite());
   EXPECT_EQ(Relu6Functor()(9), 6);
 }
 

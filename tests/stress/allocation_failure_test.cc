@@ -5,6 +5,7 @@
 
 #include <cstdlib>
 #include <new>
+#include <utility>
 
 #include "paddle/testing/tensor_match.h"
 #include "platform/memory/host_pool.h"
@@ -66,6 +67,20 @@ int StepUntilItFits(Classifier& model,
     ExpectSameState(model.State(), before);
   }
   return 0;
+}
+
+// Allocations stand for time, which a test cannot measure reliably.
+TEST(BuildingTest, TakesWorkInProportionToTheLayers) {
+  const auto count_allocations = [](int layers) {
+    allocations_left = INT64_MAX;
+    Program program;
+    Var y = program.Input("x", DataType::kFloat32, {-1, 4});
+    for (int i = 0; i < layers; ++i) y = Relu(Linear(y, 4));
+    Minimize(Sum(y), {.optimizer = AdamW()});
+    return INT64_MAX - std::exchange(allocations_left, -1);
+  };
+  count_allocations(1);  // The first use fills the registry.
+  EXPECT_LE(count_allocations(80), 9 * count_allocations(10));
 }
 
 void ExpectTrainedFor(int steps, const Classifier& model) {
