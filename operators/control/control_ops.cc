@@ -187,7 +187,10 @@ void RegisterControlOps(framework::OpRegistry& ops) {
               .Access(MemoryAccess::kDynamic)
               .NoGrad()
               .Precision(framework::PrecisionClass::kFloat32)
-              .Kernels<WhileKernel>());
+              .Kernels<WhileKernel>()
+              .Ignores({"is_test"})
+              .Ignores({"skip_eager_deletion_vars"})
+              .SideOutputs({"StepScopes"}));
   ops.Add(
       OpDef("conditional_block", "Runs a block if Cond is true.")
           .Input("Cond")
@@ -200,7 +203,10 @@ void RegisterControlOps(framework::OpRegistry& ops) {
           .Access(MemoryAccess::kDynamic)
           .NoGrad()
           .Precision(framework::PrecisionClass::kFloat32)
-          .Kernels<ConditionalBlockKernel>());
+          .Kernels<ConditionalBlockKernel>()
+          .Ignores({"is_test"})
+          .Ignores({"skip_eager_deletion_vars"})
+          .SideOutputs({"Scope"}));
   ops.Add(OpDef("select_input", "X[Mask]. The others need have no value.")
               .Input("X", Arity::kList)
               .Input("Mask")

@@ -83,7 +83,11 @@ void RegisterAssignValue(framework::OpRegistry& ops) {
               .InferShape(InferShape)
               .Access(framework::MemoryAccess::kView)
               .ZeroGrad()
-              .Kernels<AssignValueKernel>());
+              .Kernels<AssignValueKernel>()
+              .Pir("assign_value", {"-"})
+              .Pir({.name = "full_int_array",
+                    .renamed = {{"value", "values"}},
+                    .implied = {{"shape", Ints{-1}}}}));
 }
 
 }  // namespace paddle::operators

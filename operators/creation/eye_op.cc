@@ -69,7 +69,8 @@ void RegisterEye(framework::OpRegistry& ops) {
               .InferType(InferType)
               .InferShape(InferShape)
               .ZeroGrad()
-              .Kernels<EyeKernel>(framework::AllTypes()));
+              .Kernels<EyeKernel>(framework::AllTypes())
+              .Pir("eye", {"@num_rows", "@num_columns"}));
 }
 
 }  // namespace paddle::operators

@@ -101,7 +101,10 @@ void RegisterFillOps(framework::OpRegistry& ops) {
               .InferShape(InferGivenShape)
               .Grad(Differentiate)
               .Precision(framework::PrecisionClass::kFloat32)
-              .Kernels<FillConstantKernel>());
+              .Kernels<FillConstantKernel>()
+              .TensorAttr({"value", "ValueTensor"})
+              .Pir("full")
+              .Pir("full_with_tensor", {"@value", "@shape"}));
   ops.Add(FillOp("fill_any_like", "One value, in the shape of X.")
               .Input("X")
               .OptionalAttr<DataType>("dtype",
@@ -115,7 +118,9 @@ void RegisterFillOps(framework::OpRegistry& ops) {
               })
               .Access(MemoryAccess::kShapesOnly)
               .ZeroGrad()
-              .Kernels<FillKernel>());
+              .Kernels<FillKernel>()
+              .Pir("full_like", {"X", "@value"})
+              .Alias({"fill_zeros_like"}));
   ops.Add(FillOp("fill_constant_batch_size_like",
                  "One value, in a shape with one of Input's sizes.")
               .Input("Input")
@@ -127,7 +132,8 @@ void RegisterFillOps(framework::OpRegistry& ops) {
               .InferShape(InferBatchShape)
               .Access(MemoryAccess::kShapesOnly)
               .ZeroGrad()
-              .Kernels<FillKernel>());
+              .Kernels<FillKernel>()
+              .Pir("full_batch_size_like"));
 }
 
 }  // namespace paddle::operators

@@ -196,7 +196,11 @@ void RegisterRange(framework::OpRegistry& ops) {
           .InferShape(InferShape)
           .Grad(Differentiate)
           .Precision(framework::PrecisionClass::kFloat32)
-          .Kernels<RangeKernel>(framework::NumberTypes()));
+          .Kernels<RangeKernel>(framework::NumberTypes())
+          .TensorAttr({"start", "Start"})
+          .TensorAttr({"end", "End"})
+          .TensorAttr({"step", "Step"})
+          .Pir("arange"));
 }
 
 }  // namespace paddle::operators

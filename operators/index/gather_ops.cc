@@ -181,7 +181,11 @@ void RegisterGatherOps(framework::OpRegistry& ops) {
   ops.Add(gather.InferType(InferIndexedType)
               .InferShape(InferGatheredShape)
               .Grad(gradient::OfGather)
-              .Kernels<GatherKernel>(framework::AnyType()));
+              .Kernels<GatherKernel>(framework::AnyType())
+              .Pir("gather")
+              .Pir("index_select")
+              .Alias({.name = "index_select", .renamed = {{"dim", "axis"}}})
+              .Ignores({"overwrite"}));
   ops.Add(OpDef("gather_nd", "X at the coordinates along Index's last axis.")
               .Input("X")
               .Input("Index")
@@ -189,7 +193,8 @@ void RegisterGatherOps(framework::OpRegistry& ops) {
               .InferType(InferIndexedType)
               .InferShape(InferShapeAtCoordinates)
               .Grad(gradient::OfCopies)
-              .Kernels<GatherNdKernel>(framework::AnyType()));
+              .Kernels<GatherNdKernel>(framework::AnyType())
+              .Pir("gather_nd"));
   ops.Add(OpDef("lookup_table_v2", "An embedding: W's row for each of Ids.")
               .Input("W")
               .Input("Ids")
@@ -203,7 +208,15 @@ void RegisterGatherOps(framework::OpRegistry& ops) {
               .InferShape(InferEmbeddedShape)
               .Grad(gradient::OfLookup)
               .Precision(framework::PrecisionClass::kFloat32)
-              .Kernels<LookupTableKernel>(framework::AnyType()));
+              .Kernels<LookupTableKernel>(framework::AnyType())
+              .Pir({.name = "embedding",
+                    .operands = {"Ids", "W"},
+                    .renamed = {{"sparse", "is_sparse"}}})
+              .Ignores({"is_sparse", "is_distributed", "remote_prefetch",
+                        "grad_inplace", "trainer_id", "height_sections",
+                        "epmap", "table_names", "table_class", "entry",
+                        "entry_config", "slot"})
+              .Ignores({"is_test"}));
 }
 
 }  // namespace paddle::operators

@@ -147,7 +147,8 @@ void RegisterIndexAdd(framework::OpRegistry& ops) {
               .InferShape(InferShape)
               .Grad(gradient::OfIndexAdd)
               .Precision(framework::PrecisionClass::kFloat32)
-              .Kernels<IndexAddKernel>(framework::FloatTypes()));
+              .Kernels<IndexAddKernel>(framework::FloatTypes())
+              .Pir("index_add"));
 }
 
 }  // namespace paddle::operators

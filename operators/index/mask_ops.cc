@@ -119,7 +119,8 @@ void RegisterMaskOps(framework::OpRegistry& ops) {
           })
           .InferShape(InferOneHotShape)
           .ZeroGrad()
-          .Kernels<OneHotKernel>(framework::AllTypes()));
+          .Kernels<OneHotKernel>(framework::AllTypes())
+          .Pir("one_hot"));
   ops.Add(OpDef("tril_triu", "A triangle of each matrix, and zeros elsewhere.")
               .Input("X")
               .Output("Out")
@@ -130,7 +131,11 @@ void RegisterMaskOps(framework::OpRegistry& ops) {
               .InferType(KeepType)
               .InferShape(InferTriangleShape)
               .Grad(gradient::OfSymmetric)
-              .Kernels<TriangleKernel>(framework::AnyType()));
+              .Kernels<TriangleKernel>(framework::AnyType())
+              .Pir({.name = "tril", .implied = {{"lower", true}}})
+              .Alias({.name = "tril", .implied = {{"lower", true}}})
+              .Pir({.name = "triu", .implied = {{"lower", false}}})
+              .Alias({.name = "triu", .implied = {{"lower", false}}}));
 }
 
 }  // namespace paddle::operators

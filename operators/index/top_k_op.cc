@@ -153,7 +153,9 @@ void RegisterTopK(framework::OpRegistry& ops) {
               .InferShape(InferShape)
               .Grad(gradient::OfTopK)
               .Kernels<TopKKernel>(framework::AnyType())
-              .Api("top_k", {"k", "axis", "largest"}));
+              .Api("top_k", {"k", "axis", "largest"})
+              .Pir("topk")
+              .Alias({"top_k"}));
 }
 
 }  // namespace paddle::operators

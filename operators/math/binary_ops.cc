@@ -213,75 +213,106 @@ void RegisterBinaryOps(framework::OpRegistry& ops) {
   using enum Primitive;
   ops.Add(ArithmeticOp("elementwise_add", "X + Y.", Plain(kAdd))
               .Grad(derivative::Add)
-              .Api("add"));
+              .Api("add")
+              .Pir("add"));
   ops.Add(ArithmeticOp("elementwise_sub", "X - Y.", Subtract)
               .Grad(derivative::Subtract)
-              .Api("subtract"));
+              .Api("subtract")
+              .Pir("subtract"));
   ops.Add(ArithmeticOp("elementwise_mul", "X * Y.", Plain(kMul))
               .Grad(derivative::Multiply)
-              .Api("multiply"));
-  ops.Add(ArithmeticOp("elementwise_pow", "X to the power Y.", Power)
-              .Grad(derivative::Power)
-              .Precision(framework::PrecisionClass::kFloat32)
-              .Api({.name = "power", .aliases = {"pow"}, .cpp_name = "Pow"}));
+              .Api("multiply")
+              .Pir("multiply"));
+  ops.Add(
+      ArithmeticOp("elementwise_pow", "X to the power Y.", Power)
+          .Grad(derivative::Power)
+          .Precision(framework::PrecisionClass::kFloat32)
+          .Api({.name = "power", .aliases = {"pow"}, .cpp_name = "Pow"})
+          .Pir("elementwise_pow")
+          .Pir({.name = "pow", .renamed = {{"y", "scalar_y"}}})
+          .Alias({.name = "pow",
+                  .renamed = {{"factor", "scalar_y"}, {"FactorTensor", "Y"}}})
+          .Ignores({"is_test"}));
   ops.Add(ArithmeticOp("elementwise_max",
                        "The greater of X and Y, or NaN if either is.",
                        Plain(kMax))
               .Grad(derivative::Maximum)
-              .Api("maximum"));
+              .Api("maximum")
+              .Pir("maximum"));
   ops.Add(ArithmeticOp("elementwise_min",
                        "The lesser of X and Y, or NaN if either is.",
                        Plain(kMin))
               .Grad(derivative::Minimum)
-              .Api("minimum"));
+              .Api("minimum")
+              .Pir("minimum"));
   ops.Add(ArithmeticOp("elementwise_fmax",
                        "The greater of X and Y, skipping NaN.", Plain(kFmax))
               .Grad(derivative::Fmax)
-              .Api("fmax"));
+              .Api("fmax")
+              .Pir("fmax"));
   ops.Add(ArithmeticOp("elementwise_fmin",
                        "The lesser of X and Y, skipping NaN.", Plain(kFmin))
               .Grad(derivative::Fmin)
-              .Api("fmin"));
+              .Api("fmin")
+              .Pir("fmin"));
 
   ops.Add(DivisionOp("elementwise_div", "X / Y; integers truncate.", kDiv,
                      {"error", "zero"})
-              .Grad(derivative::Divide));
+              .Grad(derivative::Divide)
+              .Pir("divide"));
   ops.Add(DivisionOp("elementwise_floordiv", "X / Y, rounded down.", kFloorDiv)
               .ZeroGrad()
-              .Api("floor_divide"));
+              .Api("floor_divide")
+              .Pir("floor_divide"));
   ops.Add(DivisionOp("elementwise_mod",
                      "The remainder of X / Y, with Y's sign.", kMod)
               .Grad(derivative::Remainder)
-              .Api(framework::ApiDef{.name = "remainder", .aliases = {"mod"}}));
+              .Api(framework::ApiDef{.name = "remainder", .aliases = {"mod"}})
+              .Pir("remainder"));
   ops.Add(DivisionOp("elementwise_fmod",
                      "The remainder of X / Y, with X's sign.", kFmod)
               .Grad(derivative::Fmod)
               .Api("fmod"));
 
-  ops.Add(DiscreteOp("equal", "X == Y.", Comparison(kEqual)).Api("equal"));
+  ops.Add(DiscreteOp("equal", "X == Y.", Comparison(kEqual))
+              .Api("equal")
+              .Pir("equal"));
   ops.Add(DiscreteOp("not_equal", "X != Y.", Comparison(kNotEqual))
-              .Api("not_equal"));
-  ops.Add(DiscreteOp("less_than", "X < Y.", Comparison(kLess)).Api("less"));
+              .Api("not_equal")
+              .Pir("not_equal"));
+  ops.Add(DiscreteOp("less_than", "X < Y.", Comparison(kLess))
+              .Api("less")
+              .Pir("less_than"));
   ops.Add(DiscreteOp("less_equal", "X <= Y.", Comparison(kLessEqual))
-              .Api("less_equal"));
+              .Api("less_equal")
+              .Pir("less_equal"));
   ops.Add(DiscreteOp("greater_than", "X > Y.", SwappedComparison(kLess))
-              .Api("greater"));
+              .Api("greater")
+              .Pir("greater_than"));
   ops.Add(DiscreteOp("greater_equal", "X >= Y.", SwappedComparison(kLessEqual))
-              .Api("greater_equal"));
+              .Api("greater_equal")
+              .Pir("greater_equal"));
 
   ops.Add(DiscreteOp("logical_and", "Whether X and Y are both non-zero.",
                      Logical(kAnd))
-              .Api("logical_and"));
+              .Api("logical_and")
+              .Pir("logical_and"));
   ops.Add(DiscreteOp("logical_or", "Whether X or Y is non-zero.", Logical(kOr))
-              .Api("logical_or"));
+              .Api("logical_or")
+              .Pir("logical_or"));
   ops.Add(DiscreteOp("logical_xor", "Whether just one of X and Y is non-zero.",
                      Logical(kXor))
-              .Api("logical_xor"));
-  ops.Add(
-      DiscreteOp("bitwise_and", "X & Y.", Bitwise(kAnd)).Api("bitwise_and"));
-  ops.Add(DiscreteOp("bitwise_or", "X | Y.", Bitwise(kOr)).Api("bitwise_or"));
-  ops.Add(
-      DiscreteOp("bitwise_xor", "X ^ Y.", Bitwise(kXor)).Api("bitwise_xor"));
+              .Api("logical_xor")
+              .Pir("logical_xor"));
+  ops.Add(DiscreteOp("bitwise_and", "X & Y.", Bitwise(kAnd))
+              .Api("bitwise_and")
+              .Pir("bitwise_and"));
+  ops.Add(DiscreteOp("bitwise_or", "X | Y.", Bitwise(kOr))
+              .Api("bitwise_or")
+              .Pir("bitwise_or"));
+  ops.Add(DiscreteOp("bitwise_xor", "X ^ Y.", Bitwise(kXor))
+              .Api("bitwise_xor")
+              .Pir("bitwise_xor"));
 }
 
 }  // namespace paddle::operators

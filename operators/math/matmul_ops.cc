@@ -181,7 +181,12 @@ void RegisterMatMulOps(framework::OpRegistry& ops) {
                 gradient::OfProduct(ctx, given.transposes_x, given.transposes_y,
                                     ctx.Attr<double>("alpha"));
               })
-              .Kernels<MatMulKernel>());
+              .Kernels<MatMulKernel>()
+              .Pir({.name = "matmul",
+                    .renamed = {{"transpose_x", "trans_x"},
+                                {"transpose_y", "trans_y"}}})
+              .Pir("bmm")
+              .Alias({"bmm"}));
   ops.Add(MatMulOp("matmul", "matmul_v2, with older names for its attributes.",
                    "transpose_X", "transpose_Y")
               .Composite(ExpandMatMul));

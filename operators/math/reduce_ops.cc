@@ -130,6 +130,14 @@ OpDef ReduceOp(std::string type, std::string doc, Operation operation) {
   return op;
 }
 
+framework::Spelling InPir(std::string name) {
+  return {
+      .name = std::move(name),
+      .operands = {"X", "@dim"},
+      .renamed = {
+          {"axis", "dim"}, {"keepdim", "keep_dim"}, {"dtype", "out_dtype"}}};
+}
+
 OpDef ArgOp(std::string type, std::string doc, Operation operation) {
   OpDef op = Op(std::move(type), std::move(doc), operation);
   op.Attr<int64_t>("axis", "The axis to search along.", -1)
@@ -149,7 +157,8 @@ OpDef CumsumOp() {
                   false)
       .Attr<bool>("reverse", "Whether to start from the end.", false)
       .OptionalAttr<DataType>(
-          "dtype", "The result's type, to which X is converted first.");
+          "dtype", "The result's type, to which X is converted first.")
+      .Pir("cumsum", {"X", "@axis"});
   return op;
 }
 
@@ -180,15 +189,27 @@ void RegisterReduceOps(framework::OpRegistry& ops) {
   using reduce::ArgOp;
   using reduce::ReduceOp;
   using enum reduce::Operation;
-  ops.Add(ReduceOp("reduce_sum", "The sum over some axes.", kSum));
-  ops.Add(ReduceOp("reduce_mean", "The mean over some axes.", kMean));
-  ops.Add(ReduceOp("reduce_prod", "The product over some axes.", kProd));
-  ops.Add(ReduceOp("reduce_max", "The greatest element, or NaN.", kMax));
-  ops.Add(ReduceOp("reduce_min", "The least element, or NaN.", kMin));
-  ops.Add(ReduceOp("reduce_all", "Whether every element is non-zero.", kAll));
-  ops.Add(ReduceOp("reduce_any", "Whether any element is non-zero.", kAny));
-  ops.Add(ArgOp("arg_max", "Where the first greatest element is.", kArgMax));
-  ops.Add(ArgOp("arg_min", "Where the first least element is.", kArgMin));
+  ops.Add(ReduceOp("reduce_sum", "The sum over some axes.", kSum)
+              .Pir(reduce::InPir("sum")));
+  ops.Add(ReduceOp("reduce_mean", "The mean over some axes.", kMean)
+              .Pir(reduce::InPir("mean"))
+              .Alias({.name = "mean", .implied = {{"reduce_all", true}}}));
+  ops.Add(ReduceOp("reduce_prod", "The product over some axes.", kProd)
+              .Pir(reduce::InPir("prod")));
+  ops.Add(ReduceOp("reduce_max", "The greatest element, or NaN.", kMax)
+              .Pir(reduce::InPir("max"))
+              .Pir(reduce::InPir("amax")));
+  ops.Add(ReduceOp("reduce_min", "The least element, or NaN.", kMin)
+              .Pir(reduce::InPir("min"))
+              .Pir(reduce::InPir("amin")));
+  ops.Add(ReduceOp("reduce_all", "Whether every element is non-zero.", kAll)
+              .Pir(reduce::InPir("all")));
+  ops.Add(ReduceOp("reduce_any", "Whether any element is non-zero.", kAny)
+              .Pir(reduce::InPir("any")));
+  ops.Add(ArgOp("arg_max", "Where the first greatest element is.", kArgMax)
+              .Pir("argmax", {"X", "@axis"}));
+  ops.Add(ArgOp("arg_min", "Where the first least element is.", kArgMin)
+              .Pir("argmin", {"X", "@axis"}));
   ops.Add(reduce::CumsumOp());
   ops.Add(reduce::SumToOp());
 }

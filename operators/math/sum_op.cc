@@ -62,7 +62,8 @@ void RegisterSum(framework::OpRegistry& ops) {
           })
           .InferShape(InferShape)
           .Grad(gradient::OfAssign)
-          .Kernels<SumKernel>(framework::NumberTypes()));
+          .Kernels<SumKernel>(framework::NumberTypes())
+          .Pir("add_n"));
 }
 
 }  // namespace paddle::operators

@@ -72,7 +72,11 @@ void RegisterTernaryOps(framework::OpRegistry& ops) {
           .Attr<Scalar>("scale", "The factor, unless ScaleTensor is given.", 1)
           .OptionalAttr<Scalar>("bias", "A number to add.")
           .Attr<bool>("bias_after_scale", "If false, (X + bias) * scale.", true)
-          .Grad(derivative::Scale));
+          .Grad(derivative::Scale)
+          .TensorAttr({"scale", "ScaleTensor"})
+          .Pir("scale")
+          .Pir({.name = "increment", .renamed = {{"value", "bias"}}})
+          .Alias({.name = "increment", .renamed = {{"step", "bias"}}}));
   ops.Add(
       ElementwiseOp("clip", "min(max(X, min), max).", {Clip})
           .Input("X")
@@ -80,7 +84,15 @@ void RegisterTernaryOps(framework::OpRegistry& ops) {
           .Input("Max", Arity::kOptional)
           .OptionalAttr<Scalar>("min", "The lower bound, unless Min is given.")
           .OptionalAttr<Scalar>("max", "The upper bound, unless Max is given.")
-          .Grad(derivative::Clip));
+          .Grad(derivative::Clip)
+          .TensorAttr({"min", "Min"})
+          .TensorAttr({"max", "Max"})
+          .Pir("clip")
+          .Pir({.name = "hardtanh",
+                .renamed = {{"t_min", "min"}, {"t_max", "max"}}})
+          .Alias({.name = "brelu",
+                  .renamed = {{"t_min", "min"}, {"t_max", "max"}}})
+          .Ignores({"is_test"}));
   ops.Add(ElementwiseOp("where",
                         "X where Condition is non-zero, and Y elsewhere.",
                         {Where})
@@ -89,7 +101,8 @@ void RegisterTernaryOps(framework::OpRegistry& ops) {
               .Input("Y", Arity::kOptional)
               .OptionalAttr<Scalar>("scalar_x", "A number in place of X.")
               .OptionalAttr<Scalar>("scalar_y", "A number in place of Y.")
-              .Grad(derivative::Where));
+              .Grad(derivative::Where)
+              .Pir("where"));
 }
 
 }  // namespace paddle::operators

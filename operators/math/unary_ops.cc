@@ -26,7 +26,8 @@ OpDef UnaryOp(std::string type, std::string doc, UnaryRule rule) {
     return rule(to, to.Input("X"));
   };
   return ElementwiseOp(std::move(type), std::move(doc), {std::move(lower)})
-      .Input("X");
+      .Input("X")
+      .Ignores({"is_test"});
 }
 
 UnaryRule OfAnyType(Primitive primitive) {
@@ -110,53 +111,66 @@ void RegisterUnaryOps(framework::OpRegistry& ops) {
           .Grad([](framework::GradContext& ctx) {
             ctx.Give("X", [&] { return ctx.Upstream(); });
           })
-          .Precision(kFloat32));
+          .Precision(kFloat32)
+          .Pir({.name = "cast", .renamed = {{"dtype", "out_dtype"}}}));
 
-  ops.Add(
-      UnaryOp("abs", "|X|.", OfAnyType(kAbs))
-          .Grad(Unary(
-              [](Symbol g, Symbol x, Symbol) { return g * x.Then("sign"); }))
-          .Api({.name = "absolute", .aliases = {"abs"}, .cpp_name = "Abs"}));
+  ops.Add(UnaryOp("abs", "|X|.", OfAnyType(kAbs))
+              .Grad(Unary([](Symbol g, Symbol x, Symbol) {
+                return g * x.Then("sign");
+              }))
+              .Api({.name = "absolute", .aliases = {"abs"}, .cpp_name = "Abs"})
+              .Pir("abs"));
   ops.Add(UnaryOp("negative", "-X.", OfNumbers(kNeg))
               .Grad(Unary([](Symbol g, Symbol, Symbol) { return -g; }))
               .Api("negative"));
   ops.Add(UnaryOp("sign", "-1, 0 or 1, by X's sign; NaN stays NaN.",
                   OfNumbers(kSign))
               .ZeroGrad()
-              .Api("sign"));
+              .Api("sign")
+              .Pir("sign"));
   ops.Add(UnaryOp("square", "X * X.", Square)
               .Precision(kFloat32)
               .Grad(Unary([](Symbol g, Symbol x, Symbol) { return g * x * 2; }))
-              .Api("square"));
+              .Api("square")
+              .Pir("square"));
   ops.Add(UnaryOp("relu", "max(X, 0).", OfAnyType(kRelu))
               .Grad(Unary(derivative::Relu))
-              .Api("relu"));
+              .Api("relu")
+              .Pir("relu"));
   ops.Add(UnaryOp("relu6", "min(max(X, 0), 6).", OfAnyType(kRelu6))
               .Grad(Unary(derivative::Relu6))
-              .Api("relu6"));
+              .Api("relu6")
+              .Pir("relu6"));
 
   ops.Add(UnaryOp("floor", "X rounded down.", Rounding(kFloor))
               .ZeroGrad()
-              .Api("floor"));
-  ops.Add(
-      UnaryOp("ceil", "X rounded up.", Rounding(kCeil)).ZeroGrad().Api("ceil"));
+              .Api("floor")
+              .Pir("floor"));
+  ops.Add(UnaryOp("ceil", "X rounded up.", Rounding(kCeil))
+              .ZeroGrad()
+              .Api("ceil")
+              .Pir("ceil"));
   ops.Add(UnaryOp("trunc", "X rounded towards zero.", Rounding(kTrunc))
               .ZeroGrad()
-              .Api("trunc"));
+              .Api("trunc")
+              .Pir("trunc"));
   ops.Add(
       UnaryOp("round", "X rounded to nearest, ties to even.", Rounding(kRint))
           .ZeroGrad()
-          .Api(framework::ApiDef{.name = "rint", .cpp_name = "Round"}));
+          .Api(framework::ApiDef{.name = "rint", .cpp_name = "Round"})
+          .Pir("round"));
 
   ops.Add(
       UnaryOp("reciprocal", "1 / X.", Reciprocal)
           .Precision(kFloat32)
           .Grad(Unary([](Symbol g, Symbol, Symbol y) { return -g * y * y; }))
-          .Api("reciprocal"));
+          .Api("reciprocal")
+          .Pir("reciprocal"));
   ops.Add(
       UnaryOp("sqrt", "The square root of X.", OfFloats(kSqrt))
           .Grad(Unary([](Symbol g, Symbol, Symbol y) { return g / (y * 2); }))
-          .Api("sqrt"));
+          .Api("sqrt")
+          .Pir("sqrt"));
   ops.Add(ElementwiseFormula("rsqrt", "1 / sqrt(X).",
                              [](const CompositeContext&, const Var& x) {
                                return paddle::Reciprocal(paddle::Sqrt(x));
@@ -168,12 +182,14 @@ void RegisterUnaryOps(framework::OpRegistry& ops) {
               .Accuracy(kFourUlps)
               .Precision(kFloat32)
               .Grad(Unary([](Symbol g, Symbol, Symbol y) { return g * y; }))
-              .Api("exp"));
+              .Api("exp")
+              .Pir("exp"));
   ops.Add(UnaryOp("log", "The natural logarithm of X.", OfFloats(kLog))
               .Accuracy(kFourUlps)
               .Precision(kFloat32)
               .Grad(Unary([](Symbol g, Symbol x, Symbol) { return g / x; }))
-              .Api("log"));
+              .Api("log")
+              .Pir("log"));
   ops.Add(
       UnaryOp("log1p", "log(1 + X), accurate also where X is near 0.",
               OfFloats(kLog1p))
@@ -199,40 +215,51 @@ void RegisterUnaryOps(framework::OpRegistry& ops) {
               .Accuracy(kFourUlps)
               .Grad(Unary(
                   [](Symbol g, Symbol, Symbol y) { return g * (1 - y * y); }))
-              .Api("tanh"));
+              .Api("tanh")
+              .Pir("tanh"));
   ops.Add(UnaryOp("erf", "The error function of X.", OfFloats(kErf))
               .Accuracy(kFourUlps)
               .Grad(Unary([](Symbol g, Symbol x, Symbol) {
                 return g * (-x * x).Then("exp") *
                        (2 * std::numbers::inv_sqrtpi);
               }))
-              .Api("erf"));
+              .Api("erf")
+              .Pir("erf"));
   ops.Add(UnaryOp("sigmoid", "1 / (1 + exp(-X)).", OfFloats(kSigmoid))
               .Accuracy(kFourUlps)
               .Precision(kFloat32)
               .Grad(Unary(
                   [](Symbol g, Symbol, Symbol y) { return g * y * (1 - y); }))
-              .Api("sigmoid"));
+              .Api("sigmoid")
+              .Pir("sigmoid"));
 
   ops.Add(UnaryOp("isnan", "Whether X is NaN.", Test(kIsNan, false))
               .ZeroGrad()
-              .Api(framework::ApiDef{.name = "isnan", .cpp_name = "IsNan"}));
+              .Api(framework::ApiDef{.name = "isnan", .cpp_name = "IsNan"})
+              .Pir("isnan")
+              .Alias({.name = "isnan_v2", .is_exported = true}));
   ops.Add(UnaryOp("isinf", "Whether X is infinite.", Test(kIsInf, false))
               .ZeroGrad()
-              .Api(framework::ApiDef{.name = "isinf", .cpp_name = "IsInf"}));
+              .Api(framework::ApiDef{.name = "isinf", .cpp_name = "IsInf"})
+              .Pir("isinf")
+              .Alias({.name = "isinf_v2", .is_exported = true}));
   ops.Add(
       UnaryOp("isfinite", "Whether X is neither infinite nor NaN.",
               Test(kIsFinite, true))
           .ZeroGrad()
-          .Api(framework::ApiDef{.name = "isfinite", .cpp_name = "IsFinite"}));
+          .Api(framework::ApiDef{.name = "isfinite", .cpp_name = "IsFinite"})
+          .Pir("isfinite")
+          .Alias({.name = "isfinite_v2", .is_exported = true}));
   ops.Add(UnaryOp("logical_not", "Whether X is zero.", LogicalNot)
               .ZeroGrad()
-              .Api("logical_not"));
+              .Api("logical_not")
+              .Pir("logical_not"));
   ops.Add(UnaryOp("bitwise_not", "~X; on bools, not X.", BitwiseNot)
               .ZeroGrad()
               .Api({.name = "invert",
                     .aliases = {"bitwise_not", "bitwise_invert"},
-                    .cpp_name = "BitwiseNot"}));
+                    .cpp_name = "BitwiseNot"})
+              .Pir("bitwise_not"));
 }
 
 }  // namespace paddle::operators

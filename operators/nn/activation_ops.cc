@@ -64,7 +64,8 @@ OpDef Activation(std::string type, std::string doc, Formula formula,
     return to.expr().Cast(y.value(), result);
   };
   return ElementwiseOp(std::move(type), std::move(doc), {lower, align})
-      .Input("X");
+      .Input("X")
+      .Ignores({"is_test"});
 }
 
 double Number(const Lowering& to, framework::Key attr) {
@@ -170,7 +171,9 @@ void RegisterActivationOps(framework::OpRegistry& ops) {
               .Attr<double>("alpha", "The slope below 0.", 0.02)
               .Trait(ActivationTrait::kLeakyRelu)
               .Grad(derivative::LeakyRelu)
-              .Api("nn.leaky_relu", {"alpha"}));
+              .Api("nn.leaky_relu", {"alpha"})
+              .Pir({.name = "leaky_relu",
+                    .renamed = {{"negative_slope", "alpha"}}}));
   ops.Add(Activation("prelu", "X, times Alpha where it is negative.", PRelu,
                      AlignAlpha)
               .Input("Alpha")
@@ -182,13 +185,15 @@ void RegisterActivationOps(framework::OpRegistry& ops) {
                           "Whether the channels are axis 1 or the last axis.",
                           {"NCHW", "NHWC"})
               .Trait(ActivationTrait::kPRelu)
-              .Grad(derivative::PRelu));
+              .Grad(derivative::PRelu)
+              .Pir("prelu"));
   ops.Add(
       Activation("hard_sigmoid", "clip(slope * X + offset, 0, 1).", HardSigmoid)
           .Attr<double>("slope", "The slope.", 0.2)
           .Attr<double>("offset", "The value at 0.", 0.5)
           .Grad(derivative::HardSigmoid)
-          .Api("nn.hard_sigmoid", {"slope", "offset"}));
+          .Api("nn.hard_sigmoid", {"slope", "offset"})
+          .Pir("hardsigmoid"));
   ops.Add(
       Activation("hard_swish", "X * clip(X + offset, 0, threshold) / scale.",
                  HardSwish)
@@ -197,19 +202,23 @@ void RegisterActivationOps(framework::OpRegistry& ops) {
           .Attr<double>("scale", "The divisor.", 6)
           .Trait(ActivationTrait::kHardSwish)
           .Grad(derivative::HardSwish)
-          .Api("nn.hard_swish", {"offset", "threshold", "scale"}));
+          .Api("nn.hard_swish", {"offset", "threshold", "scale"})
+          .Pir("hardswish"));
   ops.Add(Activation("swish", "X * sigmoid(beta * X).", Swish)
               .Attr<double>("beta", "The steepness.", 1)
               .Grad(derivative::Swish)
-              .Api("nn.swish", {"beta"}));
+              .Api("nn.swish", {"beta"})
+              .Pir("swish"));
   ops.Add(Activation("silu", "X * sigmoid(X).", Silu)
               .Grad(derivative::Swish)
-              .Api("nn.silu"));
+              .Api("nn.silu")
+              .Pir("silu"));
   ops.Add(Activation("gelu", "X / 2 * (1 + erf(X / sqrt(2))).", Gelu)
               .Attr<bool>("approximate", "Whether to use the form with tanh.",
                           false)
               .Grad(derivative::Gelu)
-              .Api("nn.gelu", {"approximate"}));
+              .Api("nn.gelu", {"approximate"})
+              .Pir("gelu"));
   ops.Add(
       Activation("dropout", "X where Keep is true, and 0 elsewhere, scaled.",
                  Dropout)
@@ -224,7 +233,13 @@ void RegisterActivationOps(framework::OpRegistry& ops) {
               {"downgrade_in_infer", "upscale_in_train"})
           .Attr<bool>("is_test",
                       "Whether to keep everything, as inference does.", false)
-          .Grad(derivative::Dropout));
+          .Grad(derivative::Dropout)
+          .Pir({.name = "dropout",
+                .operands = {"X", "Seed", "@dropout_prob"},
+                .renamed = {{"mode", "dropout_implementation"},
+                            {"p", "dropout_prob"}}})
+          .Ignores({"seed", "fix_seed"})
+          .SideOutputs({"Mask"}));
   ops.Add(ElementwiseFormula("softplus", "log(1 + exp(beta * X)) / beta.",
                              SoftplusOf)
               .Attr<double>("beta", "The steepness.", 1)

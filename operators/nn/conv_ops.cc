@@ -31,7 +31,8 @@ using framework::Tensor;
 // In the order of the slots, and of the gradient op's choices.
 enum class Role : uint8_t { kInput, kFilter, kOutput };
 
-constexpr IntsArgument kOutputSize = {"output_size", "OutputSizeTensor"};
+constexpr IntsArgument kOutputSize = {"output_size", "OutputSizeTensor", "",
+                                      /*has_paddle_slot=*/false};
 
 bool IsGrad(const framework::OpContext& ctx) {
   return ctx.def().trait<ConvGradTrait>() != nullptr;
@@ -343,13 +344,19 @@ Convolution ConvolutionOf(const InferContext& ctx) {
 
 void RegisterConvOps(framework::OpRegistry& ops) {
   const WindowFamily family = {2, "conv2d_grad"};
-  ops.Add(ConvOp("conv2d", family));
-  ops.Add(ConvTransposeOp("conv2d_transpose", family));
+  ops.Add(ConvOp("conv2d", family).Pir("conv2d").Ignores({"is_test"}));
+  ops.Add(ConvTransposeOp("conv2d_transpose", family)
+              .Pir("conv2d_transpose")
+              .Ignores({"is_test"}));
   ops.Add(ConvGradOp(family));
   ops.Add(DepthwiseOp("depthwise_conv2d", "conv2d", family,
-                      {.is_transposed = false}));
+                      {.is_transposed = false})
+              .Pir("depthwise_conv2d")
+              .Ignores({"is_test"}));
   ops.Add(DepthwiseOp("depthwise_conv2d_transpose", "conv2d_transpose", family,
-                      {.is_transposed = true}));
+                      {.is_transposed = true})
+              .Pir("depthwise_conv2d_transpose")
+              .Ignores({"is_test"}));
 }
 
 }  // namespace paddle::operators

@@ -132,7 +132,9 @@ void RegisterCrossEntropy(framework::OpRegistry& ops) {
               .InferShape(InferShape)
               .Grad(gradient::OfCrossEntropy)
               .Precision(framework::PrecisionClass::kFloat32)
-              .Kernels<CrossEntropyKernel>(framework::FloatTypes()));
+              .Kernels<CrossEntropyKernel>(framework::FloatTypes())
+              .Ignores({"numeric_stable_mode"})
+              .SideOutputs({"Softmax"}));
 }
 
 }  // namespace paddle::operators

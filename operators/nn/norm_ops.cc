@@ -314,7 +314,14 @@ void RegisterNormOps(framework::OpRegistry& ops) {
               "Whether to use the batch's statistics even when is_test is set.",
               false)
           .Grad(gradient::OfBatchNorm)
-          .Kernels<BatchNormKernel>(kFloats));
+          .Kernels<BatchNormKernel>(kFloats)
+          .Pir({.name = "batch_norm",
+                .operands = {"X", "Mean", "Variance", "Scale", "Bias"},
+                .renamed = {{"data_format", "data_layout"}}})
+          .Alias({"sync_batch_norm"})
+          .Ignores({"momentum"})
+          .SideOutputs({"MeanOut", "VarianceOut", "SavedMean", "SavedVariance",
+                        "ReserveSpace"}));
 
   OpDef group =
       NormOp("group_norm", "Each sample's groups of channels normalised.", 2,
@@ -324,13 +331,19 @@ void RegisterNormOps(framework::OpRegistry& ops) {
               .Attr<int64_t>("groups",
                              "How many groups the channels are split into.")
               .Grad(gradient::OfGroupNorm)
-              .Kernels<GroupNormKernel>(kFloats));
+              .Kernels<GroupNormKernel>(kFloats)
+              .Pir({.name = "group_norm",
+                    .renamed = {{"data_format", "data_layout"}}})
+              .SideOutputs({"Mean", "Variance"}));
 
   ops.Add(
       NormOp("instance_norm", "Each sample's channels normalised.", 2,
              [](const InferContext& /*ctx*/, const Dims& x) { return x[1]; })
           .Grad(gradient::OfInstanceNorm)
-          .Kernels<InstanceNormKernel>(kFloats));
+          .Kernels<InstanceNormKernel>(kFloats)
+          .Pir("instance_norm")
+          .SideOutputs({"SavedMean", "SavedVariance"})
+          .Ignores({"is_test"}));
 
   ops.Add(NormOp("layer_norm", "X normalised over its last axes.", 1,
                  [](const InferContext& ctx, const Dims& x) {
@@ -340,7 +353,10 @@ void RegisterNormOps(framework::OpRegistry& ops) {
                              "The first of the axes that are normalised over.",
                              1)
               .Grad(gradient::OfLayerNorm)
-              .Kernels<LayerNormKernel>(kFloats));
+              .Kernels<LayerNormKernel>(kFloats)
+              .Pir("layer_norm")
+              .SideOutputs({"Mean", "Variance"})
+              .Ignores({"is_test"}));
 }
 
 }  // namespace paddle::operators

@@ -26,7 +26,8 @@ using framework::kUnknownSize;
 using framework::OpDef;
 using framework::Tensor;
 
-constexpr IntsArgument kKernelSize = {"ksize", "KsizeTensor"};
+constexpr IntsArgument kKernelSize = {"ksize", "KsizeTensor", "",
+                                      /*has_paddle_slot=*/false};
 
 int64_t CountPositions(const WindowAxis& axis, bool rounds_up) {
   if (axis.image == kUnknownSize || axis.kernel_size == kUnknownSize)
@@ -210,7 +211,13 @@ OpDef PoolGradOp(const WindowFamily& family) {
 
 void RegisterPoolOps(framework::OpRegistry& ops) {
   const WindowFamily family = {2, "pool2d_grad"};
-  ops.Add(PoolOp("pool2d", family));
+  ops.Add(PoolOp("pool2d", family)
+              .Pir("pool2d")
+              .Pir({.name = "max_pool2d_with_index",
+                    .renamed = {{"kernel_size", "ksize"}}})
+              .Alias({"max_pool2d_with_index"})
+              .SideOutputs({"Mask"})
+              .Ignores({"is_test"}));
   ops.Add(PoolGradOp(family));
 }
 

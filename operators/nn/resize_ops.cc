@@ -290,15 +290,25 @@ void RegisterResizeOps(framework::OpRegistry& ops) {
   ops.Add(ResizeGradOp());
   ops.Add(InterpOp("nearest_interp_v2",
                    "An image resized, by its nearest pixels.",
-                   {.mode = "nearest", .recomputes_scale = false}));
+                   {.mode = "nearest", .recomputes_scale = false})
+              .Pir({.name = "nearest_interp",
+                    .operands = {"X", "OutSize", "SizeTensor", "Scale"},
+                    .renamed = {{"data_format", "data_layout"}}})
+              .Ignores({"out_d"}));
   ops.Add(InterpOp("bilinear_interp_v2", "An image resized, bilinearly.",
-                   {.mode = "linear", .recomputes_scale = false}));
+                   {.mode = "linear", .recomputes_scale = false})
+              .Pir({.name = "bilinear_interp",
+                    .operands = {"X", "OutSize", "SizeTensor", "Scale"},
+                    .renamed = {{"data_format", "data_layout"}}})
+              .Ignores({"out_d"}));
   ops.Add(InterpOp("nearest_interp",
                    "nearest_interp_v2, but scale only sets the size.",
-                   {.mode = "nearest", .recomputes_scale = true}));
+                   {.mode = "nearest", .recomputes_scale = true})
+              .Ignores({"out_d"}));
   ops.Add(InterpOp("bilinear_interp",
                    "bilinear_interp_v2, but scale only sets the size.",
-                   {.mode = "linear", .recomputes_scale = true}));
+                   {.mode = "linear", .recomputes_scale = true})
+              .Ignores({"out_d"}));
 }
 
 }  // namespace paddle::operators

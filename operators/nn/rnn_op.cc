@@ -301,7 +301,13 @@ void RegisterRnn(framework::OpRegistry& ops) {
           .InferShape(InferShape)
           .NoGrad()
           .Precision(framework::PrecisionClass::kFloat32)
-          .Kernels<RnnKernel>(framework::FloatTypes()));
+          .Kernels<RnnKernel>(framework::FloatTypes())
+          .Pir({.name = "rnn",
+                .operands = {"Input", "PreState", "WeightList",
+                             "SequenceLength", "DropoutState"},
+                .results = {"Out", "DropoutState", "State"}})
+          .Ignores({"seed"})
+          .SideOutputs({"DropoutState", "Reserve"}));
 }
 
 }  // namespace paddle::operators

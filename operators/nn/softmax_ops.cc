@@ -111,10 +111,15 @@ OpDef SoftmaxOp(std::string type, std::string doc, Result result) {
 void RegisterSoftmaxOps(framework::OpRegistry& ops) {
   ops.Add(SoftmaxOp("softmax", "exp(X) / sum(exp(X)).", Result::kProbabilities)
               .Grad(gradient::OfSoftmax)
-              .Api("nn.softmax", {"axis"}));
+              .Api("nn.softmax", {"axis"})
+              .Pir("softmax")
+              .Ignores({"data_format"})
+              .Ignores({"is_test"}));
   ops.Add(SoftmaxOp("log_softmax", "X - log(sum(exp(X))).", Result::kLogarithms)
               .Grad(gradient::OfLogSoftmax)
-              .Api("nn.log_softmax", {"axis"}));
+              .Api("nn.log_softmax", {"axis"})
+              .Pir("log_softmax")
+              .Ignores({"is_test"}));
 }
 
 }  // namespace paddle::operators

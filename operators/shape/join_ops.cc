@@ -103,15 +103,16 @@ void RegisterJoinOps(framework::OpRegistry& ops) {
   OpDef concat("concat", "The tensors of X, end to end along an axis.");
   concat.Input("X", Arity::kList).Output("Out");
   kAxis.AddTo(concat, "The axis to join along.", 0);
-  ops.Add(concat.InferType(InferType)
-              .InferShape(InferConcatenatedShape)
-              .Access(MemoryAccess::kStrided)
-              .Trait(AnyLayout())
-              .Grad(gradient::OfConcat)
-              .Kernels<ConcatKernel>()
-              .Api({.name = "concat",
-                    .attrs = {"axis"},
-                    .aliases = {"concatenate"}}));
+  ops.Add(
+      concat.InferType(InferType)
+          .InferShape(InferConcatenatedShape)
+          .Access(MemoryAccess::kStrided)
+          .Trait(AnyLayout())
+          .Grad(gradient::OfConcat)
+          .Kernels<ConcatKernel>()
+          .Api(
+              {.name = "concat", .attrs = {"axis"}, .aliases = {"concatenate"}})
+          .Pir("concat"));
   ops.Add(OpDef("stack", "The tensors of X, side by side along a new axis.")
               .Input("X", Arity::kList)
               .Output("Y")
@@ -121,7 +122,8 @@ void RegisterJoinOps(framework::OpRegistry& ops) {
               .Access(MemoryAccess::kStrided)
               .Grad(gradient::OfStack)
               .Kernels<StackKernel>()
-              .Api("stack", {"axis"}));
+              .Api("stack", {"axis"})
+              .Pir("stack"));
 }
 
 }  // namespace paddle::operators

@@ -173,10 +173,10 @@ void Differentiate(framework::GradContext& ctx) {
 }
 
 OpDef PadOp(std::string type, std::string doc, PaddingRule rule,
-            std::string paddings_doc) {
+            const IntsArgument& paddings, std::string paddings_doc) {
   OpDef op(std::move(type), std::move(doc));
   op.Input("X").Output("Out");
-  kPaddings.AddTo(op, std::move(paddings_doc));
+  paddings.AddTo(op, std::move(paddings_doc));
   return op.Trait(rule)
       .InferType(KeepType)
       .InferShape(InferShape)
@@ -188,16 +188,21 @@ OpDef PadOp(std::string type, std::string doc, PaddingRule rule,
 }  // namespace
 
 void RegisterPadOps(framework::OpRegistry& ops) {
-  ops.Add(PadOp("pad", "X with a constant round it.", OfEveryAxis,
-                "Before and after each axis in turn.")
-              .Attr<Scalar>("pad_value", "The constant.", 0));
+  ops.Add(
+      PadOp("pad", "X with a constant round it.", OfEveryAxis,
+            {kPaddings.attr, kPaddings.tensor, "", /*has_paddle_slot=*/false},
+            "Before and after each axis in turn.")
+          .Attr<Scalar>("pad_value", "The constant.", 0)
+          .Pir("pad", {"X", "@pad_value"}));
   ops.Add(PadOp("pad3d", "X with margins on its three spatial axes.",
-                OfThreeAxes, "Left, right, top, bottom, front and back.")
+                OfThreeAxes, kPaddings,
+                "Left, right, top, bottom, front and back.")
               .ChoiceAttr("mode", "What the margins hold.",
                           {"constant", "reflect", "replicate", "circular"})
               .Attr<Scalar>("value", "The constant.", 0)
               .ChoiceAttr("data_format", "Where the channels are.",
-                          {"NCDHW", "NDHWC"}));
+                          {"NCDHW", "NDHWC"})
+              .Pir({.name = "pad3d", .renamed = {{"pad_value", "value"}}}));
 }
 
 }  // namespace paddle::operators

@@ -27,7 +27,8 @@ constexpr IntsArgument kNewShape = {"shape", "Shape", "ShapeTensor"};
 constexpr IntsArgument kExpandedShape = {"shape", "Shape",
                                          "expand_shapes_tensor"};
 constexpr IntsArgument kExactShape = {"shape", "Shape"};
-constexpr IntsArgument kSqueezedAxes = {"axes", "AxesTensor"};
+constexpr IntsArgument kSqueezedAxes = {"axes", "AxesTensor", "",
+                                        /*has_paddle_slot=*/false};
 constexpr IntsArgument kNewAxes = {"axes", "AxesTensor", "AxesTensorList"};
 
 template <typename DeviceContext, Tensor (Tensor::*kView)(const Dims&) const>
@@ -190,29 +191,45 @@ void RegisterReshapeOps(framework::OpRegistry& ops) {
   ops.Add(ViewOp<&Tensor::BroadcastTo>("assign", "X, under another name.",
                                        Unchanged)
               .Trait(CopyTrait())
-              .Grad(gradient::OfAssign));
+              .Grad(gradient::OfAssign)
+              .Pir("assign")
+              .Pir("assign_out", {"X", "-"}));
   ops.Add(With(ViewOp("reshape2", "X's elements in another shape.", Reshaped),
                kNewShape,
                "The result's shape; 0 copies X's size, and one -1 is "
-               "inferred."));
+               "inferred.")
+              .Pir("reshape")
+              .Alias({"reshape"})
+              .SideOutputs({"XShape"}));
   ops.Add(With(ViewOp("reshape_to", "reshape2, but every size means itself.",
                       ReshapedExactly),
                kExactShape, "The result's shape."));
   ops.Add(ViewOp("flatten_contiguous_range", "X with a run of axes made one.",
                  Flattened)
               .Attr<int64_t>("start_axis", "The first axis of the run.", 1)
-              .Attr<int64_t>("stop_axis", "The last.", 1));
+              .Attr<int64_t>("stop_axis", "The last.", 1)
+              .Pir("flatten")
+              .SideOutputs({"XShape"}));
   ops.Add(ViewOp("flatten2", "X as a matrix.", AsMatrix)
-              .Attr<int64_t>("axis", "The first axis of the columns.", 1));
+              .Attr<int64_t>("axis", "The first axis of the columns.", 1)
+              .Alias({"flatten"})
+              .SideOutputs({"XShape"}));
   ops.Add(With(ViewOp("squeeze2", "X without axes of size 1.", Squeezed),
                kSqueezedAxes,
-               "Which may go; none means all. One of another size stays."));
+               "Which may go; none means all. One of another size stays.")
+              .Pir("squeeze")
+              .Alias({"squeeze"})
+              .SideOutputs({"XShape"}));
   ops.Add(With(ViewOp("unsqueeze2", "X with more axes of size 1.", Unsqueezed),
-               kNewAxes, "Where each is inserted, in turn."));
+               kNewAxes, "Where each is inserted, in turn.")
+              .Pir("unsqueeze")
+              .Alias({"unsqueeze"})
+              .SideOutputs({"XShape"}));
   ops.Add(With(ViewOp<&Tensor::BroadcastTo>(
                    "expand_v2", "X broadcast to a shape.", Expanded),
                kExpandedShape, "The result's shape; -1 keeps X's size.")
-              .Grad(gradient::OfExpand));
+              .Grad(gradient::OfExpand)
+              .Pir("expand"));
   ops.Add(Composite("expand_as_v2", "X broadcast to the shape of Y.", ExpandAs)
               .Input("Y", framework::Arity::kOptional)
               .Attr<Ints>("target_shape",

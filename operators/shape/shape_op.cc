@@ -50,16 +50,21 @@ void InferShape(InferContext& ctx) {
 }  // namespace
 
 void RegisterShape(framework::OpRegistry& ops) {
-  ops.Add(framework::OpDef("shape", "Input's sizes.")
-              .Input("Input")
-              .Output("Out")
-              .Attr<DataType>("dtype", "The result's type: int32 or int64.",
-                              DataType::kInt32)
-              .InferType(InferType)
-              .InferShape(InferShape)
-              .Access(framework::MemoryAccess::kShapesOnly)
-              .ZeroGrad()
-              .Kernels<ShapeKernel>());
+  ops.Add(
+      framework::OpDef("shape", "Input's sizes.")
+          .Input("Input")
+          .Output("Out")
+          .Attr<DataType>("dtype", "The result's type: int32 or int64.",
+                          DataType::kInt32)
+          .InferType(InferType)
+          .InferShape(InferShape)
+          .Access(framework::MemoryAccess::kShapesOnly)
+          .ZeroGrad()
+          .Kernels<ShapeKernel>()
+          .Pir("shape")
+          .Pir({.name = "shape64", .implied = {{"dtype", DataType::kInt64}}})
+          .Alias(
+              {.name = "shape64", .implied = {{"dtype", DataType::kInt64}}}));
   ops.Add(
       framework::OpDef("size", "The number of Input's elements, as an int64.")
           .Input("Input")

@@ -174,9 +174,13 @@ void SetValueGrad(GradContext& ctx) {
 }  // namespace
 
 void RegisterSliceOps(framework::OpRegistry& ops) {
-  ops.Add(SliceOp("slice", "Input[start:end] along some axes.", kSlice));
+  ops.Add(SliceOp("slice", "Input[start:end] along some axes.", kSlice)
+              .Pir("slice")
+              .Ignores({"infer_flags"}));
   ops.Add(SliceOp("strided_slice", "Input[start:end:stride] along some axes.",
-                  kStridedSlice));
+                  kStridedSlice)
+              .Pir("strided_slice")
+              .Ignores({"infer_flags"}));
   ops.Add(SlicingOp("set_value", "Input, with ValueTensor in a slice of it.",
                     kSetValue)
               .Input("ValueTensor")
@@ -193,7 +197,10 @@ void RegisterSliceOps(framework::OpRegistry& ops) {
               })
               .Access(MemoryAccess::kStrided)
               .Grad(SetValueGrad)
-              .Kernels<SetValueKernel>());
+              .Kernels<SetValueKernel>()
+              .Pir("set_value", {"Input", "@starts", "@ends", "@steps"})
+              .Pir("set_value_with_tensor",
+                   {"Input", "ValueTensor", "@starts", "@ends", "@steps"}));
 }
 
 }  // namespace paddle::operators

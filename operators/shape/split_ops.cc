@@ -145,7 +145,9 @@ void RegisterSplitOps(framework::OpRegistry& ops) {
               .InferShape(InferSplitShapes)
               .Access(MemoryAccess::kView)
               .Grad(gradient::OfSplit)
-              .Kernels<SplitKernel>());
+              .Kernels<SplitKernel>()
+              .Pir("split", {"X", "@sections", "@axis"})
+              .Pir("split_with_num", {"X", "@axis"}));
   ops.Add(OpDef("unstack", "X at each index of an axis, without that axis.")
               .Input("X")
               .Output("Y", Arity::kList, CountUnstackOutputs)
@@ -156,7 +158,10 @@ void RegisterSplitOps(framework::OpRegistry& ops) {
               .Access(MemoryAccess::kView)
               .Grad(gradient::OfUnstack)
               .Kernels<UnstackKernel>()
-              .Api("unstack", {"axis"}));
+              .Api("unstack", {"axis"})
+              .Pir("unstack")
+              .Pir("unbind")
+              .Alias({.name = "unbind", .renamed = {{"Out", "Y"}}}));
 }
 
 }  // namespace paddle::operators

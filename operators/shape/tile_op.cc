@@ -77,7 +77,13 @@ void RegisterTile(framework::OpRegistry& ops) {
   ops.Add(op.InferType(KeepType)
               .InferShape(InferShape)
               .Grad(gradient::OfCopies)
-              .Kernels<TileKernel>());
+              .Kernels<TileKernel>()
+              .Pir("tile")
+              .Alias({.name = "expand",
+                      .renamed = {
+                          {"expand_times", "repeat_times"},
+                          {"ExpandTimes", "RepeatTimes"},
+                          {"expand_times_tensor", "repeat_times_tensor"}}}));
 }
 
 }  // namespace paddle::operators

@@ -94,7 +94,11 @@ void RegisterTransposeOps(framework::OpRegistry& ops) {
               .InferShape(InferTransposedShape)
               .Access(MemoryAccess::kView)
               .Grad(gradient::OfTranspose)
-              .Kernels<TransposeKernel>());
+              .Kernels<TransposeKernel>()
+              .Ignores({"data_format"})
+              .Pir({.name = "transpose", .renamed = {{"perm", "axis"}}})
+              .Alias({"transpose"})
+              .SideOutputs({"XShape"}));
   ops.Add(OpDef("flip", "X reversed along some axes.")
               .Input("X")
               .Output("Out")
@@ -104,7 +108,10 @@ void RegisterTransposeOps(framework::OpRegistry& ops) {
               .Access(MemoryAccess::kView)
               .Grad(gradient::OfSymmetric)
               .Kernels<FlipKernel>()
-              .Api("flip", {"axis"}));
+              .Api("flip", {"axis"})
+              .Pir("flip")
+              .Alias({"reverse"})
+              .Alias({.name = "flip", .renamed = {{"dims", "axis"}}}));
   ops.Add(
       Composite(
           "pixel_shuffle",

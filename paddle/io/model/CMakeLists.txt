@@ -23,7 +23,6 @@ paddlet_sources(paddlet_api model COLD
   importer.cc
   model.cc
   model_files.cc
-  pir_ops.cc
   pir_reader.cc
   saved_program.cc
   translation.cc)

@@ -121,7 +121,7 @@ class Dataflow {
       if (names.empty() || inputs.contains(names[0]) ||
           !needed.contains(names[0]))
         continue;
-      op.lacks.push_back(
+      op.unsupported.push_back(
           StrCat(platform::Escape(op.type), " with the output ", slot));
       is_needed = true;
     }

@@ -1,11 +1,9 @@
-// Facts about PaddlePaddle's ops and types that both import and export need.
+// PaddlePaddle's codes for types, which both import and export need.
 
 #pragma once
 
 #include <optional>
-#include <span>
 #include <string>
-#include <string_view>
 
 #include "framework/ir/attribute.h"
 
@@ -23,21 +21,5 @@ std::optional<framework::DataType> TypeWithCode(int64_t code);
 
 // For a code that TypeWithCode does not know: "complex64", "tensor array".
 std::string ForeignTypeName(int64_t code);
-
-// Whether `word` is one of those that spaces separate in `words`.
-bool IsAmong(std::string_view word, std::string_view words);
-
-// The output slots of an op that only training uses, separated by spaces.
-std::string_view SideOutputsOf(std::string_view type);
-
-// The input slots through which variables can give an attribute.
-struct TensorAttribute {
-  std::string_view types;
-  std::string_view attr;
-  std::string_view tensor_slot;
-  std::string_view list_slot;    // For several variables, if it is another.
-  bool has_paddle_slots = true;  // Else the attribute itself names them.
-};
-std::span<const TensorAttribute> TensorAttributes();
 
 }  // namespace paddle::io

@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "operators/engines/elementwise/promotion.h"
-#include "paddle/io/model/dialect.h"
 #include "paddle/io/model/exporter.h"
+#include "paddle/io/model/rule_table.h"
 #include "platform/base/text.h"
 
 namespace paddle::io {
@@ -62,8 +62,8 @@ void Compare(Exportation& e) {
 }
 
 // Leaves `type`(what the op was so far, the operand), if there is that operand.
-void Chain(Exportation& e, SavedOp& given, const char* type,
-           const std::string& slot, const std::string& attr) {
+void ThenWith(Exportation& e, SavedOp& given, const char* type,
+              const std::string& slot, const std::string& attr) {
   const DataType dtype = e.result().dtype;
   std::string operand;
   if (given.inputs.contains(slot)) {
@@ -80,7 +80,7 @@ void Chain(Exportation& e, SavedOp& given, const char* type,
 }
 
 // Returns the op as it was, and leaves X in its place.
-SavedOp StartChain(Exportation& e) {
+SavedOp ReduceToX(Exportation& e) {
   CastToResult(e);
   SavedOp given = e.op;
   e.op.type = "assign";
@@ -94,17 +94,17 @@ void Scale(Exportation& e) {
   if (e.result().dtype == DataType::kFloat32 &&
       !e.op.inputs.contains("ScaleTensor"))
     return CastToResult(e);
-  SavedOp given = StartChain(e);
+  SavedOp given = ReduceToX(e);
   const bool bias_is_last = std::get<bool>(given.attrs["bias_after_scale"]);
-  if (!bias_is_last) Chain(e, given, "elementwise_add", "", "bias");
-  Chain(e, given, "elementwise_mul", "ScaleTensor", "scale");
-  if (bias_is_last) Chain(e, given, "elementwise_add", "", "bias");
+  if (!bias_is_last) ThenWith(e, given, "elementwise_add", "", "bias");
+  ThenWith(e, given, "elementwise_mul", "ScaleTensor", "scale");
+  if (bias_is_last) ThenWith(e, given, "elementwise_add", "", "bias");
 }
 
 void Clip(Exportation& e) {
-  SavedOp given = StartChain(e);
-  Chain(e, given, "elementwise_max", "Min", "min");
-  Chain(e, given, "elementwise_min", "Max", "max");
+  SavedOp given = ReduceToX(e);
+  ThenWith(e, given, "elementwise_max", "Min", "min");
+  ThenWith(e, given, "elementwise_min", "Max", "max");
 }
 
 void Dropout(Exportation& e) {
@@ -278,12 +278,12 @@ Strings OneNumberEach(Exportation& e, const Strings& vectors) {
 
 // In a list there, each tensor is one number. The attribute has as many.
 void SpellOutTensorAttributes(Exportation& e) {
-  for (const TensorAttribute& way : TensorAttributes()) {
-    const std::string attr(way.attr);
-    if (!IsAmong(e.op.type, way.types) || !e.op.attrs.contains(attr) ||
+  for (const framework::TensorAttrDef& way : e.def().tensor_attrs()) {
+    const std::string& attr = way.attr;
+    if (!e.op.attrs.contains(attr) ||
         TypeOf(e.op.attrs[attr]) != framework::AttrType::kInts)
       continue;
-    for (const std::string_view slot : {way.tensor_slot, way.list_slot}) {
+    for (const std::string& slot : {way.slot, way.list_slot}) {
       const auto found = e.op.inputs.find(slot);
       if (found == e.op.inputs.end()) continue;
       Strings& names = found->second;
@@ -418,72 +418,73 @@ void Rnn(Exportation& e) {
     e.op.outputs["State"].push_back(e.NewVariable({e.MetaOf(name)}));
 }
 
-struct Rule {
-  std::string_view types;
-  void (*apply)(Exportation&);
-};
-
-constexpr Rule kRules[] = {
-    {"elementwise_add elementwise_sub elementwise_mul elementwise_div "
-     "elementwise_floordiv "
-     "elementwise_mod elementwise_pow elementwise_max elementwise_min "
-     "elementwise_fmax "
-     "elementwise_fmin logical_and logical_or logical_xor bitwise_and "
-     "bitwise_or bitwise_xor",
-     Arithmetic},
-    {"equal not_equal less_than less_equal greater_than greater_equal",
-     Compare},
-    {"reciprocal sqrt exp log tanh erf sigmoid leaky_relu prelu hard_sigmoid "
-     "hard_swish swish "
-     "silu gelu logical_not",
-     CastToResult},
-    {"dropout", Dropout},
-    // PaddlePaddle would draw other numbers, so it is kept from loading them.
-    {"uniform_random gaussian_random",
-     [](Exportation& e) { e.op.type.insert(0, "paddlet_"); }},
-    {"isnan isinf isfinite", [](Exportation& e) { e.op.type += "_v2"; }},
-    {"cast",
-     [](Exportation& e) { e.op.attrs["in_dtype"] = e.Input("X").dtype; }},
-    {"scale", Scale},
-    {"clip", Clip},
-    {"negative", Negative},
-    {"where", Where},
-    {"reduce_sum reduce_mean reduce_prod reduce_max reduce_min reduce_all "
-     "reduce_any cumsum",
-     Reduce},
-    {"range", Range},
-    {"eye", Eye},
-    {"fill_constant fill_any_like fill_constant_batch_size_like", Fill},
-    {"assign_value", AssignValue},
-    {"shape", Shape},
-    {"slice strided_slice", Slice},
-    {"set_value", SetValue},
-    {"unstack",
-     [](Exportation& e) { e.op.attrs["num"] = std::ssize(e.op.outputs["Y"]); }},
-    {"split",
-     [](Exportation& e) {
-       const bool is_even = std::get<Ints>(e.op.attrs["sections"]).empty();
-       e.op.attrs["num"] = is_even ? std::ssize(e.op.outputs["Out"]) : 0;
-     }},
-    {"nearest_interp bilinear_interp nearest_interp_v2 bilinear_interp_v2",
-     Interpolate},
-    {"resize", Resize},
-    {"matmul_v2", MatMul},
-    {"pool2d", Pool},
-    {"batch_norm", BatchNorm},
-    {"layer_norm", LayerNorm},
-    {"rnn", Rnn},
-    {"conditional_block",
-     [](Exportation& e) { e.op.attrs["is_scalar_condition"] = true; }},
-};
+// For an op with no rule of its own.
+void Promote(Exportation& e) {
+  const auto& attrs = e.def().attrs();
+  if (std::ranges::count(attrs, "scalar_x", &framework::AttrDef::name) > 0)
+    return Arithmetic(e);
+  // PaddlePaddle's functions of floats take no integers.
+  const auto x = e.op.inputs.find("X");
+  if (x != e.op.inputs.end() && IsFloat(e.result().dtype) &&
+      e.Input("X").dtype != e.result().dtype &&
+      e.def().access() == framework::MemoryAccess::kElementwise)
+    CastToResult(e);
+}
 
 }  // namespace
 
 void ApplyRules(Exportation& e) {
+  static const auto* const rules = new RuleTable<Exportation>{
+      {{"equal", "not_equal", "less_than", "less_equal", "greater_than",
+        "greater_equal"},
+       Compare},
+      {{"logical_not"}, CastToResult},
+      {{"dropout"}, Dropout},
+      // PaddlePaddle would draw other numbers, so it is kept from loading them.
+      {{"uniform_random", "gaussian_random"},
+       [](Exportation& e) { e.op.type.insert(0, "paddlet_"); }},
+      {{"cast"},
+       [](Exportation& e) { e.op.attrs["in_dtype"] = e.Input("X").dtype; }},
+      {{"scale"}, Scale},
+      {{"clip"}, Clip},
+      {{"negative"}, Negative},
+      {{"where"}, Where},
+      {{"reduce_sum", "reduce_mean", "reduce_prod", "reduce_max", "reduce_min",
+        "reduce_all", "reduce_any", "cumsum"},
+       Reduce},
+      {{"range"}, Range},
+      {{"eye"}, Eye},
+      {{"fill_constant", "fill_any_like", "fill_constant_batch_size_like"},
+       Fill},
+      {{"assign_value"}, AssignValue},
+      {{"shape"}, Shape},
+      {{"slice", "strided_slice"}, Slice},
+      {{"set_value"}, SetValue},
+      {{"unstack"},
+       [](Exportation& e) {
+         e.op.attrs["num"] = std::ssize(e.op.outputs["Y"]);
+       }},
+      {{"split"},
+       [](Exportation& e) {
+         const bool is_even = std::get<Ints>(e.op.attrs["sections"]).empty();
+         e.op.attrs["num"] = is_even ? std::ssize(e.op.outputs["Out"]) : 0;
+       }},
+      {{"nearest_interp", "bilinear_interp", "nearest_interp_v2",
+        "bilinear_interp_v2"},
+       Interpolate},
+      {{"resize"}, Resize},
+      {{"matmul_v2"}, MatMul},
+      {{"pool2d"}, Pool},
+      {{"batch_norm"}, BatchNorm},
+      {{"layer_norm"}, LayerNorm},
+      {{"rnn"}, Rnn},
+      {{"conditional_block"},
+       [](Exportation& e) { e.op.attrs["is_scalar_condition"] = true; }},
+  };
   SpellOutTensorAttributes(e);
-  const auto* rule = std::ranges::find_if(
-      kRules, [&e](const Rule& r) { return IsAmong(e.op.type, r.types); });
-  if (rule != std::end(kRules)) rule->apply(e);
+  const auto own = rules->For(e.op.type);
+  if (own.empty()) Promote(e);
+  for (const auto rule : own) rule(e);
 }
 
 bool FitsDouble(const Scalar& value, DataType dtype) {

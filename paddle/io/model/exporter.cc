@@ -2,8 +2,7 @@
 
 #include <utility>
 
-#include "paddle/io/model/dialect.h"
-#include "platform/base/text_internal.h"
+#include "paddle/io/model/rule_table.h"
 #include "platform/cpu/ieee_mode.h"
 
 namespace paddle::io {
@@ -35,9 +34,31 @@ void ReserveNames(const Graph& graph, NameMaker& names) {
   }
 }
 
+const framework::Spelling* ExportedAlias(const framework::OpDef& def) {
+  const auto found =
+      std::ranges::find_if(def.aliases(), &framework::Spelling::is_exported);
+  return found == def.aliases().end() ? nullptr : &*found;
+}
+
+// The reverse of Respell.
+void Spell(SavedOp& op, const framework::Spelling& alias) {
+  op.type = alias.name;
+  for (const auto& [attr, value] : alias.implied) op.attrs.erase(attr);
+  for (const auto& [to, from] : alias.renamed) Rename(op, from, to);
+}
+
+// PaddlePaddle lacks a plugin's composite, but may have its parts.
+bool IsExportedInParts(const framework::OpDef& def) {
+  return def.type().find('.') != std::string::npos &&
+         ExportedAlias(def) == nullptr;
+}
+
 // A block declares what it does not share with the op that runs it.
-void ExportBlock(const Graph& graph, int block, SavedProgram& saved,
+void ExportBlock(Graph graph, int block, SavedProgram& saved,
                  NameMaker& names) {
+  graph.ExpandComposites(
+      [](const framework::OpDef& def) { return IsExportedInParts(def); });
+  for (const std::string& name : graph.names()) names.Reserve(name);
   std::unordered_set<std::string> shared;
   for (const auto* ids : {&graph.inputs(), &graph.results()}) {
     for (const ValueId id : *ids) shared.insert(graph.names()[id]);
@@ -65,6 +86,7 @@ Exportation::Exportation(const Graph& graph, const Node& node, int block,
                          SavedProgram& saved, NameMaker& names)
     : op{{node.def->type(), NamesBySlot(graph, node.def->inputs(), node.inputs),
           NamesBySlot(graph, node.def->outputs(), node.outputs)}},
+      def_(*node.def),
       block_(block),
       saved_(saved),
       names_(names),
@@ -81,6 +103,7 @@ void Exportation::Finish() {
   ApplyRules(*this);
   AddSideOutputs();
   NameAttributeVariables();
+  if (const framework::Spelling* alias = ExportedAlias(def_)) Spell(op, *alias);
   saved_.blocks[block_].ops.push_back(std::move(op));
 }
 
@@ -135,10 +158,11 @@ std::string Exportation::NewVariable(const SavedVar& var) {
 
 // PaddlePaddle wants a variable for each, though inference fills few of them.
 void Exportation::AddSideOutputs() {
-  for (const std::string& slot : platform::Split(SideOutputsOf(op.type), ' ')) {
-    if (op.outputs.contains(slot) || op.type == "pool2d") continue;
+  if (op.type != def_.type() || op.type == "pool2d") return;
+  for (const std::string& slot : def_.side_outputs()) {
+    if (op.outputs.contains(slot)) continue;
     SavedVar var = {{result_.dtype, {framework::kUnknownSize}}};
-    if (IsAmong(slot, "Mask Reserve DropoutState"))
+    if (IsAmong(slot, {"Mask", "Reserve", "DropoutState"}))
       var.meta.dtype = DataType::kUInt8;
     if (BlockOf(op)) var.foreign_type = "scopes";
     op.outputs[slot] = {NewVariable(var)};
@@ -146,11 +170,11 @@ void Exportation::AddSideOutputs() {
 }
 
 void Exportation::NameAttributeVariables() {
-  for (const TensorAttribute& way : TensorAttributes()) {
-    if (way.has_paddle_slots || !IsAmong(op.type, way.types)) continue;
-    if (auto given = op.inputs.extract(std::string(way.tensor_slot))) {
-      op.attrs.erase(std::string(way.attr));
-      op.variable_attrs[std::string(way.attr)] = std::move(given.mapped());
+  for (const framework::TensorAttrDef& tensor : def_.tensor_attrs()) {
+    if (tensor.has_paddle_slot) continue;
+    if (auto given = op.inputs.extract(tensor.slot)) {
+      op.attrs.erase(tensor.attr);
+      op.variable_attrs[tensor.attr] = std::move(given.mapped());
     }
   }
 }
@@ -167,7 +191,7 @@ SavedProgram Export(const framework::ProgramDesc& program) {
     names.Reserve(name);
   }
   ReserveNames(graph, names);
-  ExportBlock(graph, 0, saved, names);
+  ExportBlock(std::move(graph), 0, saved, names);
   return saved;
 }
 

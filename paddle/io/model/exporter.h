@@ -22,6 +22,7 @@ class Exportation {
 
   SavedOp op;  // With every attribute that has a default, since theirs differ.
 
+  const framework::OpDef& def() const { return def_; }
   const framework::TensorMeta& result() const { return result_; }
   framework::TensorMeta MetaOf(const std::string& variable) const;
   framework::TensorMeta Input(const std::string& slot) const {
@@ -52,6 +53,7 @@ class Exportation {
   void AddSideOutputs();
   void NameAttributeVariables();
 
+  const framework::OpDef& def_;
   const int block_;
   SavedProgram& saved_;
   NameMaker& names_;

@@ -3,50 +3,18 @@
 #include <algorithm>
 #include <utility>
 
-#include "paddle/io/model/dialect.h"
+#include "operators/ops.h"
+#include "paddle/io/model/rule_table.h"
 #include "paddle/io/model/translation.h"
 #include "platform/base/parse_number.h"
-#include "platform/base/text_internal.h"
 
 namespace paddle::io {
 namespace {
 
 using framework::Attribute;
-using framework::AttributeMap;
-using framework::DataType;
 using framework::Floats;
 using framework::Ints;
-using framework::Scalar;
 using framework::Strings;
-
-struct Spelling {
-  std::string_view from;
-  std::string_view to;
-  std::string_view
-      renamings;  // Of attributes and input slots, each as from:to.
-};
-
-constexpr Spelling kSpellings[] = {
-    {"reshape", "reshape2"},
-    {"transpose", "transpose2"},
-    {"squeeze", "squeeze2"},
-    {"unsqueeze", "unsqueeze2"},
-    {"flatten", "flatten2"},
-    {"expand", "tile",
-     "expand_times:repeat_times ExpandTimes:RepeatTimes "
-     "expand_times_tensor:repeat_times_tensor"},
-    {"reverse", "flip"},
-    {"flip", "flip", "dims:axis"},
-    {"index_select", "gather", "dim:axis"},
-    {"top_k", "top_k_v2"},
-    {"bmm", "matmul_v2"},
-    {"max_pool2d_with_index", "pool2d"},
-    {"fill_zeros_like", "fill_any_like"},
-    {"sync_batch_norm", "batch_norm"},
-    {"pow", "elementwise_pow", "factor:scalar_y FactorTensor:Y"},
-    {"increment", "scale", "step:bias"},
-    {"brelu", "clip", "t_min:min t_max:max"},
-};
 
 std::optional<DataType> ResultType(const Translation& t) {
   const auto declared = t.DeclaredResult();
@@ -65,11 +33,10 @@ std::optional<DataType> TakeType(Translation& t, const std::string& attr) {
   return t.Take<DataType>(attr);
 }
 
-void Become(Translation& t, std::string type, framework::SlotMap inputs,
-            AttributeMap attrs = {}) {
-  t.op.type = std::move(type);
-  t.op.inputs = std::move(inputs);
-  t.op.attrs.merge(attrs);
+void CastInput(Translation& t, const std::string& slot, DataType dtype) {
+  const std::optional<TensorMeta> declared = t.Declared(slot);
+  if (t.op.inputs.contains(slot) && (!declared || declared->dtype != dtype))
+    t.SetInput(slot, Cast(t.Input(slot), dtype));
 }
 
 Scalar As(DataType dtype, const Scalar& number) {
@@ -78,13 +45,12 @@ Scalar As(DataType dtype, const Scalar& number) {
 }
 
 // PaddlePaddle converts these to the tensor's type; Paddlet would promote.
-void ConvertOperands(Translation& t, std::string_view attrs,
-                     std::string_view slots) {
+void ConvertOperands(Translation& t, const Strings& attrs,
+                     const Strings& slots) {
   const std::optional<DataType> dtype = ResultType(t);
   if (!dtype) return;
-  for (const std::string& slot : platform::Split(slots, ' '))
-    t.CastInput(slot, *dtype);
-  for (const std::string& attr : platform::Split(attrs, ' ')) {
+  for (const std::string& slot : slots) CastInput(t, slot, *dtype);
+  for (const std::string& attr : attrs) {
     const std::optional<Scalar> number = t.Take<Scalar>(attr);
     if (!number) continue;
     t.op.attrs[attr] = IsFloat(*dtype) ? *number : As(*dtype, *number);
@@ -92,7 +58,7 @@ void ConvertOperands(Translation& t, std::string_view attrs,
 }
 
 void Scale(Translation& t) {
-  ConvertOperands(t, "scale bias", "ScaleTensor");
+  ConvertOperands(t, {"scale", "bias"}, {"ScaleTensor"});
   const Scalar scale = t.Take<Scalar>("scale").value_or(1);
   const Scalar bias = t.Take<Scalar>("bias").value_or(0);
   if (bias.To<double>() != 0) {
@@ -105,11 +71,13 @@ void Scale(Translation& t) {
   t.op.attrs["scale"] = scale;
 }
 
-void Clip(Translation& t) { ConvertOperands(t, "min max", "Min Max"); }
-void Power(Translation& t) { ConvertOperands(t, "scalar_y", "Y"); }
+void Clip(Translation& t) {
+  ConvertOperands(t, {"min", "max"}, {"Min", "Max"});
+}
+void Power(Translation& t) { ConvertOperands(t, {"scalar_y"}, {"Y"}); }
 
 void Divide(Translation& t) {
-  if (!GivesIntegers(t)) ConvertOperands(t, "", "X Y");
+  if (!GivesIntegers(t)) ConvertOperands(t, {}, {"X", "Y"});
 }
 
 void FloorDivide(Translation& t) {
@@ -128,35 +96,23 @@ void Remainder(Translation& t) {
 void Round(Translation& t) {
   t.Expect("decimals", int64_t{0});
   if (!t.IsBefore(Release(3, 1)) || GivesIntegers(t)) return;
-  const Strings x = t.op.inputs["X"];
-  const Strings whole = t.Before("trunc", {{"X", x}});
-  const Strings fraction =
-      t.Before("elementwise_sub", {{"X", x}, {"Y", whole}});
-  const Strings twice =
-      t.Before("scale", {{"X", fraction}}, {{"scale", Scalar(2)}});
-  const Strings away =
-      t.Before("elementwise_add",
-               {{"X", whole}, {"Y", t.Before("trunc", {{"X", twice}})}});
-  Become(t, "where",
-         {{"Condition", t.Before("isinf", {{"X", x}})}, {"X", x}, {"Y", away}});
-}
-
-void InverseRoot(Translation& t) {
-  t.op.type = "sqrt";
-  t.After("reciprocal");
+  const Var x = t.Input("X");
+  const Var whole = Trunc(x);
+  t.Replace(Where(IsInf(x), x, whole + Trunc((x - whole) * 2)));
 }
 
 void Relu6(Translation& t) {
   const double most = t.Take<double>("threshold").value_or(6);
-  if (most != 6)
-    Become(t, "clip", t.op.inputs, {{"min", Scalar(0)}, {"max", most}});
+  if (most != 6) t.Replace(paddle::Clip(t.Input("X"), 0, most));
 }
 
-// Without _v2, these three ask about a whole tensor.
-void Classify(Translation& t) {
-  if (t.op.type.ends_with("_v2")) return t.op.type.resize(t.op.type.size() - 3);
-  t.After(t.op.type == "isfinite" ? "reduce_all" : "reduce_any");
-  t.After("reshape2", {{"shape", Ints{1}}});
+// Without _v2, isnan and isinf ask about a whole tensor.
+void TestAny(Translation& t) {
+  t.Replace(Reshape(Any(t.Input("X").Then(t.op.type)), {1}));
+}
+
+void TestAll(Translation& t) {
+  t.Replace(Reshape(All(IsFinite(t.Input("X"))), {1}));
 }
 
 void Dropout(Translation& t) {
@@ -170,21 +126,20 @@ void Dropout(Translation& t) {
     return;
   }
   if (t.Take<double>("dropout_prob") != 0 && !is_test)
-    t.Lack("in training, with is_test = false");
-  Become(t, "assign", {{"X", t.op.inputs["X"]}});
+    t.Unsupported("in training, with is_test = false");
+  t.Replace(t.Input("X"));
 }
 
 void Rnn(Translation& t) {
   t.op.inputs.erase("DropoutState");
   const bool is_test = t.Take<bool>("is_test").value_or(false);
   if (t.Take<double>("dropout_prob").value_or(0) != 0 && !is_test)
-    t.Lack("with dropout, in training");
+    t.Unsupported("with dropout, in training");
   t.op.attrs.try_emplace("mode", "RNN_TANH");
 }
 
-void Interpolate(Translation& t) {
-  t.Expect("interp_method", t.op.type.substr(0, t.op.type.find('_')));
-  t.op.attrs.erase("out_d");
+void Interpolate(Translation& t, const char* method) {
+  t.Expect("interp_method", method);
   Floats scales = t.Take<Floats>("scale").value_or(Floats());
   if (std::ranges::any_of(scales, [](double scale) { return scale <= 0; }))
     scales.clear();
@@ -195,74 +150,54 @@ void Interpolate(Translation& t) {
 void Pad2d(Translation& t) {
   const bool is_first =
       t.Take<std::string>("data_format").value_or("NCHW") == "NCHW";
-  const Ints depth = {is_first ? 2 : 1};
+  const AttributeMap depth = {{"axes", Ints{is_first ? 2 : 1}}};
   Ints amounts = t.Take<Ints>("paddings").value_or(Ints());
   if (t.op.inputs.erase("Paddings") > 0 || amounts.size() != 4)
-    t.Lack("without four fixed paddings");
+    t.Unsupported("without four fixed paddings");
   amounts.resize(4);
-  t.RenameAttr("pad_value", "value");
-  if (const auto mode = t.Take<std::string>("mode"))
-    t.op.attrs["mode"] = *mode == "edge" ? "replicate" : *mode;
-  Become(
-      t, "pad3d",
-      {{"X", t.Before("unsqueeze2", t.op.inputs, {{"axes", depth}})}},
-      {{"paddings", Ints{amounts[2], amounts[3], amounts[0], amounts[1], 0, 0}},
-       {"data_format", is_first ? "NCDHW" : "NDHWC"}});
-  t.After("squeeze2", {{"axes", depth}});
+  const std::string mode = t.Take<std::string>("mode").value_or("constant");
+  const AttributeMap attrs = {
+      {"mode", mode == "edge" ? "replicate" : mode},
+      {"value", t.Take<Scalar>("pad_value").value_or(0)},
+      {"paddings", Ints{amounts[2], amounts[3], amounts[0], amounts[1], 0, 0}},
+      {"data_format", is_first ? "NCDHW" : "NDHWC"}};
+  t.Replace(t.Input("X")
+                .Then("unsqueeze2", depth)
+                .Then("pad3d", attrs)
+                .Then("squeeze2", depth));
 }
 
-// The old ops take indices with a last axis of size 1.
-void WithoutLastAxis(Translation& t) {
-  Strings& indices = t.op.inputs[t.op.type == "one_hot" ? "X" : "Ids"];
-  indices = t.Before("squeeze2", {{"X", indices}}, {{"axes", Ints{-1}}});
-  t.op.type += "_v2";
+// The old op takes indices with a last axis of size 1.
+void DropLastAxis(Translation& t, const std::string& slot, const char* type) {
+  t.SetInput(slot, t.Input(slot).Then("squeeze2", {{"axes", Ints{-1}}}));
+  t.op.type = type;
+}
+
+// Before 2.5 no tensor had rank 0: these gave the shape [1]. A file of 2.5
+// itself is taken at its word, if it declares that shape.
+void KeepOneAxis(Translation& t) {
+  const auto declared = t.DeclaredResult();
+  if (declared && declared->dims == framework::Dims{1} &&
+      t.IsBefore(Release(2, 6)))
+    t.Then([](const Var& result) { return Reshape(result, {-1}); });
 }
 
 void Reduce(Translation& t) {
-  if (t.op.type == "mean")
-    Become(t, "reduce_mean", t.op.inputs, {{"reduce_all", true}});
   t.op.attrs.try_emplace("dim", Ints{0});
   t.op.attrs.erase("in_dtype");
   const std::optional<DataType> chosen = TakeType(t, "out_dtype");
   const std::optional<DataType> dtype = chosen ? chosen : ResultType(t);
-  if (dtype && IsAmong(t.op.type, "reduce_sum reduce_prod reduce_mean"))
+  if (dtype && IsAmong(t.op.type, {"reduce_sum", "reduce_prod", "reduce_mean"}))
     t.op.attrs["out_dtype"] = *dtype;
+  KeepOneAxis(t);
 }
 
-void Cumsum(Translation& t) {
+void KeepDeclaredType(Translation& t) {
   if (const auto dtype = ResultType(t)) t.op.attrs["dtype"] = *dtype;
 }
 
 void FindPosition(Translation& t) {
   t.op.attrs["dtype"] = TakeType(t, "dtype").value_or(DataType::kInt64);
-}
-
-void Shape(Translation& t) {
-  if (t.op.type == "shape") return;
-  const bool counts = t.op.type == "size";
-  Become(t, "shape", t.op.inputs, {{"dtype", DataType::kInt64}});
-  if (counts) t.After("reduce_prod");
-}
-
-Strings ShapeOf(Translation& t, const Strings& tensor) {
-  return t.Before("shape", {{"Input", tensor}}, {{"dtype", DataType::kInt64}});
-}
-
-void ExpandAs(Translation& t) {
-  t.RenameAttr("target_shape", "shape");
-  t.op.type = "expand_v2";
-  if (const auto like = t.op.inputs.extract("Y"))
-    t.op.inputs["Shape"] = ShapeOf(t, like.mapped());
-}
-
-void Unbind(Translation& t) {
-  t.op.type = "unstack";
-  if (auto parts = t.op.outputs.extract("Out"))
-    t.op.outputs["Y"] = std::move(parts.mapped());
-}
-
-void Triangle(Translation& t) {
-  Become(t, "tril_triu", t.op.inputs, {{"lower", t.op.type == "tril"}});
 }
 
 // Going backwards, an end of -1 was before the first element, not at the last.
@@ -281,6 +216,8 @@ void MatMul(Translation& t) {
 
 // The text is exact where the float beside it is not.
 void Fill(Translation& t) {
+  if (auto value = t.op.inputs.extract("value"))
+    t.op.inputs["ValueTensor"] = std::move(value.mapped());
   const std::optional<DataType> given = TakeType(t, "dtype");
   const DataType dtype =
       given.value_or(ResultType(t).value_or(DataType::kFloat32));
@@ -294,11 +231,13 @@ void Fill(Translation& t) {
   }
   t.op.attrs["value"] = IsFloat(dtype) ? value : As(dtype, value);
   if (!t.op.inputs.contains("ValueTensor")) return;
-  t.CastInput("ValueTensor", dtype);
-  if (const auto like = t.op.inputs.extract("X")) {
-    t.op.type = "fill_constant";
-    t.op.inputs["ShapeTensor"] = ShapeOf(t, like.mapped());
-  }
+  CastInput(t, "ValueTensor", dtype);
+  if (!t.op.inputs.contains("X")) return;
+  const Var like = t.Input("X");
+  t.SetInput("ShapeTensor", like.Emit("shape", {{"Input", like}},
+                                      {{"dtype", DataType::kInt64}}));
+  t.op.inputs.erase("X");
+  t.op.type = "fill_constant";
 }
 
 // The elements are in one of several attributes, by type and by release.
@@ -307,10 +246,9 @@ AttributeMap TakeElements(Translation& t) {
       TakeType(t, "dtype").value_or(ResultType(t).value_or(DataType::kFloat32));
   Ints ints;
   Floats floats;
-  for (const std::string& attr :
-       platform::Split("values bool_values int32_values int64_values "
-                       "fp16_values fp32_values fp64_values",
-                       ' ')) {
+  for (const char* attr :
+       {"values", "bool_values", "int32_values", "int64_values", "fp16_values",
+        "fp32_values", "fp64_values"}) {
     const auto found = t.op.attrs.find(attr);
     if (found == t.op.attrs.end()) continue;
     if (!IsFloat(dtype) &&
@@ -338,12 +276,8 @@ void AssignValue(Translation& t) { t.op.attrs.merge(TakeElements(t)); }
 void SetValue(Translation& t) {
   AttributeMap elements = TakeElements(t);
   if (!t.op.inputs.contains("ValueTensor"))
-    t.op.inputs["ValueTensor"] =
-        t.Before("assign_value", {}, std::move(elements));
-}
-
-void Range(Translation& t) {
-  if (const auto dtype = ResultType(t)) t.op.attrs["dtype"] = *dtype;
+    t.SetInput("ValueTensor",
+               t.program().AppendOp("assign_value", {}, std::move(elements)));
 }
 
 void ConditionalBlock(Translation& t) {
@@ -351,118 +285,97 @@ void ConditionalBlock(Translation& t) {
   t.Expect("is_scalar_condition", true);
 }
 
-// Before 2.5 no tensor had rank 0: these gave the shape [1]. A file of 2.5
-// itself is taken at its word, if it declares that shape.
-void KeepOneAxis(Translation& t) {
-  const auto declared = t.DeclaredResult();
-  if (declared && declared->dims == framework::Dims{1} &&
-      t.IsBefore(Release(2, 6)))
-    t.After("reshape2", {{"shape", Ints{-1}}});
+void RefuseHiddenState(Translation& t) {
+  t.Unsupported("with state that PaddlePaddle keeps outside the model");
 }
-
-struct Rule {
-  std::string_view types;
-  void (*apply)(Translation&);
-};
-
-// All that match the saved op's type apply, in this order.
-constexpr Rule kRules[] = {
-    {"scale", Scale},
-    {"clip", Clip},
-    {"elementwise_pow", Power},
-    {"elementwise_div", Divide},
-    {"elementwise_floordiv", FloorDivide},
-    {"elementwise_mod", Remainder},
-    {"round", Round},
-    {"relu6", Relu6},
-    {"rsqrt", InverseRoot},
-    {"cast", [](Translation& t) { t.op.attrs.erase("in_dtype"); }},
-    {"isnan isinf isfinite isnan_v2 isinf_v2 isfinite_v2", Classify},
-    {"dropout", Dropout},
-    {"rnn", Rnn},
-    {"uniform_random gaussian_random c_allreduce_sum c_broadcast",
-     [](Translation& t) {
-       t.Lack("with state that PaddlePaddle keeps outside the model");
-     }},
-    {"softmax_with_cross_entropy",
-     [](Translation& t) {
-       t.Expect("use_softmax", true);
-       t.op.attrs.erase("numeric_stable_mode");
-     }},
-    {"batch_norm", [](Translation& t) { t.op.inputs.erase("MomentumTensor"); }},
-    {"softmax transpose2",
-     [](Translation& t) { t.op.attrs.erase("data_format"); }},
-    {"nearest_interp bilinear_interp nearest_interp_v2 bilinear_interp_v2",
-     Interpolate},
-    {"pad2d", Pad2d},
-    {"lookup_table one_hot", WithoutLastAxis},
-    {"mean reduce_sum reduce_mean reduce_prod reduce_max reduce_min reduce_all "
-     "reduce_any",
-     Reduce},
-    {"cumsum", Cumsum},
-    {"arg_max arg_min", FindPosition},
-    {"shape64 size", Shape},
-    {"expand_as_v2", ExpandAs},
-    {"unbind", Unbind},
-    {"tril triu", Triangle},
-    {"strided_slice set_value", SliceBackwards},
-    {"matmul", MatMul},
-    {"fill_constant fill_any_like fill_constant_batch_size_like", Fill},
-    {"assign_value", AssignValue},
-    {"set_value", SetValue},
-    {"range", Range},
-    {"conditional_block", ConditionalBlock},
-    {"slice strided_slice squeeze2 matmul matmul_v2 size mean reduce_sum "
-     "reduce_mean "
-     "reduce_prod reduce_max reduce_min reduce_all reduce_any arg_max arg_min",
-     KeepOneAxis},
-};
-
-// They choose a kernel, or serve training, distribution or quantisation.
-constexpr std::string_view kInertAttributes =
-    "use_cudnn use_mkldnn use_onednn use_quantizer use_addto mkldnn_data_type "
-    "onednn_data_type "
-    "exhaustive_search workspace_size_MB force_cpu place_type x_data_format "
-    "y_data_format "
-    "is_test momentum seed fix_seed overwrite infer_flags "
-    "skip_eager_deletion_vars "
-    "is_sparse is_distributed remote_prefetch grad_inplace trainer_id "
-    "height_sections epmap "
-    "table_names table_class entry entry_config slot fuse_alpha fuse_beta "
-    "fuse_brelu_threshold "
-    "with_quant_attr skip_quant out_threshold force_fp32_output Scale_in "
-    "Scale_in_eltwise "
-    "Scale_weights Scale_x Scale_y Scale_out scale_x scale_y scale_out";
 
 }  // namespace
 
-void Respell(Translation& t) {
-  const auto* spelling =
-      std::ranges::find(kSpellings, t.op.type, &Spelling::from);
-  if (spelling == std::end(kSpellings)) return;
-  t.op.type = spelling->to;
-  for (const std::string& renaming :
-       platform::Split(spelling->renamings, ' ')) {
-    const Strings names = platform::Split(renaming, ':');
-    t.RenameAttr(names[0], names[1]);
-    t.RenameInput(names[0], names[1]);
+void ApplyOldOpRules(Translation& t) {
+  static constexpr std::pair<std::string_view, void (*)(Translation&)>
+      kRules[] = {
+          {"isnan", TestAny},
+          {"isinf", TestAny},
+          {"isfinite", TestAll},
+          {"pad2d", Pad2d},
+          {"lookup_table",
+           [](Translation& t) { DropLastAxis(t, "Ids", "lookup_table_v2"); }},
+          {"one_hot",
+           [](Translation& t) { DropLastAxis(t, "X", "one_hot_v2"); }},
+      };
+  for (const auto& [type, apply] : kRules) {
+    if (t.op.type == type) return apply(t);
   }
 }
 
 void ApplyRules(Translation& t) {
-  const std::string type = t.op.type;
-  for (const auto& [types, apply] : kRules) {
-    if (IsAmong(type, types)) apply(t);
-  }
+  static const auto* const rules = new RuleTable<Translation>{
+      {{"scale"}, Scale},
+      {{"clip"}, Clip},
+      {{"elementwise_pow"}, Power},
+      {{"elementwise_div"}, Divide},
+      {{"elementwise_floordiv"}, FloorDivide},
+      {{"elementwise_mod"}, Remainder},
+      {{"round"}, Round},
+      {{"relu6"}, Relu6},
+      {{"cast"}, [](Translation& t) { t.op.attrs.erase("in_dtype"); }},
+      {{"dropout"}, Dropout},
+      {{"rnn"}, Rnn},
+      {{"uniform_random", "gaussian_random", "c_allreduce_sum", "c_broadcast"},
+       RefuseHiddenState},
+      {{"softmax_with_cross_entropy"},
+       [](Translation& t) { t.Expect("use_softmax", true); }},
+      {{"batch_norm"},
+       [](Translation& t) { t.op.inputs.erase("MomentumTensor"); }},
+      {{"nearest_interp", "nearest_interp_v2"},
+       [](Translation& t) { Interpolate(t, "nearest"); }},
+      {{"bilinear_interp", "bilinear_interp_v2"},
+       [](Translation& t) { Interpolate(t, "bilinear"); }},
+      {{"reduce_sum", "reduce_mean", "reduce_prod", "reduce_max", "reduce_min",
+        "reduce_all", "reduce_any"},
+       Reduce},
+      {{"cumsum", "range"}, KeepDeclaredType},
+      {{"arg_max", "arg_min"}, FindPosition},
+      {{"strided_slice", "set_value"}, SliceBackwards},
+      {{"matmul"}, MatMul},
+      {{"fill_constant", "fill_any_like", "fill_constant_batch_size_like"},
+       Fill},
+      {{"assign_value"}, AssignValue},
+      {{"set_value"}, SetValue},
+      {{"conditional_block"}, ConditionalBlock},
+      {{"slice", "strided_slice", "squeeze2", "matmul", "matmul_v2", "size",
+        "arg_max", "arg_min"},
+       KeepOneAxis},
+  };
+  for (const auto rule : rules->For(t.op.type)) rule(t);
 }
 
-bool IsInert(const std::string& attr, const Attribute& value) {
+bool IsForBackEnd(const std::string& attr, const Attribute& value) {
+  // Placement, cuDNN, oneDNN and its int8 scales, and notes for quantisation.
+  if (IsAmong(attr, {"force_cpu",         "place_type",
+                     "use_cudnn",         "use_addto",
+                     "exhaustive_search", "workspace_size_MB",
+                     "use_mkldnn",        "use_onednn",
+                     "use_quantizer",     "mkldnn_data_type",
+                     "onednn_data_type",  "x_data_format",
+                     "y_data_format",     "fuse_alpha",
+                     "fuse_beta",         "fuse_brelu_threshold",
+                     "force_fp32_output", "Scale_in",
+                     "Scale_in_eltwise",  "Scale_weights",
+                     "Scale_x",           "Scale_y",
+                     "Scale_out",         "scale_x",
+                     "scale_y",           "scale_out",
+                     "with_quant_attr",   "skip_quant",
+                     "out_threshold"}))
+    return true;
+  // It asks for inference, which is all that an op without the attribute does.
+  if (attr == "is_test")
+    return value == Attribute(true) || value == Attribute(Scalar(true));
   // A back end's fusions, as long as they are off.
-  if (attr.starts_with("fuse") && !IsAmong(attr, kInertAttributes))
+  if (attr.starts_with("fuse"))
     return value == Attribute(false) || value == Attribute("") ||
            value == Attribute(Ints());
-  return IsAmong(attr, kInertAttributes) ||
-         (attr == "head_number" && value == Attribute(int64_t{1}));
+  return attr == "head_number" && value == Attribute(int64_t{1});
 }
 
 }  // namespace paddle::io

@@ -24,26 +24,26 @@ void TranslateOps(SavedProgram& saved) {
   }
 }
 
-void CollectLacks(const SavedProgram& saved, int block,
-                  std::set<std::string>& lacks) {
+void CollectUnsupported(const SavedProgram& saved, int block,
+                        std::set<std::string>& missing) {
   for (const SavedOp& op : saved.blocks[block].ops) {
-    lacks.insert(op.lacks.begin(), op.lacks.end());
+    missing.insert(op.unsupported.begin(), op.unsupported.end());
     if (const std::optional<int> inner = BlockOf(op))
-      CollectLacks(saved, *inner, lacks);
+      CollectUnsupported(saved, *inner, missing);
   }
 }
 
-void RequireNothingLacking(const SavedProgram& saved) {
-  std::set<std::string> lacks;
-  CollectLacks(saved, 0, lacks);
+void RequireSupported(const SavedProgram& saved) {
+  std::set<std::string> missing;
+  CollectUnsupported(saved, 0, missing);
   for (const auto& [name, var] : saved.blocks[0].vars) {
     if (!var.foreign_type.empty() &&
         (var.persistable || std::ranges::count(saved.inputs, name) > 0))
-      lacks.insert("the type " + var.foreign_type);
+      missing.insert("the type " + var.foreign_type);
   }
-  if (!lacks.empty())
+  if (!missing.empty())
     throw ValueError("the model needs what Paddlet lacks:\n  ",
-                     Join(lacks, "\n  "));
+                     Join(missing, "\n  "));
 }
 
 void AppendOps(const SavedProgram& saved, int from, int to,
@@ -89,7 +89,7 @@ ProgramDesc Import(SavedProgram saved) {
         "the program fetches nothing; it was not saved for inference");
   TranslateOps(saved);
   SettleDataflow(saved);
-  RequireNothingLacking(saved);
+  RequireSupported(saved);
   try {
     return Checked(saved, /*shapes_are_hints=*/true);
   } catch (const ValueError&) {

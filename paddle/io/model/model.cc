@@ -32,7 +32,7 @@ Parsed Parse(std::string_view bytes, const fs::path& name = {}) {
     return {file->paddlet_json.empty() ? io::Import(std::move(file->program))
                                        : ParseProgram(file->paddlet_json)};
   }
-  io::RefuseKnownStrangers(bytes);
+  io::RefuseOtherFormats(bytes);
   const size_t first = bytes.find_first_not_of(" \t\r\n\xEF\xBB\xBF");
   if (name.extension() != ".json" &&
       (first == bytes.npos || bytes[first] != '{')) {
@@ -65,16 +65,16 @@ bool HoldsProgram(const fs::path& file, std::string_view json) try {
 }
 
 // A prefix's two formats share the weights, and the prefix opens the JSON.
-void RequireNoRival(const fs::path& file, std::string_view json,
-                    bool has_weights) {
+void RequireNoOtherProgramAtPrefix(const fs::path& file, std::string_view json,
+                                   bool has_weights) {
   const bool is_json = file.extension() == ".json";
   if (is_json && !has_weights) return;
-  const fs::path rival =
+  const fs::path other =
       fs::path(file).replace_extension(is_json ? ".pdmodel" : ".json");
   std::error_code ignored;
-  if (!fs::is_regular_file(rival, ignored) || HoldsProgram(rival, json)) return;
+  if (!fs::is_regular_file(other, ignored) || HoldsProgram(other, json)) return;
   throw ValueError("cannot write ", Quote(file.native()), ": ",
-                   Quote(rival.native()),
+                   Quote(other.native()),
                    " is not the same program, and one prefix is one model; "
                    "remove that file, or choose another name");
 }
@@ -121,7 +121,7 @@ void SaveModel(const fs::path& path, const Model& model) {
   fs::path file = path;
   if (!is_json && path.extension() != ".pdmodel") file += ".pdmodel";
   const std::string json = ToJson(model.program);
-  RequireNoRival(file, json, !model.weights.empty());
+  RequireNoOtherProgramAtPrefix(file, json, !model.weights.empty());
   const std::string bytes =
       is_json ? json : io::WriteProtobuf({io::Export(model.program), json});
 

@@ -99,7 +99,7 @@ fs::path FindWeights(const fs::path& program) {
   return folder;
 }
 
-void RefuseKnownStrangers(std::string_view start) {
+void RefuseOtherFormats(std::string_view start) {
   if (start.size() >= 2 && start[0] == '\x80' && start[1] >= 2 &&
       start[1] <= 5) {
     throw ValueError(

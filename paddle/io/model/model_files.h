@@ -18,7 +18,7 @@ std::filesystem::path FindWeights(const std::filesystem::path& program);
 
 // Throws ValueError if a file starts as one of those that people mistake for a
 // model: a pickle, an archive, or Git LFS's pointer.
-void RefuseKnownStrangers(std::string_view start);
+void RefuseOtherFormats(std::string_view start);
 
 // What LoadModel gives, without reading any weights.
 framework::ProgramDesc LoadProgramOfModel(const std::filesystem::path& path);

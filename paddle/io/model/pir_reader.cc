@@ -9,8 +9,7 @@
 #include <utility>
 
 #include "paddle/io/json_document.h"
-#include "paddle/io/model/dialect.h"
-#include "paddle/io/model/pir_ops.h"
+#include "paddle/io/model/rule_table.h"
 #include "paddle/io/model/saved_program.h"
 #include "platform/errors.h"
 
@@ -80,7 +79,7 @@ std::optional<Attribute> ReadAttribute(JsonValue json) {
   if (const std::optional<Scalar> number = ReadNumber(json)) return *number;
   const JsonValue data = json.Get("D");
   if (data.is_string()) return std::string(data.AsString());
-  if (!data.is_list() || !IsAmong(Tag(json), "0.a_array 1.a_intarray"))
+  if (!data.is_list() || !IsAmong(Tag(json), {"0.a_array", "1.a_intarray"}))
     return std::nullopt;
   Ints ints;
   Floats floats;
@@ -104,6 +103,28 @@ JsonValue AttributeOf(JsonValue op, std::string_view name) {
 
 JsonValue BodyOf(JsonValue owner, size_t region) {
   return ItemOf(ItemOf(owner.Get("regions"), region).Get("blocks"), 0);
+}
+
+// For these two, see Spelling.
+Strings OperandSlots(const framework::OpRegistry::Spelled& form) {
+  if (!form.spelling->operands.empty()) return form.spelling->operands;
+  Strings slots;
+  for (const framework::SlotDef& slot : form.op->inputs())
+    slots.push_back(slot.name);
+  for (const framework::TensorAttrDef& tensor : form.op->tensor_attrs()) {
+    std::erase(slots, tensor.slot);
+    std::erase(slots, tensor.list_slot);
+    slots.push_back('@' + tensor.attr);
+  }
+  return slots;
+}
+
+Strings ResultSlots(const framework::OpRegistry::Spelled& form) {
+  if (!form.spelling->results.empty()) return form.spelling->results;
+  Strings slots;
+  for (const framework::SlotDef& slot : form.op->outputs())
+    slots.push_back(slot.name);
+  return slots;
 }
 
 class PirReader {
@@ -254,8 +275,7 @@ class PirReader {
     const bool is_paddles = name.starts_with("1.");
     const bool is_in_place = name.ends_with('_');
     if (is_paddles) name = name.substr(2, name.size() - (is_in_place ? 3 : 2));
-    const std::optional<PirOp> form =
-        is_paddles ? FindPirOp(name) : std::nullopt;
+    const auto form = framework::OpRegistry::Global().FindPir(name);
     const std::vector<JsonValue> operands = ListAt(json, "I");
     if (!form) {
       Strings written = NewResults(json);
@@ -265,28 +285,31 @@ class PirReader {
                              {{"X", AllOperands(json)}},
                              {{"Out", written}}}});
     }
-    if (operands.size() > form->operands.size())
-      json.Refuse(StrCat("at most ", form->operands.size(), " operands"));
-    SavedOp op = {{form->type}};
+    const Strings operand_slots = OperandSlots(*form);
+    const Strings result_slots = ResultSlots(*form);
+    if (operands.size() > operand_slots.size())
+      json.Refuse(StrCat("at most ", operand_slots.size(), " operands"));
+    SavedOp op = {{form->op->type()}};
     for (size_t i = 0; i < operands.size(); ++i) {
-      const std::string& slot = form->operands[i];
+      const std::string& slot = operand_slots[i];
       const Strings names = Operand(operands[i]);
       if (names.empty() || slot == "-") continue;
       (slot[0] == '@' ? op.variable_attrs[slot.substr(1)] : op.inputs[slot]) =
           names;
     }
-    ReadAttributes(json, *form, op);
+    ReadAttributes(json, op);
     const std::vector<JsonValue> results = ListAt(json, "O");
     for (size_t i = 0; i < results.size(); ++i) {
-      const bool is_side = i >= form->results.size();
+      const bool is_side = i >= result_slots.size();
       (is_side ? op.side_outputs[StrCat("number ", i)]
-               : op.outputs[form->results[i]]) = NewResult(results[i], name);
+               : op.outputs[result_slots[i]]) = NewResult(results[i], name);
     }
-    if (name == "full_int_array") op.attrs["shape"] = Ints{-1};
+    Respell(op, *form);
+    // These two change only their state in place.
     if (is_in_place && !operands.empty() && !results.empty() &&
-        name != "batch_norm" && name != "rnn") {
-      Overwrite(op,
-                Operand(name == "assign_out" ? operands.back() : operands[0]),
+        !IsAmong(name, {"batch_norm", "rnn"})) {
+      const bool is_last = operand_slots[operands.size() - 1] == "-";
+      Overwrite(op, Operand(is_last ? operands.back() : operands[0]),
                 results[0]);
     }
     Append(block, std::move(op));
@@ -304,20 +327,17 @@ class PirReader {
     op.outputs["Out"] = values_[result.Get("%").AsInt("a number")] = operand;
   }
 
-  static void ReadAttributes(JsonValue json, const PirOp& form, SavedOp& op) {
+  static void ReadAttributes(JsonValue json, SavedOp& op) {
     for (const JsonValue attribute : ListAt(json, "A")) {
-      std::string name(attribute.Get("N").AsString());
-      if (IsAmong(name, "struct_name stop_gradient persistable place") ||
+      const std::string name(attribute.Get("N").AsString());
+      if (IsAmong(name,
+                  {"struct_name", "stop_gradient", "persistable", "place"}) ||
           name.starts_with("op_"))
         continue;
-      for (const std::string& renaming : form.renamed_attrs) {
-        if (renaming.starts_with(name + ':'))
-          name = renaming.substr(name.size() + 1);
-      }
       std::optional<Attribute> value = ReadAttribute(attribute.Get("AT"));
       if (!value) {
-        op.lacks.push_back(StrCat("the kind of value in ", op.type,
-                                  "'s attribute ", Quote(name)));
+        op.unsupported.push_back(StrCat("the kind of value in ", op.type,
+                                        "'s attribute ", Quote(name)));
       } else if (*value != Attribute("Undefined(ALL_DTYPE)")) {
         op.attrs[name] = *std::move(value);
       }

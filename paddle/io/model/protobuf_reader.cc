@@ -5,6 +5,7 @@
 
 #include "paddle/io/model/dialect.h"
 #include "paddle/io/model/paddle_program.pb.h"
+#include "paddle/io/model/rule_table.h"
 #include "paddle/io/model/saved_program.h"
 #include "platform/base/fingerprint.h"
 #include "platform/base/text_internal.h"
@@ -106,9 +107,9 @@ SavedOp ReadOp(const saved::Op& given) {
     } else if (std::optional<Attribute> value = ReadValue(attribute)) {
       op.attrs[name] = *std::move(value);
     } else {
-      op.lacks.push_back(StrCat("the kind of value in ",
-                                platform::Escape(op.type), "'s attribute ",
-                                Quote(name)));
+      op.unsupported.push_back(StrCat("the kind of value in ",
+                                      platform::Escape(op.type),
+                                      "'s attribute ", Quote(name)));
     }
   }
   return op;
@@ -177,8 +178,9 @@ int64_t ReleaseOf(const saved::Program& given, const SavedProgram& program) {
     const auto found = op.outputs.find("Out");
     const SavedVar* var =
         found == op.outputs.end() ? nullptr : program.Find(found->second[0], 0);
-    if (IsAmong(op.type, "fill_constant slice reduce_sum reduce_mean") && var &&
-        var->foreign_type.empty() && var->meta.dims.rank() == 0)
+    if (IsAmong(op.type,
+                {"fill_constant", "slice", "reduce_sum", "reduce_mean"}) &&
+        var && var->foreign_type.empty() && var->meta.dims.rank() == 0)
       return Release(2, 5);
   }
   return Release(2, 0);

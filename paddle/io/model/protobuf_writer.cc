@@ -20,17 +20,18 @@ using Kind = saved::Attribute;
 
 // PaddlePaddle insists on each attribute's width. It is 32 bits but for these.
 bool IsWide(std::string_view type, std::string_view attr) {
+  if (type == "set_value") return true;
   constexpr std::pair<std::string_view, std::string_view> kWide[] = {
-      {"arg_max arg_min", "axis"},
+      {"arg_max", "axis"},
+      {"arg_min", "axis"},
       {"assign_value", "int64_values"},
-      {"eye", "num_rows num_columns"},
+      {"eye", "num_rows"},
+      {"eye", "num_columns"},
       {"fill_constant", "shape"},
       {"lookup_table_v2", "padding_idx"},
-      {"reduce_all reduce_any", "dim"},
-      {"set_value", "axes starts ends steps decrease_axes none_axes"}};
-  return std::ranges::any_of(kWide, [&](const auto& wide) {
-    return IsAmong(type, wide.first) && IsAmong(attr, wide.second);
-  });
+      {"reduce_all", "dim"},
+      {"reduce_any", "dim"}};
+  return std::ranges::count(kWide, std::pair(type, attr)) > 0;
 }
 
 // What is too large for 32 bits is a bound that means "to the end".

@@ -17,6 +17,23 @@ std::string NameMaker::Make(const std::string& wish) {
   return name;
 }
 
+void Rename(SavedOp& op, const std::string& from, const std::string& to) {
+  if (auto entry = op.attrs.extract(from))
+    op.attrs[to] = std::move(entry.mapped());
+  for (framework::SlotMap* slots :
+       {&op.variable_attrs, &op.inputs, &op.outputs}) {
+    if (auto entry = slots->extract(from))
+      (*slots)[to] = std::move(entry.mapped());
+  }
+}
+
+void Respell(SavedOp& op, const framework::OpRegistry::Spelled& as) {
+  op.type = as.op->type();
+  for (const auto& [from, to] : as.spelling->renamed) Rename(op, from, to);
+  for (const auto& [attr, value] : as.spelling->implied) op.attrs[attr] = value;
+  op.is_respelled = true;
+}
+
 std::optional<int> BlockOf(const framework::OpDesc& op) {
   for (const auto& [name, value] : op.attrs) {
     if (const auto* block = std::get_if<framework::BlockIndex>(&value))

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "framework/ir/program_desc.h"
+#include "framework/op/op_registry.h"
 
 namespace paddle::io {
 
@@ -33,7 +34,10 @@ struct SavedOp : framework::OpDesc {
   framework::SlotMap variable_attrs;
 
   // What Paddlet would need in order to run it, each as a phrase.
-  framework::Strings lacks;
+  framework::Strings unsupported;
+
+  // Whether the reader has already given it Paddlet's names.
+  bool is_respelled = false;
 
   // The outputs that only training uses, and Paddlet does not compute.
   framework::SlotMap side_outputs;
@@ -68,6 +72,13 @@ class NameMaker {
   std::unordered_set<std::string> taken_;
   int64_t next_ = 0;
 };
+
+// Of an attribute or a slot, if there is one of that name.
+void Rename(SavedOp& op, const std::string& from, const std::string& to);
+
+// Gives the op the type, and the names of attributes and slots, that the
+// registry has for it.
+void Respell(SavedOp& op, const framework::OpRegistry::Spelled& as);
 
 // The block that an op runs, if any.
 std::optional<int> BlockOf(const framework::OpDesc& op);

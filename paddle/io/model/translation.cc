@@ -5,6 +5,7 @@
 
 #include "framework/op/op_registry.h"
 #include "paddle/io/model/dialect.h"
+#include "paddle/io/model/rule_table.h"
 #include "platform/base/text_internal.h"
 
 namespace paddle::io {
@@ -12,18 +13,19 @@ namespace {
 
 using framework::Attribute;
 using framework::AttrType;
-using framework::DataType;
 using framework::Floats;
 using framework::Ints;
-using framework::Scalar;
 using framework::Strings;
-using framework::TensorMeta;
 
 // An attribute has no more numbers than this.
 constexpr int64_t kMostNumbers = 2 * framework::kMaxRank;
 
 const framework::OpDef* FindOp(const std::string& type) {
   return framework::OpRegistry::Global().Find(type);
+}
+
+bool Ignores(const framework::OpDef* def, const std::string& attr) {
+  return def != nullptr && std::ranges::count(def->ignored_attrs(), attr) > 0;
 }
 
 template <typename Def>
@@ -62,8 +64,9 @@ Attribute Loosened(const Attribute& value, AttrType type) {
 void NormalizeLayout(Attribute& value) {
   auto* layout = std::get_if<std::string>(&value);
   if (layout == nullptr) return;
-  if (IsAmong(*layout, "AnyLayout NC NCL NCW NCDHW")) *layout = "NCHW";
-  if (IsAmong(*layout, "NLC NWC NDHWC")) *layout = "NHWC";
+  if (IsAmong(*layout, {"AnyLayout", "NC", "NCL", "NCW", "NCDHW"}))
+    *layout = "NCHW";
+  if (IsAmong(*layout, {"NLC", "NWC", "NDHWC"})) *layout = "NHWC";
 }
 
 // The constants' numbers end to end, if all the variables are constants.
@@ -116,12 +119,23 @@ Translation::Translation(SavedOp given, int block, ImportContext& context)
 }
 
 std::vector<SavedOp> Translation::Finish() {
-  Respell(*this);
-  for (const std::string& slot : platform::Split(SideOutputsOf(op.type), ' '))
+  if (!op.is_respelled) {
+    if (const auto alias = framework::OpRegistry::Global().FindAlias(op.type))
+      Respell(op, *alias);
+  }
+  first_def_ = FindOp(op.type);
+  for (const std::string& slot :
+       first_def_ ? first_def_->side_outputs() : Strings())
     op.side_outputs.insert(op.outputs.extract(slot));
   NoteForeignTypes();
-  ResolveVariableAttrs();
-  ApplyRules(*this);
+  try {
+    if (!op.is_respelled) ApplyOldOpRules(*this);
+    ResolveVariableAttrs();
+    ApplyRules(*this);
+  } catch (const Error& error) {
+    // It is an error only if the op is needed.
+    Unsupported(StrCat("as it is used here: ", error.what()));
+  }
   FitToDefinition();
   NoteConstant();
   std::vector<SavedOp> ops = std::move(before_);
@@ -149,56 +163,80 @@ std::optional<TensorMeta> Translation::DeclaredResult() const {
 void Translation::Expect(const std::string& attr, const Attribute& value) {
   const auto entry = op.attrs.extract(attr);
   if (entry && Converted(attr, entry.mapped(), TypeOf(value)) != value)
-    Lack(StrCat("with ", attr, " = ", ToString(entry.mapped())));
+    Unsupported(StrCat("with ", attr, " = ", ToString(entry.mapped())));
 }
 
-void Translation::Lack(std::string_view what) {
-  op.lacks.push_back(StrCat(saved_type_, " ", what));
+void Translation::Unsupported(std::string_view what) {
+  op.unsupported.push_back(StrCat(saved_type_, " ", what));
 }
 
-void Translation::RenameAttr(const std::string& from, const std::string& to) {
-  if (auto entry = op.attrs.extract(from))
-    op.attrs[to] = std::move(entry.mapped());
-  if (auto entry = op.variable_attrs.extract(from))
-    op.variable_attrs[to] = std::move(entry.mapped());
+Program Translation::program() {
+  return program_ ? *program_ : program_.emplace();
 }
 
-void Translation::RenameInput(const std::string& from, const std::string& to) {
-  if (auto entry = op.inputs.extract(from))
-    op.inputs[to] = std::move(entry.mapped());
+Var Translation::Declare(const std::string& variable,
+                         const std::optional<TensorMeta>& meta) {
+  const std::string name = StrCat("x", saved_names_.size());
+  saved_names_[name] = variable;
+  const auto [dtype, dims] = meta.value_or(TensorMeta{DataType::kFloat32, {}});
+  return program().Input(name, dtype,
+                         Dims::Filled(dims.rank(), framework::kUnknownSize));
 }
 
-void Translation::CastInput(const std::string& slot, DataType dtype) {
-  const std::optional<TensorMeta> declared = Declared(slot);
-  if (op.inputs.contains(slot) && (!declared || declared->dtype != dtype))
-    op.inputs[slot] =
-        Before("cast", {{"X", op.inputs[slot]}}, {{"out_dtype", dtype}});
+Var Translation::Input(const std::string& slot) {
+  const auto found = op.inputs.find(slot);
+  if (found == op.inputs.end() || found->second.size() != 1)
+    throw ValueError("expected one variable in the input slot ", slot);
+  return Declare(found->second[0], Declared(slot));
 }
 
-Strings Translation::Before(const std::string& type, framework::SlotMap inputs,
-                            framework::AttributeMap attrs) {
-  Strings result = {context_.names.Make(result_ + '.' + type)};
-  before_.push_back(
-      {{type, std::move(inputs), {{"Out", result}}, std::move(attrs)}});
-  return result;
+void Translation::SetInput(const std::string& slot, const Var& value) {
+  MoveBuiltOps(before_);
+  op.inputs[slot] = {saved_names_.at(value.name())};
 }
 
-void Translation::After(const std::string& type,
-                        framework::AttributeMap attrs) {
-  const std::string between = context_.names.Make(result_ + ".before_" + type);
+void Translation::Replace(const Var& value) {
+  op.type = "assign";
+  op.inputs.clear();
+  op.outputs = {{"Out", {result_}}};
+  SetInput("X", value);
+}
+
+void Translation::Then(platform::FunctionRef<Var(const Var&)> build) {
+  const std::string between = context_.names.Make(result_ + ".before");
+  const Var result = build(Declare(between, DeclaredResult()));
   for (auto& [slot, names] : (after_.empty() ? op : after_.back()).outputs)
     std::ranges::replace(names, result_, between);
-  after_.push_back(
-      {{type, {{"X", {between}}}, {{"Out", {result_}}}, std::move(attrs)}});
+  saved_names_[result.name()] = result_;
+  MoveBuiltOps(after_);
 }
 
-// A value that will not convert is noted as lacking, and a blank one returned.
+void Translation::MoveBuiltOps(std::vector<SavedOp>& to) {
+  const std::vector<OpDesc>& built = program_->desc().block().ops;
+  for (; ops_moved_ < built.size(); ++ops_moved_) {
+    SavedOp& moved = to.emplace_back(SavedOp{built[ops_moved_]});
+    for (framework::SlotMap* slots : {&moved.inputs, &moved.outputs}) {
+      for (auto& [slot, names] : *slots) {
+        for (std::string& name : names) {
+          std::string& saved = saved_names_[name];
+          if (saved.empty())
+            saved = context_.names.Make(result_ + '.' + moved.type);
+          name = saved;
+        }
+      }
+    }
+  }
+}
+
+// A value that will not convert is noted as unsupported, and a blank one
+// returned.
 Attribute Translation::Converted(const std::string& attr,
                                  const Attribute& value, AttrType type) {
   try {
     return ConvertAttribute(Loosened(value, type), type);
   } catch (const TypeError&) {
-    Lack(StrCat("with ", platform::Escape(attr), " = ", ToString(value)));
+    Unsupported(
+        StrCat("with ", platform::Escape(attr), " = ", ToString(value)));
   }
   const Attribute blanks[] = {
       false,      int64_t{0}, 0.0,      Scalar(),  "",
@@ -207,41 +245,40 @@ Attribute Translation::Converted(const std::string& attr,
 }
 
 void Translation::ResolveVariableAttrs() {
+  const framework::OpDef* def = FindOp(op.type);
+  const std::vector<framework::TensorAttrDef> none;
   for (auto& [attr, names] : std::exchange(op.variable_attrs, {})) {
     if (std::optional<Attribute> value = Joined(names, context_)) {
       op.attrs[attr] = *std::move(value);
       continue;
     }
-    const auto ways = TensorAttributes();
-    const auto way = std::ranges::find_if(
-        ways, [&, &attr = attr](const TensorAttribute& row) {
-          return row.attr == attr && IsAmong(op.type, row.types);
-        });
     op.attrs.erase(attr);
-    if (way == ways.end()) {
-      // As an input it keeps its variables alive, and is refused by name.
-      op.inputs[attr] = std::move(names);
-    } else {
-      const bool is_list = names.size() > 1 && !way->list_slot.empty();
-      op.inputs[std::string(is_list ? way->list_slot : way->tensor_slot)] =
-          std::move(names);
+    // Under the attribute's name, the input is a rule's to take. Otherwise it
+    // keeps its variables alive, and is refused by that name.
+    std::string slot = attr;
+    for (const framework::TensorAttrDef& tensor :
+         def ? def->tensor_attrs() : none) {
+      if (tensor.attr != attr) continue;
+      slot = names.size() > 1 && !tensor.list_slot.empty() ? tensor.list_slot
+                                                           : tensor.slot;
     }
+    op.inputs[slot] = std::move(names);
   }
 }
 
 void Translation::FitToDefinition() {
   const framework::OpDef* def = FindOp(op.type);
   if (def == nullptr) {
-    op.lacks = {StrCat("the op ", saved_type_)};
+    op.unsupported = {StrCat("the op ", saved_type_)};
     return;
   }
   for (const auto& [slot, names] : op.inputs) {
     if (!Named(def->inputs(), slot))
-      Lack("with a tensor for " + platform::Escape(slot));
+      Unsupported("with a tensor for " + platform::Escape(slot));
   }
   for (const auto& [slot, names] : op.outputs) {
     if (!Named(def->outputs(), slot))
-      Lack("with the output " + platform::Escape(slot));
+      Unsupported("with the output " + platform::Escape(slot));
   }
   for (auto& [name, value] : std::exchange(op.attrs, {})) {
     const framework::AttrDef* attr = Named(def->attrs(), name);
@@ -250,12 +287,14 @@ void Translation::FitToDefinition() {
     if (attr != nullptr) value = Converted(name, value, attr->type);
     const bool is_known =
         attr == nullptr
-            ? IsInert(name, value)
+            ? Ignores(def, name) || Ignores(first_def_, name) ||
+                  IsForBackEnd(name, value)
             : attr->choices.empty() ||
                   std::ranges::count(attr->choices,
                                      std::get<std::string>(value)) > 0;
     if (!is_known)
-      Lack(StrCat("with ", platform::Escape(name), " = ", ToString(value)));
+      Unsupported(
+          StrCat("with ", platform::Escape(name), " = ", ToString(value)));
     if (attr != nullptr && value != attr->default_value)
       op.attrs[name] = std::move(value);
   }
@@ -268,15 +307,16 @@ void Translation::NoteForeignTypes() {
       for (const std::string& name : names) {
         const SavedVar* var = context_.saved.Find(name, block_);
         if (var && !var->foreign_type.empty())
-          op.lacks.push_back("the type " + var->foreign_type);
+          op.unsupported.push_back("the type " + var->foreign_type);
       }
     }
   }
 }
 
 void Translation::NoteConstant() {
-  if (!IsAmong(op.type, "fill_constant assign_value") || !op.inputs.empty() ||
-      !op.lacks.empty() || !after_.empty() || context_.writes[result_] != 1)
+  if (!IsAmong(op.type, {"fill_constant", "assign_value"}) ||
+      !op.inputs.empty() || !op.unsupported.empty() || !after_.empty() ||
+      context_.writes[result_] != 1)
     return;
   const auto attr = [this]<typename T>(const char* name, const T& by_default) {
     const auto found = op.attrs.find(name);

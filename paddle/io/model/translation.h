@@ -1,12 +1,15 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
 
+#include "framework/builder/program.h"
 #include "paddle/io/model/saved_program.h"
+#include "platform/base/function_ref.h"
 #include "platform/errors.h"
 
 namespace paddle::io {
@@ -23,7 +26,7 @@ struct ImportContext {
 };
 
 // One saved op on its way to being Paddlet's ops. Whatever a rule leaves of it
-// must be in the registry's definition, or be known to change nothing.
+// must be in the op's record, as an attribute or as one to ignore.
 class Translation {
  public:
   Translation(SavedOp given, int block, ImportContext& context);
@@ -40,9 +43,8 @@ class Translation {
   }
 
   // As the file declares them, which is reliable for types and ranks.
-  std::optional<framework::TensorMeta> Declared(
-      std::string_view input_slot) const;
-  std::optional<framework::TensorMeta> DeclaredResult() const;
+  std::optional<TensorMeta> Declared(std::string_view input_slot) const;
+  std::optional<TensorMeta> DeclaredResult() const;
 
   // Removes an attribute, and returns it if it was there.
   template <typename T>
@@ -52,26 +54,29 @@ class Translation {
     return std::get<T>(Converted(attr, entry.mapped(), framework::TypeOf(T{})));
   }
 
-  // Removes an attribute, which Paddlet lacks unless it has this value.
+  // Removes an attribute, which is supported only with this value.
   void Expect(const std::string& attr, const framework::Attribute& value);
-  void Lack(std::string_view what);
+  void Unsupported(std::string_view what);
 
-  // Each does nothing if there is none of that name.
-  void RenameAttr(const std::string& from, const std::string& to);
-  void RenameInput(const std::string& from, const std::string& to);
-  void CastInput(const std::string& slot, framework::DataType dtype);
+  // Rules add ops with the ordinary builder, in a small program of their own.
+  // Its variables have the file's types and ranks, and unknown sizes.
+  Program program();
+  Var Input(const std::string& slot);
+  void SetInput(const std::string& slot, const Var& value);
 
-  // Adds an op before this one, and returns its result.
-  framework::Strings Before(const std::string& type, framework::SlotMap inputs,
-                            framework::AttributeMap attrs = {});
+  // Makes `value` the result, in place of the op's.
+  void Replace(const Var& value);
 
-  // Adds an op that takes this one's result as X, and gives it instead.
-  void After(const std::string& type, framework::AttributeMap attrs = {});
+  // Passes the result through `build`.
+  void Then(platform::FunctionRef<Var(const Var&)> build);
 
  private:
   framework::Attribute Converted(const std::string& attr,
                                  const framework::Attribute& value,
                                  framework::AttrType type);
+  Var Declare(const std::string& variable,
+              const std::optional<TensorMeta>& meta);
+  void MoveBuiltOps(std::vector<SavedOp>& to);
   void ResolveVariableAttrs();
   void FitToDefinition();
   void NoteForeignTypes();
@@ -83,14 +88,21 @@ class Translation {
   std::string result_;  // The variable in the op's main output.
   std::vector<SavedOp> before_;
   std::vector<SavedOp> after_;
+  const framework::OpDef* first_def_ =
+      nullptr;  // Before any rule changes the type.
+
+  std::optional<Program> program_;
+  size_t ops_moved_ = 0;
+  std::map<std::string, std::string> saved_names_;  // By name in program_.
 };
 
-// Defined in import_rules.cc. The first changes only spellings. The second is
-// called once the attributes that variables give have been resolved.
-void Respell(Translation& translation);
+// Defined in import_rules.cc. The first is for old ops that no alias can map to
+// one of Paddlet's. The second is called once the op has Paddlet's names, and
+// the attributes that variables give have been resolved.
+void ApplyOldOpRules(Translation& translation);
 void ApplyRules(Translation& translation);
 
-// Whether an attribute that Paddlet's op does not have changes nothing.
-bool IsInert(const std::string& attr, const framework::Attribute& value);
+// Whether an attribute, on any op, only chooses or tunes a back end.
+bool IsForBackEnd(const std::string& attr, const framework::Attribute& value);
 
 }  // namespace paddle::io

@@ -74,7 +74,7 @@ class Source {
 void ReadVersion(Source& source) {
   const auto version = source.Read<uint32_t>();
   if (version == 0) return;
-  RefuseKnownStrangers(
+  RefuseOtherFormats(
       {reinterpret_cast<const char*>(&version), sizeof(version)});
   throw ValueError("this is no tensor record: its version is ", version,
                    "; expected 0");
