@@ -138,6 +138,14 @@ void AddUnary(OpRecords& records) {
                   .Over(kPositive));
   records.Add(UnaryRecord("exp", kFloat, expl).Over({-3, 3}));
   records.Add(UnaryRecord("log", kFloat, logl).Over(kPositive));
+  records.Add(UnaryRecord("log1p", kFloat, log1pl).Over({-0.75, 3}));
+  records.Add(UnaryRecord("sin", kFloat, sinl));
+  records.Add(UnaryRecord("cos", kFloat, cosl));
+  records.Add(
+      ActivationRecord("rsqrt",
+                       [](Number x, const OpSample&) { return 1 / sqrtl(x); })
+          .Over(kPositive)
+          .Within({.ulps = 2}));
   records.Add(UnaryRecord("tanh", kFloat, tanhl));
   records.Add(UnaryRecord("erf", kFloat, erfl));
   records.Add(UnaryRecord("sigmoid", kFloat, Sigmoid));
@@ -349,6 +357,11 @@ Samples DropoutSamples(Draw& draw) {
           upscaled.Input("Keep", keep).NotPortable(kWhy)};
 }
 
+Number Softplus(Number x, const OpSample& s) {
+  const Number beta = s.Real("beta", 1);
+  return x * beta > s.Real("threshold", 20) ? x : log1pl(expl(x * beta)) / beta;
+}
+
 Number Gelu(Number x, const OpSample& s) {
   if (!s.Flag("approximate")) return x / 2 * std::erfc(-x / std::sqrt(2.0L));
   return x * Sigmoid(std::sqrt(8 / std::numbers::pi_v<Number>) *
@@ -392,6 +405,16 @@ void AddActivations(OpRecords& records) {
   records.Add(ActivationRecord("silu", [](Number x, const OpSample&) {
                 return x * Sigmoid(x);
               }).Within({.ulps = 4}));
+  records.Add(ActivationRecord(
+                  "softplus", Softplus,
+                  {{{"beta", 2.0}}, {{"beta", -0.5}}, {{"threshold", 1.125}}})
+                  .Within({.ulps = 4}));
+  records.Add(ActivationRecord("mish",
+                               [](Number x, const OpSample& s) {
+                                 return x * tanhl(Softplus(x, s));
+                               },
+                               {{{"threshold", 1.125}}})
+                  .Within({.ulps = 8}));
   records.Add(ActivationRecord("gelu", Gelu, {{{"approximate", true}}})
                   .Within({.ulps = 4, .ulps_of_one = 8}));
   records.Add(

@@ -113,6 +113,15 @@ void AddReshapes(OpRecords& records) {
                     return Reshaped(s.x(), WithOnes(ToInts(s.x().dims()),
                                                     s.Integers("axes")));
                   }));
+  records.Add(OpRecord("size")
+                  .Samples([](Draw& draw) -> Samples {
+                    return {draw.Op().Input("Input", draw({2, 1, 3})),
+                            draw.Op().Input("Input", draw({}))};
+                  })
+                  .Reference([](const OpSample& s) {
+                    return MakeTensor(kInt64, {},
+                                      {Number(s.In("Input").numel())});
+                  }));
   records.Add(OpRecord("shape")
                   .Samples([](Draw& draw) -> Samples {
                     const OpSample op =
@@ -124,6 +133,23 @@ void AddReshapes(OpRecords& records) {
                     return Vector(s.Type("dtype", kInt32),
                                   Numbers(dims.begin(), dims.end()));
                   }));
+}
+
+Tensor PixelShuffle(const OpSample& s) {
+  const int64_t r = s.Integer("upscale_factor");
+  const bool is_first = s.Text("data_format", "NCHW") == "NCHW";
+  const int c = is_first ? 1 : 3;
+  const int h = is_first ? 2 : 1;
+  Dims dims = s.x().dims();
+  dims[c] /= r * r;
+  dims[h] *= r;
+  dims[h + 1] *= r;
+  return Rearranged(s.x(), dims, [&](Ints at) {
+    at[c] = (at[c] * r + at[h] % r) * r + at[h + 1] % r;
+    at[h] /= r;
+    at[h + 1] /= r;
+    return at;
+  });
 }
 
 Tensor Expand(const OpSample& s) {
@@ -177,6 +203,24 @@ void AddRearrangements(OpRecords& records) {
                             draw.X({1}).Attr("shape", Ints{0})};
                   })
                   .Reference(Expand));
+  records.Add(OpRecord("expand_as_v2")
+                  .Samples([](Draw& draw) -> Samples {
+                    return {draw.XY({1, 3}, {2, 2, 3})
+                                .Attr("target_shape", Ints{2, 2, 3})
+                                .Constant("Y"),
+                            draw.X({2, 1}).Attr("target_shape", Ints{2, 3})};
+                  })
+                  .Reference([](const OpSample& s) {
+                    return Expand(s.Attr("shape", s.Integers("target_shape")));
+                  }));
+  records.Add(OpRecord("pixel_shuffle")
+                  .Samples([](Draw& draw) -> Samples {
+                    return {draw.X({2, 8, 2, 3}).Attr("upscale_factor", 2),
+                            draw.X({1, 2, 1, 18})
+                                .Attr("upscale_factor", 3)
+                                .Attr("data_format", "NHWC")};
+                  })
+                  .Reference(PixelShuffle));
   records.Add(OpRecord("tile")
                   .Samples([](Draw& draw) -> Samples {
                     return {draw.X({2, 3}).Attr("repeat_times", Ints{2, 1, 2})};

@@ -185,7 +185,8 @@ def softmax():
 def activations():
     functions = [
         *(F.relu, F.relu6, F.sigmoid, F.tanh, F.hardswish, F.hardsigmoid, F.swish, F.silu, F.gelu),
-        *(F.hardtanh, F.leaky_relu),
+        *(F.hardtanh, F.leaky_relu, F.softplus, F.mish, paddle.sin, paddle.cos),
+        lambda x: F.softplus(x, 2.5, 3),
         lambda x: F.gelu(x, approximate=True),
         lambda x: F.leaky_relu(x, 0.3),
         lambda x: F.hardsigmoid(x, 0.3, 0.25),
@@ -193,6 +194,14 @@ def activations():
         lambda x: F.dropout(x, 0.3, training=False),
     ]
     return lambda x: [function(x * 4) for function in functions]
+
+
+@case(floats(BATCH, 36, (3, 4), (5, 2)))
+def pixel_shuffle():
+    return lambda x: [
+        F.pixel_shuffle(x, 2),
+        F.pixel_shuffle(x.transpose([0, 2, 3, 1]), 3, "NHWC"),
+    ]
 
 
 @case(IMAGE)
@@ -211,7 +220,7 @@ def arithmetic():
         *(paddle.abs, paddle.exp, paddle.erf, paddle.floor, paddle.ceil, paddle.round),
         *(paddle.trunc, paddle.sign, paddle.square, paddle.isnan, paddle.isinf, paddle.isfinite),
     ]
-    positive = [paddle.sqrt, paddle.rsqrt, paddle.log, paddle.reciprocal]
+    positive = [paddle.sqrt, paddle.rsqrt, paddle.log, paddle.log1p, paddle.reciprocal]
     logical = [paddle.logical_and, paddle.logical_or, paddle.logical_xor, paddle.bitwise_and]
     return lambda x, y: (
         [function(x, y) for function in binary]
