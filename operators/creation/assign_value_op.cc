@@ -42,7 +42,7 @@ class AssignValueKernel : public framework::OpKernel<DeviceContext> {
   mutable Tensor value_;
 };
 
-void InferType(InferContext& ctx) {
+void InferAssignValueType(InferContext& ctx) {
   const DataType dtype = ctx.Attr<DataType>("dtype");
   const Ints& integers = ctx.Attr<Ints>("int64_values");
   if (IsFloat(dtype) ? !integers.empty()
@@ -57,7 +57,7 @@ void InferType(InferContext& ctx) {
   ctx.Output("Out").dtype = dtype;
 }
 
-void InferShape(InferContext& ctx) {
+void InferAssignValueShape(InferContext& ctx) {
   const framework::Dims shape = ctx.Attr<Ints>("shape");
   const auto count = std::ssize(ctx.Attr<Ints>("int64_values")) +
                      std::ssize(ctx.Attr<Floats>("fp64_values"));
@@ -79,8 +79,8 @@ void RegisterAssignValue(framework::OpRegistry& ops) {
                           "The elements, if integers or bools; a uint64 wraps.",
                           {})
               .Attr<Floats>("fp64_values", "The elements, if floats.", {})
-              .InferType(InferType)
-              .InferShape(InferShape)
+              .InferType(InferAssignValueType)
+              .InferShape(InferAssignValueShape)
               .Access(framework::MemoryAccess::kView)
               .ZeroGrad()
               .Kernels<AssignValueKernel>()

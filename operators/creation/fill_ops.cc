@@ -47,7 +47,9 @@ void SetType(InferContext& ctx, DataType dtype) {
   ctx.Output("Out").dtype = dtype;
 }
 
-void InferType(InferContext& ctx) { SetType(ctx, ctx.Attr<DataType>("dtype")); }
+void InferFillType(InferContext& ctx) {
+  SetType(ctx, ctx.Attr<DataType>("dtype"));
+}
 
 // The size at the axis `except` is not looked at.
 Dims AsShape(const Dims& shape, int except = -1) {
@@ -97,7 +99,7 @@ void RegisterFillOps(framework::OpRegistry& ops) {
   kShape.AddTo(constant, "The result's shape.");
   ops.Add(constant.Input("ValueTensor", framework::Arity::kOptional)
               .Attr<DataType>("dtype", "The result's type.", DataType::kFloat32)
-              .InferType(InferType)
+              .InferType(InferFillType)
               .InferShape(InferGivenShape)
               .Grad(Differentiate)
               .Precision(framework::PrecisionClass::kFloat32)
@@ -128,7 +130,7 @@ void RegisterFillOps(framework::OpRegistry& ops) {
               .Attr<int64_t>("input_dim_idx", "The axis that it comes from.", 0)
               .Attr<int64_t>("output_dim_idx", "The axis that it goes to.", 0)
               .Attr<DataType>("dtype", "The result's type.", DataType::kFloat32)
-              .InferType(InferType)
+              .InferType(InferFillType)
               .InferShape(InferBatchShape)
               .Access(MemoryAccess::kShapesOnly)
               .ZeroGrad()

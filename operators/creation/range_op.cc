@@ -87,7 +87,7 @@ class RangeKernel : public framework::OpKernel<DeviceContext, T> {
   }
 };
 
-void InferType(InferContext& ctx) {
+void InferRangeType(InferContext& ctx) {
   if (!ctx.HasInput("End") && ctx.OptionalAttr<Scalar>("end") == nullptr) {
     throw ValueError("expected the input slot End or the attribute end");
   }
@@ -151,7 +151,7 @@ Scalar ElementAt(const Scalar& start, const Scalar& step, int64_t index) {
                    : static_cast<uint64_t>(value);
 }
 
-void InferShape(InferContext& ctx) {
+void InferRangeShape(InferContext& ctx) {
   const std::optional<Scalar> start = TryRead(ctx, kStart);
   const std::optional<Scalar> end = TryRead(ctx, kEnd);
   const std::optional<Scalar> step = TryRead(ctx, kStep);
@@ -192,8 +192,8 @@ void RegisterRange(framework::OpRegistry& ops) {
           .OptionalAttr<DataType>(
               "dtype",
               "The result's type; by default, what the three promote to.")
-          .InferType(InferType)
-          .InferShape(InferShape)
+          .InferType(InferRangeType)
+          .InferShape(InferRangeShape)
           .Grad(Differentiate)
           .Precision(framework::PrecisionClass::kFloat32)
           .Kernels<RangeKernel>(framework::NumberTypes())

@@ -120,7 +120,7 @@ class IndexAddKernel : public framework::OpKernel<DeviceContext, T> {
   }
 };
 
-void InferShape(InferContext& ctx) {
+void InferIndexAddShape(InferContext& ctx) {
   const Dims& dims = ctx.Output("Out").dims = ctx.Input("X").dims;
   const int axis = AxisIn(dims.rank(), ctx.Attr<int64_t>("axis"));
   RequireRank(ctx, "Index", 1);
@@ -144,7 +144,7 @@ void RegisterIndexAdd(framework::OpRegistry& ops) {
                 RequireType(ctx, "AddValue", ctx.Input("X").dtype);
                 KeepType(ctx);
               })
-              .InferShape(InferShape)
+              .InferShape(InferIndexAddShape)
               .Grad(gradient::OfIndexAdd)
               .Precision(framework::PrecisionClass::kFloat32)
               .Kernels<IndexAddKernel>(framework::FloatTypes())

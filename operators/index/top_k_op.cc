@@ -24,7 +24,7 @@ using platform::ForRange;
 constexpr IntArgument kCount = {"k", "K"};
 
 // X as [outer, length, inner]. A row is one choice of the outer and the inner.
-struct Rows {
+struct TopKRows {
   HOSTDEVICE int64_t Offset(int64_t row, int64_t i, int64_t size) const {
     return (row / inner * size + i) * inner + row % inner;
   }
@@ -62,7 +62,7 @@ struct KeyFunctor {
   const T* x;
   uint64_t* keys;
   int64_t* order;
-  Rows rows;
+  TopKRows rows;
   bool wants_largest;
 };
 
@@ -80,7 +80,7 @@ struct PickFunctor {
   const int64_t* order;
   Bits* out;
   int64_t* indices;
-  Rows rows;
+  TopKRows rows;
   int64_t k;
 };
 
@@ -98,8 +98,8 @@ class TopKKernel : public framework::OpKernel<DeviceContext, T> {
     if (out.numel() == 0) return;
     const Dims dims = x.rank() == 0 ? Dims{1} : x.dims();
     const int axis = AxisOf(ctx, x.rank());
-    const Rows rows = {x.numel() / dims[axis], dims[axis],
-                       SizeOfAxes(dims, axis + 1, dims.rank())};
+    const TopKRows rows = {x.numel() / dims[axis], dims[axis],
+                           SizeOfAxes(dims, axis + 1, dims.rank())};
     const int64_t k = out.numel() / rows.count;
 
     constexpr double kIndexNs = 4;
@@ -120,7 +120,7 @@ class TopKKernel : public framework::OpKernel<DeviceContext, T> {
   }
 };
 
-void InferShape(InferContext& ctx) {
+void InferTopKShape(InferContext& ctx) {
   Dims dims = ctx.Input("X").dims;
   const int axis = AxisOf(ctx, dims.rank());
   const int64_t size = dims.rank() == 0 ? 1 : dims[axis];
@@ -150,7 +150,7 @@ void RegisterTopK(framework::OpRegistry& ops) {
                 KeepType(ctx);
                 ctx.Output("Indices").dtype = DataType::kInt64;
               })
-              .InferShape(InferShape)
+              .InferShape(InferTopKShape)
               .Grad(gradient::OfTopK)
               .Kernels<TopKKernel>(framework::AnyType())
               .Api("top_k", {"k", "axis", "largest"})

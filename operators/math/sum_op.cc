@@ -43,7 +43,7 @@ class SumKernel : public framework::OpKernel<DeviceContext, T> {
   }
 };
 
-void InferShape(InferContext& ctx) {
+void InferSumShape(InferContext& ctx) {
   const framework::Dims& dims = ctx.Output("Out").dims = ctx.Input("X").dims;
   for (size_t i = 1; i < ctx.InputCount("X"); ++i)
     RequireShape(ctx, "X", dims, i);
@@ -60,7 +60,7 @@ void RegisterSum(framework::OpRegistry& ops) {
             RequireType(ctx, "X", ctx.Input("X").dtype);
             KeepType(ctx);
           })
-          .InferShape(InferShape)
+          .InferShape(InferSumShape)
           .Grad(gradient::OfAssign)
           .Kernels<SumKernel>(framework::NumberTypes())
           .Pir("add_n"));

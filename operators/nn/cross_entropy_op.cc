@@ -68,7 +68,7 @@ struct CrossEntropyFunctor {
   int64_t ignored;
 };
 
-int AxisOf(const framework::OpContext& ctx, const Dims& logits) {
+int ClassAxisOf(const framework::OpContext& ctx, const Dims& logits) {
   return AxisIn(logits.rank(), ctx.Attr<int64_t>("axis"));
 }
 
@@ -78,7 +78,7 @@ class CrossEntropyKernel : public framework::OpKernel<DeviceContext, T> {
   void Compute(const framework::ExecutionContext& ctx) const override {
     const Tensor& logits = ctx.Input("Logits");
     Tensor& loss = ctx.Output("Loss");
-    const int axis = AxisOf(ctx, logits.dims());
+    const int axis = ClassAxisOf(ctx, logits.dims());
     const int64_t classes = logits.dims()[axis];
     ForRows(ctx.device_context<DeviceContext>(), loss.numel(), classes, 8,
             CrossEntropyFunctor<T>{
@@ -93,7 +93,7 @@ class CrossEntropyKernel : public framework::OpKernel<DeviceContext, T> {
   }
 };
 
-void InferType(InferContext& ctx) {
+void InferCrossEntropyType(InferContext& ctx) {
   RequireFloats(ctx, "Logits");
   if (ctx.Attr<bool>("soft_label")) {
     RequireType(ctx, "Label", ctx.Input("Logits").dtype);
@@ -103,9 +103,9 @@ void InferType(InferContext& ctx) {
   KeepType(ctx);
 }
 
-void InferShape(InferContext& ctx) {
+void InferCrossEntropyShape(InferContext& ctx) {
   const Dims& logits = ctx.Input("Logits").dims;
-  const int axis = AxisOf(ctx, logits);
+  const int axis = ClassAxisOf(ctx, logits);
   if (logits[axis] == 0)
     throw ValueError("Logits has the shape ", logits, "; expected a class");
   const Dims& loss = ctx.Output("Loss").dims =
@@ -128,8 +128,8 @@ void RegisterCrossEntropy(framework::OpRegistry& ops) {
                           "Whether Label has a weight for each class instead.",
                           false)
               .Attr<int64_t>("ignore_index", "A label whose loss is 0.", -100)
-              .InferType(InferType)
-              .InferShape(InferShape)
+              .InferType(InferCrossEntropyType)
+              .InferShape(InferCrossEntropyShape)
               .Grad(gradient::OfCrossEntropy)
               .Precision(framework::PrecisionClass::kFloat32)
               .Kernels<CrossEntropyKernel>(framework::FloatTypes())

@@ -233,7 +233,7 @@ class BatchNormKernel : public NormKernel<DeviceContext, T> {
   }
 };
 
-void InferType(InferContext& ctx) {
+void InferNormType(InferContext& ctx) {
   const DataType dtype = ctx.Input("X").dtype;
   for (const framework::SlotDef& def : ctx.def().inputs()) {
     const Key slot(def.name);
@@ -271,7 +271,7 @@ OpDef NormOp(std::string type, std::string doc, int least_rank,
       .Input("Bias", Arity::kOptional)
       .Output("Y")
       .Attr<double>("epsilon", "What is added to the variance.", 1e-5)
-      .InferType(InferType)
+      .InferType(InferNormType)
       .Precision(framework::PrecisionClass::kFloat32)
       .InferShape(infer_shape);
 }

@@ -222,7 +222,7 @@ class RnnKernel : public framework::OpKernel<DeviceContext, T> {
   const NetworkLoops* const loops_ = ActiveLoopsFor<DeviceContext, T>();
 };
 
-void InferType(InferContext& ctx) {
+void InferRnnType(InferContext& ctx) {
   const framework::DataType dtype = ctx.Input("Input").dtype;
   RequireType(ctx, "PreState", dtype);
   RequireType(ctx, "WeightList", dtype);
@@ -254,7 +254,7 @@ void CheckWeights(const InferContext& ctx, const Network& network,
   }
 }
 
-void InferShape(InferContext& ctx) {
+void InferRnnShape(InferContext& ctx) {
   const Network network(ctx);
   RequireRank(ctx, "Input", 3);
   const Dims& x = ctx.Input("Input").dims;
@@ -297,8 +297,8 @@ void RegisterRnn(framework::OpRegistry& ops) {
           .Attr<int64_t>("num_layers", "How many layers are stacked.", 1)
           .Attr<bool>("is_bidirec",
                       "Whether each layer also runs backwards in time.", false)
-          .InferType(InferType)
-          .InferShape(InferShape)
+          .InferType(InferRnnType)
+          .InferShape(InferRnnShape)
           .NoGrad()
           .Precision(framework::PrecisionClass::kFloat32)
           .Kernels<RnnKernel>(framework::FloatTypes())

@@ -118,7 +118,7 @@ struct Sampler {
   };
 };
 
-void InferShape(InferContext& ctx) {
+void InferRandomShape(InferContext& ctx) {
   RequireSingleValue(ctx, "Step");
   ctx.Output("Out").dims = ShapeOrHint(ctx, kShape);
 }
@@ -140,7 +140,7 @@ OpDef RandomOp(std::string type, std::string doc) {
         if (!IsFloat(dtype))
           throw TypeError("dtype is ", dtype, "; expected a float type");
       })
-      .InferShape(InferShape)
+      .InferShape(InferRandomShape)
       .Random()
       .ZeroGrad()
       .template Kernels<Sampler<Distribution>::template Kernel>(

@@ -23,7 +23,7 @@ using framework::Tensor;
 
 constexpr IntArgument kAxis = {"axis", "AxisTensor"};
 
-void InferType(InferContext& ctx) {
+void InferJoinType(InferContext& ctx) {
   RequireType(ctx, "X", ctx.Input("X").dtype);
   KeepType(ctx);
 }
@@ -104,7 +104,7 @@ void RegisterJoinOps(framework::OpRegistry& ops) {
   concat.Input("X", Arity::kList).Output("Out");
   kAxis.AddTo(concat, "The axis to join along.", 0);
   ops.Add(
-      concat.InferType(InferType)
+      concat.InferType(InferJoinType)
           .InferShape(InferConcatenatedShape)
           .Access(MemoryAccess::kStrided)
           .Trait(AnyLayout())
@@ -117,7 +117,7 @@ void RegisterJoinOps(framework::OpRegistry& ops) {
               .Input("X", Arity::kList)
               .Output("Y")
               .Attr<int64_t>("axis", "Where the new axis is.", 0)
-              .InferType(InferType)
+              .InferType(InferJoinType)
               .InferShape(InferStackedShape)
               .Access(MemoryAccess::kStrided)
               .Grad(gradient::OfStack)

@@ -78,7 +78,7 @@ std::optional<Padding> PaddingOf(const InferContext& ctx) {
   return (*ctx.def().trait<PaddingRule>())(ctx);
 }
 
-void InferShape(InferContext& ctx) {
+void InferPadShape(InferContext& ctx) {
   const auto& [dtype, from] = ctx.Input("X");
   Dims& result = ctx.Output("Out").dims;
   result = UnknownDims(from.rank());
@@ -179,7 +179,7 @@ OpDef PadOp(std::string type, std::string doc, PaddingRule rule,
   paddings.AddTo(op, std::move(paddings_doc));
   return op.Trait(rule)
       .InferType(KeepType)
-      .InferShape(InferShape)
+      .InferShape(InferPadShape)
       .Access(framework::MemoryAccess::kStrided)
       .Grad(Differentiate)
       .Kernels<PadKernel>();

@@ -33,14 +33,14 @@ class ShapeKernel : public framework::OpKernel<DeviceContext> {
   }
 };
 
-void InferType(InferContext& ctx) {
+void InferTypeOfShape(InferContext& ctx) {
   const DataType dtype = ctx.Attr<DataType>("dtype");
   if (dtype != DataType::kInt32 && dtype != DataType::kInt64)
     throw TypeError("dtype is ", dtype, "; expected int32 or int64");
   ctx.Output("Out").dtype = dtype;
 }
 
-void InferShape(InferContext& ctx) {
+void InferShapeOfShape(InferContext& ctx) {
   const framework::Dims& dims = ctx.Input("Input").dims;
   for (const framework::Scalar size : dims)
     size.RequireFitsIn(ctx.Output("Out").dtype);
@@ -56,8 +56,8 @@ void RegisterShape(framework::OpRegistry& ops) {
           .Output("Out")
           .Attr<DataType>("dtype", "The result's type: int32 or int64.",
                           DataType::kInt32)
-          .InferType(InferType)
-          .InferShape(InferShape)
+          .InferType(InferTypeOfShape)
+          .InferShape(InferShapeOfShape)
           .Access(framework::MemoryAccess::kShapesOnly)
           .ZeroGrad()
           .Kernels<ShapeKernel>()

@@ -22,7 +22,7 @@ using framework::MemoryAccess;
 using framework::OpDef;
 using framework::Tensor;
 
-constexpr IntArgument kAxis = {"axis", "AxisTensor"};
+constexpr IntArgument kSplitAxis = {"axis", "AxisTensor"};
 constexpr IntsArgument kSections = {"sections", "SectionsTensorList"};
 
 // `num` need not be given, since the outputs say as much.
@@ -82,7 +82,7 @@ Ints SectionsOf(const InferContext& ctx, int64_t size) {
 
 void InferSplitShapes(InferContext& ctx) {
   const Dims& from = ctx.Input("X").dims;
-  const std::optional<int64_t> given = kAxis.Read(ctx);
+  const std::optional<int64_t> given = kSplitAxis.Read(ctx);
   const Dims whole = given ? from : UnknownDims(from.rank());
   const int axis = AxisIn(from.rank(), given.value_or(0));
   size_t part = 0;
@@ -94,7 +94,7 @@ template <typename DeviceContext>
 class SplitKernel : public framework::OpKernel<DeviceContext> {
  public:
   void Replan(const InferContext& ctx, std::any& plan) const override {
-    plan = AxisIn(ctx.Input("X").dims.rank(), kAxis.Read(ctx).value());
+    plan = AxisIn(ctx.Input("X").dims.rank(), kSplitAxis.Read(ctx).value());
   }
 
   void Compute(const ExecutionContext& ctx) const override {
@@ -136,7 +136,7 @@ void RegisterSplitOps(framework::OpRegistry& ops) {
   constexpr const char* kNumDoc = "If not 0, the number of outputs.";
   OpDef split("split", "X in parts along an axis.");
   split.Input("X").Output("Out", Arity::kList, CountSplitOutputs);
-  kAxis.AddTo(split, "The axis to cut.", 0);
+  kSplitAxis.AddTo(split, "The axis to cut.", 0);
   kSections.AddTo(split,
                   "The parts' sizes, one of which may be -1; none means "
                   "equal parts.");

@@ -46,7 +46,7 @@ class TileKernel : public framework::OpKernel<DeviceContext> {
   }
 };
 
-void InferShape(InferContext& ctx) {
+void InferTileShape(InferContext& ctx) {
   const Dims& from = ctx.Input("X").dims;
   const std::optional<Ints> given = kTimes.Read(ctx);
   if (!given) {
@@ -75,7 +75,7 @@ void RegisterTile(framework::OpRegistry& ops) {
   op.Input("X").Output("Out");
   kTimes.AddTo(op, "How many copies along each of the last axes.");
   ops.Add(op.InferType(KeepType)
-              .InferShape(InferShape)
+              .InferShape(InferTileShape)
               .Grad(gradient::OfCopies)
               .Kernels<TileKernel>()
               .Pir("tile")
