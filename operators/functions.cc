@@ -35,6 +35,8 @@ Var Concat(const std::vector<Var>& arrays, int64_t axis) {
   return Call().With("X", arrays).Attr("axis", axis).Append("concat");
 }
 
+Var Cos(const Var& x) { return x.Then("cos"); }
+
 Var Equal(const Operand& x, const Operand& y) {
   return CallBinary("equal", x, y);
 }
@@ -114,6 +116,8 @@ Var LessEqual(const Operand& x, const Operand& y) {
 
 Var Log(const Var& x) { return x.Then("log"); }
 
+Var Log1P(const Var& x) { return x.Then("log1p"); }
+
 Var LogSoftmax(const Var& x, int64_t axis) {
   return Call().With("X", x).Attr("axis", axis).Append("log_softmax");
 }
@@ -140,6 +144,8 @@ Var Minimum(const Operand& x, const Operand& y) {
   return CallBinary("elementwise_min", x, y);
 }
 
+Var Mish(const Var& x) { return x.Then("mish"); }
+
 Var Multiply(const Operand& x, const Operand& y) {
   return CallBinary("elementwise_mul", x, y);
 }
@@ -148,6 +154,15 @@ Var Negative(const Var& x) { return x.Then("negative"); }
 
 Var NotEqual(const Operand& x, const Operand& y) {
   return CallBinary("not_equal", x, y);
+}
+
+Var PixelShuffle(const Var& x, int64_t upscale_factor,
+                 const std::string& data_format) {
+  return Call()
+      .With("X", x)
+      .Attr("upscale_factor", upscale_factor)
+      .Attr("data_format", data_format)
+      .Append("pixel_shuffle");
 }
 
 Var Pow(const Operand& x, const Operand& y) {
@@ -166,14 +181,26 @@ Var Remainder(const Operand& x, const Operand& y) {
 
 Var Round(const Var& x) { return x.Then("round"); }
 
+Var Rsqrt(const Var& x) { return x.Then("rsqrt"); }
+
 Var Sigmoid(const Var& x) { return x.Then("sigmoid"); }
 
 Var Sign(const Var& x) { return x.Then("sign"); }
 
 Var Silu(const Var& x) { return x.Then("silu"); }
 
+Var Sin(const Var& x) { return x.Then("sin"); }
+
 Var Softmax(const Var& x, int64_t axis) {
   return Call().With("X", x).Attr("axis", axis).Append("softmax");
+}
+
+Var Softplus(const Var& x, double beta, double threshold) {
+  return Call()
+      .With("X", x)
+      .Attr("beta", beta)
+      .Attr("threshold", threshold)
+      .Append("softplus");
 }
 
 Var Sqrt(const Var& x) { return x.Then("sqrt"); }

@@ -39,13 +39,16 @@ PADDLET_API Var Ceil(const Var& x);
 // The tensors of arrays, end to end along an axis.
 PADDLET_API Var Concat(const std::vector<Var>& arrays, int64_t axis = 0);
 
+// The cosine of x. Within 4 ULP.
+PADDLET_API Var Cos(const Var& x);
+
 // x == y.
 PADDLET_API Var Equal(const Operand& x, const Operand& y);
 
-// The error function of x.
+// The error function of x. Within 4 ULP.
 PADDLET_API Var Erf(const Var& x);
 
-// e to the power x.
+// e to the power x. Within 4 ULP.
 PADDLET_API Var Exp(const Var& x);
 
 // x reversed along some axes.
@@ -101,8 +104,11 @@ PADDLET_API Var Less(const Operand& x, const Operand& y);
 // x <= y.
 PADDLET_API Var LessEqual(const Operand& x, const Operand& y);
 
-// The natural logarithm of x.
+// The natural logarithm of x. Within 4 ULP.
 PADDLET_API Var Log(const Var& x);
+
+// log(1 + x), accurate also where x is near 0. Within 4 ULP.
+PADDLET_API Var Log1P(const Var& x);
 
 // x - log(sum(exp(x))).
 PADDLET_API Var LogSoftmax(const Var& x, int64_t axis = -1);
@@ -125,6 +131,9 @@ PADDLET_API Var Maximum(const Operand& x, const Operand& y);
 // The lesser of x and y, or NaN if either is.
 PADDLET_API Var Minimum(const Operand& x, const Operand& y);
 
+// x * tanh(softplus(x)).
+PADDLET_API Var Mish(const Var& x);
+
 // x * y.
 PADDLET_API Var Multiply(const Operand& x, const Operand& y);
 
@@ -133,6 +142,10 @@ PADDLET_API Var Negative(const Var& x);
 
 // x != y.
 PADDLET_API Var NotEqual(const Operand& x, const Operand& y);
+
+// x with each r * r channels spread over a square of r by r pixels.
+PADDLET_API Var PixelShuffle(const Var& x, int64_t upscale_factor,
+                             const std::string& data_format = "NCHW");
 
 // x to the power y.
 PADDLET_API Var Pow(const Operand& x, const Operand& y);
@@ -152,7 +165,10 @@ PADDLET_API Var Remainder(const Operand& x, const Operand& y);
 // x rounded to nearest, ties to even.
 PADDLET_API Var Round(const Var& x);
 
-// 1 / (1 + exp(-x)).
+// 1 / sqrt(x).
+PADDLET_API Var Rsqrt(const Var& x);
+
+// 1 / (1 + exp(-x)). Within 4 ULP.
 PADDLET_API Var Sigmoid(const Var& x);
 
 // -1, 0 or 1, by x's sign; NaN stays NaN.
@@ -161,8 +177,15 @@ PADDLET_API Var Sign(const Var& x);
 // x * sigmoid(x).
 PADDLET_API Var Silu(const Var& x);
 
+// The sine of x. Within 4 ULP.
+PADDLET_API Var Sin(const Var& x);
+
 // exp(x) / sum(exp(x)).
 PADDLET_API Var Softmax(const Var& x, int64_t axis = -1);
+
+// log(1 + exp(beta * x)) / beta.
+PADDLET_API Var Softplus(const Var& x, double beta = 1.0,
+                         double threshold = 20.0);
 
 // The square root of x.
 PADDLET_API Var Sqrt(const Var& x);
@@ -179,7 +202,7 @@ PADDLET_API Var Subtract(const Operand& x, const Operand& y);
 // x * sigmoid(beta * x).
 PADDLET_API Var Swish(const Var& x, double beta = 1.0);
 
-// The hyperbolic tangent of x.
+// The hyperbolic tangent of x. Within 4 ULP.
 PADDLET_API Var Tanh(const Var& x);
 
 // The k greatest elements in order, and where they are. NaN is the greatest,

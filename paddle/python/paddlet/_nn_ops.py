@@ -8,6 +8,7 @@ from typing import Any
 from paddlet._run_op import run_op
 from paddlet._ufuncs import unary
 
+mish = unary("mish", """x * tanh(softplus(x)).""", "nn")
 silu = unary("silu", """x * sigmoid(x).""", "nn")
 
 
@@ -42,7 +43,7 @@ def hard_swish(
 ) -> Any:
     """x * clip(x + offset, 0, threshold) / scale.
 
-    offset: What is added first.
+    offset: What is added to X before it is clipped.
     threshold: The upper bound.
     scale: The divisor.
     """
@@ -71,6 +72,23 @@ def log_softmax(x: Any, axis: int = -1, *, out: Any = None) -> Any:
     return run_op("log_softmax", inputs, attrs, out)
 
 
+def pixel_shuffle(
+    x: Any,
+    upscale_factor: int,
+    data_format: str = "NCHW",
+    *,
+    out: Any = None,
+) -> Any:
+    """x with each r * r channels spread over a square of r by r pixels.
+
+    upscale_factor: The square's side, r.
+    data_format: Whether channels are axis 1, or last.
+    """
+    inputs: dict[str, Any] = {"X": x}
+    attrs: dict[str, Any] = {"upscale_factor": upscale_factor, "data_format": data_format}
+    return run_op("pixel_shuffle", inputs, attrs, out)
+
+
 def softmax(x: Any, axis: int = -1, *, out: Any = None) -> Any:
     """exp(x) / sum(exp(x)).
 
@@ -79,6 +97,17 @@ def softmax(x: Any, axis: int = -1, *, out: Any = None) -> Any:
     inputs: dict[str, Any] = {"X": x}
     attrs: dict[str, Any] = {"axis": axis}
     return run_op("softmax", inputs, attrs, out)
+
+
+def softplus(x: Any, beta: float = 1.0, threshold: float = 20.0, *, out: Any = None) -> Any:
+    """log(1 + exp(beta * x)) / beta.
+
+    beta: The steepness.
+    threshold: Where beta * X is above this, the result is X.
+    """
+    inputs: dict[str, Any] = {"X": x}
+    attrs: dict[str, Any] = {"beta": beta, "threshold": threshold}
+    return run_op("softplus", inputs, attrs, out)
 
 
 def swish(x: Any, beta: float = 1.0, *, out: Any = None) -> Any:

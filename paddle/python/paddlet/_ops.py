@@ -27,9 +27,10 @@ bitwise_and = binary("bitwise_and", """x1 & x2.""")
 bitwise_or = binary("bitwise_or", """x1 | x2.""")
 bitwise_xor = binary("bitwise_xor", """x1 ^ x2.""")
 ceil = unary("ceil", """x rounded up.""")
+cos = unary("cos", """The cosine of x. Within 4 ULP.""")
 equal = binary("equal", """x1 == x2.""")
-erf = unary("erf", """The error function of x.""")
-exp = unary("exp", """e to the power x.""")
+erf = unary("erf", """The error function of x. Within 4 ULP.""")
+exp = unary("exp", """e to the power x. Within 4 ULP.""")
 floor = unary("floor", """x rounded down.""")
 floor_divide = binary(
     "floor_divide",
@@ -61,7 +62,8 @@ isinf = unary("isinf", """Whether x is infinite.""")
 isnan = unary("isnan", """Whether x is NaN.""")
 less = binary("less", """x1 < x2.""")
 less_equal = binary("less_equal", """x1 <= x2.""")
-log = unary("log", """The natural logarithm of x.""")
+log = unary("log", """The natural logarithm of x. Within 4 ULP.""")
+log1p = unary("log1p", """log(1 + x), accurate also where x is near 0. Within 4 ULP.""")
 logical_and = binary("logical_and", """Whether x1 and x2 are both non-zero.""")
 logical_not = unary("logical_not", """Whether x is zero.""")
 logical_or = binary("logical_or", """Whether x1 or x2 is non-zero.""")
@@ -113,8 +115,10 @@ remainder = mod = binary(
     """,
 )
 rint = unary("rint", """x rounded to nearest, ties to even.""")
-sigmoid = unary("sigmoid", """1 / (1 + exp(-x)).""")
+rsqrt = unary("rsqrt", """1 / sqrt(x).""")
+sigmoid = unary("sigmoid", """1 / (1 + exp(-x)). Within 4 ULP.""")
 sign = unary("sign", """-1, 0 or 1, by x's sign; NaN stays NaN.""")
+sin = unary("sin", """The sine of x. Within 4 ULP.""")
 sqrt = unary(
     "sqrt",
     """The square root of x.
@@ -124,7 +128,7 @@ sqrt = unary(
 )
 square = unary("square", """x * x.""")
 subtract = binary("subtract", """x1 - x2.""")
-tanh = unary("tanh", """The hyperbolic tangent of x.""")
+tanh = unary("tanh", """The hyperbolic tangent of x. Within 4 ULP.""")
 trunc = unary("trunc", """x rounded towards zero.""")
 
 

@@ -13,8 +13,11 @@ from paddlet._nn_ops import (
     hard_swish,
     leaky_relu,
     log_softmax,
+    mish,
+    pixel_shuffle,
     silu,
     softmax,
+    softplus,
     swish,
 )
 from paddlet._program import Variable, require_variable
@@ -36,8 +39,11 @@ __all__ = [
     "linear",
     "log_softmax",
     "max_pool2d",
+    "mish",
+    "pixel_shuffle",
     "silu",
     "softmax",
+    "softplus",
     "swish",
 ]
 
