@@ -1,9 +1,10 @@
-add_library(test_samples OBJECT
+add_library(test_samples OBJECT)
+paddlet_test_sources(test_samples
   reference/grid.cc reference/numbers.cc common/samples.cc)
 target_link_libraries(test_samples PRIVATE paddlet_options)
-target_compile_options(test_samples PRIVATE -O1)
 
-add_library(op_records OBJECT
+add_library(op_records OBJECT)
+paddlet_test_sources(op_records
   common/elementwise_record.cc
   common/op_record.cc
   common/op_sample.cc
@@ -18,7 +19,6 @@ add_library(op_records OBJECT
   records/shape.cc
   reference/operand.cc)
 target_link_libraries(op_records PRIVATE paddlet_options)
-target_compile_options(op_records PRIVATE -O1)
 
 paddlet_test(operators_test
   common/checks.cc
@@ -77,10 +77,10 @@ paddlet_test(custom_ops_test
 target_link_libraries(custom_ops_test PRIVATE test_samples paddlet::op_test paddlet_static)
 
 # Built as an op author's test would be, on the shared library.
-add_executable(harness_test harness_test.cc)
+add_executable(harness_test)
+paddlet_test_sources(harness_test harness_test.cc)
 target_link_libraries(harness_test PRIVATE
   paddlet::op_test paddlet::paddlet paddlet_options GTest::gtest_main)
-target_compile_options(harness_test PRIVATE -O1)
 set_target_properties(harness_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 gtest_discover_tests(harness_test DISCOVERY_MODE PRE_TEST)
 

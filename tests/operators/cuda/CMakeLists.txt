@@ -1,10 +1,10 @@
-add_library(test_exprs OBJECT exprs.cc)
+add_library(test_exprs OBJECT)
+paddlet_test_sources(test_exprs exprs.cc)
 target_link_libraries(test_exprs PRIVATE paddlet_options)
-target_compile_options(test_exprs PRIVATE -O1)
 set(libraries test_exprs op_records test_samples paddlet::op_test paddlet_static)
 
 # With the op tests, so that the GPU bundle carries the library once less.
-target_sources(operators_test PRIVATE
+paddlet_test_sources(operators_test
   gpu_executor_test.cc gpu_memory_test.cc gpu_replay_test.cc gpu_training_test.cc)
 
 paddlet_test(cuda_test geometry_test.cc nvrtc_test.cc)

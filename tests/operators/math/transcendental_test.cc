@@ -9,7 +9,7 @@ namespace {
 
 constexpr int kSamples = 10'000;
 
-void AppendNeighbours(Number middle, DataType dtype, Numbers& values) {
+void AppendNearby(Number middle, DataType dtype, Numbers& values) {
   for (int step = -40; step <= 40; ++step) {
     values.push_back(middle + step * Ulp(middle, dtype));
   }
@@ -48,8 +48,8 @@ TEST_P(TranscendentalTest, WhereResultsOverflowUnderflowOrSaturate) {
          {std::log(Highest(dtype)), std::log(least), std::log(least / 2),
           std::log(least / epsilon), std::log(epsilon), std::log(epsilon) / 2,
           1.0L, 0.0L}) {
-      AppendNeighbours(edge, dtype, x);
-      AppendNeighbours(-edge, dtype, x);
+      AppendNearby(edge, dtype, x);
+      AppendNearby(-edge, dtype, x);
     }
     CheckUnary(type, Vector(dtype, x));
   }
@@ -96,7 +96,7 @@ TEST(FloatPowerTest, ResultsCloseToOverflow) {
     for (const double base : {3.0, 10.0, 0.7}) {
       const Number log_base = std::log(Round(base, dtype));
       Numbers y;
-      AppendNeighbours(std::log(Highest(dtype)) / log_base, dtype, y);
+      AppendNearby(std::log(Highest(dtype)) / log_base, dtype, y);
       CheckBinary("elementwise_pow", Scalar(base), Vector(dtype, y));
     }
   }

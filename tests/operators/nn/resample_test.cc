@@ -11,7 +11,7 @@
 namespace paddle::test {
 namespace {
 
-Tensor Line(const Numbers& values) {
+Tensor Row(const Numbers& values) {
   return MakeTensor(kFloat32, {1, 1, 1, std::ssize(values)}, values);
 }
 
@@ -63,7 +63,7 @@ TEST(Pool2dOpTest, TakesAnyWindow) {
 
 OpTest Mean(int64_t width) {
   return OpTest("pool2d")
-      .Input("X", Line({1, 2, 6, 4, 8}))
+      .Input("X", Row({1, 2, 6, 4, 8}))
       .Attr("pooling_type", "avg")
       .Attr("ksize", Ints{1, width});
 }
@@ -72,24 +72,24 @@ TEST(Pool2dOpTest, ClipsAWindowToTheImage) {
   Mean(2)
       .Attr("strides", Ints{1, 2})
       .Attr("ceil_mode", true)
-      .Expect(Line({1.5, 5, 8}));
+      .Expect(Row({1.5, 5, 8}));
   Mean(2)
       .Attr("ksize", Ints{2, 2})
       .Attr("strides", Ints{2, 2})
-      .Expect(Line({1.5, 5}));
+      .Expect(Row({1.5, 5}));
   Mean(7).ExpectError<ValueError>("spans 7", "only 5");
 }
 
 TEST(Pool2dOpTest, AdaptsToASize) {
-  Mean(2).Attr("adaptive", true).Expect(Line({3, 6}));
+  Mean(2).Attr("adaptive", true).Expect(Row({3, 6}));
   Mean(9)
       .Attr("adaptive", true)
       .Input("KsizeTensor", Vector(kInt64, {1, 2}))
-      .Expect(Line({3, 6}));
+      .Expect(Row({3, 6}));
   Mean(2)
       .Attr("global_pooling", true)
       .Attr("pooling_type", "max")
-      .Expect(Line({8}));
+      .Expect(Row({8}));
   for (const int64_t width : {1, 7, 33, 1000}) {
     OpTest("pool2d")
         .Input("X", Iota(kFloat32, {1, 3, 1, width}))
@@ -103,9 +103,9 @@ TEST(Pool2dOpTest, AdaptsToASize) {
 
 TEST(Pool2dOpTest, TheGreatestIsNanIfAnyIs) {
   OpTest("pool2d")
-      .Input("X", Line({1, kNan, -kInf, -kInf}))
+      .Input("X", Row({1, kNan, -kInf, -kInf}))
       .Attr("ksize", Ints{1, 2})
-      .Expect(Line({kNan, kNan, -kInf}));
+      .Expect(Row({kNan, kNan, -kInf}));
 }
 
 // Few values, so that many tie. The first of those takes all.
@@ -155,10 +155,10 @@ TEST(Pool2dGradOpTest, SpreadsOverAnyWindowInEitherLayout) {
 
 TEST(Pool2dGradOpTest, PoolsOtherValuesAtTheSamePixels) {
   const OpTest test = OpTest("pool2d_grad")
-                          .Input("X", Line({1, 5, kNan, 2}))
-                          .Input("Values", Line({10, 20, 30, 40}))
+                          .Input("X", Row({1, 5, kNan, 2}))
+                          .Input("Values", Row({10, 20, 30, 40}))
                           .Attr("ksize", Ints{1, 2});
-  test.Attr("spreads", false).Expect(Line({20, 30, 30}));
+  test.Attr("spreads", false).Expect(Row({20, 30, 30}));
   test.ExpectError<ValueError>("Values", "[1, 1, 1, 3]");
 }
 
@@ -233,15 +233,15 @@ TEST(ResizeOpTest, TakesEachModeAndRank) {
 
 TEST(ResizeOpTest, StepsByAScaleUnlessItIsRecomputed) {
   const OpTest test = OpTest("resize")
-                          .Input("X", Line({0, 10, 20, 30}))
+                          .Input("X", Row({0, 10, 20, 30}))
                           .Attr("size", Ints{1, 5})
                           .Attr("scale", framework::Floats{1, 2});
-  test.Expect(Line({0, 0, 10, 10, 20}));
-  test.Attr("recompute_scale", true).Expect(Line({0, 0, 10, 20, 30}));
+  test.Expect(Row({0, 0, 10, 10, 20}));
+  test.Attr("recompute_scale", true).Expect(Row({0, 0, 10, 20, 30}));
 }
 
 TEST(ResizeOpTest, RefusesWhatDoesNotFit) {
-  const OpTest test = OpTest("resize").Input("X", Line({1, 2}));
+  const OpTest test = OpTest("resize").Input("X", Row({1, 2}));
   test.ExpectError<ValueError>("the size is []");
   test.Attr("size", Ints{4}).ExpectError<ValueError>("expected 2 numbers");
   test.Attr("scale", framework::Floats{1, 2, 3})
@@ -265,16 +265,16 @@ TEST(ResizeGradOpTest, IsTheTransposeInEachModeAndRank) {
 
 TEST(ResizeGradOpTest, KeepsANanToItsOwnPixel) {
   const OpTest test = OpTest("resize_grad")
-                          .Input("X", Line({0, 0}))
-                          .Input("Values", Line({1, 2, kNan, 4}));
-  test.Attr("size", Ints{1, 4}).Expect(Line({3, kNan}));
+                          .Input("X", Row({0, 0}))
+                          .Input("Values", Row({1, 2, kNan, 4}));
+  test.Attr("size", Ints{1, 4}).Expect(Row({3, kNan}));
   test.Attr("size", Ints{1, 3})
       .ExpectError<ValueError>("Values", "[1, 1, 1, 3]");
 }
 
 OpTest Resize(const char* type) {
   return OpTest(type)
-      .Input("X", Line({0, 10, 20, 30}))
+      .Input("X", Row({0, 10, 20, 30}))
       .Attr("align_corners", false)
       .Within(1e-5);
 }
@@ -285,7 +285,7 @@ OpTest ToWidth(const OpTest& test, int64_t width) {
 
 TEST(NearestInterpV2OpTest, TakesItsSizeInFiveWays) {
   const OpTest test = Resize("nearest_interp_v2");
-  const Tensor wider = Line({0, 0, 10, 20, 20, 30});
+  const Tensor wider = Row({0, 0, 10, 20, 20, 30});
   ToWidth(test, 6).Expect(wider);
   ToWidth(test, 9).Attr("scale", framework::Floats{1, 1.5}).Expect(wider);
   test.Input("Scale", Vector(kFloat32, {1.5})).Expect(wider);
@@ -301,24 +301,22 @@ TEST(NearestInterpV2OpTest, TakesItsSizeInFiveWays) {
 TEST(NearestInterpV2OpTest, RoundsWhenCornersAlign) {
   ToWidth(Resize("nearest_interp_v2"), 3)
       .Attr("align_corners", true)
-      .Expect(Line({0, 20, 30}));
+      .Expect(Row({0, 20, 30}));
 }
 
 TEST(NearestInterpOpTest, StepsByTheRatioOfTheSizes) {
   const framework::Floats scale = {1, 1.49};
-  Resize("nearest_interp")
-      .Attr("scale", scale)
-      .Expect(Line({0, 0, 10, 20, 30}));
+  Resize("nearest_interp").Attr("scale", scale).Expect(Row({0, 0, 10, 20, 30}));
   Resize("nearest_interp_v2")
       .Attr("scale", scale)
-      .Expect(Line({0, 0, 10, 20, 20}));
+      .Expect(Row({0, 0, 10, 20, 20}));
 }
 
 TEST(BilinearInterpV2OpTest, AlignsInThreeWays) {
   const OpTest test = ToWidth(Resize("bilinear_interp_v2"), 5);
-  test.Attr("align_corners", true).Expect(Line({0, 7.5, 15, 22.5, 30}));
-  test.Attr("align_mode", 0).Expect(Line({0, 7, 15, 23, 30}));
-  test.Attr("align_mode", 1).Expect(Line({0, 8, 16, 24, 30}));
+  test.Attr("align_corners", true).Expect(Row({0, 7.5, 15, 22.5, 30}));
+  test.Attr("align_mode", 0).Expect(Row({0, 7, 15, 23, 30}));
+  test.Attr("align_mode", 1).Expect(Row({0, 8, 16, 24, 30}));
 }
 
 TEST(BilinearInterpV2OpTest, KeepsAPlaneFlat) {
@@ -348,7 +346,7 @@ TEST(BilinearInterpV2OpTest, RefusesAScaleWhoseStepWouldOverflow) {
 TEST(BilinearInterpOpTest, StepsByTheRatioOfTheSizes) {
   Resize("bilinear_interp")
       .Attr("scale", framework::Floats{1.49})
-      .Expect(Line({0, 8, 16, 24, 30}));
+      .Expect(Row({0, 8, 16, 24, 30}));
 }
 
 }  // namespace

@@ -12,7 +12,7 @@ constexpr int64_t kBatch = 2;
 constexpr int64_t kFeatures = 5;
 constexpr int64_t kHidden = 3;
 
-Number Sigmoid(Number x) { return 1 / (1 + std::exp(-x)); }
+Number Logistic(Number x) { return 1 / (1 + std::exp(-x)); }
 
 Numbers Affine(const Tensor& matrix, const Numbers& x, const Tensor& bias) {
   Numbers y = ValuesOf(bias);
@@ -30,12 +30,12 @@ void Step(const std::string& mode, const Numbers& a, const Numbers& b,
       return a[n * kHidden + i] + b[n * kHidden + i];
     };
     if (mode == "LSTM") {
-      c[i] = Sigmoid(gate(1)) * c[i] + Sigmoid(gate(0)) * std::tanh(gate(2));
-      h[i] = Sigmoid(gate(3)) * std::tanh(c[i]);
+      c[i] = Logistic(gate(1)) * c[i] + Logistic(gate(0)) * std::tanh(gate(2));
+      h[i] = Logistic(gate(3)) * std::tanh(c[i]);
     } else if (mode == "GRU") {
-      const Number fresh =
-          std::tanh(a[2 * kHidden + i] + Sigmoid(gate(0)) * b[2 * kHidden + i]);
-      h[i] = Sigmoid(gate(1)) * h[i] + (1 - Sigmoid(gate(1))) * fresh;
+      const Number fresh = std::tanh(a[2 * kHidden + i] +
+                                     Logistic(gate(0)) * b[2 * kHidden + i]);
+      h[i] = Logistic(gate(1)) * h[i] + (1 - Logistic(gate(1))) * fresh;
     } else {
       h[i] = mode == "RNN_TANH" ? std::tanh(gate(0))
                                 : std::max<Number>(gate(0), 0);
