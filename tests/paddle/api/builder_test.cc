@@ -9,8 +9,6 @@
 namespace paddle {
 namespace {
 
-using framework::Ints;
-
 class BuilderTest : public ::testing::Test {
  protected:
   Program program_;
@@ -35,7 +33,9 @@ TEST_F(BuilderTest, FindsTheLengthOfAListOfOutputs) {
         .size();
   };
   EXPECT_EQ(count("split", "Out", {{"axis", 1}, {"num", 3}}), 3);
-  EXPECT_EQ(count("split", "Out", {{"axis", 1}, {"sections", Ints{1, -1}}}), 2);
+  EXPECT_EQ(count("split", "Out",
+                  {{"axis", 1}, {"sections", framework::Ints{1, -1}}}),
+            2);
   EXPECT_EQ(count("unstack", "Y", {{"axis", 1}}), 6);
   EXPECT_THAT([&] { count("unstack", "Y", {}); },
               ThrowsWith<ValueError>("num is needed"));
