@@ -14,14 +14,14 @@ namespace {
 
 using framework::Tensor;
 
-// Calls `body` with the index of each element in a box of one plane.
-template <Window::Extent kExtent, typename Body>
-HOSTDEVICE void ForEachIndex(const Window& window, int rank, int64_t plane,
-                             const Box& box, const Body& body) {
+// Calls `body` with the index of each pixel in a box of one plane.
+template <typename Body>
+HOSTDEVICE void ForPixelsIn(const Window& window, int rank, int64_t plane,
+                            const Box& box, const Body& body) {
   const int last = rank - 1;
   ForEachPoint(last, box, [&](const Point& point) {
     const int64_t start =
-        Ravel<kExtent>(window, last, plane, point) * (window[last].*kExtent);
+        Ravel<kImage>(window, last, plane, point) * window[last].image;
     for (int64_t i = box[last].begin; i < box[last].end; ++i) body(start + i);
   });
 }
@@ -35,15 +35,15 @@ HOSTDEVICE Box PixelsUnder(const Pooling& pooling, int rank,
   return box;
 }
 
-// The same by indices: of a result, and of each pixel under its window.
+// Sets `position` to a result's, and calls `body` with the index of each pixel
+// under its window.
 template <typename Body>
 HOSTDEVICE void ForPixelsUnder(const Pooling& pooling, int rank, int64_t result,
-                               const Body& body) {
-  Point position;
+                               Point& position, const Body& body) {
   const int64_t plane =
       Unravel<kPositions>(pooling.window, rank, result, position);
-  ForEachIndex<kImage>(pooling.window, rank, plane,
-                       PixelsUnder(pooling, rank, position), body);
+  ForPixelsIn(pooling.window, rank, plane, PixelsUnder(pooling, rank, position),
+              body);
 }
 
 HOSTDEVICE double DivisorAt(const Pooling& pooling, int rank,
@@ -67,21 +67,21 @@ struct PoolFunctor {
     const int64_t plane =
         Unravel<kPositions>(pooling.window, last, row, position);
     Box box = PixelsUnder(pooling, last, position);
+    const double lines = DivisorAt(pooling, last, position);
     for (int64_t i = team.lane; i < across.positions; i += team.size) {
-      position[last] = i;
       box[last] = pooling.Inside(across, i);
-      out[row * across.positions + i] =
-          T(pooling.is_max
-                ? Greatest(plane, box)
-                : Sum(plane, box) / DivisorAt(pooling, rank, position));
+      out[row * across.positions + i] = T(
+          pooling.is_max
+              ? Greatest(plane, box)
+              : Sum(plane, box) /
+                    (lines * static_cast<double>(pooling.Counted(across, i))));
     }
   }
 
   HOSTDEVICE double Sum(int64_t plane, const Box& box) const {
     double sum = 0;
-    ForEachIndex<kImage>(pooling.window, rank, plane, box, [&](int64_t i) {
-      sum += platform::Convert<double>(x[i]);
-    });
+    ForPixelsIn(pooling.window, rank, plane, box,
+                [&](int64_t i) { sum += platform::Convert<double>(x[i]); });
     return sum;
   }
 
@@ -90,9 +90,9 @@ struct PoolFunctor {
     for (int i = 0; i < rank; ++i) {
       if (box[i].size() <= 0) return -FLT_MAX;
     }
-    double greatest = -HUGE_VAL;
-    ForEachIndex<kImage>(pooling.window, rank, plane, box, [&](int64_t i) {
-      const auto pixel = platform::Convert<double>(x[i]);
+    ComputeType<T> greatest = -INFINITY;
+    ForPixelsIn(pooling.window, rank, plane, box, [&](int64_t i) {
+      const auto pixel = static_cast<ComputeType<T>>(x[i]);
       greatest = pixel > greatest || std::isnan(pixel) ? pixel : greatest;
     });
     return greatest;
@@ -128,7 +128,8 @@ struct ArgMaxFunctor {
   HOSTDEVICE void operator()(int64_t result) const {
     int64_t best = -1;
     ComputeType<T> greatest = 0;
-    ForPixelsUnder(pooling, rank, result, [&](int64_t i) {
+    Point position;
+    ForPixelsUnder(pooling, rank, result, position, [&](int64_t i) {
       const auto pixel = static_cast<ComputeType<T>>(x[i]);
       if (best >= 0 && !(pixel > greatest || std::isnan(pixel))) return;
       best = i;
@@ -150,19 +151,20 @@ struct PoolAsFunctor {
     out[i] = T(spreads ? SumForPixel(i) : SumForResult(i));
   }
 
-  HOSTDEVICE double Term(int64_t result, int64_t pixel) const {
+  HOSTDEVICE double Term(int64_t result, const Point& position,
+                         int64_t pixel) const {
     const auto value =
         platform::Convert<double>(values[spreads ? result : pixel]);
     if (pooling.is_max) return arg_max[result] == pixel ? value : 0;
-    Point position;
-    Unravel<kPositions>(pooling.window, rank, result, position);
     return value / DivisorAt(pooling, rank, position);
   }
 
   HOSTDEVICE double SumForResult(int64_t result) const {
     double sum = 0;
-    ForPixelsUnder(pooling, rank, result,
-                   [&](int64_t pixel) { sum += Term(result, pixel); });
+    Point position;
+    ForPixelsUnder(pooling, rank, result, position, [&](int64_t pixel) {
+      sum += Term(result, position, pixel);
+    });
     return sum;
   }
 
@@ -173,9 +175,10 @@ struct PoolAsFunctor {
     for (int i = 0; i < rank; ++i)
       positions[i] = pooling.PositionsOver(pooling.window[i], point[i]);
     double sum = 0;
-    ForEachIndex<kPositions>(
-        pooling.window, rank, plane, positions,
-        [&](int64_t result) { sum += Term(result, pixel); });
+    ForEachPoint(rank, positions, [&](const Point& position) {
+      sum += Term(Ravel<kPositions>(pooling.window, rank, plane, position),
+                  position, pixel);
+    });
     return sum;
   }
 

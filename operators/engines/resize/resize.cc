@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <type_traits>
 
 #include "operators/common/arguments.h"
 #include "operators/common/halves.h"
@@ -34,11 +35,12 @@ HOSTDEVICE int64_t PixelAt(const ResizeAxis& axis, double point) {
 }
 
 HOSTDEVICE int64_t Nearest(const ResizeAxis& axis, int64_t i) {
-  const float index = static_cast<float>(i) +
-                      (axis.coordinates == Coordinates::kHalfPixel ? 0.5F : 0);
-  return PixelAt(
-      axis, axis.step * index +
-                (axis.coordinates == Coordinates::kAlignCorners ? 0.5 : 0));
+  const auto index = static_cast<float>(i);
+  if (axis.coordinates == Coordinates::kAsymmetric)
+    return PixelAt(axis, axis.step * index);
+  if (axis.coordinates == Coordinates::kAlignCorners)
+    return PixelAt(axis, axis.step * index + 0.5);
+  return PixelAt(axis, axis.step * (index + 0.5F));
 }
 
 HOSTDEVICE Taps LinearTaps(const ResizeAxis& axis, int64_t i) {
@@ -57,14 +59,21 @@ HOSTDEVICE Taps TapsAt(ResizeMode mode, const ResizeAxis& axis, int64_t i) {
   return {pixel, pixel, 0};
 }
 
-// A row is a line of the result. A plane has `depth` elements side by side for
-// each pixel.
+// A row is a line of the result. A plane has `channels` elements side by side
+// for each pixel.
 template <typename T>
 struct ImageFunctor {
   using Real = ComputeType<T>;
 
   template <typename Team>
   HOSTDEVICE void operator()(int64_t row, Team team) const {
+    if (channels == 1)
+      return ResizeLine(row, team, std::integral_constant<int64_t, 1>());
+    ResizeLine(row, team, channels);
+  }
+
+  template <typename Team, typename Depth>
+  HOSTDEVICE void ResizeLine(int64_t row, Team team, Depth depth) const {
     const ResizeAxis down = height;
     const ResizeAxis across = width;
     const auto line = [&](int64_t y) {
@@ -73,8 +82,14 @@ struct ImageFunctor {
     T* to = out + row * across.to * depth;
     if (mode == ResizeMode::kNearest) {
       const T* from = line(Nearest(down, row % down.to));
-      for (int64_t i = team.lane; i < across.to; i += team.size)
-        CopyPixel(from + Nearest(across, i) * depth, to + i * depth);
+      for (int64_t i = team.lane; i < across.to; i += team.size) {
+        const T* pixel = from + Nearest(across, i) * depth;
+        if (depth == 1) {
+          to[i] = *pixel;
+        } else {
+          memcpy(to + i * depth, pixel, depth * sizeof(T));
+        }
+      }
       return;
     }
     const auto mix = [](Real first, Real last, Real weight) {
@@ -95,19 +110,11 @@ struct ImageFunctor {
     }
   }
 
-  HOSTDEVICE void CopyPixel(const T* from, T* to) const {
-    if (depth == 1) {
-      *to = *from;
-    } else {
-      memcpy(to, from, depth * sizeof(T));
-    }
-  }
-
   const T* x;
   T* out;
   ResizeAxis height;
   ResizeAxis width;
-  int64_t depth;
+  int64_t channels;
   ResizeMode mode;
 };
 
