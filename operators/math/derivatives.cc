@@ -104,6 +104,11 @@ Symbol Leak(Symbol g, Symbol x, auto slope) {
   return sym::Where(x > 0, g, g * slope);
 }
 
+Symbol TimesSiluSlope(const Symbol& g, const Symbol& x) {
+  const Symbol gate = x.Then("sigmoid");
+  return g * gate * (1 + x * (1 - gate));
+}
+
 }  // namespace
 
 framework::OpDef::GradMaker Unary(UnaryRule rule) {
@@ -272,14 +277,15 @@ void HardSwish(GradContext& ctx) {
   });
 }
 
+void Silu(GradContext& ctx) {
+  const Operands op(ctx);
+  op.Give("X", [&] { return TimesSiluSlope(op.g, op.Get("X")); });
+}
+
 void Swish(GradContext& ctx) {
   const Operands op(ctx);
   op.Give("X", [&] {
-    const Symbol x = ctx.def().type() == "silu"
-                         ? op.Get("X")
-                         : op.Get("X") * ctx.Attr<double>("beta");
-    const Symbol gate = x.Then("sigmoid");
-    return op.g * gate * (1 + x * (1 - gate));
+    return TimesSiluSlope(op.g, op.Get("X") * ctx.Attr<double>("beta"));
   });
 }
 

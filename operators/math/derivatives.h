@@ -40,6 +40,7 @@ void LeakyRelu(framework::GradContext& ctx);
 void PRelu(framework::GradContext& ctx);
 void HardSigmoid(framework::GradContext& ctx);
 void HardSwish(framework::GradContext& ctx);
+void Silu(framework::GradContext& ctx);
 void Swish(framework::GradContext& ctx);
 void Gelu(framework::GradContext& ctx);
 void Dropout(framework::GradContext& ctx);

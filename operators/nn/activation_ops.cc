@@ -210,7 +210,7 @@ void RegisterActivationOps(framework::OpRegistry& ops) {
               .Api("nn.swish", {"beta"})
               .Pir("swish"));
   ops.Add(Activation("silu", "X * sigmoid(X).", Silu)
-              .Grad(derivative::Swish)
+              .Grad(derivative::Silu)
               .Api("nn.silu")
               .Pir("silu"));
   ops.Add(Activation("gelu", "X / 2 * (1 + erf(X / sqrt(2))).", Gelu)
