@@ -67,11 +67,23 @@ Table PersistableTable(const BlockDesc& block) {
   return table;
 }
 
+// For a node that the program does not have: the attributes that differ from
+// their defaults.
+framework::AttributeMap GivenAttrs(const Node& node) {
+  framework::AttributeMap attrs;
+  for (size_t i = 0; i < node.attrs.size(); ++i) {
+    const framework::AttrDef& def = node.def->attrs()[i];
+    if (node.attrs[i] != def.default_value) attrs[def.name] = *node.attrs[i];
+  }
+  return attrs;
+}
+
 // The op as it was written, but with the inputs that passes have left it.
 std::string DescribeCall(const Graph& graph, const BlockDesc& body,
                          const Node& node) {
-  OpDesc op =
-      node.members.empty() ? body.ops[node.position] : OpDesc{node.def->type()};
+  OpDesc op = node.members.empty() && node.part_of == nullptr
+                  ? body.ops[node.position]
+                  : OpDesc{.type = node.def->type(), .attrs = GivenAttrs(node)};
   op.inputs.clear();
   for (size_t slot = 0; slot < node.def->inputs().size(); ++slot) {
     for (const ValueId id : node.inputs.slot(slot)) {

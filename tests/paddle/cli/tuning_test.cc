@@ -73,6 +73,19 @@ outputs:
                 "did you mean \"fuse\"");
 }
 
+TEST_F(TuningTest, InspectShowsThePartsOfACompositeOnceOptimized) {
+  WriteFile("mul.json", R"({
+    "inputs": {"x": {"dtype": "float32", "shape": [-1, 2, 3]},
+               "w": {"dtype": "float32", "shape": [6, 4]}},
+    "ops": [{"type": "mul", "inputs": {"X": "x", "Y": "w"}, "outputs": {"Out": "y"}}],
+    "outputs": ["y"]
+  })");
+  EXPECT_THAT(OutputOf({"inspect", "mul.json"}), HasSubstr("= mul(X=x, Y=w)"));
+  EXPECT_THAT(OutputOf({"inspect", "mul.json", "--optimized"}),
+              AllOf(HasSubstr("= flatten_contiguous_range(X=x, stop_axis=2)"),
+                    HasSubstr("= matmul_v2("), Not(HasSubstr("= mul("))));
+}
+
 TEST_F(TuningTest, DotKeepsNamesAsText) {
   EXPECT_EQ(OutputOf({"inspect", "chain.json", "--optimized", "--dot"}),
             R"(digraph program {
