@@ -1,10 +1,12 @@
 paddlet_sources(paddlet_api api COLD
   c_api.cc
-  computation.cc
-  eager.cc
   gradients.cc
   layers.cc
   optimizers.cc
   plugins.cc
   predictor.cc
   training.cc)
+
+paddlet_sources(paddlet_api eager
+  computation.cc
+  eager.cc)

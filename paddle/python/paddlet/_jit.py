@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from paddlet import _core, _devices
-from paddlet._program import Program, Variable, guarded_program, program_guard
+from paddlet._program import GUARDED_PROGRAM, Program, Variable, program_guard
 from paddlet._tensor import Tensor, asarray
 
 # A function that is called with ever new constants must not fill the memory.
@@ -90,7 +90,7 @@ class JitFunction:
     def __call__(self, /, *args: Any, out: Any = None, **kwargs: Any) -> Any:
         outs = () if out is None else out if isinstance(out, tuple) else (out,)
         arrays = args
-        is_symbolic = guarded_program() is not None
+        is_symbolic = GUARDED_PROGRAM.get() is not None
         key: Hashable = None if kwargs else _core.signature(args, outs)
         if key is None:  # Not all are tensors.
             found: list[Any] = []
