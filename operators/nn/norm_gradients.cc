@@ -114,10 +114,10 @@ void OfGroupNorm(GradContext& ctx) {
   pixels.erase(pixels.begin());
   norm.WithOwnStatistics([&](Symbol x) {
     const Symbol by_channel = sym::Mean(x, pixels);
-    const Symbol grouped =
-        x.Emit("reshape_to", {{"X", by_channel},
-                              {"Shape", sym::Size(x, {0}) * groups},
-                              {"Shape", sym::Size(x, {axis}) / groups}});
+    const Symbol grouped = x.Emit(
+        "reshape_to", {{"X", by_channel},
+                       {"Shape", sym::Size(x, {0}) * groups},
+                       {"Shape", FloorDivide(sym::Size(x, {axis}), groups)}});
     return sym::ReshapeLike(
         sym::BroadcastLike(sym::Mean(grouped, {1}), grouped), by_channel);
   });
