@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 #include <utility>
 
 #include "operators/engines/elementwise/promotion.h"
@@ -34,7 +35,35 @@ void MakeOperand(Exportation& e, const std::string& slot,
   }
 }
 
+// Some of PaddlePaddle 3's ops ignore `axis`, and the others write out of
+// bounds if an operand overhangs. For those, the operand of lower rank gains or
+// loses axes of size 1 at its end instead.
+void SpellOutAxis(Exportation& e) {
+  if (!e.op.attrs.contains("axis") || e.op.inputs.size() < 2) return;
+  auto& axis = std::get<int64_t>(e.op.attrs["axis"]);
+  const int excess = e.Input("X").dims.rank() - e.Input("Y").dims.rank();
+  const int gap = std::abs(excess);
+  const int64_t added = axis < 0 ? -1 - axis : gap - axis;
+  const bool reads_axis = e.op.attrs.contains("act") &&
+                          e.op.type != "elementwise_fmax" &&
+                          e.op.type != "elementwise_fmin";
+  if (gap == 0 || added == 0 || (added > 0 && reads_axis)) return;
+
+  const char* slot = excess < 0 ? "X" : "Y";
+  const TensorMeta lower = e.Input(slot);
+  Ints sizes(lower.dims.begin(), lower.dims.end());
+  Ints axes(std::abs(added));
+  std::iota(axes.begin(), axes.end(),
+            lower.dims.rank() + std::min<int64_t>(added, 0));
+  sizes.resize(lower.dims.rank() + added, 1);
+  e.op.inputs[slot] = {e.Before(added > 0 ? "unsqueeze2" : "squeeze2",
+                                {{"X", e.op.inputs[slot]}}, {{"axes", axes}},
+                                {lower.dtype, sizes})};
+  axis = -1;
+}
+
 void MakeOperands(Exportation& e, DataType dtype) {
+  SpellOutAxis(e);
   MakeOperand(e, "X", "scalar_x", dtype);
   MakeOperand(e, "Y", "scalar_y", dtype);
 }
@@ -110,6 +139,43 @@ void Clip(Exportation& e) {
 void Dropout(Exportation& e) {
   CastToResult(e);
   if (e.op.inputs.contains("Keep")) e.op.type = "paddlet_dropout";
+}
+
+// Returns `type`(x, number), for an x like the result.
+std::string WithNumber(Exportation& e, const char* type, const std::string& x,
+                       double number) {
+  return e.Before(
+      type, {{"X", {x}}, {"Y", {e.Constant(number, {e.result().dtype, {}})}}},
+      {{"axis", int64_t{-1}}}, e.result());
+}
+
+void TimesX(Exportation& e, const std::string& gate) {
+  e.op.type = "elementwise_mul";
+  e.op.inputs["Y"] = {gate};
+  e.op.attrs = {{"axis", int64_t{-1}}};
+}
+
+// PaddlePaddle 3 ignores the attributes of this op and the next.
+void Swish(Exportation& e) {
+  CastToResult(e);
+  const double beta = std::get<double>(e.op.attrs["beta"]);
+  if (beta == 1) return;
+  const std::string steeper =
+      WithNumber(e, "elementwise_mul", e.op.inputs["X"][0], beta);
+  TimesX(e, e.Before("sigmoid", {{"X", {steeper}}}, {}, e.result()));
+}
+
+void HardSwish(Exportation& e) {
+  CastToResult(e);
+  const double offset = std::get<double>(e.op.attrs["offset"]);
+  const double threshold = std::get<double>(e.op.attrs["threshold"]);
+  const double scale = std::get<double>(e.op.attrs["scale"]);
+  if (offset == 3 && threshold == 6 && scale == 6) return;
+  std::string gate =
+      WithNumber(e, "elementwise_add", e.op.inputs["X"][0], offset);
+  gate = WithNumber(e, "elementwise_max", gate, 0);
+  gate = WithNumber(e, "elementwise_min", gate, threshold);
+  TimesX(e, WithNumber(e, "elementwise_div", gate, scale));
 }
 
 void Negative(Exportation& e) {
@@ -440,6 +506,8 @@ void ApplyRules(Exportation& e) {
        Compare},
       {{"logical_not"}, CastToResult},
       {{"dropout"}, Dropout},
+      {{"swish"}, Swish},
+      {{"hard_swish"}, HardSwish},
       // PaddlePaddle would draw other numbers, so it is kept from loading them.
       {{"uniform_random", "gaussian_random"},
        [](Exportation& e) { e.op.type.insert(0, "paddlet_"); }},
