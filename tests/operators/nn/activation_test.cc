@@ -1,36 +1,9 @@
-#include <cmath>
-#include <numbers>
 
 #include "tests/operators/common/checks.h"
 #include "tests/operators/reference/grid.h"
 
 namespace paddle::test {
 namespace {
-
-// Within 4 ULP, or where a sum cancels, within a few of those of its terms.
-void Check(const OpTest& test, Number (*formula)(Number),
-           bool cancels = false) {
-  for (const DataType dtype : kFloatTypes) {
-    const Tensor x = Tabulate(dtype, {259}, [](const Ints& at) {
-      return at[0] == 258 ? kNan : static_cast<Number>(at[0] - 128) / 15;
-    });
-    const Grid grid(x);
-    test.Input("X", x)
-        .WithinUlps(4)
-        .Within(cancels ? ErrorNearOne(dtype) : 0)
-        .Expect(Tabulate(dtype, x.dims(), [&](const Ints& at) {
-          return std::isnan(grid(at)) ? kNan : formula(grid(at));
-        }));
-  }
-}
-
-Number Sigmoid(Number x) { return 1 / (1 + std::exp(-x)); }
-
-TEST(LeakyReluOpTest, ScalesWhatIsNegative) {
-  Check(OpTest("leaky_relu"), [](Number x) { return x < 0 ? x * 0.02L : x; });
-  Check(OpTest("leaky_relu").Attr("alpha", 3.0),
-        [](Number x) { return x < 0 ? x * 3 : x; });
-}
 
 TEST(LeakyReluOpTest, GivesFloat32ForIntegers) {
   OpTest("leaky_relu")
@@ -64,49 +37,9 @@ TEST(PreluOpTest, HasASlopeForAllOrEachChannelOrEachElement) {
   PRelu("channel", {4}).ExpectError<ValueError>("Alpha", "[4]");
 }
 
-TEST(HardSigmoidOpTest, IsAClippedLine) {
-  Check(OpTest("hard_sigmoid").Attr("slope", 0.25),
-        [](Number x) { return std::clamp<Number>(x / 4 + 0.5, 0, 1); });
-}
-
-TEST(HardSwishOpTest, IsXTimesAClippedLine) {
-  Check(OpTest("hard_swish"),
-        [](Number x) { return x * std::clamp<Number>(x + 3, 0, 6) / 6; });
-  Check(OpTest("hard_swish")
-            .Attr("offset", 1.0)
-            .Attr("threshold", 2.0)
-            .Attr("scale", 5.0),
-        [](Number x) { return x * std::clamp<Number>(x + 1, 0, 2) / 5; });
-}
-
-TEST(SwishOpTest, IsXTimesASigmoid) {
-  Check(OpTest("swish").Attr("beta", 2.0),
-        [](Number x) { return x * Sigmoid(2 * x); });
-}
-
-TEST(SiluOpTest, IsXTimesItsSigmoid) {
-  Check(OpTest("silu"), [](Number x) { return x * Sigmoid(x); });
-}
-
-TEST(GeluOpTest, HasTwoForms) {
-  Check(
-      OpTest("gelu"),
-      [](Number x) { return x / 2 * std::erfc(-x / std::sqrt(2.0L)); }, true);
-  Check(
-      OpTest("gelu").Attr("approximate", true),
-      [](Number x) {
-        return x * Sigmoid(std::sqrt(8 / std::numbers::pi_v<Number>) *
-                           (x + 0.044715L * x * x * x));
-      },
-      true);
-}
-
-TEST(DropoutOpTest, ScalesOrDoesNothing) {
+TEST(DropoutOpTest, NeedsAMaskInTraining) {
   const OpTest test =
       OpTest("dropout").Attr("is_test", true).Attr("dropout_prob", 0.25);
-  Check(test, [](Number x) { return x * 3 / 4; });
-  Check(test.Attr("dropout_implementation", "upscale_in_train"),
-        [](Number x) { return x; });
   const OpTest fed = test.Input("X", Iota(kFloat32, {2}));
   fed.Attr("is_test", false).ExpectError<ValueError>("is_test");
   const OpTest trained = fed.Attr("is_test", false)

@@ -1,4 +1,3 @@
-#include <map>
 
 #include "tests/operators/common/checks.h"
 #include "tests/operators/reference/grid.h"
@@ -34,72 +33,28 @@ struct Case {
     return dims;
   }
 
-  // Calls `link` on each pixel of the features, of the image, and weight that
-  // meet.
-  void ForEachLink(const std::function<void(const Ints&, const Ints&,
-                                            const Ints&)>& link) const {
-    ForEachPoint(Features(), [&](const Ints& out) {
-      ForEachPoint({filter[1], filter[2], filter[3]}, [&](const Ints& tap) {
-        const int64_t y =
-            out[2] * strides[0] + tap[1] * dilations[0] - paddings[0];
-        const int64_t x =
-            out[3] * strides[1] + tap[2] * dilations[1] - paddings[2];
-        const int64_t channel =
-            out[1] / (filter[0] / groups) * filter[1] + tap[0];
-        if (y >= 0 && y < image[2] && x >= 0 && x < image[3])
-          link(out, {out[0], channel, y, x}, {out[1], tap[0], tap[1], tap[2]});
-      });
-    });
-  }
-
   void Check(const char* type, bool is_transposed,
              bool has_channels_last = false) const {
     const Tensor from = Steps(dtype, is_transposed ? Features() : image);
-    const Tensor weights = Steps(dtype, filter);
-    const Grid inputs(from);
-    const Grid factors(weights);
-    std::map<Ints, Number> sums;
-    ForEachLink(
-        [&](const Ints& feature, const Ints& pixel, const Ints& weight) {
-          sums[is_transposed ? pixel : feature] +=
-              inputs(is_transposed ? feature : pixel) * factors(weight);
-        });
-    const Tensor to = Tabulate(dtype, is_transposed ? image : Features(),
-                               [&](const Ints& at) { return sums[at]; });
     OpTest test =
         WithWindow(type)
             .Input("Input",
                    has_channels_last ? ChannelsLast(from).Clone() : from)
-            .Input("Filter", weights)
+            .Input("Filter", Steps(dtype, filter))
             .Attr("data_format", has_channels_last ? "NHWC" : "NCHW");
     if (is_transposed)
       test = test.Attr("output_size", Ints{image[2], image[3]});
-    test.Expect(has_channels_last ? ChannelsLast(to) : to);
+    ExpectReference(test);
   }
 
   // Each of the three, from the other two.
   void CheckGradients() const {
-    const std::array<Tensor, 3> all = {
-        Steps(dtype, Features()), Steps(dtype, image), Steps(dtype, filter)};
-    const std::array<Grid, 3> grids = {Grid(all[0]), Grid(all[1]),
-                                       Grid(all[2])};
-    std::array<std::map<Ints, Number>, 3> sums;
-    ForEachLink(
-        [&](const Ints& feature, const Ints& pixel, const Ints& weight) {
-          sums[0][feature] += grids[1](pixel) * grids[2](weight);
-          sums[1][pixel] += grids[0](feature) * grids[2](weight);
-          sums[2][weight] += grids[0](feature) * grids[1](pixel);
-        });
     const OpTest test = WithWindow("conv2d_grad")
-                            .Input("Output", all[0])
-                            .Input("Input", all[1])
-                            .Input("Filter", all[2]);
-    for (size_t i = 0; const char* result : {"Output", "Input", "Filter"}) {
-      test.Attr("result", result)
-          .Expect(Tabulate(dtype, all[i].dims(),
-                           [&](const Ints& at) { return sums[i][at]; }));
-      ++i;
-    }
+                            .Input("Output", Steps(dtype, Features()))
+                            .Input("Input", Steps(dtype, image))
+                            .Input("Filter", Steps(dtype, filter));
+    for (const char* result : {"Output", "Input", "Filter"})
+      ExpectReference(test.Attr("result", result));
   }
 
   OpTest WithWindow(const char* type) const {

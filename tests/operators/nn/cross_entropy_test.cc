@@ -17,23 +17,14 @@ OpTest Loss(const Tensor& logits, const Tensor& labels) {
 TEST(SoftmaxWithCrossEntropyOpTest, TakesClassesOrWeightsAlongAnyAxis) {
   for (const DataType dtype : kFloatTypes) {
     const Tensor logits = Steps(dtype, {2, 37, 3}, 0.25);
-    const auto surprise = [at = Grid(logits)](const Ints& row, int64_t label) {
-      Number sum = 0;
-      for (int64_t i = 0; i < 37; ++i) sum += std::exp(at({row[0], i, row[2]}));
-      return std::log(sum) - at({row[0], label, row[2]});
-    };
     const auto label = [](const Ints& at) { return at[0] * 30 + at[2]; };
-    Loss(logits, Tabulate(kInt32, {2, 1, 3}, label))
-        .Attr("axis", 1)
-        .Expect(Tabulate(dtype, {2, 1, 3}, [&](const Ints& at) {
-          return surprise(at, label(at));
-        }));
-    Loss(logits, Tabulate(dtype, logits.dims(),
-                          [](const Ints& at) { return at[1] < 2 ? 0.5 : 0; }))
-        .Attr("axis", -2)
-        .Expect(Tabulate(dtype, {2, 1, 3}, [&](const Ints& at) {
-          return (surprise(at, 0) + surprise(at, 1)) / 2;
-        }));
+    ExpectReference(
+        Loss(logits, Tabulate(kInt32, {2, 1, 3}, label)).Attr("axis", 1));
+    ExpectReference(Loss(logits, Tabulate(dtype, logits.dims(),
+                                          [](const Ints& at) {
+                                            return at[1] < 2 ? 0.5 : 0;
+                                          }))
+                        .Attr("axis", -2));
   }
 }
 

@@ -1,69 +1,27 @@
 // The norms and softmax.
 
-#include <cmath>
-#include <map>
-
 #include "tests/operators/common/checks.h"
 #include "tests/operators/reference/grid.h"
 
 namespace paddle::test {
 namespace {
 
-using Key = std::function<Ints(const Ints&)>;
-
-// Elements with the same `set` share their statistics, and those with the same
-// `channel` their Scale and Bias.
-struct Norm {
-  Norm(DataType dtype, const Dims& dims, const Dims& channels, const Key& set,
-       const Key& channel)
-      : x(Steps(dtype, dims, 0.125)),
-        scale(Steps(dtype, channels, 0.5)),
-        bias(Steps(dtype, channels, 0.5)) {
-    const Grid xs(x);
-    const Grid scales(scale);
-    const Grid biases(bias);
-    std::map<Ints, std::array<Number, 3>> moments;
-    ForEachPoint(dims, [&](const Ints& at) {
-      for (int power = 0; power < 3; ++power)
-        moments[set(at)][power] += std::pow(xs(at), power);
-    });
-    y = Tabulate(dtype, dims, [&](const Ints& at) {
-      const auto [count, sum, squares] = moments[set(at)];
-      const Number mean = sum / count;
-      return (xs(at) - mean) / std::sqrt(squares / count - mean * mean + 0.25) *
-                 scales(channel(at)) +
-             biases(channel(at));
-    });
-  }
-
-  OpTest Test(const char* type) const {
-    return OpTest(type)
-        .Input("Scale", scale)
-        .Input("Bias", bias)
-        .Attr("epsilon", 0.25)
-        .Within(2 * ErrorNearOne(x.dtype()));
-  }
-
-  Tensor x;
-  Tensor scale;
-  Tensor bias;
-  Tensor y;
-};
-
-Ints Channel(const Ints& at) { return {at[1]}; }
+// With a Scale and a Bias of the shape `channels`.
+OpTest Norm(const char* type, DataType dtype, const Dims& channels) {
+  return OpTest(type)
+      .Input("Scale", Steps(dtype, channels, 0.5))
+      .Input("Bias", Steps(dtype, channels, 0.5))
+      .Attr("epsilon", 0.25)
+      .Within(2 * ErrorNearOne(dtype));
+}
 
 TEST(LayerNormOpTest, NormalizesTheLastAxes) {
   for (const DataType dtype : kFloatTypes) {
     for (const int64_t length : {1, 5, 300}) {
-      const Norm norm(
-          dtype, {3, 2, length}, {2, length},
-          [](const Ints& at) { return Ints{at[0]}; },
-          [](const Ints& at) { return Ints{at[1], at[2]}; });
-      norm.Test("layer_norm").Input("X", norm.x).Expect(norm.y);
-      norm.Test("layer_norm")
-          .Input("X", norm.x)
-          .Attr("begin_norm_axis", 2)
-          .ExpectError<ValueError>("Scale");
+      const OpTest test = Norm("layer_norm", dtype, {2, length})
+                              .Input("X", Steps(dtype, {3, 2, length}, 0.125));
+      ExpectReference(test);
+      test.Attr("begin_norm_axis", 2).ExpectError<ValueError>("Scale");
     }
   }
 }
@@ -100,40 +58,33 @@ TEST(LayerNormOpTest, TakesFloat32WeightsBesideNarrowerFloats) {
 
 TEST(GroupNormOpTest, NormalizesGroupsOfChannels) {
   for (const DataType dtype : kFloatTypes) {
-    const Norm norm(
-        dtype, {2, 6, 3, 4}, {6},
-        [](const Ints& at) { return Ints{at[0], at[1] / 3}; }, Channel);
-    const OpTest test = norm.Test("group_norm").Attr("groups", 2);
-    test.Input("X", norm.x).Expect(norm.y);
-    test.Input("X", ChannelsLast(norm.x))
-        .Attr("data_layout", "NHWC")
-        .Expect(ChannelsLast(norm.y));
-    test.Input("X", norm.x)
-        .Attr("groups", 4)
-        .ExpectError<ValueError>("groups is 4");
+    const Tensor x = Steps(dtype, {2, 6, 3, 4}, 0.125);
+    const OpTest test = Norm("group_norm", dtype, {6}).Attr("groups", 2);
+    ExpectReference(test.Input("X", x));
+    ExpectReference(
+        test.Input("X", ChannelsLast(x)).Attr("data_layout", "NHWC"));
+    test.Input("X", x).Attr("groups", 4).ExpectError<ValueError>("groups is 4");
   }
 }
 
 TEST(InstanceNormOpTest, NormalizesEachChannelOfEachSample) {
   for (const DataType dtype : kFloatTypes) {
-    const Norm norm(
-        dtype, {2, 3, 20, 15}, {3},
-        [](const Ints& at) { return Ints{at[0], at[1]}; }, Channel);
-    norm.Test("instance_norm").Input("X", norm.x).Expect(norm.y);
+    ExpectReference(Norm("instance_norm", dtype, {3})
+                        .Input("X", Steps(dtype, {2, 3, 20, 15}, 0.125)));
   }
 }
 
 TEST(BatchNormOpTest, UsesTheBatchsStatisticsInTraining) {
-  const Norm norm(kFloat32, {2, 3, 4, 5}, {3}, Channel, Channel);
-  const OpTest test = norm.Test("batch_norm")
-                          .Input("Mean", norm.bias)
-                          .Input("Variance", norm.bias);
-  test.Input("X", norm.x).Expect(norm.y);
-  test.Input("X", ChannelsLast(norm.x))
-      .Attr("data_layout", "NHWC")
-      .Attr("is_test", true)
-      .Attr("trainable_statistics", true)
-      .Expect(ChannelsLast(norm.y));
+  const Tensor x = Steps(kFloat32, {2, 3, 4, 5}, 0.125);
+  const Tensor unused = Steps(kFloat32, {3});
+  const OpTest test = Norm("batch_norm", kFloat32, {3})
+                          .Input("Mean", unused)
+                          .Input("Variance", unused);
+  ExpectReference(test.Input("X", x));
+  ExpectReference(test.Input("X", ChannelsLast(x))
+                      .Attr("data_layout", "NHWC")
+                      .Attr("is_test", true)
+                      .Attr("trainable_statistics", true));
 }
 
 TEST(BatchNormOpTest, UsesTheStoredStatisticsInInference) {
@@ -165,24 +116,12 @@ TEST(BatchNormOpTest, UsesTheStoredStatisticsInInference) {
 void CheckSoftmax(const char* type, bool takes_logarithms) {
   for (const DataType dtype : kFloatTypes) {
     const Tensor x = Steps(dtype, {3, 270, 2}, 0.125);
-    const Grid xs(x);
-    for (const int axis : {0, 1, 2}) {
-      std::map<Ints, Number> sums;
-      const auto row = [axis](Ints at) {
-        at[axis] = 0;
-        return at;
-      };
-      ForEachPoint(x.dims(),
-                   [&](const Ints& at) { sums[row(at)] += std::exp(xs(at)); });
-      OpTest(type)
-          .Input("X", x)
-          .Attr("axis", axis - 3)
-          .WithinUlps(8)
-          .Within(takes_logarithms ? ErrorNearOne(dtype) : 0)
-          .Expect(Tabulate(dtype, x.dims(), [&](const Ints& at) {
-            const Number share = std::exp(xs(at)) / sums[row(at)];
-            return takes_logarithms ? std::log(share) : share;
-          }));
+    for (const int axis : {-3, -2, -1}) {
+      ExpectReference(OpTest(type)
+                          .Input("X", x)
+                          .Attr("axis", axis)
+                          .WithinUlps(8)
+                          .Within(takes_logarithms ? ErrorNearOne(dtype) : 0));
     }
   }
 }

@@ -1,10 +1,5 @@
 // Pooling and resizing.
 
-#include <algorithm>
-#include <cmath>
-#include <functional>
-#include <map>
-
 #include "tests/operators/common/checks.h"
 #include "tests/operators/reference/grid.h"
 
@@ -26,38 +21,16 @@ TEST(Pool2dOpTest, TakesAnyWindow) {
     const Ints pads = {sampler.Between(0, 1), sampler.Between(0, 1)};
     const bool is_max = sampler.OneIn(2);
     const bool exclusive = sampler.OneIn(2);
-    const auto positions = [&](int k) {
-      return (x.dims()[2 + k] + 2 * pads[k] - size[k]) / strides[k] + 1;
-    };
-    const Grid pixels(x);
-    const Tensor out = Tabulate(
-        dtype, {2, 3, positions(0), positions(1)}, [&](const Ints& at) {
-          Numbers inside;
-          ForEachPoint(size, [&](const Ints& tap) {
-            const Ints from = {at[0], at[1],
-                               at[2] * strides[0] + tap[0] - pads[0],
-                               at[3] * strides[1] + tap[1] - pads[1]};
-            if (pixels.Contains(from)) inside.push_back(pixels(from));
-          });
-          Number sum = 0;
-          for (const Number pixel : inside) sum += pixel;
-          return is_max ? std::ranges::max(inside)
-                        : sum / (exclusive ? std::ssize(inside)
-                                           : size[0] * size[1]);
-        });
     const OpTest test = OpTest("pool2d")
                             .Attr("ksize", size)
                             .Attr("strides", strides)
                             .Attr("paddings", pads)
                             .Attr("pooling_type", is_max ? "max" : "avg")
                             .Attr("exclusive", exclusive);
-    if (i % 2 == 0) {
-      test.Input("X", x).Expect(out);
-    } else {
-      test.Input("X", ChannelsLast(x))
-          .Attr("data_format", "NHWC")
-          .Expect(ChannelsLast(out));
-    }
+    ExpectReference(
+        i % 2 == 0
+            ? test.Input("X", x)
+            : test.Input("X", ChannelsLast(x)).Attr("data_format", "NHWC"));
   }
 }
 
@@ -121,23 +94,6 @@ TEST(Pool2dGradOpTest, SpreadsOverAnyWindowInEitherLayout) {
     const Tensor values =
         Steps(dtype, {2, x.dims()[1], (5 + 2 * pad - size) / stride + 1,
                       (6 + 2 * pad - size) / stride + 1});
-    const Grid pixels(x);
-    const Grid terms(values);
-    std::map<Ints, Number> sums;
-    ForEachPoint(values.dims(), [&](const Ints& at) {
-      std::vector<Ints> inside;
-      ForEachPoint({size, size}, [&](const Ints& tap) {
-        inside.push_back({at[0], at[1], at[2] * stride + tap[0] - pad,
-                          at[3] * stride + tap[1] - pad});
-        if (!pixels.Contains(inside.back())) inside.pop_back();
-      });
-      if (is_max)
-        inside = {*std::ranges::max_element(inside, {}, std::cref(pixels))};
-      for (const Ints& pixel : inside)
-        sums[pixel] += terms(at) / (is_max ? 1 : size * size);
-    });
-    const Tensor out =
-        Tabulate(dtype, x.dims(), [&](const Ints& at) { return sums[at]; });
     const OpTest test = OpTest("pool2d_grad")
                             .Attr("ksize", Ints{size, size})
                             .Attr("strides", Ints{stride, stride})
@@ -145,11 +101,10 @@ TEST(Pool2dGradOpTest, SpreadsOverAnyWindowInEitherLayout) {
                             .Attr("pooling_type", is_max ? "max" : "avg")
                             .Attr("exclusive", false)
                             .Within(1e-30);
-    test.Input("X", x).Input("Values", values).Expect(out);
-    test.Input("X", ChannelsLast(x).Clone())
-        .Input("Values", ChannelsLast(values).Clone())
-        .Attr("data_format", "NHWC")
-        .Expect(ChannelsLast(out));
+    ExpectReference(test.Input("X", x).Input("Values", values));
+    ExpectReference(test.Input("X", ChannelsLast(x).Clone())
+                        .Input("Values", ChannelsLast(values).Clone())
+                        .Attr("data_format", "NHWC"));
   }
 }
 
@@ -162,32 +117,12 @@ TEST(Pool2dGradOpTest, PoolsOtherValuesAtTheSamePixels) {
   test.ExpectError<ValueError>("Values", "[1, 1, 1, 3]");
 }
 
-// The weight of the image's pixel `j` in the result's `i`. Sizes are such that
-// float32 holds the coordinates exactly.
-struct ResizeWeights {
-  Number operator()(int64_t from, int64_t to, int64_t i, int64_t j) const {
-    const Number step = Number(from) / to;
-    const Number exact =
-        coordinates == "align_corners" ? Number(i * (from - 1)) / (to - 1)
-        : coordinates == "half_pixel"  ? (i + 0.5L) * step - 0.5L
-                                       : i * step;
-    const Number point = std::clamp<Number>(exact, 0, from - 1);
-    if (mode == "linear") return std::max<Number>(1 - std::abs(point - j), 0);
-    return std::floor(coordinates == "asymmetric" ? point : point + 0.5L) == j;
-  }
-
-  std::string mode;
-  std::string coordinates;
-};
-
-// Calls `check` with an op that lacks its inputs, an image, other values of the
-// result's shape, and what resize and its transpose make of those two.
-void ForResizings(const char* type, const auto& check) {
+// Sizes are such that float32 holds the coordinates exactly.
+void CheckResizings(const std::string& type) {
   Sampler sampler;
   for (int round = 0; round < 54; ++round) {
-    const ResizeWeights weights = {
-        round % 2 == 0 ? "nearest" : "linear",
-        std::array{"asymmetric", "half_pixel", "align_corners"}[round / 2 % 3]};
+    const std::string coordinates =
+        std::array{"asymmetric", "half_pixel", "align_corners"}[round / 2 % 3];
     const DataType dtype = sampler.Pick(kFloatTypes);
     const int rank = 1 + round / 6 % 3;
     Dims from = {2, 1};
@@ -195,41 +130,20 @@ void ForResizings(const char* type, const auto& check) {
     for (int i = 0; i < rank; ++i) {
       from.push_back(sampler.Between(1, 12 / rank));
       to.push_back((1 << sampler.Between(1, rank == 3 ? 2 : 3)) +
-                   (weights.coordinates == "align_corners"));
+                   (coordinates == "align_corners"));
     }
-    const Tensor x = Steps(dtype, from);
-    const Tensor values = Steps(dtype, to);
-    const Grid pixels(x);
-    const Grid terms(values);
-    std::map<Ints, Number> resized;
-    std::map<Ints, Number> spread;
-    ForEachPoint(to, [&](const Ints& result) {
-      ForEachPoint(from, [&](const Ints& pixel) {
-        Number weight = result[0] == pixel[0];
-        for (int i = 2; i < rank + 2 && weight != 0; ++i)
-          weight *= weights(from[i], to[i], result[i], pixel[i]);
-        if (weight == 0) return;
-        resized[result] += weight * pixels(pixel);
-        spread[pixel] += weight * terms(result);
-      });
-    });
-    check(OpTest(type)
-              .Attr("size", Ints(to.begin() + 2, to.end()))
-              .Attr("mode", weights.mode)
-              .Attr("coordinates", weights.coordinates)
-              .Within(1e-30),
-          x, values,
-          Tabulate(dtype, to, [&](const Ints& at) { return resized[at]; }),
-          Tabulate(dtype, from, [&](const Ints& at) { return spread[at]; }));
+    const OpTest test = OpTest(type)
+                            .Input("X", Steps(dtype, from))
+                            .Attr("size", Ints(to.begin() + 2, to.end()))
+                            .Attr("mode", round % 2 == 0 ? "nearest" : "linear")
+                            .Attr("coordinates", coordinates)
+                            .Within(1e-30);
+    ExpectReference(type == "resize" ? test
+                                     : test.Input("Values", Steps(dtype, to)));
   }
 }
 
-TEST(ResizeOpTest, TakesEachModeAndRank) {
-  ForResizings("resize", [](const OpTest& test, const Tensor& x, const Tensor&,
-                            const Tensor& resized, const Tensor&) {
-    test.Input("X", x).Expect(resized);
-  });
-}
+TEST(ResizeOpTest, TakesEachModeAndRank) { CheckResizings("resize"); }
 
 TEST(ResizeOpTest, StepsByAScaleUnlessItIsRecomputed) {
   const OpTest test = OpTest("resize")
@@ -256,11 +170,7 @@ TEST(ResizeOpTest, RefusesWhatDoesNotFit) {
 }
 
 TEST(ResizeGradOpTest, IsTheTransposeInEachModeAndRank) {
-  ForResizings("resize_grad",
-               [](const OpTest& test, const Tensor& x, const Tensor& values,
-                  const Tensor&, const Tensor& spread) {
-                 test.Input("X", x).Input("Values", values).Expect(spread);
-               });
+  CheckResizings("resize_grad");
 }
 
 TEST(ResizeGradOpTest, KeepsANanToItsOwnPixel) {
