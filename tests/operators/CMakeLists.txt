@@ -70,6 +70,11 @@ paddlet_test(passes_test
   passes/rewrites_test.cc)
 target_link_libraries(passes_test PRIVATE op_records test_samples paddlet::op_test paddlet_static)
 
+add_executable(write_samples suites/write_samples.cc)
+target_link_libraries(write_samples PRIVATE
+  op_records test_samples paddlet_static paddlet_options GTest::gtest)
+set_target_properties(write_samples PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
 # These register ops, which the tests of the whole registry must not see.
 paddlet_test(custom_ops_test
   nn/window_ranks_test.cc

@@ -109,12 +109,7 @@ Tensor BinaryResult(const OpSample& sample) {
 
 Samples ActivationSamples(Draw& draw) {
   Samples samples = UnarySamples(draw);
-  if (IsFloat(draw.dtype())) {
-    const Tensor sweep = Tabulate(draw.dtype(), {259}, [](const Ints& at) {
-      return at[0] == 258 ? kNan : static_cast<Number>(at[0] - 128) / 15;
-    });
-    samples.push_back(draw.Op().Input("X", sweep).SkipGradient());
-  }
+  samples.push_back(Sweep(draw));
   const Samples with_defaults = samples;
   for (const auto& attrs : RecordOf(draw.Op().type).element_rule->attrs) {
     for (const OpSample& sample : with_defaults)
@@ -145,6 +140,15 @@ ElementFunction OnNumbers(Number (*function)(Number, Number)) {
   return [function](Number a, Number b, DataType dtype) {
     return Cast(function(a, b), TypeKind::kInteger, dtype);
   };
+}
+
+OpSample Sweep(Draw& draw) {
+  constexpr int64_t kLast = 258;
+  if (!IsFloat(draw.dtype())) return draw.X({kLast + 1}).SkipGradient();
+  const Tensor x = Tabulate(draw.dtype(), {kLast + 1}, [](const Ints& at) {
+    return at[0] == kLast ? kNan : static_cast<Number>(at[0] - 128) / 15;
+  });
+  return draw.Op().Input("X", x).SkipGradient();
 }
 
 OpRecord UnaryRecord(const char* type, Signature signature,

@@ -35,6 +35,9 @@ OpRecord UnaryRecord(const char* type, Signature signature,
 OpRecord BinaryRecord(const char* type, Signature signature,
                       ElementFunction function);
 
+// An X of evenly spaced floats on both sides of 0, with 0 itself and a NaN.
+OpSample Sweep(Draw& draw);
+
 // An op of X and of attributes, which gives floats. Its samples have the
 // default attributes, and then each of `attrs`.
 OpRecord ActivationRecord(const char* type,

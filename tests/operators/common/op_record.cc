@@ -74,6 +74,11 @@ OpRecord& OpRecord::NotPortable(const char* why) {
   return *this;
 }
 
+OpRecord& OpRecord::NotInPaddle(const char* why) {
+  why_not_in_paddle = why;
+  return *this;
+}
+
 OpRecord& OpRecord::Elementwise(std::vector<framework::AttributeMap> attrs) {
   elementwise_attrs = std::move(attrs);
   return *this;
@@ -143,7 +148,9 @@ Tensor Draw::operator()(const Dims& dims, Number low, Number high) {
 }
 
 OpSample Draw::Op() const {
-  return BareSample(record_.type).NotPortable(record_.why_not_portable);
+  return BareSample(record_.type)
+      .NotPortable(record_.why_not_portable)
+      .NotInPaddle(record_.why_not_in_paddle);
 }
 
 OpSample Draw::X(const Dims& dims) { return Op().Input("X", (*this)(dims)); }

@@ -67,9 +67,21 @@ OpSample OpSample::SkipGradient() const {
   return sample;
 }
 
+OpSample OpSample::NeedsKnownSizes() const {
+  OpSample sample = *this;
+  sample.needs_known_sizes = true;
+  return sample;
+}
+
 OpSample OpSample::NotPortable(const char* why) const {
   OpSample sample = *this;
   sample.why_not_portable = why;
+  return sample;
+}
+
+OpSample OpSample::NotInPaddle(const char* why) const {
+  OpSample sample = *this;
+  sample.why_not_in_paddle = why;
   return sample;
 }
 

@@ -33,9 +33,13 @@ struct OpSample {
   // The gradient check leaves out this slot, or the whole sample.
   OpSample Constant(std::string_view slot) const;
   OpSample SkipGradient() const;
+  // The result's rank depends on an input's size, which must be declared.
+  OpSample NeedsKnownSizes() const;
   // PaddlePaddle's formats cannot express it, so the importer must refuse what
   // the exporter writes.
   OpSample NotPortable(const char* why) const;
+  // Paddlet can read what the exporter writes, but PaddlePaddle cannot run it.
+  OpSample NotInPaddle(const char* why) const;
 
   // For references, which state the defaults of attributes themselves.
 
@@ -65,7 +69,9 @@ struct OpSample {
   std::vector<std::string> output_slots;
   std::vector<std::string> constant_slots;
   bool skips_gradient = false;
+  bool needs_known_sizes = false;
   const char* why_not_portable = nullptr;
+  const char* why_not_in_paddle = nullptr;
 };
 
 using Samples = std::vector<OpSample>;

@@ -71,7 +71,8 @@ Var RandomProgram::NewValue() {
   if (sampler_.OneIn(20)) return program_.AppendOp("assign", {{"X", Pick()}});
   if (sampler_.OneIn(20)) {
     const Var a = Pick();
-    const paddle::Operand b = sampler_.OneIn(2) ? paddle::Operand(Pick()) : PickScalar();
+    const paddle::Operand b =
+        sampler_.OneIn(2) ? paddle::Operand(Pick()) : PickScalar();
     values_.push_back(Remainder(a, b));
     return FloorDivide(a, b);
   }

@@ -62,7 +62,9 @@ void AddControlRecords(OpRecords& records) {
                     return s.In("X", s.Integer("", 0, {"Mask"}));
                   }));
 
-  records.Add(Collective("c_allreduce_sum").Types(kFloatTypes));
+  records.Add(Collective("c_allreduce_sum")
+                  .Types(std::array{kInt32, kInt64, kFloat16, kBFloat16,
+                                    kFloat32, kFloat64}));
   records.Add(Collective("c_broadcast")
                   .NoGradient("it only sets up the ranks' weights"));
 }

@@ -182,7 +182,8 @@ void AddBinary(OpRecords& records) {
   records.Add(Arithmetic("elementwise_mod", OnIntegers(Modulus),
                          OnFloats(kFloatModulus)));
   records.Add(Arithmetic("elementwise_fmod", OnIntegers(Remainder),
-                         OnFloats(kFloatRemainder)));
+                         OnFloats(kFloatRemainder))
+                  .NotInPaddle());
   records.Add(
       Arithmetic("elementwise_pow", OnIntegers(Power), OnNumbers(FloatPower))
           .Over(kPositive)
@@ -352,7 +353,12 @@ Samples DropoutSamples(Draw& draw) {
       op.Attr("dropout_implementation", "upscale_in_train");
   const Tensor keep = MakeTensor(kBool, {2, 2}, {1, 0, 0, 1});
   constexpr const char* kWhy = "PaddlePaddle draws its own mask";
-  return {op.Attr("is_test", true), upscaled.Attr("is_test", true),
+  const OpSample sweep =
+      Sweep(draw).Attr("dropout_prob", 0.25).Attr("is_test", true);
+  return {sweep.NotInPaddle("its dropout scales only matrices"),
+          sweep.Attr("dropout_implementation", "upscale_in_train"),
+          op.Attr("is_test", true),
+          upscaled.Attr("is_test", true),
           op.Input("Keep", keep).NotPortable(kWhy),
           upscaled.Input("Keep", keep).NotPortable(kWhy)};
 }

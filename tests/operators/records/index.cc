@@ -129,8 +129,11 @@ void AddIndexRecords(OpRecords& records) {
                   .Reference(Gather));
   records.Add(OpRecord("gather_nd")
                   .Samples([](Draw& draw) -> Samples {
-                    return {draw.X({2, 3, 2}).Input(
-                        "Index", Indices({3, 2}, {1, 2, 0, 0, 1, 2}))};
+                    return {
+                        draw.X({2, 3, 2})
+                            .Input("Index", Indices({3, 2}, {1, 2, 0, 0, 1, 2}))
+                            .NeedsKnownSizes(),
+                        draw.X({2, 3}).Input("Index", Indices({2, 1}, {1, 1}))};
                   })
                   .Reference(GatherNd));
   records.Add(OpRecord("lookup_table_v2")

@@ -219,6 +219,7 @@ void AddReductions(OpRecords& records) {
                   })
                   .Reference(Cumsum));
   records.Add(OpRecord("sum_to")
+                  .NotInPaddle()
                   .Types(kFloatTypes)
                   .Over(kHalves)
                   .Samples([](Draw& draw) -> Samples {
@@ -226,6 +227,7 @@ void AddReductions(OpRecords& records) {
                   })
                   .Reference(SumTo));
   records.Add(OpRecord("sum")
+                  .Types(kNumberTypes)
                   .Samples([](Draw& draw) -> Samples {
                     return {draw.X({3}).Input("X", draw({3}))};
                   })

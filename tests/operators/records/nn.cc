@@ -15,6 +15,8 @@ namespace {
 // Small sums of products of these are exact in any order.
 constexpr Domain kEighths = {-2, 2, 0.125};
 
+constexpr const char* kOtherSlots = "its op of this name has other slots";
+
 OpRecord Layer(const char* type) {
   return OpRecord(type).Types(kFloatTypes).Over(kEighths);
 }
@@ -185,8 +187,11 @@ Samples DepthwiseSamples(Draw& draw) {
 }
 
 void AddConvolutions(OpRecords& records) {
+  // The transposed kernels round their partial sums to 16 bits.
   const auto exact = [](const char* type) {
-    return Layer(type).Within({.ignores_sign_of_zero = true});
+    return Layer(type)
+        .Over({-2, 2, 0.5})
+        .Within({.ignores_sign_of_zero = true});
   };
   records.Add(
       exact("conv2d").Samples(ConvolutionSamples).Reference(Convolution));
@@ -207,6 +212,7 @@ void AddConvolutions(OpRecords& records) {
                   .Reference(TransposedConvolution));
   records.Add(
       exact("conv2d_grad")
+          .NotInPaddle(kOtherSlots)
           .Samples([](Draw& draw) -> Samples {
             const OpSample op = Filtered(draw, {1, 2, 3, 3}, {3, 2, 2, 2})
                                     .Input("Output", draw({1, 3, 2, 2}));
@@ -327,6 +333,7 @@ void AddPooling(OpRecords& records) {
             return Pooling(s).Apply(s.x(), false);
           }));
   records.Add(Layer("pool2d_grad")
+                  .NotInPaddle(kOtherSlots)
                   .Samples([](Draw& draw) {
                     Samples samples;
                     for (const char* kind : {"max", "avg"}) {
@@ -345,55 +352,103 @@ void AddPooling(OpRecords& records) {
                   .Within({.ulps_of_one = 2}));
 }
 
-// Coordinates are in float32, as PaddlePaddle's are, since a nearest pixel can
-// depend on the rounding.
-Tensor Resize(const OpSample& s) {
+// Resizing is a linear map along each spatial axis in turn. With `spreads`,
+// this applies its transpose to Values. Coordinates are in float32, as
+// PaddlePaddle's are, since a nearest pixel can depend on the rounding.
+Tensor Resample(const OpSample& s, bool spreads) {
   const Layout layout(s, "data_layout");
-  const bool aligns_corners = s.Flag("align_corners", true);
-  const bool aligns_edges = !aligns_corners && s.Integer("align_mode", 1) == 0;
+  const bool is_nearest = s.Text("mode", "nearest") == "nearest";
+  const std::string coordinates = s.Text("coordinates", "asymmetric");
   const Floats scales = s.Reals("scale");
-  const Ints sizes = s.Integers("", {s.Integer("out_h"), s.Integer("out_w")},
-                                {"SizeTensor", "OutSize"});
+  const Ints sizes = s.Integers("size", {}, {"SizeTensor"});
+  const Dims image = layout.ToFirst(s.x()).dims();
+  const Tensor given = layout.ToFirst(s.In(spreads ? "Values" : "X"));
 
-  // One axis after the other.
-  Dims dims = layout.ToFirst(s.x()).dims();
-  Grid image(layout.ToFirst(s.x()));
-  for (const int axis : {2, 3}) {
-    const int64_t last = dims[axis] - 1;
-    const auto from = static_cast<float>(dims[axis]);
+  Dims dims = given.dims();
+  Grid values(given);
+  for (int axis = 2; axis < dims.rank(); ++axis) {
+    const int64_t from = image[axis];
     const double scale =
         scales.empty() ? 0 : scales[(axis - 2) % scales.size()];
-    dims[axis] = scale > 0
-                     ? static_cast<int64_t>(from * static_cast<float>(scale))
-                     : sizes[axis - 2];
-    const auto to = static_cast<float>(dims[axis]);
-    const float step = aligns_corners ? (from - 1) / std::max(to - 1, 1.0F)
-                       : scale > 0 && s.type.ends_with("_v2")
-                           ? static_cast<float>(1 / scale)
-                           : from / to;
-    Grid resized(dims);
-    ForEachPoint(dims, [&](const Ints& at) {
-      const auto pixel = [&](double index) {
-        Ints source = at;
-        source[axis] = std::min(static_cast<int64_t>(index), last);
-        return image(source);
+    const int64_t to = sizes.empty()
+                           ? static_cast<int64_t>(static_cast<float>(from) *
+                                                  static_cast<float>(scale))
+                           : sizes[axis - 2];
+    const int64_t ends = coordinates == "align_corners" ? 1 : 0;
+    const float step =
+        scale > 0 && ends == 0 && !s.Flag("recompute_scale")
+            ? static_cast<float>(1 / scale)
+            : static_cast<float>(from - ends) /
+                  static_cast<float>(std::max<int64_t>(to - ends, 1));
+
+    Dims resized = dims;
+    resized[axis] = to;
+    dims[axis] = spreads ? from : to;
+    Grid next(dims);
+    ForEachPoint(resized, [&](const Ints& at) {
+      const auto link = [&](double index, Number weight) {
+        Ints pixel = at;
+        pixel[axis] = std::min(static_cast<int64_t>(index), from - 1);
+        next[spreads ? pixel : at] += weight * values(spreads ? at : pixel);
       };
       const auto i = static_cast<float>(at[axis]);
-      if (s.type.starts_with("nearest")) {
-        resized[at] = pixel(step * i + (aligns_corners ? 0.5 : 0));
-        return;
-      }
-      const double point =
-          aligns_edges ? std::max(step * (i + 0.5F) - 0.5F, 0.0F) : step * i;
-      resized[at] = std::lerp(pixel(point), pixel(point + 1),
-                              Number{point - std::floor(point)});
+      const double point = coordinates == "half_pixel"
+                               ? std::max(step * (i + 0.5F) - 0.5F, 0.0F)
+                               : step * i;
+      if (is_nearest)
+        return link(coordinates == "asymmetric" ? point : point + 0.5, 1);
+      link(point, 1 - (point - std::floor(point)));
+      link(point + 1, point - std::floor(point));
     });
-    image = resized;
+    values = next;
   }
-  return layout.FromFirst(image.ToTensor(s.x().dtype()));
+  return layout.FromFirst(values.ToTensor(given.dtype()));
+}
+
+// PaddlePaddle's four ops, in the terms of resize.
+Tensor Interpolate(const OpSample& s) {
+  const bool is_linear = s.type.starts_with("bilinear");
+  const char* coordinates = s.Flag("align_corners", true) ? "align_corners"
+                            : is_linear && s.Integer("align_mode", 1) == 0
+                                ? "half_pixel"
+                                : "asymmetric";
+  const Ints size = s.Reals("scale").empty()
+                        ? Ints{s.Integer("out_h"), s.Integer("out_w")}
+                        : Ints();
+  return Resample(s.Attr("mode", is_linear ? "linear" : "nearest")
+                      .Attr("coordinates", coordinates)
+                      .Attr("recompute_scale", !s.type.ends_with("_v2"))
+                      .Attr("size", s.Integers("", size, {"OutSize"})),
+                  false);
 }
 
 Samples ResizeSamples(Draw& draw) {
+  constexpr const char* kOnlyImages = "only images are exported to its ops";
+  const OpSample op = draw.X({1, 2, 3, 2}).Attr("size", Ints{2, 5});
+  const OpSample linear = op.Attr("mode", "linear");
+  return {op,
+          op.Attr("coordinates", "half_pixel")
+              .NotInPaddle("it has no such coordinates"),
+          linear.Attr("coordinates", "half_pixel"),
+          linear.Attr("coordinates", "align_corners"),
+          draw.X({1, 3, 2})
+              .Attr("mode", "linear")
+              .Attr("scale", Floats{1.5})
+              .Attr("data_layout", "NHWC")
+              .NotInPaddle(kOnlyImages),
+          draw.X({1, 1, 2, 1, 2})
+              .Input("SizeTensor", Indices({3}, {3, 2, 1}))
+              .NotInPaddle(kOnlyImages)};
+}
+
+Samples ResizeGradientSamples(Draw& draw) {
+  Samples samples = ResizeSamples(draw);
+  for (OpSample& sample : samples)
+    sample = sample.Input("Values", draw(Resample(sample, false).dims()));
+  return samples;
+}
+
+Samples InterpolationSamples(Draw& draw) {
   const OpSample op = draw.X({2, 2, 3, 2});
   const OpSample scaled = op.Attr("align_corners", false).Attr("align_mode", 0);
   return {
@@ -406,12 +461,24 @@ Samples ResizeSamples(Draw& draw) {
 }
 
 void AddResizing(OpRecords& records) {
+  records.Add(
+      Layer("resize")
+          .Samples(ResizeSamples)
+          .Reference([](const OpSample& s) { return Resample(s, false); })
+          .Within({.ulps_of_one = 4}));
+  records.Add(
+      Layer("resize_grad")
+          .NotInPaddle()
+          .Samples(ResizeGradientSamples)
+          .Reference([](const OpSample& s) { return Resample(s, true); })
+          .Within({.ulps_of_one = 8}));
   for (const char* type : {"nearest_interp", "nearest_interp_v2"})
-    records.Add(Layer(type).Samples(ResizeSamples).Reference(Resize));
+    records.Add(
+        Layer(type).Samples(InterpolationSamples).Reference(Interpolate));
   for (const char* type : {"bilinear_interp", "bilinear_interp_v2"})
     records.Add(Layer(type)
-                    .Samples(ResizeSamples)
-                    .Reference(Resize)
+                    .Samples(InterpolationSamples)
+                    .Reference(Interpolate)
                     .Within({.ulps_of_one = 4}));
 }
 
@@ -693,11 +760,11 @@ Samples RnnSamples(Draw& draw) {
         .Input("PreState", draw({1, 2, kHidden}))
         .Outputs({"Out", "State"});
   };
-  return {cell("LSTM", 4)
+  return {cell("GRU", 3), cell("RNN_TANH", 1), cell("RNN_RELU", 1),
+          cell("LSTM", 4)
               .Input("PreState", draw({1, 2, kHidden}))
               .Input("SequenceLength", Vector(kInt32, {2, 3}))
-              .Outputs({"Out", "State", "State"}),
-          cell("GRU", 3), cell("RNN_TANH", 1), cell("RNN_RELU", 1)};
+              .Outputs({"Out", "State", "State"})};
 }
 
 }  // namespace

@@ -73,6 +73,7 @@ void AddReshapes(OpRecords& records) {
                   })
                   .Reference(Reshape));
   records.Add(OpRecord("reshape_to")
+                  .NotInPaddle()
                   .Samples([](Draw& draw) -> Samples {
                     return {draw.X({2, 3})
                                 .Attr("shape", Ints{-1, -1})
@@ -460,18 +461,19 @@ Tensor Pad3d(const OpSample& s) {
 }
 
 void AddPads(OpRecords& records) {
-  records.Add(OpRecord("pad")
-                  .Samples([](Draw& draw) -> Samples {
-                    return {draw.X({2, 3}).Attr("paddings", Ints{1, 0, 0, 2}),
-                            draw.X({2})
-                                .Input("Paddings", Indices({2}, {1, 2}))
-                                .Attr("pad_value", 2.5)};
-                  })
-                  .Reference([](const OpSample& s) {
-                    return Padded(s.x(),
-                                  s.Integers("paddings", {}, {"Paddings"}),
-                                  "constant", s.Real("pad_value"));
-                  }));
+  records.Add(
+      OpRecord("pad")
+          .Samples([](Draw& draw) -> Samples {
+            return {draw.X({2, 3}).Attr("paddings", Ints{1, 0, 0, 2}),
+                    draw.X({2})
+                        .Input("Paddings", Indices({2}, {1, 2}))
+                        .Attr("pad_value", 2.5)
+                        .NotInPaddle("its pad takes no tensor for paddings")};
+          })
+          .Reference([](const OpSample& s) {
+            return Padded(s.x(), s.Integers("paddings", {}, {"Paddings"}),
+                          "constant", s.Real("pad_value"));
+          }));
   records.Add(
       OpRecord("pad3d")
           .Samples([](Draw& draw) -> Samples {

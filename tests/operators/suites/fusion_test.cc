@@ -22,8 +22,15 @@ ProgramDesc BetweenNeighbours(const OpSample& sample) {
     scale(name, {{"scale", 0.5}});
   }
   AppendSample(sample, program);
-  for (const std::string& name : program.outputs())
-    scale(name, {{"scale", 3}, {"bias", 1}});
+  const Tensors results = RecordOf(sample.type).Expected(sample);
+  for (size_t i = 0; i < results.size(); ++i) {
+    const std::string name = program.outputs()[i];
+    if (results[i].dtype() == kBool) {
+      program.AppendOp({"logical_not", {{"X", {name}}}, {{"Out", {name}}}});
+    } else {
+      scale(name, {{"scale", 3}, {"bias", 1}});
+    }
+  }
   return program;
 }
 
@@ -34,7 +41,7 @@ TEST_P(OpFusionTest, PassesChangeNoBit) {
     ExpectPassesChangeNothing(program, {FeedOf(sample)});
     if (!record.elementwise_attrs.empty()) {
       EXPECT_EQ(OpsLeft(program).size(), 1) << "the op did not fuse";
-}
+    }
   }
 }
 

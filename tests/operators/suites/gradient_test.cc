@@ -41,7 +41,7 @@ TEST_P(OpGradientTest, MatchesCentralDifferences) {
   const int count = CheckSamples();
   if (gradient == Gradient::kMade || gradient == Gradient::kUndeclared) {
     EXPECT_GT(count, 0) << "the record needs a sample that has a gradient";
-}
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(, OpGradientTest, EachRecord(), OpName);

@@ -12,12 +12,10 @@
 namespace paddle::test {
 namespace {
 
-class OpImportTest : public RecordTest {
- protected:
-  // PaddlePaddle's attributes are float32, so float64 results would lose
-  // digits.
-  const Samples samples = SamplesOf({kFloat32, kInt64, kBool});
-};
+using OpImportTest = RecordTest;
+
+// PaddlePaddle's attributes are float32, so float64 results would lose digits.
+constexpr std::array kSavedTypes = {kFloat32, kInt64, kBool};
 
 // Without the copy of Paddlet's own JSON that SaveModel adds, and that
 // LoadModel would read instead.
@@ -26,7 +24,8 @@ std::string AsPdmodel(const OpSample& sample) {
 }
 
 TEST_P(OpImportTest, ComesBackFromPdmodel) {
-  for (const OpSample& sample : samples) {
+  for (const OpSample& sample :
+       SamplesOf({kSavedTypes.begin(), kSavedTypes.end()})) {
     SCOPED_TRACE(Describe(sample));
     const std::string file = AsPdmodel(sample);
     if (sample.why_not_portable) {
@@ -40,13 +39,19 @@ TEST_P(OpImportTest, ComesBackFromPdmodel) {
 
 TEST_P(OpImportTest, ComesFromPirUnderEachOfItsNames) {
   int count = 0;
-  for (const framework::Spelling& spelling : def.pir()) {
-    for (const OpSample& sample : samples) {
-      const std::optional<std::string> file = AsPir(sample, spelling);
-      if (!file || sample.why_not_portable) continue;
-      SCOPED_TRACE(StrCat(Describe(sample), " as ", *file));
-      EXPECT_NO_THROW(ExpectResults(ParseModel(*file).program, sample));
-      ++count;
+  for (const DataType dtype : kSavedTypes) {
+    for (const OpSample& sample : SamplesOf({dtype})) {
+      // No file has an op that promotes, since PaddlePaddle's do not.
+      const bool promotes =
+          !IsFloat(dtype) && IsFloat(record.Expected(sample)[0].dtype());
+      if (promotes || sample.why_not_portable) continue;
+      for (const framework::Spelling& spelling : def.pir()) {
+        const std::optional<std::string> file = AsPir(sample, spelling);
+        if (!file) continue;
+        SCOPED_TRACE(StrCat(Describe(sample), " as ", *file));
+        EXPECT_NO_THROW(ExpectResults(ParseModel(*file).program, sample));
+        ++count;
+      }
     }
   }
   EXPECT_EQ(count > 0, !def.pir().empty())

@@ -9,8 +9,8 @@ namespace {
 class OpValueTest : public RecordTest {
  protected:
   void Check(const OpSample& sample) const {
-    // OpTest has no blocks.
-    if (sample.attrs.contains("sub_block")) {
+    // OpTest has no blocks, and also runs an op with its sizes unknown.
+    if (sample.attrs.contains("sub_block") || sample.needs_known_sizes) {
       SCOPED_TRACE(Describe(sample));
       for (const Place place : platform::AvailablePlaces())
         ExpectResults(ProgramOf(sample), sample, place);
