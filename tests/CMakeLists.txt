@@ -1,7 +1,8 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-# Adds test code to a target. The files of each folder make one unit; see paddlet_sources.
+# Adds test code to a target. A folder with four or more of the files makes a unit, and the
+# other files share one; see paddlet_sources.
 function(paddlet_test_sources target)
   set(units "")
   foreach(source IN LISTS ARGN)
@@ -12,9 +13,19 @@ function(paddlet_test_sources target)
     list(APPEND sources_of_${unit} ${source})
   endforeach()
   list(REMOVE_DUPLICATES units)
+  set(others "")
   foreach(unit IN LISTS units)
-    paddlet_sources(${target} ${unit} COLD ${sources_of_${unit}})
+    list(LENGTH sources_of_${unit} count)
+    if(count GREATER_EQUAL 4)
+      paddlet_sources(${target} ${unit} COLD ${sources_of_${unit}})
+    else()
+      list(APPEND others ${sources_of_${unit}})
+    endif()
   endforeach()
+  if(others)
+    cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME here)
+    paddlet_sources(${target} rest_of_${here} COLD ${others})
+  endif()
 endfunction()
 
 # A test program from the given sources. It links the static library, so that it

@@ -17,7 +17,7 @@ namespace {
 
 constexpr std::array kRanks = {1, 3, 4};
 
-[[maybe_unused]] const bool registered = [] {
+[[maybe_unused]] const bool window_ops_registered = [] {
   auto& ops = framework::OpRegistry::Global();
   for (const int rank : kRanks) {
     const std::string conv = StrCat("my.conv", rank, "d");
