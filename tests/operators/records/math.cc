@@ -316,11 +316,15 @@ void AddProducts(OpRecords& records) {
                 draw.XY({2, 0}, {0, 2}),
                 draw.XY({2, 3, 2}, {3, 4}).Attr("trans_x", true),
                 draw.XY({2, 2, 3}, {4, 3}).Attr("trans_y", true),
-                draw.XY({3}, {3}).Attr("trans_x", true).Attr("trans_y", true)};
+                draw.XY({3}, {3}).Attr("trans_x", true).Attr("trans_y", true),
+                draw.XY({3}, {2, 3})
+                    .Attr("trans_x", true)
+                    .Attr("trans_y", true)
+                    .Attr("alpha", IsFloat(draw.dtype()) ? 0.5 : 1)};
           })
           .Reference([](const OpSample& s) {
             return MatrixProduct(s.x(), s.In("Y"), s.Flag("trans_x"),
-                                 s.Flag("trans_y"));
+                                 s.Flag("trans_y"), s.Real("alpha", 1));
           }));
   records.Add(
       Product("matmul")
