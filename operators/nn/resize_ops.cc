@@ -108,6 +108,21 @@ Dims ResizedShape(const InferContext& ctx) {
   return layout.FromKernel(dims);
 }
 
+// Applies Resize or its transpose to an input.
+void RunResizing(const ExecutionContext& ctx, framework::Key slot,
+                 void (*apply)(const Resizing&, const Tensor&, Tensor&)) {
+  const auto kernel = [&](const Tensor& from, Tensor& to) {
+    apply(ctx.plan<Resizing>(), from, to);
+  };
+  const Layout layout = LayoutOf(ctx, ctx.Input("X").dims());
+  const Tensor from = layout.View(ctx.Input(slot));
+  Tensor to = layout.View(ctx.Output("Out"));
+  if (to.place().is_cpu() && to.numel() > 0 && HasChannelsLast(from) &&
+      HasChannelsLast(to))
+    return kernel(from, to);
+  layout.Run(ctx.Input(slot), ctx.Output("Out"), kernel);
+}
+
 template <typename DeviceContext>
 class ResizeKernel : public framework::OpKernel<DeviceContext> {
  public:
@@ -116,16 +131,7 @@ class ResizeKernel : public framework::OpKernel<DeviceContext> {
   }
 
   void Compute(const ExecutionContext& ctx) const override {
-    const auto resize = [&ctx](const Tensor& x, Tensor& out) {
-      Resize(ctx.plan<Resizing>(), x, out);
-    };
-    const Layout layout = LayoutOf(ctx, ctx.Input("X").dims());
-    const Tensor x = layout.View(ctx.Input("X"));
-    Tensor out = layout.View(ctx.Output("Out"));
-    if (out.place().is_cpu() && out.numel() > 0 && HasChannelsLast(x) &&
-        HasChannelsLast(out))
-      return resize(x, out);
-    layout.Run(ctx.Input("X"), ctx.Output("Out"), resize);
+    RunResizing(ctx, "X", Resize);
   }
 };
 
@@ -133,11 +139,7 @@ template <typename DeviceContext>
 class ResizeGradKernel : public ResizeKernel<DeviceContext> {
  public:
   void Compute(const ExecutionContext& ctx) const override {
-    LayoutOf(ctx, ctx.Input("X").dims())
-        .Run(ctx.Input("Values"), ctx.Output("Out"),
-             [&ctx](const Tensor& values, Tensor& out) {
-               ResizeTransposed(ctx.plan<Resizing>(), values, out);
-             });
+    RunResizing(ctx, "Values", ResizeTransposed);
   }
 };
 
@@ -165,7 +167,8 @@ OpDef ResizingOp(std::string type, std::string doc) {
                   "a scale is given.",
                   false)
       .Precision(framework::PrecisionClass::kFloat32)
-      .Access(framework::MemoryAccess::kStrided);
+      .Access(framework::MemoryAccess::kStrided)
+      .Trait(AnyLayout());
 }
 
 OpDef ResizeOp() {
@@ -185,7 +188,6 @@ OpDef ResizeOp() {
           return ctx.Result().Emit("resize_grad", inputs, ctx.AllAttrs());
         });
       })
-      .Trait(AnyLayout())
       .Kernels<ResizeKernel>();
 }
 

@@ -134,40 +134,58 @@ void ResizeImage(const Resizing& resizing, const Tensor& x, Tensor& out) {
 
 // Along one axis, resizing is a product with a banded matrix. This is the
 // matrix or its transpose, by rows.
+template <typename T>
 struct BandedMatrix {
+  // The columns from `begin` up to `end` are in the band. In the transpose,
+  // those before `middle` take their last tap's weight, and the others their
+  // first's.
   struct Row {
-    int64_t begin;  // The columns that are in the band.
+    int64_t begin;
+    int64_t middle;
     int64_t end;
   };
 
-  template <typename T>
-  HOSTDEVICE T At(int64_t row, int64_t column) const {
-    const Taps& of_result = taps[is_transposed ? column : row];
-    const int64_t pixel = is_transposed ? row : column;
-    const T weight = of_result.weight;
-    return of_result.first == of_result.last ? 1
-           : pixel == of_result.last         ? weight
-                                             : 1 - weight;
+  struct Weights {
+    T first;
+    T last;
+  };
+
+  // Calls body(column, weight) for each of a row's elements in the band.
+  template <typename Body>
+  HOSTDEVICE void ForEachIn(int64_t i, const Body& body) const {
+    const Row row = rows[i];
+    if (is_transposed) {
+      for (int64_t k = row.begin; k < row.middle; ++k) body(k, weights[k].last);
+      for (int64_t k = row.middle; k < row.end; ++k) body(k, weights[k].first);
+    } else {
+      body(row.begin, weights[i].first);
+      if (row.middle < row.end) body(row.middle, weights[i].last);
+    }
   }
 
   int64_t num_rows;
   int64_t num_columns;
   bool is_transposed;
   Row* rows;
-  Taps* taps;  // For each of the result's pixels.
+  Weights* weights;  // For each of the result's pixels.
 };
 
 // Fills in the matrix on its device, so that a GPU waits for no copy.
+template <typename T>
 struct MatrixFunctor {
   HOSTDEVICE void operator()(int64_t i) const {
-    if (i < axis.to) matrix.taps[i] = TapsAt(mode, axis, i);
-    if (i >= matrix.num_rows) return;
-    if (matrix.is_transposed) {
+    if (i < axis.to) {
+      const Taps taps = TapsAt(mode, axis, i);
+      const T weight = taps.first == taps.last ? 0 : taps.weight;
+      matrix.weights[i] = {1 - weight, weight};
+      if (!matrix.is_transposed)
+        matrix.rows[i] = {taps.first, taps.first + 1, taps.last + 1};
+    }
+    if (matrix.is_transposed && i < axis.from) {
       matrix.rows[i] = {
           FirstWhere([i](const Taps& taps) { return taps.last >= i; }),
+          FirstWhere([i](const Taps& taps) { return taps.first >= i; }),
           FirstWhere([i](const Taps& taps) { return taps.first > i; })};
-    } else {
-      matrix.rows[i] = {matrix.taps[i].first, matrix.taps[i].last + 1};
     }
   }
 
@@ -188,7 +206,7 @@ struct MatrixFunctor {
 
   ResizeMode mode;
   ResizeAxis axis;
-  BandedMatrix matrix;
+  BandedMatrix<T> matrix;
 };
 
 // Multiplies along the middle axis of [outer, columns, inner]. Each element
@@ -202,8 +220,8 @@ struct ProductFunctor {
       const T* from = x + row * matrix.num_columns;
       for (int64_t i = team.lane; i < matrix.num_rows; i += team.size) {
         T sum = 0;
-        for (int64_t k = matrix.rows[i].begin; k < matrix.rows[i].end; ++k)
-          sum += matrix.At<T>(i, k) * from[k];
+        matrix.ForEachIn(i,
+                         [&](int64_t k, T weight) { sum += weight * from[k]; });
         out[row * matrix.num_rows + i] = sum;
       }
       return;
@@ -213,65 +231,72 @@ struct ProductFunctor {
     const T* from = x + row / matrix.num_rows * matrix.num_columns * length;
     T* to = out + row * length;
     for (int64_t j = team.lane; j < length; j += team.size) to[j] = 0;
-    for (int64_t k = matrix.rows[i].begin; k < matrix.rows[i].end; ++k) {
-      const T weight = matrix.At<T>(i, k);
+    matrix.ForEachIn(i, [&](int64_t k, T weight) {
       for (int64_t j = team.lane; j < length; j += team.size)
         to[j] += weight * from[k * length + j];
-    }
+    });
   }
 
   const T* x;
   T* out;
   int64_t inner;
-  BandedMatrix matrix;
+  BandedMatrix<T> matrix;
 };
 
+// Along the axis `index` of the tensors, which are contiguous.
 template <typename T, typename DeviceContext>
-void ResizeAlong(const DeviceContext& device, const Resizing& resizing,
-                 int index, bool is_transposed, const Tensor& x, Tensor& out) {
-  const ResizeAxis& axis = resizing.axes[index];
-  const int64_t rows = out.dims()[index + 2];
-  const auto row_memory =
-      platform::Allocate(out.place(), rows * sizeof(BandedMatrix::Row));
-  const auto tap_memory =
-      platform::Allocate(out.place(), axis.to * sizeof(Taps));
-  const BandedMatrix matrix = {
-      rows, x.dims()[index + 2], is_transposed,
-      reinterpret_cast<BandedMatrix::Row*>(row_memory->data()),
-      reinterpret_cast<Taps*>(tap_memory->data())};
+void ResizeAlong(const DeviceContext& device, ResizeMode mode,
+                 const ResizeAxis& axis, bool is_transposed, int index,
+                 const Tensor& x, Tensor& out) {
+  using Row = typename BandedMatrix<T>::Row;
+  using Weights = typename BandedMatrix<T>::Weights;
+  const int64_t rows = out.dims()[index];
+  const auto row_memory = platform::Allocate(out.place(), rows * sizeof(Row));
+  const auto weight_memory =
+      platform::Allocate(out.place(), axis.to * sizeof(Weights));
+  const BandedMatrix<T> matrix = {
+      rows, x.dims()[index], is_transposed,
+      reinterpret_cast<Row*>(row_memory->data()),
+      reinterpret_cast<Weights*>(weight_memory->data())};
   constexpr double kSearchNs = 100;
   platform::ForRange<DeviceContext>(device, std::max(rows, axis.to), kSearchNs)(
-      MatrixFunctor{resizing.mode, axis, matrix});
+      MatrixFunctor<T>{mode, axis, matrix});
 
-  const int64_t inner = SizeOfAxes(x.dims(), index + 3, x.rank());
+  const int64_t inner = SizeOfAxes(x.dims(), index + 1, x.rank());
   const int64_t length = inner == 1 ? rows : inner;
-  const double terms =
-      2 + 2 * static_cast<double>(matrix.num_columns / matrix.num_rows);
+  const double terms = 2 + 2 * static_cast<double>(matrix.num_columns) /
+                               static_cast<double>(rows);
   ForRows(device, out.numel() / length, length,
           terms * (inner == 1 ? 1 : platform::kStoreNs),
           ProductFunctor<T>{x.data<T>(), out.data<T>(), inner, matrix});
 }
 
-void ResizeAxisByAxis(const Resizing& resizing, bool is_transposed, Tensor x,
-                      Tensor& out) {
+// The tensors are contiguous, and their spatial axes start at `first_axis`.
+void ResizeAxisByAxis(const Resizing& resizing, bool is_transposed,
+                      int first_axis, Tensor x, Tensor out) {
   if (IsHalf(out.dtype())) {
-    Tensor sums(DataType::kFloat32, out.dims(), out.place());
-    ResizeAxisByAxis(resizing, is_transposed, Widened(x), sums);
+    const Tensor sums(DataType::kFloat32, out.dims(), out.place());
+    ResizeAxisByAxis(resizing, is_transposed, first_axis, Widened(x), sums);
     return Narrow(sums, out);
   }
-  const auto rank = static_cast<int>(resizing.axes.size());
-  for (int i = 0; i < rank; ++i) {
+  int index = first_axis;
+  for (const ResizeAxis& axis : resizing.axes) {
     Dims dims = x.dims();
-    dims[i + 2] = out.dims()[i + 2];
-    Tensor next = i + 1 == rank ? out : Tensor(out.dtype(), dims, out.place());
+    dims[index] = out.dims()[index];
+    Tensor next = &axis == &resizing.axes.back()
+                      ? out
+                      : Tensor(out.dtype(), dims, out.place());
     OnDevice(out.place(), [&](const auto& device) {
       if (out.dtype() == DataType::kFloat32) {
-        ResizeAlong<float>(device, resizing, i, is_transposed, x, next);
+        ResizeAlong<float>(device, resizing.mode, axis, is_transposed, index, x,
+                           next);
       } else {
-        ResizeAlong<double>(device, resizing, i, is_transposed, x, next);
+        ResizeAlong<double>(device, resizing.mode, axis, is_transposed, index,
+                            x, next);
       }
     });
     x = next;
+    ++index;
   }
 }
 
@@ -280,13 +305,17 @@ void ResizeAxisByAxis(const Resizing& resizing, bool is_transposed, Tensor x,
 void Resize(const Resizing& resizing, const Tensor& x, Tensor& out) {
   if (x.dims() == out.dims()) return out.CopyFrom(x);
   if (resizing.axes.size() == 2) return ResizeImage(resizing, x, out);
-  ResizeAxisByAxis(resizing, /*is_transposed=*/false, x, out);
+  ResizeAxisByAxis(resizing, /*is_transposed=*/false, 2, x, out);
 }
 
 void ResizeTransposed(const Resizing& resizing, const Tensor& values,
                       Tensor& out) {
   if (values.dims() == out.dims()) return out.CopyFrom(values);
-  ResizeAxisByAxis(resizing, /*is_transposed=*/true, values, out);
+  if (values.is_contiguous() && out.is_contiguous())
+    return ResizeAxisByAxis(resizing, /*is_transposed=*/true, 2, values, out);
+  const Dims memory_order = {0, 2, 3, 1};
+  ResizeAxisByAxis(resizing, /*is_transposed=*/true, 1,
+                   values.Transpose(memory_order), out.Transpose(memory_order));
 }
 
 }  // namespace paddle::operators

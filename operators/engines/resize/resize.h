@@ -38,7 +38,7 @@ void Resize(const Resizing& resizing, const framework::Tensor& x,
             framework::Tensor& out);
 
 // The transpose of that linear map: `values` has the result's shape, and `out`
-// the image's. Both are contiguous.
+// the image's. They are laid out as for Resize.
 void ResizeTransposed(const Resizing& resizing, const framework::Tensor& values,
                       framework::Tensor& out);
 

@@ -272,6 +272,11 @@ TEST(ChannelsLastTest, EveryKindOfOpReadsThem) {
   }
   for (const char* type : {"nearest_interp_v2", "bilinear_interp_v2"})
     output(net.Op(type, y, {{"scale", framework::Floats{1.5, 0.7}}}));
+  output(net.Op(
+      "resize_grad",
+      {{"X", y},
+       {"Values", net.Op("resize", y, {{"scale", framework::Floats{2}}})}},
+      {{"scale", framework::Floats{2}}, {"mode", "linear"}}));
   output(net.Op("concat", {{"X", y}, {"X", y * y}}, {{"axis", 2}}));
   output(y * net.Op("pool2d", y, {{"global_pooling", true}}));
   output(net.Op("softmax", y, {{"axis", 1}}));
