@@ -48,8 +48,7 @@ class PADDLET_API PreparedProgram {
   // inputs in any way; only an error in the elements, such as a zero divisor,
   // can leave it half written.
   //
-  // A GPU may still be at work when this returns; whatever uses the results
-  // waits its turn.
+  // On a GPU it is asynchronous. Later work on the results is queued after it.
   void Run(std::span<const Tensor> inputs, std::span<Tensor> outputs) const;
 
   // Runs in the same way, and times each op that is left after the passes.

@@ -116,7 +116,7 @@ void RegisterCollectiveOps(framework::OpRegistry& ops) {
               .Precision(framework::PrecisionClass::kFloat32)
               .Kernels<AllReduceKernel>());
   ops.Add(CollectiveOp("c_broadcast", "One rank's X, on every rank.")
-              .Attr<int64_t>("root", "That rank.", 0)
+              .Attr<int64_t>("root", "The rank whose X is sent.", 0)
               .InferType(KeepType)
               .NoGrad()
               .Kernels<BroadcastKernel>());

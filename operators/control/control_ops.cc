@@ -180,8 +180,8 @@ void RegisterControlOps(framework::OpRegistry& ops) {
               .Input("X", Arity::kOptionalList)
               .Output("Out", Arity::kList)
               .Attr<BlockIndex>("sub_block",
-                                "The block. It sees X, and leaves "
-                                "Out, which includes Condition.")
+                                "The loop's body. It reads X, and writes Out, "
+                                "which includes Condition.")
               .InferType(InferLoopTypes)
               .InferShape(InferBlockShapes)
               .Access(MemoryAccess::kDynamic)
@@ -197,7 +197,7 @@ void RegisterControlOps(framework::OpRegistry& ops) {
           .Input("Input", Arity::kOptionalList)
           .Output("Out", Arity::kList)
           .Attr<BlockIndex>("sub_block",
-                            "The block. It sees Input, and leaves Out.")
+                            "The block to run. It reads Input, and writes Out.")
           .InferType([](InferContext& ctx) { InferBlockTypes(ctx, "Cond"); })
           .InferShape(InferBlockShapes)
           .Access(MemoryAccess::kDynamic)
@@ -207,20 +207,22 @@ void RegisterControlOps(framework::OpRegistry& ops) {
           .Ignores({"is_test"})
           .Ignores({"skip_eager_deletion_vars"})
           .SideOutputs({"Scope"}));
-  ops.Add(OpDef("select_input", "X[Mask]. The others need have no value.")
-              .Input("X", Arity::kList)
-              .Input("Mask")
-              .Output("Out")
-              .InferType([](InferContext& ctx) {
-                RequireType(ctx, "X", ctx.Input("X").dtype);
-                RequireIntegers(ctx, "Mask");
-                KeepType(ctx);
-              })
-              .InferShape(InferSelectedShape)
-              .Access(MemoryAccess::kDynamic)
-              .NoGrad()
-              .Precision(framework::PrecisionClass::kFloat32)
-              .Kernels<SelectInputKernel>());
+  ops.Add(
+      OpDef("select_input",
+            "The tensor of X at the index Mask. The others may be undefined.")
+          .Input("X", Arity::kList)
+          .Input("Mask")
+          .Output("Out")
+          .InferType([](InferContext& ctx) {
+            RequireType(ctx, "X", ctx.Input("X").dtype);
+            RequireIntegers(ctx, "Mask");
+            KeepType(ctx);
+          })
+          .InferShape(InferSelectedShape)
+          .Access(MemoryAccess::kDynamic)
+          .NoGrad()
+          .Precision(framework::PrecisionClass::kFloat32)
+          .Kernels<SelectInputKernel>());
 }
 
 }  // namespace paddle::operators

@@ -94,8 +94,7 @@ OpDef FillOp(std::string type, std::string doc) {
 }  // namespace
 
 void RegisterFillOps(framework::OpRegistry& ops) {
-  OpDef constant =
-      FillOp("fill_constant", "A tensor with one value throughout.");
+  OpDef constant = FillOp("fill_constant", "A tensor filled with one value.");
   kShape.AddTo(constant, "The result's shape.");
   ops.Add(constant.Input("ValueTensor", framework::Arity::kOptional)
               .Attr<DataType>("dtype", "The result's type.", DataType::kFloat32)
@@ -107,35 +106,40 @@ void RegisterFillOps(framework::OpRegistry& ops) {
               .TensorAttr({"value", "ValueTensor"})
               .Pir("full")
               .Pir("full_with_tensor", {"@value", "@shape"}));
-  ops.Add(FillOp("fill_any_like", "One value, in the shape of X.")
-              .Input("X")
-              .OptionalAttr<DataType>("dtype",
-                                      "The result's type; by default, X's.")
-              .InferType([](InferContext& ctx) {
-                const auto* dtype = ctx.OptionalAttr<DataType>("dtype");
-                SetType(ctx, dtype ? *dtype : ctx.Input("X").dtype);
-              })
-              .InferShape([](InferContext& ctx) {
-                ctx.Output("Out").dims = ctx.Input("X").dims;
-              })
-              .Access(MemoryAccess::kShapesOnly)
-              .ZeroGrad()
-              .Kernels<FillKernel>()
-              .Pir("full_like", {"X", "@value"})
-              .Alias({"fill_zeros_like"}));
-  ops.Add(FillOp("fill_constant_batch_size_like",
-                 "One value, in a shape with one of Input's sizes.")
-              .Input("Input")
-              .Attr<Ints>("shape", "The result's shape, but for that size.")
-              .Attr<int64_t>("input_dim_idx", "The axis that it comes from.", 0)
-              .Attr<int64_t>("output_dim_idx", "The axis that it goes to.", 0)
-              .Attr<DataType>("dtype", "The result's type.", DataType::kFloat32)
-              .InferType(InferFillType)
-              .InferShape(InferBatchShape)
-              .Access(MemoryAccess::kShapesOnly)
-              .ZeroGrad()
-              .Kernels<FillKernel>()
-              .Pir("full_batch_size_like"));
+  ops.Add(
+      FillOp("fill_any_like", "A tensor of X's shape, filled with one value.")
+          .Input("X")
+          .OptionalAttr<DataType>("dtype",
+                                  "The result's type; by default, X's.")
+          .InferType([](InferContext& ctx) {
+            const auto* dtype = ctx.OptionalAttr<DataType>("dtype");
+            SetType(ctx, dtype ? *dtype : ctx.Input("X").dtype);
+          })
+          .InferShape([](InferContext& ctx) {
+            ctx.Output("Out").dims = ctx.Input("X").dims;
+          })
+          .Access(MemoryAccess::kShapesOnly)
+          .ZeroGrad()
+          .Kernels<FillKernel>()
+          .Pir("full_like", {"X", "@value"})
+          .Alias({"fill_zeros_like"}));
+  ops.Add(
+      FillOp("fill_constant_batch_size_like",
+             "A tensor filled with one value, with one size copied from Input.")
+          .Input("Input")
+          .Attr<Ints>("shape",
+                      "The result's shape, apart from the size that is copied.")
+          .Attr<int64_t>("input_dim_idx",
+                         "The axis of Input whose size is copied.", 0)
+          .Attr<int64_t>("output_dim_idx",
+                         "The axis of the result that gets that size.", 0)
+          .Attr<DataType>("dtype", "The result's type.", DataType::kFloat32)
+          .InferType(InferFillType)
+          .InferShape(InferBatchShape)
+          .Access(MemoryAccess::kShapesOnly)
+          .ZeroGrad()
+          .Kernels<FillKernel>()
+          .Pir("full_batch_size_like"));
 }
 
 }  // namespace paddle::operators

@@ -189,9 +189,9 @@ void RegisterRange(framework::OpRegistry& ops) {
           .Attr<Scalar>("start", "The first element, unless Start is given.", 0)
           .OptionalAttr<Scalar>("end", "The bound, unless End is given.")
           .Attr<Scalar>("step", "The spacing, unless Step is given.", 1)
-          .OptionalAttr<DataType>(
-              "dtype",
-              "The result's type; by default, what the three promote to.")
+          .OptionalAttr<DataType>("dtype",
+                                  "The result's type; by default, what start, "
+                                  "end and step promote to.")
           .InferType(InferRangeType)
           .InferShape(InferRangeShape)
           .Grad(Differentiate)

@@ -106,13 +106,15 @@ void InferTriangleShape(InferContext& ctx) {
 }  // namespace
 
 void RegisterMaskOps(framework::OpRegistry& ops) {
-  OpDef one_hot("one_hot_v2", "For each of X, zeros with a 1 at that index.");
+  OpDef one_hot("one_hot_v2", "A one-hot vector for each index in X.");
   one_hot.Input("X").Output("Out");
   kDepth.AddTo(one_hot, "The size of the new, last axis.", -1);
   ops.Add(
       one_hot.Attr<DataType>("dtype", "The result's type.", DataType::kFloat32)
-          .Attr<bool>("allow_out_of_range",
-                      "Whether such an index gives zeros, not an error.", false)
+          .Attr<bool>(
+              "allow_out_of_range",
+              "Whether an index out of range gives zeros instead of an error.",
+              false)
           .InferType([](InferContext& ctx) {
             RequireIndices(ctx, "X");
             ctx.Output("Out").dtype = ctx.Attr<DataType>("dtype");
@@ -124,10 +126,12 @@ void RegisterMaskOps(framework::OpRegistry& ops) {
   ops.Add(OpDef("tril_triu", "A triangle of each matrix, and zeros elsewhere.")
               .Input("X")
               .Output("Out")
-              .Attr<int64_t>(
-                  "diagonal",
-                  "Its edge: 0 is the main diagonal, 1 the one above.", 0)
-              .Attr<bool>("lower", "Whether it is the lower triangle.")
+              .Attr<int64_t>("diagonal",
+                             "The last diagonal that is kept: 0 is the main "
+                             "one, 1 the one above.",
+                             0)
+              .Attr<bool>("lower",
+                          "Whether to keep the lower triangle, or the upper.")
               .InferType(KeepType)
               .InferShape(InferTriangleShape)
               .Grad(gradient::OfSymmetric)

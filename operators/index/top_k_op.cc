@@ -141,11 +141,13 @@ void RegisterTopK(framework::OpRegistry& ops) {
                       "The k greatest elements in order, and where they are. "
                       "NaN is the greatest, and of equals the first wins.");
   op.Input("X").Output("Out").Output("Indices");
-  kCount.AddTo(op, "How many.", 1);
+  kCount.AddTo(op, "How many elements to take.", 1);
   ops.Add(op.Attr<int64_t>("axis", "The axis to search along.", -1)
-              .Attr<bool>("largest", "If false, the least elements.", true)
+              .Attr<bool>(
+                  "largest",
+                  "Whether to take the greatest elements, or the least.", true)
               .Attr<bool>("sorted",
-                          "Whether the order matters; it is kept anyway.", true)
+                          "Has no effect: the result is always sorted.", true)
               .InferType([](InferContext& ctx) {
                 KeepType(ctx);
                 ctx.Output("Indices").dtype = DataType::kInt64;

@@ -121,7 +121,8 @@ OpDef Op(std::string type, std::string doc, Operation operation) {
 OpDef ReduceOp(std::string type, std::string doc, Operation operation) {
   OpDef op = Op(std::move(type), std::move(doc), operation);
   op.Attr<framework::Ints>("dim", "The axes to reduce; none means all.", {})
-      .Attr<bool>("keep_dim", "Whether they stay, with size 1.", false)
+      .Attr<bool>("keep_dim", "Whether the reduced axes stay, with size 1.",
+                  false)
       .Attr<bool>("reduce_all", "Whether to ignore dim and reduce all.", false);
   if (Accumulates(operation)) {
     op.OptionalAttr<DataType>(
@@ -141,7 +142,8 @@ framework::Spelling InPir(std::string name) {
 OpDef ArgOp(std::string type, std::string doc, Operation operation) {
   OpDef op = Op(std::move(type), std::move(doc), operation);
   op.Attr<int64_t>("axis", "The axis to search along.", -1)
-      .Attr<bool>("keepdims", "Whether it stays, with size 1.", false)
+      .Attr<bool>("keepdims", "Whether the searched axis stays, with size 1.",
+                  false)
       .Attr<bool>("flatten", "Whether to ignore axis and search all of X.",
                   false)
       .Attr<DataType>("dtype", "The result's type: int64 or int32.", kInt64);

@@ -205,7 +205,7 @@ void RegisterActivationOps(framework::OpRegistry& ops) {
           .Api("nn.hard_swish", {"offset", "threshold", "scale"})
           .Pir("hardswish"));
   ops.Add(Activation("swish", "X * sigmoid(beta * X).", Swish)
-              .Attr<double>("beta", "The steepness.", 1)
+              .Attr<double>("beta", "The factor of X inside the function.", 1)
               .Grad(derivative::Swish)
               .Api("nn.swish", {"beta"})
               .Pir("swish"));
@@ -242,7 +242,7 @@ void RegisterActivationOps(framework::OpRegistry& ops) {
           .SideOutputs({"Mask"}));
   ops.Add(ElementwiseFormula("softplus", "log(1 + exp(beta * X)) / beta.",
                              SoftplusOf)
-              .Attr<double>("beta", "The steepness.", 1)
+              .Attr<double>("beta", "The factor of X inside the function.", 1)
               .Attr<double>("threshold",
                             "Where beta * X is above this, the result is X.",
                             20)

@@ -123,7 +123,8 @@ void RegisterCrossEntropy(framework::OpRegistry& ops) {
               .Output("Loss")
               .Attr<int64_t>(
                   "axis",
-                  "That of the classes. Label and Loss have size 1 there.", -1)
+                  "The axis of the classes. Label and Loss have size 1 there.",
+                  -1)
               .Attr<bool>("soft_label",
                           "Whether Label has a weight for each class instead.",
                           false)

@@ -155,7 +155,10 @@ OpDef PoolingOp(std::string type, std::string doc, const WindowFamily& family) {
   OpDef op = WindowOp(std::move(type), std::move(doc), family);
   op.Input("X").Output("Out");
   kKernelSize.AddTo(op, "The window's size along each spatial axis.");
-  return op.ChoiceAttr("pooling_type", "`max` or `avg`.", {"max", "avg"})
+  return op
+      .ChoiceAttr("pooling_type",
+                  "Whether a window gives its maximum or its mean.",
+                  {"max", "avg"})
       .Attr<bool>("global_pooling", "Whether the window is the whole image.",
                   false)
       .Attr<bool>("adaptive",

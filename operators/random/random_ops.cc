@@ -129,8 +129,9 @@ OpDef RandomOp(std::string type, std::string doc) {
   kShape.AddTo(op, "The result's shape.");
   return op.Input("Step", framework::Arity::kOptional)
       .Output("Out")
-      .Attr<int64_t>("seed", "With Step, an int64, this decides the numbers.",
-                     0)
+      .Attr<int64_t>(
+          "seed",
+          "The numbers depend only on this and on the input Step, an int64.", 0)
       .Attr<DataType>("dtype", "The result's type.", DataType::kFloat32)
       .InferType([](InferContext& ctx) {
         [[maybe_unused]] const Distribution checked(ctx);
@@ -156,8 +157,8 @@ void RegisterRandomOps(framework::OpRegistry& ops) {
           .Attr<double>("min", "The lower bound.", -1)
           .Attr<double>("max", "The upper bound.", 1));
   ops.Add(RandomOp<Gaussian>("gaussian_random", "Normally distributed numbers.")
-              .Attr<double>("mean", "Their mean.", 0)
-              .Attr<double>("std", "Their standard deviation.", 1));
+              .Attr<double>("mean", "The mean.", 0)
+              .Attr<double>("std", "The standard deviation.", 1));
 }
 
 }  // namespace paddle::operators

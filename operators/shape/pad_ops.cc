@@ -189,18 +189,19 @@ OpDef PadOp(std::string type, std::string doc, PaddingRule rule,
 
 void RegisterPadOps(framework::OpRegistry& ops) {
   ops.Add(
-      PadOp("pad", "X with a constant round it.", OfEveryAxis,
+      PadOp("pad", "X padded with a constant.", OfEveryAxis,
             {kPaddings.attr, kPaddings.tensor, "", /*has_paddle_slot=*/false},
-            "Before and after each axis in turn.")
-          .Attr<Scalar>("pad_value", "The constant.", 0)
+            "For each axis, the padding before it and after it.")
+          .Attr<Scalar>("pad_value", "The value of constant padding.", 0)
           .Pir("pad", {"X", "@pad_value"}));
-  ops.Add(PadOp("pad3d", "X with margins on its three spatial axes.",
-                OfThreeAxes, kPaddings,
-                "Left, right, top, bottom, front and back.")
-              .ChoiceAttr("mode", "What the margins hold.",
+  ops.Add(PadOp("pad3d", "X padded on its three spatial axes.", OfThreeAxes,
+                kPaddings,
+                "The padding at the left, right, top, bottom, front and back.")
+              .ChoiceAttr("mode", "How the padding is filled.",
                           {"constant", "reflect", "replicate", "circular"})
-              .Attr<Scalar>("value", "The constant.", 0)
-              .ChoiceAttr("data_format", "Where the channels are.",
+              .Attr<Scalar>("value", "The value of constant padding.", 0)
+              .ChoiceAttr("data_format",
+                          "Whether the channels are axis 1 or the last axis.",
                           {"NCDHW", "NDHWC"})
               .Pir({.name = "pad3d", .renamed = {{"pad_value", "value"}}}));
 }

@@ -188,8 +188,7 @@ OpDef With(OpDef op, const IntsArgument& argument, std::string doc) {
 }  // namespace
 
 void RegisterReshapeOps(framework::OpRegistry& ops) {
-  ops.Add(ViewOp<&Tensor::BroadcastTo>("assign", "X, under another name.",
-                                       Unchanged)
+  ops.Add(ViewOp<&Tensor::BroadcastTo>("assign", "A copy of X.", Unchanged)
               .Trait(CopyTrait())
               .Grad(gradient::OfAssign)
               .Pir("assign")
@@ -201,27 +200,33 @@ void RegisterReshapeOps(framework::OpRegistry& ops) {
               .Pir("reshape")
               .Alias({"reshape"})
               .SideOutputs({"XShape"}));
-  ops.Add(With(ViewOp("reshape_to", "reshape2, but every size means itself.",
-                      ReshapedExactly),
-               kExactShape, "The result's shape."));
-  ops.Add(ViewOp("flatten_contiguous_range", "X with a run of axes made one.",
-                 Flattened)
-              .Attr<int64_t>("start_axis", "The first axis of the run.", 1)
-              .Attr<int64_t>("stop_axis", "The last.", 1)
+  ops.Add(With(
+      ViewOp("reshape_to",
+             "reshape2, but with no special meaning for a size of 0 or -1.",
+             ReshapedExactly),
+      kExactShape, "The result's shape."));
+  ops.Add(ViewOp("flatten_contiguous_range",
+                 "X with neighbouring axes merged into one.", Flattened)
+              .Attr<int64_t>("start_axis", "The first axis to merge.", 1)
+              .Attr<int64_t>("stop_axis", "The last axis to merge.", 1)
               .Pir("flatten")
               .SideOutputs({"XShape"}));
   ops.Add(ViewOp("flatten2", "X as a matrix.", AsMatrix)
-              .Attr<int64_t>("axis", "The first axis of the columns.", 1)
+              .Attr<int64_t>("axis",
+                             "The axes before this one make the rows, and the "
+                             "rest the columns.",
+                             1)
               .Alias({"flatten"})
               .SideOutputs({"XShape"}));
   ops.Add(With(ViewOp("squeeze2", "X without axes of size 1.", Squeezed),
                kSqueezedAxes,
-               "Which may go; none means all. One of another size stays.")
+               "The axes to drop if their size is 1. None means all such axes.")
               .Pir("squeeze")
               .Alias({"squeeze"})
               .SideOutputs({"XShape"}));
   ops.Add(With(ViewOp("unsqueeze2", "X with more axes of size 1.", Unsqueezed),
-               kNewAxes, "Where each is inserted, in turn.")
+               kNewAxes,
+               "Where to insert an axis of size 1, one after another.")
               .Pir("unsqueeze")
               .Alias({"unsqueeze"})
               .SideOutputs({"XShape"}));

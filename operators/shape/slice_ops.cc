@@ -181,26 +181,28 @@ void RegisterSliceOps(framework::OpRegistry& ops) {
                   kStridedSlice)
               .Pir("strided_slice")
               .Ignores({"infer_flags"}));
-  ops.Add(SlicingOp("set_value", "Input, with ValueTensor in a slice of it.",
-                    kSetValue)
-              .Input("ValueTensor")
-              .Attr<Ints>("none_axes",
-                          "Axes before which the slice gains one of size 1.",
-                          {})
-              .InferType([](InferContext& ctx) {
-                RequireType(ctx, "ValueTensor", ctx.Input("Input").dtype);
-                KeepType(ctx);
-              })
-              .InferShape([](InferContext& ctx) {
-                const Target checked(ctx);
-                ctx.Output("Out").dims = ctx.Input("Input").dims;
-              })
-              .Access(MemoryAccess::kStrided)
-              .Grad(SetValueGrad)
-              .Kernels<SetValueKernel>()
-              .Pir("set_value", {"Input", "@starts", "@ends", "@steps"})
-              .Pir("set_value_with_tensor",
-                   {"Input", "ValueTensor", "@starts", "@ends", "@steps"}));
+  ops.Add(
+      SlicingOp("set_value", "Input, with ValueTensor in a slice of it.",
+                kSetValue)
+          .Input("ValueTensor")
+          .Attr<Ints>(
+              "none_axes",
+              "Where the slice gains axes of size 1, as with None in NumPy.",
+              {})
+          .InferType([](InferContext& ctx) {
+            RequireType(ctx, "ValueTensor", ctx.Input("Input").dtype);
+            KeepType(ctx);
+          })
+          .InferShape([](InferContext& ctx) {
+            const Target checked(ctx);
+            ctx.Output("Out").dims = ctx.Input("Input").dims;
+          })
+          .Access(MemoryAccess::kStrided)
+          .Grad(SetValueGrad)
+          .Kernels<SetValueKernel>()
+          .Pir("set_value", {"Input", "@starts", "@ends", "@steps"})
+          .Pir("set_value_with_tensor",
+               {"Input", "ValueTensor", "@starts", "@ends", "@steps"}));
 }
 
 }  // namespace paddle::operators

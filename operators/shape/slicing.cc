@@ -33,14 +33,15 @@ int64_t Bound(int64_t given, int64_t size, int64_t step) {
 
 void SliceArguments::AddTo(framework::OpDef& op) const {
   op.Attr<Ints>("axes", "The axes to slice.", {});
-  starts.AddTo(op, "Where each begins; below 0 counts from the end.");
-  ends.AddTo(op, "Where each stops, short of that element.");
+  starts.AddTo(op,
+               "The start on each axis. A negative one counts from the end.");
+  ends.AddTo(op, "The end on each axis, which is not included.");
   if (steps) {
-    steps->AddTo(op, "The step along each; below 0 goes backwards.");
-    op.Attr<bool>(
-        "ends_before_first",
-        "Whether, going backwards, an end of -1 takes in the first element.",
-        false);
+    steps->AddTo(op, "The step on each axis. A negative one goes backwards.");
+    op.Attr<bool>("ends_before_first",
+                  "Whether, with a negative step, an end of -1 includes the "
+                  "first element.",
+                  false);
   }
   op.Attr<Ints>(dropped_axes, "Axes that are cut to one element and dropped.",
                 {});

@@ -134,7 +134,7 @@ class UnstackKernel : public framework::OpKernel<DeviceContext> {
 
 void RegisterSplitOps(framework::OpRegistry& ops) {
   constexpr const char* kNumDoc = "If not 0, the number of outputs.";
-  OpDef split("split", "X in parts along an axis.");
+  OpDef split("split", "X split into parts along an axis.");
   split.Input("X").Output("Out", Arity::kList, CountSplitOutputs);
   kSplitAxis.AddTo(split, "The axis to cut.", 0);
   kSections.AddTo(split,
@@ -148,20 +148,21 @@ void RegisterSplitOps(framework::OpRegistry& ops) {
               .Kernels<SplitKernel>()
               .Pir("split", {"X", "@sections", "@axis"})
               .Pir("split_with_num", {"X", "@axis"}));
-  ops.Add(OpDef("unstack", "X at each index of an axis, without that axis.")
-              .Input("X")
-              .Output("Y", Arity::kList, CountUnstackOutputs)
-              .Attr<int64_t>("axis", "The axis to cut.", 0)
-              .Attr<int64_t>("num", kNumDoc, 0)
-              .InferType(KeepType)
-              .InferShape(InferUnstackedShapes)
-              .Access(MemoryAccess::kView)
-              .Grad(gradient::OfUnstack)
-              .Kernels<UnstackKernel>()
-              .Api("unstack", {"axis"})
-              .Pir("unstack")
-              .Pir("unbind")
-              .Alias({.name = "unbind", .renamed = {{"Out", "Y"}}}));
+  ops.Add(
+      OpDef("unstack", "The slices of X along an axis, each without that axis.")
+          .Input("X")
+          .Output("Y", Arity::kList, CountUnstackOutputs)
+          .Attr<int64_t>("axis", "The axis to cut.", 0)
+          .Attr<int64_t>("num", kNumDoc, 0)
+          .InferType(KeepType)
+          .InferShape(InferUnstackedShapes)
+          .Access(MemoryAccess::kView)
+          .Grad(gradient::OfUnstack)
+          .Kernels<UnstackKernel>()
+          .Api("unstack", {"axis"})
+          .Pir("unstack")
+          .Pir("unbind")
+          .Alias({.name = "unbind", .renamed = {{"Out", "Y"}}}));
 }
 
 }  // namespace paddle::operators

@@ -86,19 +86,21 @@ Var ShufflePixels(const CompositeContext& ctx, const Var& x) {
 }  // namespace
 
 void RegisterTransposeOps(framework::OpRegistry& ops) {
-  ops.Add(OpDef("transpose2", "X with its axes in another order.")
-              .Input("X")
-              .Output("Out")
-              .Attr<Ints>("axis", "Which of X's axes each of the result's is.")
-              .InferType(KeepType)
-              .InferShape(InferTransposedShape)
-              .Access(MemoryAccess::kView)
-              .Grad(gradient::OfTranspose)
-              .Kernels<TransposeKernel>()
-              .Ignores({"data_format"})
-              .Pir({.name = "transpose", .renamed = {{"perm", "axis"}}})
-              .Alias({"transpose"})
-              .SideOutputs({"XShape"}));
+  ops.Add(
+      OpDef("transpose2", "X with its axes in another order.")
+          .Input("X")
+          .Output("Out")
+          .Attr<Ints>("axis",
+                      "For each axis of the result, the axis of X that it is.")
+          .InferType(KeepType)
+          .InferShape(InferTransposedShape)
+          .Access(MemoryAccess::kView)
+          .Grad(gradient::OfTranspose)
+          .Kernels<TransposeKernel>()
+          .Ignores({"data_format"})
+          .Pir({.name = "transpose", .renamed = {{"perm", "axis"}}})
+          .Alias({"transpose"})
+          .SideOutputs({"XShape"}));
   ops.Add(OpDef("flip", "X reversed along some axes.")
               .Input("X")
               .Output("Out")
@@ -117,8 +119,10 @@ void RegisterTransposeOps(framework::OpRegistry& ops) {
           "pixel_shuffle",
           "X with each r * r channels spread over a square of r by r pixels.",
           ShufflePixels)
-          .Attr<int64_t>("upscale_factor", "The square's side, r.")
-          .ChoiceAttr("data_format", "Whether channels are axis 1, or last.",
+          .Attr<int64_t>("upscale_factor",
+                         "The factor r by which height and width grow.")
+          .ChoiceAttr("data_format",
+                      "Whether the channels are axis 1 or the last axis.",
                       {"NCHW", "NHWC"})
           .Pir("pixel_shuffle")
           .Api("nn.pixel_shuffle", {"upscale_factor", "data_format"}));
