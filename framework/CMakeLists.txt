@@ -31,6 +31,7 @@ paddlet_sources(paddlet_framework graph COLD
   builder/program_builder.cc
   builder/shape_sources.cc
   ir/graph.cc
+  ir/graph_composites.cc
   passes/common_subexpressions.cc
   passes/constant_folding.cc
   passes/dead_ops.cc

@@ -123,8 +123,9 @@ OpDef& OpDef::Trait(std::any trait) {
   return *this;
 }
 
-OpDef& OpDef::Pir(std::string name, Strings operands) {
-  return Pir({.name = std::move(name), .operands = std::move(operands)});
+OpDef& OpDef::Pir(Key name, Strings operands) {
+  return Pir(Spelling{.name = std::string(name.name()),
+                      .operands = std::move(operands)});
 }
 
 OpDef& OpDef::Pir(Spelling spelling) {
@@ -147,8 +148,9 @@ OpDef& OpDef::SideOutputs(const Strings& slots) {
   return *this;
 }
 
-OpDef& OpDef::Api(std::string name, Strings attrs) {
-  return Api({.name = std::move(name), .attrs = std::move(attrs)});
+OpDef& OpDef::Api(Key name, Strings attrs) {
+  return Api(
+      ApiDef{.name = std::string(name.name()), .attrs = std::move(attrs)});
 }
 
 OpDef& OpDef::Api(ApiDef api) {

@@ -200,7 +200,7 @@ class PADDLET_API OpDef {
 
   // A name that the op has in PaddlePaddle 3's JSON format. It may have
   // several.
-  OpDef& Pir(std::string name, Strings operands = {});
+  OpDef& Pir(Key name, Strings operands = {});
   OpDef& Pir(Spelling spelling);
 
   // Another name that the op has in PaddlePaddle's protobuf format.
@@ -213,7 +213,7 @@ class PADDLET_API OpDef {
   OpDef& SideOutputs(const Strings& slots);
 
   // Has scripts/generate write a function for the op, in C++ and in Python.
-  OpDef& Api(std::string name, Strings attrs = {});
+  OpDef& Api(Key name, Strings attrs = {});
   OpDef& Api(ApiDef api);
 
   // Registers one class that derives from OpKernel. If it can be constructed

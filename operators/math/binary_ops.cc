@@ -267,7 +267,7 @@ void RegisterBinaryOps(framework::OpRegistry& ops) {
   ops.Add(DivisionOp("elementwise_mod",
                      "The remainder of X / Y, with Y's sign.", kMod)
               .Grad(derivative::Remainder)
-              .Api(framework::ApiDef{.name = "remainder", .aliases = {"mod"}})
+              .Api({.name = "remainder", .aliases = {"mod"}})
               .Pir("remainder"));
   ops.Add(DivisionOp("elementwise_fmod",
                      "The remainder of X / Y, with X's sign.", kFmod)

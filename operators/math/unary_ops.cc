@@ -157,7 +157,7 @@ void RegisterUnaryOps(framework::OpRegistry& ops) {
   ops.Add(
       UnaryOp("round", "X rounded to nearest, ties to even.", Rounding(kRint))
           .ZeroGrad()
-          .Api(framework::ApiDef{.name = "rint", .cpp_name = "Round"})
+          .Api({.name = "rint", .cpp_name = "Round"})
           .Pir("round"));
 
   ops.Add(
@@ -235,21 +235,20 @@ void RegisterUnaryOps(framework::OpRegistry& ops) {
 
   ops.Add(UnaryOp("isnan", "Whether X is NaN.", Test(kIsNan, false))
               .ZeroGrad()
-              .Api(framework::ApiDef{.name = "isnan", .cpp_name = "IsNan"})
+              .Api({.name = "isnan", .cpp_name = "IsNan"})
               .Pir("isnan")
               .Alias({.name = "isnan_v2", .is_exported = true}));
   ops.Add(UnaryOp("isinf", "Whether X is infinite.", Test(kIsInf, false))
               .ZeroGrad()
-              .Api(framework::ApiDef{.name = "isinf", .cpp_name = "IsInf"})
+              .Api({.name = "isinf", .cpp_name = "IsInf"})
               .Pir("isinf")
               .Alias({.name = "isinf_v2", .is_exported = true}));
-  ops.Add(
-      UnaryOp("isfinite", "Whether X is neither infinite nor NaN.",
-              Test(kIsFinite, true))
-          .ZeroGrad()
-          .Api(framework::ApiDef{.name = "isfinite", .cpp_name = "IsFinite"})
-          .Pir("isfinite")
-          .Alias({.name = "isfinite_v2", .is_exported = true}));
+  ops.Add(UnaryOp("isfinite", "Whether X is neither infinite nor NaN.",
+                  Test(kIsFinite, true))
+              .ZeroGrad()
+              .Api({.name = "isfinite", .cpp_name = "IsFinite"})
+              .Pir("isfinite")
+              .Alias({.name = "isfinite_v2", .is_exported = true}));
   ops.Add(UnaryOp("logical_not", "Whether X is zero.", LogicalNot)
               .ZeroGrad()
               .Api("logical_not")
