@@ -213,7 +213,7 @@ PADDLET_API std::array<Var, 2> TopK(const Var& x, int64_t k = 1,
 // x rounded towards zero.
 PADDLET_API Var Trunc(const Var& x);
 
-// x at each index of an axis, without that axis.
+// The slices of x along an axis, each without that axis.
 PADDLET_API std::vector<Var> Unstack(const Var& x, int64_t axis = 0);
 
 }  // namespace paddle

@@ -81,8 +81,8 @@ def pixel_shuffle(
 ) -> Any:
     """x with each r * r channels spread over a square of r by r pixels.
 
-    upscale_factor: The square's side, r.
-    data_format: Whether channels are axis 1, or last.
+    upscale_factor: The factor r by which height and width grow.
+    data_format: Whether the channels are axis 1 or the last axis.
     """
     inputs: dict[str, Any] = {"X": x}
     attrs: dict[str, Any] = {"upscale_factor": upscale_factor, "data_format": data_format}
@@ -102,7 +102,7 @@ def softmax(x: Any, axis: int = -1, *, out: Any = None) -> Any:
 def softplus(x: Any, beta: float = 1.0, threshold: float = 20.0, *, out: Any = None) -> Any:
     """log(1 + exp(beta * x)) / beta.
 
-    beta: The steepness.
+    beta: The factor of X inside the function.
     threshold: Where beta * X is above this, the result is X.
     """
     inputs: dict[str, Any] = {"X": x}
@@ -113,7 +113,7 @@ def softplus(x: Any, beta: float = 1.0, threshold: float = 20.0, *, out: Any = N
 def swish(x: Any, beta: float = 1.0, *, out: Any = None) -> Any:
     """x * sigmoid(beta * x).
 
-    beta: The steepness.
+    beta: The factor of X inside the function.
     """
     inputs: dict[str, Any] = {"X": x}
     attrs: dict[str, Any] = {"beta": beta}

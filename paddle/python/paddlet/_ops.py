@@ -176,9 +176,9 @@ def top_k(x: Any, k: int = 1, axis: int = -1, largest: bool = True) -> tuple[Any
     """The k greatest elements in order, and where they are. NaN is the greatest, and of equals
     the first wins.
 
-    k: How many.
+    k: How many elements to take.
     axis: The axis to search along.
-    largest: If false, the least elements.
+    largest: Whether to take the greatest elements, or the least.
 
     >>> pl.top_k([5, 9, 7], 2)
     (Tensor([9, 7], dtype=int64), Tensor([1, 2], dtype=int64))
@@ -190,7 +190,7 @@ def top_k(x: Any, k: int = 1, axis: int = -1, largest: bool = True) -> tuple[Any
 
 @implements_namesake
 def unstack(x: Any, axis: int = 0) -> tuple[Any, ...]:
-    """x at each index of an axis, without that axis.
+    """The slices of x along an axis, each without that axis.
 
     axis: The axis to cut.
     """
