@@ -5,10 +5,12 @@
 #include <array>
 #include <numeric>
 
+#include "framework/op/op_registry.h"
 #include "operators/engines/elementwise/cpu/loop_calls.h"
 #include "operators/engines/elementwise/jit/trace.h"
 #include "platform/cpu/isa.h"
 #include "platform/cpu/streaming.h"
+#include "tests/operators/common/elementwise_record.h"
 #include "tests/operators/common/random_program.h"
 #include "tests/operators/passes/plans.h"
 
@@ -79,7 +81,8 @@ TEST(GeneratedLoopTest, EveryOpOnSpecialValues) {
     const Dims dims = {1024 / x_values.numel() + 1, x_values.numel()};
     const FeedMap feed = {{"x", x_values.BroadcastTo(dims).Clone()},
                           {"y", y_values.BroadcastTo(dims).Clone()}};
-    for (const framework::OpDef* op : ElementwiseOps()) {
+    for (const std::string& type : ElementwiseOpTypes()) {
+      const framework::OpDef* op = &framework::OpRegistry::Global().Get(type);
       SCOPED_TRACE(StrCat(op->type(), " on ", dtype));
       Program program;
       const Var x = program.Input("x", dtype, dims);
@@ -90,7 +93,7 @@ TEST(GeneratedLoopTest, EveryOpOnSpecialValues) {
           inputs.emplace_back(slot.name,
                               inputs.size() % 2 == 0 ? Wrapped(x) : y);
       }
-      AttributeMap attrs = NeededAttrs(*op);
+      AttributeMap attrs = RecordOf(type).elementwise_attrs.front();
       if (op->type() == "cast")
         attrs["out_dtype"] = dtype == kBool ? kFloat64 : kBool;
       if (op->type() == "elementwise_div")
