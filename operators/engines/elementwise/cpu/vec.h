@@ -17,6 +17,7 @@
 #include <sleef.h>
 
 #include <cstddef>
+#include <limits>
 #include <type_traits>
 #include <xsimd/xsimd.hpp>
 
@@ -74,8 +75,8 @@ void Store(std::byte* to, Register<T, kBytes> lanes) {
 template <typename T>
 void Stream(std::byte* to, Register<T> lanes) {
 #ifdef PADDLET_X86
-  PADDLET_X86(stream_ps)(reinterpret_cast<float*>(to),
-                         BitCast<Register<float>>(lanes));
+  PADDLET_X86(stream_ps)
+  (reinterpret_cast<float*>(to), BitCast<Register<float>>(lanes));
 #else
   Store<T>(to, lanes);  // Arm's cores notice whole-line writes themselves.
 #endif
@@ -306,13 +307,24 @@ inline Vec<double> Residual(Vec<double> a, Vec<double> q, Vec<double> b) {
 PADDLET_FROM_SLEEF(SleefExp, exp, u10)
 PADDLET_FROM_SLEEF(Tanh, tanh, u35)
 PADDLET_FROM_SLEEF(SleefPow, pow, u10)
-#define PADDLET_ROW(X, Name, function, ulps, cost) X(Name, function, ulps)
+
+// SLEEF 3.5 overflows a little early, so that even pow(x, 1) and log1p(1e307)
+// can be infinite, and its log1p loses the least subnormal. The C library has
+// the last word on such lanes.
+
+#define PADDLET_ROW(X, Name, function, ulps, cost)                           \
+  X(Sleef##Name, function, ulps)                                             \
+  template <Real T>                                                          \
+  Vec<T> Name(Vec<T> x) {                                                    \
+    const Vec<T> result = Sleef##Name(x);                                    \
+    const auto exact = [](T a, T /*unused*/) { return operators::Name(a); }; \
+    constexpr T kLeast = std::numeric_limits<T>::denorm_min();               \
+    return Refine(result == Infinity<T>() || x == Vec<T>(-kLeast), result,   \
+                  exact, x, x);                                              \
+  }
 PADDLET_FOR_EACH_LIBRARY_FUNCTION(PADDLET_ROW, PADDLET_FROM_SLEEF)
 #undef PADDLET_ROW
 #undef PADDLET_FROM_SLEEF
-
-// SLEEF 3.5 overflows doubles a little early, so that even pow(x, 1) can be
-// infinite. The C library has the last word on such lanes.
 
 template <Real T>
 Vec<T> Exp(Vec<T> x) {
