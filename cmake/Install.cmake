@@ -28,6 +28,7 @@ set(public_headers
   operators/functions.h
   operators/ops.h
   operators/symbols.h
+  paddle/api/eager.h
   paddle/api/gradients.h
   paddle/api/layers.h
   paddle/api/ops.h
