@@ -33,7 +33,8 @@ bool IsView(const Node& node) {
 
 Plan::Plan(const ProgramDesc& program,
            const std::vector<std::string>& fetch_list, Place place,
-           Scope& scope, const Strings& skipped_passes, FeedMap weights)
+           Scope& scope, const Strings& skipped_passes, FeedMap weights,
+           Form form)
     : device(platform::DeviceContext::Get(place)),
       input_names(program.inputs()),
       output_names(fetch_list) {
@@ -52,7 +53,7 @@ Plan::Plan(const ProgramDesc& program,
   std::vector<Graph::StateLink> writes = graph.StateWrites(program);
   for (const Graph::StateLink& write : writes) graph.AddResult(write.value);
   Freeze(weights, writes);
-  PlanSteps(skipped_passes);
+  if (form == Form::kRunnable) PlanSteps(skipped_passes);
   for (const auto& [name, weight] : weights) scope.Set(name, weight.To(place));
   auto result = graph.results().begin();
   for (size_t i = 0; i < fetch_list.size(); ++i) fetches.push_back(*result++);

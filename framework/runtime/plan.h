@@ -38,10 +38,13 @@ struct Plan {
     int result = -1;
   };
 
+  // kAsWritten only checks the program, to show it: there are no steps.
+  enum class Form : uint8_t { kRunnable, kAsWritten };
+
   // See Executor::Prepare.
   Plan(const ProgramDesc& program, const std::vector<std::string>& fetch_list,
        Place place, Scope& scope, const Strings& skipped_passes,
-       FeedMap weights = {});
+       FeedMap weights = {}, Form form = Form::kRunnable);
 
   // Of a block within that program.
   Plan(const Block& block, const platform::DeviceContext& device,

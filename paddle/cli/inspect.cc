@@ -175,11 +175,12 @@ void Inspect(const Arguments& arguments, std::ostream& out) {
   const bool optimizes = architecture || arguments.flag("--optimized") ||
                          arguments.flag(kSkipPassesFlag.name);
   const Strings skipped =
-      optimizes ? ChosenSkippedPasses(arguments) : Strings{"all"};
+      optimizes ? ChosenSkippedPasses(arguments) : Strings();
   auto [program, weights] = Load(arguments, optimizes && !architecture);
   framework::Scope scope;
   const Plan plan(program, program.outputs(), CPUPlace(), scope, skipped,
-                  std::move(weights));
+                  std::move(weights),
+                  optimizes ? Plan::Form::kRunnable : Plan::Form::kAsWritten);
   if (arguments.flag("--dot")) {
     PrintDot(plan, out);
     return;
