@@ -17,7 +17,7 @@ namespace {
 
 constexpr size_t kMebibyte = size_t{1} << 20;
 
-PlanKey Key(auto... parts) {
+PlanKey Key(const auto&... parts) {
   PlanKey key(nullptr);
   (key.Add(parts), ...);
   return key;
@@ -110,6 +110,7 @@ TEST(PlanCache, LosesAnExecutorsPlansWithIt) {
 TEST(PlanCache, KeepsItsAccountsWhileThreadsEvictEachOthersPlans) {
   PlanCache cache(40'000);
   std::vector<std::jthread> threads;
+  threads.reserve(4);
   for (int thread = 0; thread < 4; ++thread) {
     threads.emplace_back([&cache, thread] {
       for (int i = 0; i < 100; ++i) {

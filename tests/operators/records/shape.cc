@@ -120,20 +120,21 @@ void AddReshapes(OpRecords& records) {
                             draw.Op().Input("Input", draw({}))};
                   })
                   .Reference([](const OpSample& s) {
-                    return MakeTensor(kInt64, {},
-                                      {Number(s.In("Input").numel())});
+                    return MakeTensor(
+                        kInt64, {},
+                        {static_cast<Number>(s.In("Input").numel())});
                   }));
-  records.Add(OpRecord("shape")
-                  .Samples([](Draw& draw) -> Samples {
-                    const OpSample op =
-                        draw.Op().Input("Input", draw({2, 1, 3}));
-                    return {op, op.Attr("dtype", kInt64)};
-                  })
-                  .Reference([](const OpSample& s) {
-                    const Dims& dims = s.In("Input").dims();
-                    return Vector(s.Type("dtype", kInt32),
-                                  Numbers(dims.begin(), dims.end()));
-                  }));
+  records.Add(
+      OpRecord("shape")
+          .Samples([](Draw& draw) -> Samples {
+            const OpSample op = draw.Op().Input("Input", draw({2, 1, 3}));
+            return {op, op.Attr("dtype", kInt64)};
+          })
+          .Reference([](const OpSample& s) {
+            const Dims& dims = s.In("Input").dims();
+            return Vector(s.Type("dtype", kInt32),
+                          Numbers(dims.begin(), dims.end()));
+          }));
 }
 
 Tensor PixelShuffle(const OpSample& s) {
@@ -324,12 +325,12 @@ void AddJoins(OpRecords& records) {
                     op.Input("AxisTensor", Indices({1}, {1})).Attr("num", 2)};
           })
           .Reference(Split));
-  records.Add(OpRecord("unstack")
-                  .Samples([](Draw& draw) -> Samples {
-                    return {
-                        draw.X({3, 2}).Attr("axis", -1).Outputs({"Y", "Y"})};
-                  })
-                  .Reference(Unstack));
+  records.Add(
+      OpRecord("unstack")
+          .Samples([](Draw& draw) -> Samples {
+            return {draw.X({3, 2}).Attr("axis", -1).Outputs({"Y", "Y"})};
+          })
+          .Reference(Unstack));
 }
 
 // The elements of Input that the bounds select, by Python's rules.

@@ -76,9 +76,9 @@ TEST(RollbackTest, KeepsWhatAnOuterCallHasBuilt) {
   const Var x = program.Input("x", DataType::kFloat32, {2, 6});
   AllOrNothing(program, [&] {
     Linear(x, 4);
-    const ProgramDesc before = program.desc();
+    const std::string before = ToJson(program);
     EXPECT_THROW(Conv2d(x, 4, {3, 3}), ValueError);
-    EXPECT_EQ(program.desc(), before);
+    EXPECT_EQ(ToJson(program), before);
   });
   EXPECT_EQ(program.startup().desc().block().vars.size(), 2);
 }
