@@ -105,8 +105,7 @@ std::shared_ptr<CachedPlan> PlanCache::Find(const PlanKey& key) {
 
 std::shared_ptr<CachedPlan> PlanCache::Insert(const PlanKey& key,
                                               PreparedProgram program) {
-  const auto plan =
-      std::make_shared<CachedPlan>(*this, key, std::move(program));
+  auto plan = std::make_shared<CachedPlan>(*this, key, std::move(program));
   Plans added = {plan};
   {
     const std::lock_guard lock(mutex_);
