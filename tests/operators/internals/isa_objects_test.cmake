@@ -12,6 +12,10 @@ endif()
 
 string(REGEX MATCHALL " [TW] [^\n]+| t _GLOBAL__[^\n]+" shared "${listing}")
 list(FILTER shared EXCLUDE REGEX " _ZNK?${own_namespace}")
+# Eigen has an initialiser for NEON, which every AArch64 CPU can run.
+if(ISA STREQUAL neon)
+  list(FILTER shared EXCLUDE REGEX "_GLOBAL__sub_I_isa_gemm")
+endif()
 if(shared)
   list(JOIN shared "\n" shared)
   message(FATAL_ERROR "Code for ${ISA} outside its namespace:\n${shared}")
