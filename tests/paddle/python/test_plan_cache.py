@@ -50,10 +50,10 @@ def test_a_trace_with_state_outlives_any_number_of_others():
 
 def test_executors_and_traces_share_the_budget():
     source = """
-        import resource, numpy as np, paddlet as pl
+        import numpy as np, paddlet as pl
         x = pl.asarray(np.ones(2**21))
-        def peak():
-            return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        def peak():  # getrusage would start from the parent's.
+            return int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
         def keeps_a_copy(x):
             return pl.flip(pl.concat([x]), 0)[:1].sum()
         before, kept = peak(), []
