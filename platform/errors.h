@@ -5,9 +5,12 @@
 
 #pragma once
 
+#include <cerrno>
 #include <exception>
 #include <string>
 #include <string_view>
+#include <system_error>
+#include <utility>
 
 #include "platform/base/export.h"
 #include "platform/base/text.h"
@@ -63,8 +66,29 @@ class PADDLET_API OutOfMemoryError : public Error {
 
 // A file that cannot be opened, read or written.
 class PADDLET_API IoError : public Error {
+ public:
   using Error::Error;
+
+  // For a system call that failed on `path`. The message is the parts, and then
+  // the system's reason.
+  template <typename... Parts>
+  IoError(std::error_code code, std::string path, const Parts&... parts)
+      : Error("", parts..., sizeof...(parts) > 0 ? ": " : "", code.message()),
+        code_(code),
+        path_(std::move(path)) {}
+
+  // Both are empty unless a system call failed.
+  std::error_code code() const { return code_; }
+  const std::string& path() const { return path_; }
+
+ private:
+  std::error_code code_;
+  std::string path_;
 };
+
+inline std::error_code LastSystemError() {
+  return {errno, std::generic_category()};
+}
 
 // A device that is missing, has failed, or has no kernel for an op.
 class PADDLET_API DeviceError : public Error {

@@ -39,8 +39,8 @@ void MakeFolders(const fs::path& folder, std::vector<fs::path>& made) {
     std::error_code error;
     if (fs::create_directory(prefix, error)) made.push_back(prefix);
     if (error) {
-      throw IoError("cannot make the folder ", Quote(prefix.native()), ": ",
-                    error.message());
+      throw IoError(error, prefix, "cannot make the folder ",
+                    Quote(prefix.native()));
     }
   }
 }
@@ -54,7 +54,10 @@ void WriteTogether(const fs::path& folder, std::span<const std::string> names,
     platform::AtomicFile& file =
         files.emplace_back(folder / FileName(names[i]));
     io::WriteNpy(tensors[i], file);
-    file.Close();
+    // An open file has no name that a kill could leave, but descriptors run
+    // out.
+    constexpr size_t kMostOpenFiles = 256;
+    i < kMostOpenFiles ? file.Sync() : file.Close();
   }
   for (platform::AtomicFile& file : files) file.Commit();
 }

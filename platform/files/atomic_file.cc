@@ -1,15 +1,19 @@
 #include "platform/files/atomic_file.h"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <atomic>
 #include <cerrno>
+#include <chrono>
+#include <climits>
 #include <cstdint>
 #include <cstdio>
 #include <optional>
 #include <system_error>
+#include <thread>
 #include <utility>
 
 #include "platform/base/parse_number.h"
@@ -22,6 +26,7 @@ namespace fs = std::filesystem;
 
 constexpr int kMostLinks = 40;  // As in Linux.
 constexpr mode_t kPermissionBits = 0777;
+constexpr std::string_view kTemporaryPrefix = ".paddlet-";
 
 // The N of /proc/self/fd/N, which is where /dev/stdout and /dev/fd/N lead.
 std::optional<int> OwnDescriptor(const fs::path& path) {
@@ -41,6 +46,57 @@ fs::path FollowLinks(fs::path path) {
     path = path.parent_path() / next;
   }
   return path;
+}
+
+// Where a file of a pair waits for its name.
+fs::path StagedName(const fs::path& path) {
+  const fs::path target = FollowLinks(path);
+  const std::string name =
+      StrCat(target.filename().native(), AtomicFile::kStagedExtension);
+  if (name.size() <= NAME_MAX) return target.parent_path() / name;
+  return target.parent_path() / StrCat(kTemporaryPrefix,
+                                       std::hash<std::string>()(name),
+                                       AtomicFile::kStagedExtension);
+}
+
+bool Exists(const fs::path& path) { return access(path.c_str(), F_OK) == 0; }
+
+// Makes the commits of pairs in a folder take turns. Each takes a few renames,
+// so a lock that lasts for seconds is another program's, and is ignored.
+class FolderLock {
+ public:
+  explicit FolderLock(const fs::path& file)
+      : descriptor_(
+            open((file.parent_path() / ".").c_str(), O_RDONLY | O_CLOEXEC)) {
+    for (int tries = 0;
+         tries < 10'000 && flock(descriptor_, LOCK_EX | LOCK_NB) != 0 &&
+         errno == EWOULDBLOCK;
+         ++tries)
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  ~FolderLock() {
+    flock(descriptor_, LOCK_UN);  // A forked child may have the descriptor too.
+    close(descriptor_);
+  }
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+
+ private:
+  const int descriptor_;
+};
+
+// No writer leaves its file alone for so long, so these were killed.
+void RemoveAbandonedTemporaries(const fs::path& folder) {
+  const auto limit = fs::file_time_type::clock::now() - std::chrono::hours(1);
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error);
+       !error && entry != end(entry); entry.increment(error)) {
+    const std::string name = entry->path().filename();
+    std::error_code gone;
+    if (name.starts_with(kTemporaryPrefix) && name.ends_with(".tmp") &&
+        entry->last_write_time(gone) < limit)
+      fs::remove(*entry, gone);
+  }
 }
 
 }  // namespace
@@ -64,18 +120,62 @@ void AtomicFile::Write(std::string_view bytes) {
   }
 }
 
+void AtomicFile::Sync() {
+  // EINVAL comes from a file system that has no fsync.
+  if (!is_direct_) Check(fsync(descriptor_) == 0 || errno == EINVAL);
+}
+
 void AtomicFile::Close() {
   if (descriptor_ < 0) return;
-  // EINVAL comes from a file system that has no fsync.
-  if (!temporary_.empty()) Check(fsync(descriptor_) == 0 || errno == EINVAL);
+  Sync();
+  if (!is_direct_ && temporary_.empty()) {
+    const std::string own = StrCat("/proc/self/fd/", descriptor_);
+    NameTemporary([&own](const char* name) {
+      return linkat(AT_FDCWD, own.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW) ==
+             0;
+    });
+  }
   Check(close(std::exchange(descriptor_, -1)) == 0);
 }
 
 void AtomicFile::Commit() {
   Close();
-  if (temporary_.empty()) return;
-  Check(std::rename(temporary_.c_str(), target_.c_str()) == 0);
+  if (!is_direct_) Rename(target_);
   temporary_.clear();
+}
+
+// The new pair counts from when the old head is removed.
+void AtomicFile::CommitPair(AtomicFile& head, AtomicFile& rest) {
+  head.Sync();
+  rest.Sync();
+  if (head.is_direct_ || rest.is_direct_) {
+    rest.Commit();
+    return head.Commit();
+  }
+  const FolderLock lock(head.target_);
+  // An earlier commit may have been cut short, and must not be overwritten.
+  const auto [old_head, old_rest] = FindPair(head.path_, rest.path_);
+  if (old_rest != rest.path_)
+    rest.Check(std::rename(old_rest.c_str(), rest.target_.c_str()) == 0);
+  if (old_head != head.path_)
+    head.Check(std::rename(old_head.c_str(), head.target_.c_str()) == 0);
+  unlink(StagedName(head.target_).c_str());
+
+  for (AtomicFile* file : {&rest, &head}) {
+    file->Close();
+    file->Rename(StagedName(file->target_));
+  }
+  head.Check(unlink(head.target_.c_str()) == 0 || errno == ENOENT);
+  const fs::path staged_head = std::exchange(head.temporary_, {});
+  const fs::path staged_rest = std::exchange(rest.temporary_, {});
+  rest.Check(std::rename(staged_rest.c_str(), rest.target_.c_str()) == 0);
+  head.Check(std::rename(staged_head.c_str(), head.target_.c_str()) == 0);
+}
+
+std::pair<fs::path, fs::path> AtomicFile::FindPair(const fs::path& head,
+                                                   const fs::path& rest) {
+  if (Exists(head) || !Exists(StagedName(head))) return {head, rest};
+  return {StagedName(head), Exists(StagedName(rest)) ? StagedName(rest) : rest};
 }
 
 void AtomicFile::Open() {
@@ -101,23 +201,44 @@ void AtomicFile::Open() {
   Check(descriptor_ >= 0);
 }
 
-// The name is not made from the target's, which may be as long as names get.
 void AtomicFile::CreateTemporary(mode_t mode) {
+  is_direct_ = false;
+  const fs::path folder = target_.parent_path() / ".";
+  // Naming such a file needs /proc.
+  if (Exists("/proc/self/fd"))
+    descriptor_ = open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
+  if (descriptor_ >= 0) return;
+  // Some file systems, such as NFS, have no files without names.
+  RemoveAbandonedTemporaries(folder);
+  NameTemporary([&](const char* name) {
+    descriptor_ = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    return descriptor_ >= 0;
+  });
+}
+
+// The name is not made from the target's, which may be as long as names get.
+void AtomicFile::NameTemporary(FunctionRef<bool(const char* name)> create) {
   static std::atomic<uint64_t> serial = 0;
-  while (descriptor_ < 0) {
+  while (temporary_.empty()) {
     fs::path name = target_.parent_path() /
-                    StrCat(".paddlet-", getpid(), "-", serial++, ".tmp");
-    descriptor_ =
-        open(name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-    Check(descriptor_ >= 0 || errno == EEXIST);
-    if (descriptor_ >= 0) temporary_ = std::move(name);
+                    StrCat(kTemporaryPrefix, getpid(), "-", serial++, ".tmp");
+    if (create(name.c_str())) {
+      temporary_ = std::move(name);
+    } else {
+      Check(errno == EEXIST);
+    }
   }
+}
+
+void AtomicFile::Rename(const fs::path& to) {
+  Check(std::rename(temporary_.c_str(), to.c_str()) == 0);
+  temporary_ = to;
 }
 
 void AtomicFile::Check(bool succeeded) const {
   if (succeeded) return;
-  const std::string reason = std::generic_category().message(errno);
-  throw IoError("cannot write ", Quote(path_.native()), ": ", reason);
+  const std::error_code code = LastSystemError();
+  throw IoError(code, path_, "cannot write ", Quote(path_.native()));
 }
 
 }  // namespace paddle::platform

@@ -6,6 +6,7 @@
 
 #include <thread>
 
+#include "tests/platform/child_process.h"
 #include "tests/scratch.h"
 #include "tests/throws.h"
 
@@ -40,6 +41,19 @@ TEST_F(AtomicFileTest, KeepsTheOldFileUntilTheCommit) {
 
 TEST_F(AtomicFileTest, LeavesNothingWithoutACommit) {
   AtomicFile("a").Write("abandoned");
+  EXPECT_THAT(ListFolder(), IsEmpty());
+}
+
+TEST_F(AtomicFileTest, LeavesNothingIfTheProcessDies) {
+  const int probe = open(".", O_TMPFILE | O_WRONLY, 0600);
+  if (probe < 0) GTEST_SKIP() << "this file system has no files without names";
+  close(probe);
+  EXPECT_TRUE(HoldsInForkedChild([]() -> bool {
+    AtomicFile file("a");
+    file.Write("interrupted");
+    file.Sync();
+    _exit(0);
+  }));
   EXPECT_THAT(ListFolder(), IsEmpty());
 }
 
