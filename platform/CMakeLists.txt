@@ -23,6 +23,7 @@ paddlet_sources(paddlet_platform host
   memory/executable_memory.cc
   memory/host_pool.cc
   place.cc
+  threads/cpu_quota.cc
   threads/thread_pool.cc
   threads/threads.cc)
 

@@ -49,7 +49,11 @@ void* OpenMpi() {
 
 void* MpiSymbol(const char* name) {
   static void* const library = OpenMpi();
-  if (void* symbol = dlsym(library, name)) return symbol;
+  // A host that uses a global has its own copy of it, which the library then
+  // uses too.
+  const bool is_global = std::string_view(name).starts_with("ompi_");
+  if (void* symbol = dlsym(is_global ? RTLD_DEFAULT : library, name))
+    return symbol;
   throw DeviceError("the MPI library lacks ", name, "; expected Open MPI");
 }
 
@@ -80,7 +84,7 @@ class World {
  public:
   // Null if this process is alone.
   static World* Get() {
-    static World* const world = IsOneOfSeveral() ? new World : nullptr;
+    static World* const world = LaunchedRanks() != 1 ? new World : nullptr;
     return world;
   }
 
@@ -130,6 +134,13 @@ class World {
     Call(PADDLET_MPI(MPI_Comm_set_errhandler), ranks_, MPI_ERRORS_RETURN);
     Call(PADDLET_MPI(MPI_Comm_rank), ranks_, &rank_);
     Call(PADDLET_MPI(MPI_Comm_size), ranks_, &size_);
+    // Under another release's launcher, each process takes itself to be alone.
+    if (const int launched = LaunchedRanks().value_or(size_);
+        launched != size_) {
+      throw DeviceError("the launcher started ", launched,
+                        " ranks, but the MPI library finds ", size_,
+                        "; use the mpirun that comes with libmpi.so.40");
+    }
     all_.resize(size_);
     on_exit([](int status,
                void* self) { static_cast<World*>(self)->Leave(status); },

@@ -17,7 +17,7 @@ namespace {
 }  // namespace
 
 int WorldSize() {
-  static const bool is_one_of_several = IsOneOfSeveral();
+  static const bool is_one_of_several = LaunchedRanks() != 1;
   if (is_one_of_several) RefuseToCommunicate();
   return 1;
 }

@@ -96,6 +96,7 @@ void ThreadPool::Run(int threads, int64_t count, int64_t chunk,
     return;
   }
   body_ = &body;
+  flushes_subnormals_ = ScopedFloatMode::IsFlushing();
   callers_cpu_ = sched_getcpu();
   threads_ = Hire(threads);
   chunk_ = chunk;
@@ -138,13 +139,14 @@ int ThreadPool::Hire(int threads) {
 
 void ThreadPool::Serve(Seat& seat, int index) {
   pthread_setname_np(pthread_self(), "paddlet");
-  const ScopedIeeeMode ieee;
   bool is_new = true;
   while (true) {
     const bool slept = AwaitOffer(seat) || std::exchange(is_new, false);
     State expected = kOffered;
     if (seat.state.compare_exchange_strong(expected, kWorking)) {
       if (slept) LeaveCpu(callers_cpu_);
+      const ScopedFloatMode mode(flushes_subnormals_ ? kFlushingMode
+                                                     : kIeeeMode);
       Work(index);
       seat.state.store(kIdle, std::memory_order_release);
     }

@@ -51,6 +51,7 @@ class ThreadPool {
 
   // The current job.
   const SpanFunction* body_ = nullptr;
+  bool flushes_subnormals_ = false;
   int callers_cpu_ = -1;
   int threads_ = 0;
   int64_t chunk_ = 0;

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
-#include <fstream>
 #include <optional>
 #include <thread>
 
 #include "platform/base/flags.h"
 #include "platform/errors.h"
+#include "platform/threads/cpu_quota.h"
 #include "platform/threads/thread_pool.h"
 
 namespace paddle::platform {
@@ -27,19 +27,6 @@ constexpr int64_t kChunksPerThread = 16;
 constexpr double kShortestChunkNs = 50'000;
 
 std::atomic<int> chosen_threads = 0;
-
-// A container's CPU quota, under cgroup v2 or v1. Threads beyond it only get
-// the process throttled.
-std::optional<int> CpuQuota() {
-  double quota = 0;
-  double period = 0;
-  if (!(std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period)) {
-    std::ifstream("/sys/fs/cgroup/cpu/cpu.cfs_quota_us") >> quota;
-    std::ifstream("/sys/fs/cgroup/cpu/cpu.cfs_period_us") >> period;
-  }
-  if (quota <= 0 || period <= 0) return std::nullopt;
-  return static_cast<int>(std::min<double>(std::ceil(quota / period), 1 << 20));
-}
 
 int AvailableCpus() {
   cpu_set_t allowed;

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from checks import mpirun, run_python
+from checks import ROOT, built, mpirun, run, run_python
 
 PRELUDE = """
 import os, sys, time
@@ -106,3 +106,41 @@ def test_mpi_is_loaded_only_under_mpirun():
     source = "assert all_reduce(2) == 2; print('libmpi' in open('/proc/self/maps').read())"
     assert run_python(PRELUDE + source).split() == ["False"]
     assert on_two_ranks(source.replace("== 2", "== 4")).count("True") == 2
+
+
+@pytest.mark.parametrize(
+    "launcher",
+    [
+        {"SLURM_STEP_NUM_TASKS": "2", "SLURM_PROCID": "1"},
+        {"WORLD_SIZE": "2", "RANK": "1"},
+        {"PADDLE_TRAINERS_NUM": "2"},
+        {"OMPI_COMM_WORLD_SIZE": "2", "OMPI_COMM_WORLD_RANK": "1"},
+    ],
+    ids=lambda variables: next(iter(variables)),
+)
+def test_a_rank_never_takes_itself_for_the_whole_job(launcher):
+    source = "import paddlet as pl; pl.distributed.world_size()"
+    assert "RuntimeError" in run_python(source, env=os.environ | launcher, status=1)
+
+
+HOST = """
+#define OMPI_SKIP_MPICXX
+#include <mpi.h>
+#include "platform/distributed/world.h"
+int main() {
+  int size = 0;
+  MPI_Init(nullptr, nullptr);
+  MPI_Comm_size(MPI_COMM_WORLD, &size);
+  const bool agrees = size == 2 && paddle::platform::WorldSize() == 2;
+  MPI_Finalize();
+  return agrees ? 0 : 1;
+}
+"""
+
+
+def test_a_host_may_use_mpi_itself(tmp_path):
+    library, host = built("lib/libpaddlet.so").parent, tmp_path / "host"
+    flags = run("pkg-config", "--cflags", "--libs", "ompi-c").split()
+    linking = [f"-L{library}", f"-Wl,-rpath,{library}", "-lpaddlet"]
+    run("c++", "-xc++", "-", f"-I{ROOT}", "-o", host, *flags, *linking, input=HOST)
+    mpirun(2, host)
