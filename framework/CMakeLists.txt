@@ -9,12 +9,14 @@ paddlet_sources(paddlet_framework runtime
   op/op_registry.cc
   runtime/deferred_errors.cc
   runtime/executor.cc
+  runtime/idle_memory.cc
   runtime/plan.cc
   runtime/plan_cache.cc
   runtime/plan_size.cc
   runtime/replayer.cc
   runtime/scope.cc
   runtime/shapes.cc
+  runtime/state_update.cc
   runtime/workspace.cc
   tensor/data_type.cc
   tensor/dims.cc

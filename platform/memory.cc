@@ -1,5 +1,7 @@
 #include "platform/memory.h"
 
+#include <malloc.h>
+
 #include <cstring>
 
 #include "platform/cuda/runtime.h"
@@ -11,6 +13,12 @@ namespace paddle::platform {
 std::shared_ptr<Allocation> Allocate(Place place, size_t bytes) {
   if (!place.is_cpu()) return cuda::Allocate(place.index, bytes);
   return std::make_shared<PooledAllocation>(HostPool::Global(), bytes, place);
+}
+
+void ReleaseIdleBlocks() {
+  cuda::ReleaseIdleBlocks();
+  HostPool::Global().Clear();
+  malloc_trim(0);
 }
 
 void CopyBytes(Place to_place, void* to, Place from_place, const void* from,

@@ -36,6 +36,9 @@ class PADDLET_API Allocation {
 // At least `bytes` of uninitialised memory. Throws OutOfMemoryError.
 PADDLET_API std::shared_ptr<Allocation> Allocate(Place place, size_t bytes);
 
+// Internal: frees the blocks that every pool keeps for reuse.
+void ReleaseIdleBlocks();
+
 // Copies between any two places. On a GPU the copy takes its turn on the
 // stream, but host memory has been read or written by the time this returns.
 PADDLET_API void CopyBytes(Place to_place, void* to, Place from_place,

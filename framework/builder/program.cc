@@ -11,16 +11,27 @@ Program::Program() : builder_(std::make_shared<ProgramBuilder>()) {}
 
 Program::Program(ProgramDesc desc, ProgramDesc startup)
     : builder_(std::make_shared<ProgramBuilder>(std::move(desc))) {
-  if (startup != ProgramDesc()) builder_->startup.emplace(std::move(startup));
+  if (startup == ProgramDesc()) return;
+  builder_->startup.emplace(std::move(startup)).builder_->family =
+      builder_->family;
 }
 
 Program Program::startup() const {
-  return builder_->startup ? *builder_->startup : builder_->startup.emplace();
+  if (!builder_->startup)
+    builder_->startup.emplace().builder_->family = builder_->family;
+  return *builder_->startup;
 }
 
-int64_t Program::random_seed() const { return builder_->random_seed; }
+int64_t Program::random_seed() const { return builder_->family->random_seed; }
 
-void Program::set_random_seed(int64_t seed) { builder_->random_seed = seed; }
+void Program::set_random_seed(int64_t seed) {
+  if (builder_->family->is_seed_used && seed != random_seed()) {
+    throw ValueError(
+        "the program already has random numbers, which a new seed would not "
+        "change; set the seed first");
+  }
+  builder_->family->random_seed = seed;
+}
 
 Var Program::Input(const std::string& name, DataType dtype, const Dims& shape) {
   RequireUnused(name);

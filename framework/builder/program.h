@@ -49,7 +49,7 @@ class PADDLET_API Program {
   // The program that gives parameters and other state their first values.
   Program startup() const;
 
-  // For the random numbers of what is added from now on. It starts as 0.
+  // It starts as 0. Setting it throws once the program has random numbers.
   int64_t random_seed() const;
   void set_random_seed(int64_t seed);
 

@@ -36,7 +36,10 @@ void ProgramBuilder::AddOutput(const std::string& name) {
   temporaries_.erase(name);
 }
 
-void ProgramBuilder::Declare(const VarDesc& var) {
+void ProgramBuilder::Declare(VarDesc var) {
+  const std::string_view stem =
+      std::string_view(var.name).substr(0, var.name.find('.'));
+  if (family->owns_names && made_up_.contains(stem)) var.owner = family;
   if (desc_.FindVar(var.name) == nullptr)
     OnRollback([this, name = var.name] { desc_.Undeclare(name); });
   desc_.DeclareVar(var);
@@ -118,9 +121,17 @@ std::string ProgramBuilder::UnusedName(const std::string& stem) {
     std::string name = StrCat(stem, "_", number);
     const auto next = vars.lower_bound(name + '.');
     if (!Uses(name) &&
-        (next == vars.end() || !next->first.starts_with(name + '.')))
+        (next == vars.end() || !next->first.starts_with(name + '.'))) {
+      made_up_.insert(name);
       return name;
+    }
   }
+}
+
+int64_t ProgramBuilder::UseRandomSeed() {
+  if (!std::exchange(family->is_seed_used, true))
+    OnRollback([this] { family->is_seed_used = false; });
+  return family->random_seed;
 }
 
 const std::string& ProgramBuilder::NameOf(ValueId id) {

@@ -32,7 +32,7 @@ class ProgramBuilder {
 
   void AddInput(const std::string& name, const TensorMeta& meta);
   void AddOutput(const std::string& name);
-  void Declare(const VarDesc& var);
+  void Declare(VarDesc var);
   void SetStopGradient(const std::string& name, bool stops);
   const Node& Append(OpDesc op);
 
@@ -64,7 +64,18 @@ class ProgramBuilder {
   void Rebuild(platform::FunctionRef<void(OpDesc op)> append);
 
   std::optional<Program> startup;
-  int64_t random_seed = 0;
+
+  // What a program shares with its startup program.
+  struct Family {
+    int64_t random_seed = 0;
+    bool is_seed_used = false;
+    // Whether the names that it makes up are kept apart from other programs'.
+    bool owns_names = true;
+  };
+  std::shared_ptr<Family> family = std::make_shared<Family>();
+
+  // The seed, which from now on cannot change.
+  int64_t UseRandomSeed();
 
  private:
   // Says how to undo a change, other than a new op, input or output.
@@ -75,6 +86,7 @@ class ProgramBuilder {
   int next_name_ = 0;
   std::map<std::string, int>
       first_unused_;  // By stem: lower numbers are taken.
+  std::set<std::string, std::less<>> made_up_;  // What UnusedName has given.
   // The variables that nobody has named, and where their ops were appended.
   std::unordered_map<std::string, int> temporaries_;
   std::set<std::string> reserved_;  // For the ops that Rebuild has yet to add.

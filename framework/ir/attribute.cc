@@ -5,6 +5,7 @@
 #include <limits>
 #include <optional>
 
+#include "framework/tensor/tensor.h"
 #include "platform/errors.h"
 
 namespace paddle::framework {
@@ -83,9 +84,20 @@ std::optional<Attribute> AsAlternative(const Attribute& attribute,
 
 }  // namespace
 
+std::string_view ConstantTensor::bytes() const {
+  return {reinterpret_cast<const char*>(tensor->raw_data()),
+          static_cast<size_t>(ByteSize(tensor->meta()))};
+}
+
+bool ConstantTensor::operator==(const ConstantTensor& other) const {
+  return tensor == other.tensor ||
+         (tensor->meta() == other.tensor->meta() && bytes() == other.bytes());
+}
+
 std::string_view AttrTypeName(AttrType type) {
-  constexpr std::array kNames = {"bool",  "int",  "float",  "scalar",  "string",
-                                 "dtype", "ints", "floats", "strings", "block"};
+  constexpr std::array kNames = {"bool",    "int",   "float", "scalar",
+                                 "string",  "dtype", "ints",  "floats",
+                                 "strings", "block", "tensor"};
   static_assert(kNames.size() == std::variant_size_v<Attribute>);
   return kNames[static_cast<size_t>(type)];
 }
@@ -103,6 +115,8 @@ std::string ToString(const Attribute& attribute) {
           return Quote(DataTypeName(value));
         } else if constexpr (std::same_as<T, BlockIndex>) {
           return StrCat("{\"block\": ", value.index, "}");
+        } else if constexpr (std::same_as<T, ConstantTensor>) {
+          return StrCat(value.tensor->meta());
         } else {
           return StrCat(Scalar(value));
         }
@@ -114,12 +128,17 @@ Attribute ConvertAttribute(const Attribute& attribute, AttrType type) {
   std::optional<Attribute> converted =
       AsAlternative(attribute, static_cast<size_t>(type));
   if (converted) return *std::move(converted);
-  constexpr std::array kExpected = {
-      "true or false",      "a 64-bit signed integer",
-      "a number",           "a number or a bool",
-      "a string",           "a dtype's name, such as \"float32\"",
-      "a list of integers", "a list of numbers",
-      "a list of strings",  "a block"};
+  constexpr std::array kExpected = {"true or false",
+                                    "a 64-bit signed integer",
+                                    "a number",
+                                    "a number or a bool",
+                                    "a string",
+                                    "a dtype's name, such as \"float32\"",
+                                    "a list of integers",
+                                    "a list of numbers",
+                                    "a list of strings",
+                                    "a block",
+                                    "a tensor"};
   throw TypeError("got ", ToString(attribute), "; expected ",
                   kExpected[static_cast<size_t>(type)]);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -23,12 +24,23 @@ struct BlockIndex {
   bool operator==(const BlockIndex&) const = default;
 };
 
+class Tensor;
+
+// A dense CPU tensor that never changes, so that copies of a program share it.
+struct PADDLET_API ConstantTensor {
+  std::shared_ptr<const Tensor> tensor;
+
+  std::string_view bytes() const;
+  bool operator==(const ConstantTensor& other) const;
+};
+
 using Ints = std::vector<int64_t>;
 using Floats = std::vector<double>;
 using Strings = std::vector<std::string>;
 
-using Attribute = std::variant<bool, int64_t, double, Scalar, std::string,
-                               DataType, Ints, Floats, Strings, BlockIndex>;
+using Attribute =
+    std::variant<bool, int64_t, double, Scalar, std::string, DataType, Ints,
+                 Floats, Strings, BlockIndex, ConstantTensor>;
 
 // In the order of Attribute's alternatives.
 enum class AttrType : uint8_t {
@@ -42,6 +54,7 @@ enum class AttrType : uint8_t {
   kFloats,
   kStrings,
   kBlock,
+  kTensor,
 };
 
 inline AttrType TypeOf(const Attribute& attribute) {

@@ -280,8 +280,12 @@ void Graph::Rewrite(
 void Graph::SetConstant(ValueId id, const Tensor& tensor) {
   metas_[id] = tensor.meta();
   constants_[id] = tensor;
-  std::erase_if(state_reads_,
-                [id](const StateLink& read) { return read.value == id; });
+}
+
+void Graph::DropConstantReads() {
+  std::erase_if(state_reads_, [this](const StateLink& read) {
+    return constants_.contains(read.value);
+  });
 }
 
 void Graph::DropUnusedConstants() {

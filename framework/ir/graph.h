@@ -73,6 +73,8 @@ class Graph {
 
   // For a value that no node makes, or no longer will.
   void SetConstant(ValueId id, const Tensor& tensor);
+  // The state that has been made constant is no longer read from a scope.
+  void DropConstantReads();
   void DropConstant(ValueId id) { constants_.erase(id); }
   void DropUnusedConstants();
 

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -39,8 +40,16 @@ struct VarDesc {
   // An input may have other sizes than these, though not another rank.
   bool shape_is_hint = false;
   bool stop_gradient = false;  // Differentiation takes it for a constant.
+  // Internal. If the builder made the name up, this stands for its program, so
+  // that another one's variable of the same name stays apart. It is not saved.
+  std::shared_ptr<const void> owner;
 
-  bool operator==(const VarDesc&) const = default;
+  bool operator==(const VarDesc& other) const {
+    return name == other.name && meta == other.meta &&
+           persistable == other.persistable &&
+           shape_is_hint == other.shape_is_hint &&
+           stop_gradient == other.stop_gradient;
+  }
 };
 
 struct BlockDesc {

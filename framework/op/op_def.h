@@ -119,6 +119,11 @@ enum class PrecisionClass : uint8_t {
   kFloat32,
 };
 
+// A trait of ops whose results have a tolerance. Unless they are float64, a CPU
+// may take their subnormal operands and results for 0, since some CPUs are a
+// hundred times slower on those.
+struct FlushesSubnormals {};
+
 class PADDLET_API OpDef {
  public:
   using InferFunction = std::function<void(InferContext&)>;

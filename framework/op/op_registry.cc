@@ -4,6 +4,7 @@
 
 #include "framework/op/op_library.h"
 #include "platform/errors.h"
+#include "platform/threads/fork.h"
 
 namespace paddle::framework {
 namespace {
@@ -50,7 +51,7 @@ OpRegistry& OpRegistry::Global() {
 
 void OpRegistry::Add(const OpDef& op) {
   Validate(op);
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(platform::ForkSafeMutex<OpRegistry>());
   const auto [entry, is_new] = ops_.emplace(op.type(), op);
   if (!is_new)
     throw ValueError("the op ", Quote(op.type()), " is registered twice");
@@ -72,13 +73,13 @@ std::optional<OpRegistry::Spelled> OpRegistry::FindAlias(
 
 std::optional<OpRegistry::Spelled> OpRegistry::FindIn(
     const Spellings& spellings, std::string_view name) const {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(platform::ForkSafeMutex<OpRegistry>());
   const auto found = spellings.find(name);
   return found == spellings.end() ? std::nullopt : std::optional(found->second);
 }
 
 const OpDef* OpRegistry::Find(std::string_view type) const {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(platform::ForkSafeMutex<OpRegistry>());
   const auto found = ops_.find(type);
   return found == ops_.end() ? nullptr : &found->second;
 }
@@ -91,7 +92,7 @@ const OpDef& OpRegistry::Get(std::string_view type) const {
 }
 
 std::vector<const OpDef*> OpRegistry::All() const {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(platform::ForkSafeMutex<OpRegistry>());
   std::vector<const OpDef*> all;
   all.reserve(ops_.size());
   for (const auto& [name, op] : ops_) all.push_back(&op);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -47,7 +46,6 @@ class PADDLET_API OpRegistry {
   std::optional<Spelled> FindIn(const Spellings& spellings,
                                 std::string_view name) const;
 
-  mutable std::mutex mutex_;
   std::map<std::string, OpDef, std::less<>> ops_;
   Spellings pir_;
   Spellings aliases_;

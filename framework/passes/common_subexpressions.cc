@@ -39,6 +39,9 @@ class Hasher {
       value.Visit([this](auto number) { this->Add(number); });
     } else if constexpr (std::same_as<T, BlockIndex>) {
       Add(value.index);
+    } else if constexpr (std::same_as<T, ConstantTensor>) {
+      constexpr size_t kSample = 256;
+      Add(value.bytes().substr(0, kSample));
     } else if constexpr (requires { std::hash<T>()(value); }) {
       hash_ =
           (std::rotl(hash_, 23) ^ std::hash<T>()(value)) * 0x9e3779b97f4a7c15;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "framework/passes/pass.h"
+#include "framework/runtime/idle_memory.h"
 #include "framework/runtime/plan.h"
 #include "framework/runtime/plan_cache.h"
 #include "framework/runtime/plan_size.h"
@@ -15,46 +16,66 @@
 namespace paddle::framework {
 namespace {
 
-// A workspace that keeps its idle memory counted in a total.
+// A workspace that keeps its idle memory counted.
 class CountedWorkspace {
  public:
-  CountedWorkspace(const Plan& plan, std::atomic<size_t>* total)
-      : workspace_(plan), total_(*total) {}
-  ~CountedWorkspace() { total_ -= counted_; }
+  CountedWorkspace(const Plan& plan, IdleMemory* idle)
+      : workspace_(plan), idle_(*idle) {}
+  ~CountedWorkspace() { Count(0); }
+
   CountedWorkspace(const CountedWorkspace&) = delete;
   CountedWorkspace& operator=(const CountedWorkspace&) = delete;
 
   // Calls a member of Workspace.
   template <typename Member, typename... Args>
   auto Call(Member member, Args... args) {
-    const auto recount = [](CountedWorkspace* self) { self->Recount(); };
+    const auto recount = [](CountedWorkspace* self) {
+      self->Count(self->workspace_.IdleBytes());
+    };
     const std::unique_ptr<CountedWorkspace, decltype(recount)> on_exit(this);
     return (workspace_.*member)(args...);
   }
 
+  void Release() {
+    Count(0);  // First, so that the pool has room for it.
+    workspace_.ReleaseIdleMemory();
+  }
+
  private:
-  void Recount() {
-    const size_t bytes = workspace_.IdleBytes();
-    if (bytes != counted_) total_ += bytes - std::exchange(counted_, bytes);
+  void Count(size_t bytes) {
+    if (bytes != counted_) idle_.Recount(std::exchange(counted_, bytes), bytes);
   }
 
   Workspace workspace_;
-  std::atomic<size_t>& total_;
+  IdleMemory& idle_;
   size_t counted_ = 0;
 };
 
 }  // namespace
 
-struct PreparedProgram::Impl {
+struct PreparedProgram::Impl : IdleMemory {
   Impl(const ProgramDesc& program, const Strings& fetch_list, Place place,
        Scope& scope, const Strings& skipped_passes, FeedMap weights)
       : plan(program, fetch_list, place, scope, skipped_passes,
              std::move(weights)) {}
 
-  auto Borrow() { return workspaces.Borrow(plan, &idle_bytes); }
+  // Calls a member of an idle Workspace.
+  template <typename Member>
+  auto Call(Member member, std::span<const Tensor> inputs,
+            std::span<Tensor> outputs) {
+    try {
+      return workspaces.Borrow(plan, this)->Call(member, inputs, outputs);
+    } catch (...) {
+      Release();  // Or it would stay outside the budget.
+      throw;
+    }
+  }
+
+  void Release() override {
+    workspaces.ForEachIdle([](CountedWorkspace& idle) { idle.Release(); });
+  }
 
   const Plan plan;
-  std::atomic<size_t> idle_bytes = 0;
   platform::IdleList<CountedWorkspace> workspaces;
 };
 
@@ -91,22 +112,26 @@ std::vector<Tensor> PreparedProgram::Run(const FeedMap& feed) const {
 
 void PreparedProgram::Run(std::span<const Tensor> inputs,
                           std::span<Tensor> outputs) const {
-  impl_->Borrow()->Call(&Workspace::Run, inputs, outputs);
+  impl_->Call(&Workspace::Run, inputs, outputs);
+  impl_->NoteUse();
 }
 
 std::vector<OpTiming> PreparedProgram::Profile(
     std::span<const Tensor> inputs, std::span<Tensor> outputs) const {
-  return impl_->Borrow()->Call(&Workspace::Profile, inputs, outputs);
+  auto timings = impl_->Call(&Workspace::Profile, inputs, outputs);
+  impl_->NoteUse();
+  return timings;
 }
 
 size_t PreparedProgram::OwnBytes() const { return SizeInBytes(impl_->plan); }
 
-size_t PreparedProgram::idle_bytes() const { return impl_->idle_bytes; }
+size_t PreparedProgram::idle_bytes() const { return impl_->bytes(); }
 
-void PreparedProgram::ReleaseIdleMemory() {
-  impl_->workspaces.ForEachIdle([](CountedWorkspace& workspace) {
-    workspace.Call(&Workspace::ReleaseIdleMemory);
-  });
+void PreparedProgram::ReleaseIdleMemory() const { impl_->Release(); }
+
+void ReleaseIdleMemory() {
+  IdleMemory::ShrinkAllTo(0);
+  platform::ReleaseIdleBlocks();
 }
 
 Executor::Executor(Place place, std::shared_ptr<Scope> scope)
@@ -147,11 +172,11 @@ std::vector<Tensor> Executor::Run(const ProgramDesc& program,
 std::vector<Tensor> Executor::Run(const ProgramDesc& program,
                                   const FeedMap& feed,
                                   const Strings& fetch_list) {
-  return Cached(program, fetch_list)->Run(feed);
+  return Cached(program, fetch_list).Run(feed);
 }
 
-std::shared_ptr<CachedPlan> Executor::Cached(const ProgramDesc& program,
-                                             const Strings& fetch_list) {
+PreparedProgram Executor::Cached(const ProgramDesc& program,
+                                 const Strings& fetch_list) {
   const platform::Isa isa = platform::ActiveIsa();
   const auto current_key = [&] {
     PlanKey key(this);
@@ -163,10 +188,13 @@ std::shared_ptr<CachedPlan> Executor::Cached(const ProgramDesc& program,
     return key;
   };
   PlanCache& cache = PlanCache::Global();
-  if (auto plan = cache.Find(current_key())) return plan;
+  if (auto plan = cache.Find(current_key())) return *std::move(plan);
   PreparedProgram prepared = Prepare(program, fetch_list);
+  // Preparing may have added variables to the scope. Older plans would then
+  // never be found again, but would keep their variables alive.
+  const size_t revision = scope_->revision();
+  if (cached_revision_.exchange(revision) != revision) ForgetPlans();
   has_cached_plans_ = true;
-  // Preparing may have added variables to the scope.
   return cache.Insert(current_key(), std::move(prepared));
 }
 

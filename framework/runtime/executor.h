@@ -18,8 +18,6 @@
 
 namespace paddle::framework {
 
-class CachedPlan;
-
 using FeedMap = std::map<std::string, Tensor, std::less<>>;
 
 // When an op ran, from the start of its run.
@@ -34,6 +32,7 @@ struct OpTiming {
 // of threads may run it at once.
 //
 // A run never writes to its inputs. One that throws leaves the scope as it was.
+// It reads the state of one moment, and runs that write a variable take turns.
 class PADDLET_API PreparedProgram {
  public:
   const std::vector<std::string>& input_names() const;
@@ -55,18 +54,17 @@ class PADDLET_API PreparedProgram {
   std::vector<OpTiming> Profile(std::span<const Tensor> inputs,
                                 std::span<Tensor> outputs) const;
 
+  // Internal: the memory of the plan, and what it keeps between runs.
+  size_t OwnBytes() const;
+  size_t idle_bytes() const;
+  void ReleaseIdleMemory() const;
+
  private:
-  friend class CachedPlan;
   friend class Executor;
   struct Impl;
 
   explicit PreparedProgram(std::shared_ptr<Impl> impl)
       : impl_(std::move(impl)) {}
-
-  // The memory of the plan, and what its workspaces keep between runs.
-  size_t OwnBytes() const;
-  size_t idle_bytes() const;
-  void ReleaseIdleMemory();
 
   std::shared_ptr<Impl> impl_;
 };
@@ -109,8 +107,7 @@ class PADDLET_API Executor {
                           const Strings& fetch_list);
 
   // Internal: the plan that Run uses.
-  std::shared_ptr<CachedPlan> Cached(const ProgramDesc& program,
-                                     const Strings& fetch_list);
+  PreparedProgram Cached(const ProgramDesc& program, const Strings& fetch_list);
 
  private:
   void ForgetPlans();
@@ -119,6 +116,11 @@ class PADDLET_API Executor {
   std::shared_ptr<Scope> scope_;
   Strings skipped_passes_;
   std::atomic<bool> has_cached_plans_ = false;
+  std::atomic<size_t> cached_revision_ = 0;  // The scope's, for those plans.
 };
+
+// Gives the memory that is kept for later runs back to the system, on every
+// device. Plans stay prepared.
+PADDLET_API void ReleaseIdleMemory();
 
 }  // namespace paddle::framework

@@ -13,17 +13,6 @@
 namespace paddle::framework {
 namespace {
 
-std::vector<Plan::State> BindState(const std::vector<Graph::StateLink>& links,
-                                   const ProgramDesc& program, Scope& scope) {
-  std::vector<Plan::State> state;
-  for (const auto& [name, value] : links) {
-    const std::shared_ptr<Variable> found = scope.FindVar(name);
-    state.push_back({name, value, found ? found : scope.Var(name),
-                     program.FindVar(name)->meta});
-  }
-  return state;
-}
-
 bool IsView(const Node& node) {
   return node.def->access() == MemoryAccess::kView ||
          node.def->access() == MemoryAccess::kDynamic;
@@ -50,16 +39,25 @@ Plan::Plan(const ProgramDesc& program,
     error.AddContext("outputs");
     throw;
   }
-  std::vector<Graph::StateLink> writes = graph.StateWrites(program);
+  const std::vector<Graph::StateLink> writes = graph.StateWrites(program);
   for (const Graph::StateLink& write : writes) graph.AddResult(write.value);
   Freeze(weights, writes);
   if (form == Form::kRunnable) PlanSteps(skipped_passes);
   for (const auto& [name, weight] : weights) scope.Set(name, weight.To(place));
   auto result = graph.results().begin();
   for (size_t i = 0; i < fetch_list.size(); ++i) fetches.push_back(*result++);
-  for (Graph::StateLink& write : writes) write.value = *result++;
-  state_reads = BindState(graph.state_reads(), program, scope);
-  state_writes = BindState(writes, program, scope);
+  // The writes first, since a writer may get a variable of its own.
+  for (const Graph::StateLink& write : writes) {
+    const VarDesc& var = *program.FindVar(write.name);
+    state_writes.push_back({var, *result++});
+    written_variables.push_back(scope.VarToWrite(var));
+  }
+  for (const auto& [name, value] : graph.state_reads()) {
+    const VarDesc& var = *program.FindVar(name);
+    const std::shared_ptr<Variable> found = scope.FindVar(var);
+    state_reads.push_back({var, value});
+    read_variables.push_back(found ? found : scope.Var(name));
+  }
   platform::LogVerbose("Prepared ", steps.size(), " ops for ", place);
 }
 
@@ -89,13 +87,14 @@ void Plan::Freeze(FeedMap& weights,
   FeedMap written;
   for (const Graph::StateLink& write : writes)
     written.insert(weights.extract(write.name));
-  for (const auto& [name, id] : std::vector(graph.state_reads())) {
+  for (const auto& [name, id] : graph.state_reads()) {
     const auto weight = weights.extract(name);
     if (!weight || !weight.mapped().defined()) continue;
     RequireAsDeclared("persistable variable", name, weight.mapped().meta(),
                       graph.metas()[id]);
     graph.SetConstant(id, weight.mapped().To(device.GetPlace()).Contiguous());
   }
+  graph.DropConstantReads();
   weights = std::move(written);
 }
 
@@ -118,6 +117,9 @@ void Plan::ChooseKernels(const Strings& skipped_passes) {
     const Node& node = graph.nodes()[i];
     try {
       steps[i].is_shape_op = is_shape_op[i];
+      steps[i].flushes_subnormals =
+          node.def->trait<FlushesSubnormals>() != nullptr &&
+          metas[node.outputs.ids[0]].dtype != DataType::kFloat64;
       steps[i].kernel = MakeKernel(i, metas.data());
       if (node.block) {
         steps[i].block =

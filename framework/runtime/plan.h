@@ -8,6 +8,7 @@
 #include "framework/op/op_kernel.h"
 #include "framework/runtime/executor.h"
 #include "framework/runtime/scope.h"
+#include "framework/runtime/state_update.h"
 #include "platform/device_context.h"
 
 namespace paddle::framework {
@@ -20,14 +21,13 @@ struct Plan {
     std::unique_ptr<const OpKernelBase> kernel;
     std::vector<ValueId> last_uses;
     bool is_shape_op = false;  // See Graph::FindShapeOps.
+    bool flushes_subnormals = false;
     std::unique_ptr<const Plan> block;
   };
 
   struct State {
-    std::string name;
+    VarDesc var;
     ValueId value;
-    std::shared_ptr<Variable> variable;
-    TensorMeta declared;
   };
 
   struct ValuePlan {
@@ -64,6 +64,8 @@ struct Plan {
   std::vector<ValueId> fetches;
   std::vector<State> state_reads;
   std::vector<State> state_writes;
+  Variables read_variables;  // For each of those.
+  Variables written_variables;
   std::vector<ValuePlan> values;  // By ValueId.
 
  private:

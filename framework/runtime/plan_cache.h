@@ -6,12 +6,10 @@
 #include <tsl/robin_map.h>
 
 #include <array>
-#include <atomic>
 #include <cstddef>
 #include <cstring>
 #include <list>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
@@ -79,46 +77,12 @@ class PlanKey {
   std::string long_;
 };
 
-class PlanCache;
-
-// A plan from the cache. It stays usable after it has been evicted.
-class CachedPlan {
- public:
-  CachedPlan(PlanCache& cache, const PlanKey& key, PreparedProgram program);
-
-  const Strings& input_names() const { return program_.input_names(); }
-  const Strings& output_names() const { return program_.output_names(); }
-
-  // As PreparedProgram's. The memory that a run keeps is charged to the cache.
-  std::vector<Tensor> Run(const FeedMap& feed);
-  void Run(std::span<const Tensor> inputs, std::span<Tensor> outputs);
-
-  size_t idle_bytes() const { return program_.idle_bytes(); }
-  void ReleaseIdleMemory();
-
- private:
-  friend class PlanCache;
-
-  template <typename Body>
-  void Charging(const Body& body);
-
-  PlanCache& cache_;
-  const void* const owner_;
-  const std::string key_;
-  PreparedProgram program_;
-  const size_t own_bytes_;
-  // These change only under the cache's lock.
-  std::atomic<size_t> charged_idle_bytes_ = 0;
-  bool is_evicted_ = false;
-};
-
-// Keeps plans within a budget of memory. Over budget, the least recently used
-// plans first release their idle memory, which is cheap to get again, and then
-// are evicted. The plan in use is spared, so one that exceeds the budget alone
-// is still prepared only once. Safe to share among threads.
+// Keeps plans within a budget of memory, by evicting the least recently used.
+// The newest is spared, so one that exceeds the budget alone is still prepared
+// only once. Safe to share among threads, and to use after a fork.
 class PlanCache {
  public:
-  // Bounds the time that a search for idle memory takes.
+  // Bounds the time that a search through them takes.
   static constexpr size_t kMostPlans = 4096;
 
   struct Stats {
@@ -126,18 +90,15 @@ class PlanCache {
     size_t bytes;
   };
 
-  // Has the budget PADDLET_PLAN_CACHE_MB. It is never destroyed, and is safe to
-  // use after fork.
+  // Has the budget PADDLET_PLAN_CACHE_MB. It is never destroyed.
   static PlanCache& Global();
 
   explicit PlanCache(size_t budget) : budget_(budget) {}
 
-  // Null if there is none.
-  std::shared_ptr<CachedPlan> Find(const PlanKey& key);
+  std::optional<PreparedProgram> Find(const PlanKey& key);
 
   // If another thread has inserted the key meanwhile, returns that plan.
-  std::shared_ptr<CachedPlan> Insert(const PlanKey& key,
-                                     PreparedProgram program);
+  PreparedProgram Insert(const PlanKey& key, PreparedProgram program);
 
   // Evicts an owner's plans. Call it before the owner's address is reused.
   void Forget(const void* owner);
@@ -145,20 +106,21 @@ class PlanCache {
   Stats stats() const;
 
  private:
-  friend class CachedPlan;
-  using Plans = std::list<std::shared_ptr<CachedPlan>>;
+  struct Entry {
+    const void* owner;
+    std::string key;
+    PreparedProgram program;
+    size_t bytes;
+  };
+  using Plans = std::list<Entry>;
 
-  void Recharge(CachedPlan& plan);
-  void Trim(const CachedPlan& spared);
   // Moves the plan to `evicted`, so that it is destroyed outside the lock.
   void Evict(Plans::iterator plan, Plans& evicted);
 
   const size_t budget_;
-  mutable std::mutex mutex_;
   Plans plans_;  // Least recently used first.
   tsl::robin_map<std::string_view, Plans::iterator> by_key_;
-  size_t own_bytes_ = 0;
-  size_t idle_bytes_ = 0;
+  size_t bytes_ = 0;
 };
 
 }  // namespace paddle::framework

@@ -47,13 +47,14 @@ void Workspace::Execute(std::span<const Tensor> inputs,
   const platform::ScopedIeeeMode ieee;
   std::optional<platform::cuda::ScopedDevice> on_gpu;
   if (!place_.is_cpu()) on_gpu.emplace(place_);
+  // From before the state is read, so that no other step comes between.
+  std::optional<StateUpdate> update;
+  if (!plan_.state_writes.empty()) update.emplace(plan_.written_variables);
   try {
     for (size_t i = 0; i < inputs.size(); ++i) {
       Bind("input", plan_.graph.inputs()[i], inputs[i]);
     }
-    for (const Plan::State& state : plan_.state_reads) {
-      Bind("persistable variable", state.value, state.variable->Get());
-    }
+    if (!plan_.state_reads.empty()) BindState();
     for (const auto& [id, tensor] : plan_.graph.constants())
       tensors_[id] = tensor;
     // Nothing of the caller's is written until all shapes have been accepted.
@@ -67,6 +68,9 @@ void Workspace::Execute(std::span<const Tensor> inputs,
       if (!errors_.empty()) ThrowDeferredError();
     } else {
       ComputeStaged(outputs, around_step);
+      if (update) update->Commit(std::span(staged_).subspan(outputs.size()));
+      update.reset();
+      staged_.clear();
     }
   } catch (...) {
     Clear(/*everything=*/true);
@@ -121,10 +125,6 @@ void Workspace::ComputeStaged(std::span<Tensor> outputs,
     }
     ++result;
   }
-  for (const Plan::State& state : plan_.state_writes) {
-    state.variable->Set(std::move(*result++));
-  }
-  staged_.clear();
 }
 
 void Workspace::Replay(std::span<const Tensor> outputs) {
@@ -203,13 +203,21 @@ void Workspace::Bind(const char* role, ValueId id, const Tensor& tensor) {
   }
 }
 
+void Workspace::BindState() {
+  staged_.resize(plan_.state_reads.size());
+  StateUpdate::Read(plan_.read_variables, staged_);
+  for (size_t i = 0; i < staged_.size(); ++i)
+    Bind("persistable variable", plan_.state_reads[i].value, staged_[i]);
+  staged_.clear();
+}
+
 void Workspace::CheckResults(std::span<const Tensor> outputs) const {
   for (size_t i = 0; i < outputs.size(); ++i) {
     if (outputs[i].defined()) CheckDestination(i, outputs[i]);
   }
   for (const Plan::State& state : plan_.state_writes) {
-    RequireAsDeclared("result", state.name, shapes_[state.value],
-                      state.declared);
+    RequireAsDeclared("result", state.var.name, shapes_[state.value],
+                      state.var.meta);
   }
 }
 
@@ -246,6 +254,8 @@ void Workspace::RunStep(size_t index, std::span<const Tensor> destinations) {
       const ExecutionContext ctx(node, tensors_.data(), plan_.device,
                                  shapes_.kernel_plan(index), errors_,
                                  BlockOf(index), shapes_.metas());
+      std::optional<platform::ScopedFloatMode> flushing;
+      if (step.flushes_subnormals) flushing.emplace(platform::kFlushingMode);
       shapes_.kernel(index).Compute(ctx);
       if (access == MemoryAccess::kAllocatesOutputs) ctx.RequireOutputs();
     });

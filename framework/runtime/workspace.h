@@ -47,6 +47,7 @@ class Workspace {
   void ThrowDeferredError();
 
   void Bind(const char* role, ValueId id, const Tensor& tensor);
+  void BindState();
   void CheckResults(std::span<const Tensor> outputs) const;
   void CheckDestination(size_t fetch, const Tensor& destination) const;
 

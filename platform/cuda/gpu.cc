@@ -162,9 +162,23 @@ Event MakeEvent(Place place) {
   return Event(event);
 }
 
+namespace {
+
+// Null until one is asked for, so that nothing else loads the driver.
+std::atomic<std::vector<std::atomic<Gpu*>>*> used_gpus = nullptr;
+
+}  // namespace
+
+void ReleaseIdleBlocks() {
+  if (used_gpus == nullptr) return;
+  for (const std::atomic<Gpu*>& gpu : *used_gpus) {
+    if (gpu != nullptr) gpu.load()->pool.Clear();
+  }
+}
+
 Gpu& Gpu::At(Place place) {
   RequirePresent(place);
-  static auto* const gpus =
+  static auto* const gpus = used_gpus =
       new std::vector<std::atomic<Gpu*>>(FindDevices().count);
   std::atomic<Gpu*>& gpu = (*gpus)[place.index];
   if (gpu == nullptr) {

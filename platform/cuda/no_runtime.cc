@@ -27,6 +27,8 @@ const Devices& FindDevices() {
   return *devices;
 }
 
+void ReleaseIdleBlocks() {}
+
 const DeviceContext& GetContext(int index) { Refuse(CUDAPlace(index)); }
 
 std::shared_ptr<Allocation> Allocate(int index, size_t /*bytes*/) {

@@ -28,6 +28,9 @@ struct Devices {
 // The first call loads the driver, if there is one.
 const Devices& FindDevices();
 
+// Empties the pools of the GPUs that have been used.
+void ReleaseIdleBlocks();
+
 // All that follows throws DeviceError if the device is missing.
 
 const DeviceContext& GetContext(int index);

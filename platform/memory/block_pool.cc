@@ -68,12 +68,12 @@ BlockPool::Block BlockPool::Take(size_t bytes) {
 void BlockPool::Give(Block block) noexcept {
   std::unique_lock lock(mutex_);
   stats_.busy_bytes -= block.size;
-  if (!IsKept(block.size)) {
+  if (!IsKept(block.size) || block.size > room_) {
     lock.unlock();
     source_.free(block.data);
     return;
   }
-  ShrinkTo(idle_limit_ - block.size);
+  ShrinkTo(room_ - block.size);
   try {
     idle_[ClassOf(block.size)].push_back(block);
     stats_.idle_bytes += block.size;
@@ -90,6 +90,17 @@ void BlockPool::Drop(size_t size) noexcept {
   stats_.idle_bytes -= idle.back().size;
   source_.free(idle.back().data);
   idle.pop_back();
+}
+
+void BlockPool::Clear() noexcept {
+  const std::lock_guard lock(mutex_);
+  ShrinkTo(0);
+}
+
+void BlockPool::Reserve(size_t bytes) noexcept {
+  const std::lock_guard lock(mutex_);
+  room_ = idle_limit_ - std::min(bytes, idle_limit_);
+  ShrinkTo(room_);
 }
 
 BlockPool::Stats BlockPool::stats() const {

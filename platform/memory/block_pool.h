@@ -46,6 +46,12 @@ class BlockPool {
   // Gives an idle block of this size, if there is one, back to the source.
   void Drop(size_t size) noexcept;
 
+  void Clear() noexcept;
+
+  // Counts memory that lies idle elsewhere against the limit.
+  void Reserve(size_t bytes) noexcept;
+
+  size_t idle_limit() const { return idle_limit_; }
   Stats stats() const;
 
  protected:
@@ -57,6 +63,7 @@ class BlockPool {
 
   const Source source_;
   const size_t idle_limit_;
+  size_t room_ = idle_limit_;                 // What Reserve leaves of it.
   std::array<std::vector<Block>, 256> idle_;  // By size class.
   Stats stats_;
 };

@@ -12,6 +12,7 @@ paddlet_test(framework_test
   runtime/plan_cache_test.cc
   runtime/random_program_test.cc
   runtime/scope_test.cc
+  runtime/state_update_test.cc
   tensor/tensor_format_test.cc
   tensor/tensor_test.cc
   test_ops.cc)

@@ -87,6 +87,9 @@ Attribute OpMutator::AnyValue(AttrType type) {
       return list([&] { return AnyFloat(); });
     case AttrType::kStrings:
       return list(text);
+    case AttrType::kTensor:
+      return framework::ConstantTensor{
+          std::make_shared<Tensor>(AnyTensor(AnyType(), AnyShape()).Clone())};
     case AttrType::kBlock:
       break;
   }

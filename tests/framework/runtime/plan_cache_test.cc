@@ -53,37 +53,22 @@ TEST(PlanKey, TellsApartWhatComparesEqualOrJoinsAlike) {
 TEST(PlanCache, EvictsTheLeastRecentlyUsedPlanForItsConstants) {
   PlanCache cache(5 * kMebibyte / 2);
   cache.Insert(Key(1), WithConstant(kMebibyte));
-  const auto second = cache.Insert(Key(2), WithConstant(kMebibyte));
+  const PreparedProgram second = cache.Insert(Key(2), WithConstant(kMebibyte));
   cache.Find(Key(1));
   cache.Insert(Key(3), WithConstant(kMebibyte));
-  EXPECT_NE(cache.Find(Key(1)), nullptr);
-  EXPECT_EQ(cache.Find(Key(2)), nullptr);
-  EXPECT_NE(cache.Find(Key(3)), nullptr);
+  EXPECT_TRUE(cache.Find(Key(1)));
+  EXPECT_FALSE(cache.Find(Key(2)));
+  EXPECT_TRUE(cache.Find(Key(3)));
   EXPECT_EQ(cache.stats().bytes / kMebibyte, 2);
-  EXPECT_EQ(ValuesOf(second->Run({{"x", Vector({1})}})[0]).back(), 2);
+  EXPECT_EQ(ValuesOf(second.Run({{"x", Vector({1})}})[0]).back(), 2);
 }
 
-TEST(PlanCache, ReleasesIdleMemoryBeforeItEvicts) {
-  PlanCache cache(5 * kMebibyte / 2);
-  const FeedMap feed = FeedOf(kMebibyte);
-  const size_t busy = platform::HostPool::Global().stats().busy_bytes;
-  for (int i = 0; i < 5; ++i)
-    cache.Insert(Key(i), Executor().Prepare(TimesFour()))->Run(feed);
-  EXPECT_EQ(cache.stats().plans, 5);
-  EXPECT_EQ(cache.stats().bytes / kMebibyte, 2);
-  EXPECT_EQ(platform::HostPool::Global().stats().busy_bytes - busy,
-            2 * kMebibyte);
-  EXPECT_EQ(cache.Find(Key(2))->idle_bytes(), 0);
-  EXPECT_EQ(cache.Find(Key(3))->idle_bytes(), kMebibyte);
-  EXPECT_EQ(ValuesOf(cache.Find(Key(0))->Run(feed)[0]).back(), 4);
-}
-
-TEST(PlanCache, SparesThePlanInUse) {
+TEST(PlanCache, SparesTheNewestPlan) {
   PlanCache cache(0);
   cache.Insert(Key(1), WithConstant(4));
-  cache.Insert(Key(2), Executor().Prepare(TimesFour()))->Run(FeedOf(kMebibyte));
+  cache.Insert(Key(2), WithConstant(4));
   EXPECT_EQ(cache.stats().plans, 1);
-  EXPECT_EQ(cache.Find(Key(2))->idle_bytes(), kMebibyte);
+  EXPECT_TRUE(cache.Find(Key(2)));
 }
 
 TEST(PlanCache, BoundsTheNumberOfSmallPlans) {
@@ -92,7 +77,7 @@ TEST(PlanCache, BoundsTheNumberOfSmallPlans) {
   for (size_t i = 0; i <= PlanCache::kMostPlans; ++i)
     cache.Insert(Key(i), program);
   EXPECT_EQ(cache.stats().plans, PlanCache::kMostPlans);
-  EXPECT_EQ(cache.Find(Key(size_t{0})), nullptr);
+  EXPECT_FALSE(cache.Find(Key(size_t{0})));
 }
 
 TEST(PlanCache, LosesAnExecutorsPlansWithIt) {
@@ -101,7 +86,7 @@ TEST(PlanCache, LosesAnExecutorsPlansWithIt) {
     Executor executor;
     executor.Run(TimesFour(), FeedOf(kMebibyte));
     EXPECT_EQ(PlanCache::Global().stats().plans, before.plans + 1);
-    EXPECT_GT(PlanCache::Global().stats().bytes, before.bytes + kMebibyte);
+    EXPECT_GT(PlanCache::Global().stats().bytes, before.bytes);
   }
   EXPECT_EQ(PlanCache::Global().stats().plans, before.plans);
   EXPECT_EQ(PlanCache::Global().stats().bytes, before.bytes);
@@ -115,7 +100,7 @@ TEST(PlanCache, KeepsItsAccountsWhileThreadsEvictEachOthersPlans) {
     threads.emplace_back([&cache, thread] {
       for (int i = 0; i < 100; ++i) {
         const PlanKey key = Key((i + thread) % 7);
-        std::shared_ptr<CachedPlan> plan = cache.Find(key);
+        std::optional<PreparedProgram> plan = cache.Find(key);
         if (!plan) plan = cache.Insert(key, Executor().Prepare(TimesFour()));
         EXPECT_EQ(ValuesOf(plan->Run(FeedOf(4096))[0]).back(), 4);
       }
@@ -135,7 +120,7 @@ TEST(PlanCache, ServesAChildThatWasForkedWhileItWasBusy) {
     const pid_t child = fork();
     if (child == 0) {
       alarm(60);
-      _exit(cache.Find(Key(0)) == nullptr ? 0 : 1);
+      _exit(cache.Find(Key(0)) ? 1 : 0);
     }
     int status = -1;
     waitpid(child, &status, 0);

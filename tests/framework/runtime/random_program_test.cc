@@ -16,9 +16,9 @@
 namespace paddle::framework {
 namespace {
 
-using Variables = std::map<std::string, Values>;
+using ValuesByName = std::map<std::string, Values>;
 
-void Interpret(const OpDesc& op, Variables& variables) {
+void Interpret(const OpDesc& op, ValuesByName& variables) {
   Values out;
   for (const auto& [slot, names] : op.inputs) {
     for (const std::string& name : names) {
@@ -82,9 +82,9 @@ class RandomProgramTest : public testing::Test {
                                         part(Below(3) * size)};
     const Tensor w = MaybeReversed(RandomVector(size));
     scope.Set("w", w);
-    Variables expected = {{"x", ValuesOf(inputs[0])},
-                          {"y", ValuesOf(inputs[1])},
-                          {"w", ValuesOf(w)}};
+    ValuesByName expected = {{"x", ValuesOf(inputs[0])},
+                             {"y", ValuesOf(inputs[1])},
+                             {"w", ValuesOf(w)}};
     for (const OpDesc& op : program.block().ops) Interpret(op, expected);
 
     std::vector<Tensor> outputs(program.outputs().size());
