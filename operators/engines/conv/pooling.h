@@ -44,6 +44,7 @@ struct Pooling {
 
   // A mean divides by the product of these over the axes.
   HOSTDEVICE int64_t Counted(const WindowAxis& axis, int64_t position) const {
+    if (counts_overhang && !is_adaptive) return axis.kernel_size;
     return (counts_padding ? Covered(axis, position) : Inside(axis, position))
         .size();
   }
@@ -56,6 +57,7 @@ struct Pooling {
   bool is_max;
   bool is_adaptive;
   bool counts_padding;
+  bool counts_overhang = false;  // What lies beyond even the padding.
 };
 
 // `out` is not empty.

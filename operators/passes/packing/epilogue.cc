@@ -160,9 +160,15 @@ class Epilogue::OpReader {
   size_t inputs_read_ = 0;
 };
 
-Epilogue::Epilogue(const Dims& dims, int axis, double scale)
-    : dims_(dims), axis_(axis), scales_(dims[axis], 1), shifts_(dims[axis]) {
-  Append(Kind::kMul, Values(dims[axis], static_cast<float>(scale)));
+Epilogue::Epilogue(const Dims& dims, int axis, double scale,
+                   bool shares_weights)
+    : dims_(dims),
+      axis_(axis),
+      shares_weights_(shares_weights),
+      scales_(dims[axis], 1),
+      shifts_(dims[axis]) {
+  if (scale != 1)
+    Append(Kind::kMul, Values(dims[axis], static_cast<float>(scale)));
 }
 
 bool Epilogue::Absorb(const framework::Graph& graph, const InferContext& op,
@@ -184,7 +190,7 @@ void Epilogue::Append(Kind kind, Values values, bool is_norm) {
   if (steps_.empty() && kind == Kind::kAdd && (is_norm || !is_shifted_)) {
     for (size_t i = 0; i < values.size(); ++i) shifts_[i] += values[i];
     is_shifted_ = true;
-  } else if (steps_.empty() && kind == Kind::kMul &&
+  } else if (steps_.empty() && kind == Kind::kMul && !shares_weights_ &&
              std::ranges::equal(scales_, values, is_tame)) {
     for (size_t i = 0; i < values.size(); ++i) {
       scales_[i] *= values[i];

@@ -19,7 +19,9 @@ namespace paddle::operators {
 class Epilogue {
  public:
   // Of a float32 value whose channels are along `axis`.
-  Epilogue(const framework::Dims& dims, int axis, double scale);
+  // Weights that other layers share can take in no scale.
+  Epilogue(const framework::Dims& dims, int axis, double scale,
+           bool shares_weights);
 
   // Takes in `op`, which reads the value so far, `x`. If it cannot, this
   // returns false and changes nothing.
@@ -48,6 +50,7 @@ class Epilogue {
 
   framework::Dims dims_;
   int axis_;
+  bool shares_weights_;
   std::vector<double> scales_;
   std::vector<double> shifts_;
   bool is_shifted_ = false;

@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <map>
 #include <optional>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -34,6 +36,14 @@ struct Packing {
   Tensor filter;
   int64_t groups = 1;
   double scale = 1;
+};
+
+// A weight that has been packed, for the other ops that read it in that way.
+struct Packed {
+  using Way = std::tuple<decltype(Packing::pack), int64_t, framework::Dims,
+                         framework::Dims>;
+  Way way;  // With the groups, and the filter's sizes and strides.
+  std::shared_ptr<const PackedFilter> filter;
 };
 
 // The node's second input, if the op has the trait and that can be packed.
@@ -149,8 +159,11 @@ class Packer {
     framework::Dims dims = metas_[result].dims;
     const int axis = packing.form == Form::kNchw ? 1 : dims.rank() - 1;
     dims[axis] = filter[tiles ? 1 : 0];
-    const auto layer = std::make_shared<PackedLayer>(PackedLayer{
-        loops_, packing.form, filter[1], Epilogue(dims, axis, packing.scale)});
+    std::vector<Packed>& earlier = packed_[weights];
+    const bool is_shared = uses_[weights] > 1 || !earlier.empty();
+    const auto layer = std::make_shared<PackedLayer>(
+        PackedLayer{loops_, packing.form, filter[1],
+                    Epilogue(dims, axis, packing.scale, is_shared)});
     Epilogue& epilogue = layer->epilogue;
     if (tiles) epilogue.RefuseResidual();
 
@@ -166,8 +179,14 @@ class Packer {
       members.push_back(std::exchange(nodes_[index], {}));
     }
     epilogue.Complete(tiles ? filter[2] * filter[3] : 1);
-    layer->filter = packing.pack(
-        {loops_, packing.filter, packing.groups, epilogue.scales()});
+    const Packed::Way way = {packing.pack, packing.groups, filter,
+                             packing.filter.strides()};
+    const auto same = std::ranges::find(earlier, way, &Packed::way);
+    const bool is_new = same == earlier.end();
+    layer->filter = is_new ? packing.pack({loops_, packing.filter,
+                                           packing.groups, epilogue.scales()})
+                           : same->filter;
+    if (is_new) earlier.push_back({way, layer->filter});
     // At once, so that the next layer can have the memory.
     if (--uses_[weights] == 0) graph_.DropConstant(weights);
 
@@ -176,8 +195,10 @@ class Packer {
                            {{"Out", {result}}});
     packed.members = std::move(members);
     packed.payload = PackedPayload(layer);
-    packed.payload_bytes = ByteSize(packing.filter.meta()) *
-                           (packing.pack == PackWinograd ? 5 : 1);
+    if (is_new) {
+      packed.payload_bytes = ByteSize(packing.filter.meta()) *
+                             (packing.pack == PackWinograd ? 5 : 1);
+    }
     nodes_[index] = std::move(packed);
   }
 
@@ -196,6 +217,7 @@ class Packer {
   std::vector<framework::TensorMeta> metas_;
   std::vector<int> uses_;
   std::vector<bool> may_change_rank_;
+  std::map<ValueId, std::vector<Packed>> packed_;
 };
 
 }  // namespace

@@ -121,6 +121,7 @@ const framework::OpDef& PackedOp() {
           .Input("Residual", framework::Arity::kOptional)
           .Output("Out")
           .Access(framework::MemoryAccess::kStrided)
+          .Trait(framework::FlushesSubnormals())
           .Kernel<PackedKernel>());
   return *op;
 }

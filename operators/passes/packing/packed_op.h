@@ -16,7 +16,7 @@ struct PackedLayer {
   Form form;
   int64_t inputs;  // The length of a row.
   Epilogue epilogue;
-  std::unique_ptr<const PackedFilter> filter;
+  std::shared_ptr<const PackedFilter> filter;
 };
 
 using PackedPayload = std::shared_ptr<const PackedLayer>;

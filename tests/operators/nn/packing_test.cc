@@ -74,7 +74,7 @@ TEST(PackingTest, WinogradLosesLittleAndSpreadsNoNan) {
     Tensor x = feed.at("x");
     x.data<float>()[100] = NAN;
     x.data<float>()[5000] = INFINITY;
-    net.ExpectPlainResults(feed);
+    net.ExpectPlainResults(feed, 2e-6);
   }
 }
 

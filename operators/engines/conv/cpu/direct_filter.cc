@@ -126,9 +126,8 @@ PanelProduct MakeBand(const Window2d& window, const Tensor& image,
 
 class DirectFilter : public PackedFilter {
  public:
-  explicit DirectFilter(const FilterSource& source)
-      : panels_(Panels::Of(source.loops, source.filter, source.groups,
-                           source.scales)),
+  DirectFilter(const FilterSource& source, Panels panels)
+      : panels_(std::move(panels)),
         groups_(source.groups),
         inputs_(source.filter.dims()[1]),
         terms_(source.filter.numel() / source.filter.dims()[0]),
@@ -230,7 +229,13 @@ class DirectFilter : public PackedFilter {
 }  // namespace
 
 std::unique_ptr<PackedFilter> PackDirect(const FilterSource& source) {
-  return std::make_unique<DirectFilter>(source);
+  return PackDirectWith(source, Panels::Of(source.loops, source.filter,
+                                           source.groups, source.scales));
+}
+
+std::unique_ptr<PackedFilter> PackDirectWith(const FilterSource& source,
+                                             Panels panels) {
+  return std::make_unique<DirectFilter>(source, std::move(panels));
 }
 
 }  // namespace paddle::operators

@@ -31,6 +31,14 @@ inline Floats MulAdd(Floats a, Floats b, Floats c) {
 #endif
 }
 
+inline float SumOfLanes(Floats lanes) {
+  using Four = float __attribute__((vector_size(16)));
+  Four parts[kLanes / 4];
+  __builtin_memcpy(parts, &lanes, sizeof(lanes));
+  Unrolled<kLanes / 4 - 1>([&](int i) { parts[0] += parts[i + 1]; });
+  return (parts[0][0] + parts[0][2]) + (parts[0][1] + parts[0][3]);
+}
+
 inline Floats LoadAll(const float* from) {
   return Load<float>(reinterpret_cast<const std::byte*>(from));
 }

@@ -55,12 +55,17 @@ void Interpolate(const In& in, const Out& out) {
                 MulAdd(kFar * kFar * kFar, far_odd, x[5])));
 }
 
-[[gnu::flatten]] inline void ToPoints(const float* const* pixels,
-                                      int64_t channels, float* points,
-                                      int64_t stride) {
+[[gnu::flatten]] inline TileSizes ToPoints(const float* const* pixels,
+                                           int64_t channels,
+                                           const float* weights, float* points,
+                                           int64_t stride) {
+  Floats total{};
+  Floats blocks[2][2] = {};
   ForVectors(channels, [&](int64_t channel, auto lanes) {
+    const Floats weight = lanes.Load(weights + channel);
     Floats half[kSpan][kSpan];
-    for (int x = 0; x < kSpan; ++x) {
+    Unrolled<kSpan>([&](int x) {
+      Floats sizes[kSpan];
       Evaluate(
           [&](int y) {
             const float* pixel = pixels[y * kSpan + x] + channel;
@@ -68,10 +73,18 @@ void Interpolate(const In& in, const Out& out) {
             // tile's.
             if (x >= kSpan - kSide)
               __builtin_prefetch(pixel + kSide * channels, 0, 2);
-            return lanes.Load(pixel);
+            const Floats value = lanes.Load(pixel);
+            sizes[y] = Abs(Vec<float>(value)).lanes;
+            return value;
           },
           [&](int y, Floats value) { half[y][x] = value; });
-    }
+      const Floats upper = sizes[1] + sizes[2];
+      const Floats lower = sizes[3] + sizes[4];
+      total = MulAdd(weight, (sizes[0] + sizes[5]) + (upper + lower), total);
+      if (x == 0 || x == kSpan - 1) return;
+      blocks[0][x / 3] = MulAdd(weight, upper, blocks[0][x / 3]);
+      blocks[1][x / 3] = MulAdd(weight, lower, blocks[1][x / 3]);
+    });
     float* line = points + channel;
     for (const auto& values : half) {
       Evaluate(
@@ -80,6 +93,9 @@ void Interpolate(const In& in, const Out& out) {
       line += kSpan * stride;
     }
   });
+  return {SumOfLanes(total),
+          {{SumOfLanes(blocks[0][0]), SumOfLanes(blocks[0][1])},
+           {SumOfLanes(blocks[1][0]), SumOfLanes(blocks[1][1])}}};
 }
 
 [[gnu::flatten]] inline bool FromPoints(const float* points, int64_t stride,

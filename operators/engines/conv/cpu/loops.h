@@ -89,6 +89,14 @@ struct Winograd {
   static constexpr float kFar = 1.5F;
 };
 
+// How large a tile's inputs are: sums of their absolute values, each times a
+// weight for its channel. Every window of the tile holds one of the four blocks
+// of 2x2 pixels around its centre.
+struct TileSizes {
+  float total;
+  float blocks[2][2];
+};
+
 // A rectangle of pixels.
 struct Region {
   const float* first;
@@ -118,8 +126,8 @@ struct NetworkLoops {
   // The points of a tile are `stride` apart, and padded to whole vectors. Only
   // `height` by `width` results are kept. The second returns false if one is
   // not finite.
-  void (*to_points)(const float* const* pixels, int64_t channels, float* points,
-                    int64_t stride);
+  TileSizes (*to_points)(const float* const* pixels, int64_t channels,
+                         const float* weights, float* points, int64_t stride);
   bool (*from_points)(const float* points, int64_t stride, int64_t height,
                       int64_t width, int64_t line_pixels,
                       const Destination& to);

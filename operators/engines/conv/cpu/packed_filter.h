@@ -32,6 +32,11 @@ struct FilterSource {
 // For any filter.
 std::unique_ptr<PackedFilter> PackDirect(const FilterSource& source);
 
+// The same, sharing the weights of panels that were made from the source.
+class Panels;
+std::unique_ptr<PackedFilter> PackDirectWith(const FilterSource& source,
+                                             Panels panels);
+
 // For one whose groups each have one channel, in and out.
 std::unique_ptr<PackedFilter> PackDepthwise(const FilterSource& source);
 

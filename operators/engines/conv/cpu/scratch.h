@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <vector>
 
@@ -12,7 +13,7 @@ namespace paddle::operators {
 template <typename Use, typename T = float>
 T* Scratch(int64_t count) {
   struct alignas(platform::kAlignment) Line {
-    T elements[platform::kAlignment / sizeof(T)];
+    std::byte bytes[platform::kAlignment];
   };
   thread_local std::vector<Line> lines;
   const size_t needed = count * sizeof(T) / sizeof(Line) + 1;

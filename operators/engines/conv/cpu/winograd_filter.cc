@@ -1,9 +1,13 @@
 // Tiles of the image and the filter are each evaluated at 36 points, where
 // their convolution is a product over the channels.
+//
+// The rounding errors of a tile's largest input spread over all its results. So
+// a tile in which some window is much smaller than the rest is computed
+// directly, and each result's error is bounded by its own window.
 
 #include <algorithm>
 #include <array>
-#include <atomic>
+#include <cmath>
 #include <vector>
 
 #include "framework/tensor/channels_last.h"
@@ -51,6 +55,36 @@ void EvaluateTaps(const float* taps, double scale, float* points,
   }
 }
 
+// A window may be this many times smaller than its tile. If all the pixels are
+// alike, the ratio is 9.
+constexpr float kMostImbalance = 48;
+
+bool IsBalanced(const TileSizes& sizes, int64_t height, int64_t width) {
+  float least = HUGE_VALF;
+  for (int y = 0; y < CeilDiv(height, 2); ++y) {
+    for (int x = 0; x < CeilDiv(width, 2); ++x)
+      least = std::min(least, sizes.blocks[y][x]);
+  }
+  return sizes.total == 0 || sizes.total < kMostImbalance * least;
+}
+
+// How much each of the image's channels counts, from 0 to 1, for the output in
+// which it counts most. In one output, that goes by its taps' absolute values.
+std::vector<float> WeightsOfInputs(const Tensor& filter) {
+  const int64_t inputs = filter.dims()[1];
+  const std::vector<float> taps = filter.ToVector<float>();
+  std::vector<float> weights(inputs);
+  for (int64_t output = 0; output < filter.dims()[0]; ++output) {
+    std::vector<double> sums(inputs);
+    for (int64_t i = 0; i < inputs * 9; ++i)
+      sums[i / 9] += std::abs(taps[output * inputs * 9 + i]);
+    const double most = std::ranges::max(sums);
+    for (int64_t i = 0; i < inputs && most > 0; ++i)
+      weights[i] = std::max(weights[i], static_cast<float>(sums[i] / most));
+  }
+  return weights;
+}
+
 class WinogradFilter : public PackedFilter {
  public:
   // Each point is a group of the panels.
@@ -61,7 +95,9 @@ class WinogradFilter : public PackedFilter {
         block_(RoundUp(12, loops_.pixel_multiple)),
         panels_(loops_, kPoints, outputs_, inputs_),
         zeros_(inputs_),
-        direct_(PackDirect(source)) {
+        input_weights_(WeightsOfInputs(source.filter)),
+        direct_(Panels::Of(loops_, source.filter, 1, source.scales)),
+        small_images_(PackDirectWith(source, direct_)) {
     const Tensor filter = source.filter.Contiguous();
     for (int64_t index = 0; index < panels_.size() / kPoints; ++index) {
       const Panels::Panel& panel = panels_[index];
@@ -86,9 +122,8 @@ class WinogradFilter : public PackedFilter {
         image.dims()[0] * window[0].positions * window[1].positions;
     // A tile costs what 4 pixels would, and its transforms as much again.
     if (8 * RoundUp(tiles, block_ / 2) > pixels)
-      return direct_->Convolve(window, image, to);
+      return small_images_->Convolve(window, image, to);
 
-    std::atomic<bool> are_finite = true;
     platform::ParallelFor(
         CeilDiv(tiles, block_),
         kPanelTermNs *
@@ -96,13 +131,10 @@ class WinogradFilter : public PackedFilter {
         [&](int64_t begin, int64_t end) {
           for (int64_t first = begin * block_; first < end * block_;
                first += block_) {
-            if (!ConvolveTiles(window, image,
-                               {first, std::min(first + block_, tiles)}, to))
-              are_finite = false;
+            ConvolveTiles(window, image,
+                          {first, std::min(first + block_, tiles)}, to);
           }
         });
-    // The transforms spread an infinity or a NaN over its whole tile.
-    if (!are_finite) direct_->Convolve(window, image, to);
   }
 
  private:
@@ -142,8 +174,8 @@ class WinogradFilter : public PackedFilter {
     return pixels;
   }
 
-  // Both buffers are [tile][point][channel]. Returns whether all is finite.
-  bool ConvolveTiles(const Window2d& window, const Tensor& image,
+  // Both buffers are [tile][point][channel].
+  void ConvolveTiles(const Window2d& window, const Tensor& image,
                      Interval tiles, const Destination& to) const {
     // An odd count of cache lines, so that the tiles do not evict one another.
     const auto padded = [](int64_t floats) {
@@ -155,10 +187,11 @@ class WinogradFilter : public PackedFilter {
     float* values =
         Scratch<Winograd>(tiles.size() * (values_size + products_size));
     float* products = values + tiles.size() * values_size;
+    TileSizes* sizes = Scratch<TileSizes, TileSizes>(tiles.size());
     for (int64_t i = 0; i < tiles.size(); ++i) {
-      loops_.to_points(
+      sizes[i] = loops_.to_points(
           PixelsOf(window, image, CornerOf(window, tiles.begin + i)).data(),
-          inputs_, values + i * values_size, point_size);
+          inputs_, input_weights_.data(), values + i * values_size, point_size);
     }
 
     PanelProduct product = EvenlySpaced(tiles.size(), values_size, inputs_);
@@ -168,18 +201,46 @@ class WinogradFilter : public PackedFilter {
       panels_.Multiply(i, product, sums);
     }
 
-    const int64_t height = window[0].positions;
-    const int64_t width = window[1].positions;
-    bool are_finite = true;
+    const int64_t line = window[1].positions;
     for (int64_t i = 0; i < tiles.size(); ++i) {
-      const auto [sample, y, x] = CornerOf(window, tiles.begin + i);
-      are_finite &=
-          loops_.from_points(products + i * products_size, outputs_,
-                             std::min<int64_t>(kSide, height - y),
-                             std::min<int64_t>(kSide, width - x), width,
-                             to.Advanced((sample * height + y) * width + x));
+      const Corner corner = CornerOf(window, tiles.begin + i);
+      const int64_t height =
+          std::min<int64_t>(kSide, window[0].positions - corner.y);
+      const int64_t width = std::min<int64_t>(kSide, line - corner.x);
+      const Destination part = to.Advanced(
+          (corner.sample * window[0].positions + corner.y) * line + corner.x);
+      // The transforms may also overflow where the sums would not.
+      if (!IsBalanced(sizes[i], height, width) ||
+          !loops_.from_points(products + i * products_size, outputs_, height,
+                              width, line, part))
+        ConvolveDirectly(PixelsOf(window, image, corner), height, width, line,
+                         part);
     }
-    return are_finite;
+  }
+
+  // One tile, whose results' lines are `line` pixels apart.
+  void ConvolveDirectly(const std::array<const float*, kPoints>& pixels,
+                        int64_t height, int64_t width, int64_t line,
+                        const Destination& to) const {
+    float* band = Scratch<WinogradFilter>(kPoints * inputs_);
+    for (int i = 0; i < kPoints; ++i)
+      std::copy_n(pixels[i], inputs_, band + i * inputs_);
+    const std::array<int64_t, kSide> columns = {0, inputs_, 2 * inputs_,
+                                                3 * inputs_};
+    const std::array<int64_t, 3> runs = {0, kSpan * inputs_,
+                                         2 * inputs_ * kSpan};
+    for (int64_t i = 0; i < direct_.size(); ++i) {
+      for (int64_t y = 0; y < height; ++y) {
+        direct_.Multiply(i,
+                         {.input = band + y * kSpan * inputs_,
+                          .pixels = columns.data(),
+                          .num_pixels = width,
+                          .runs = runs.data(),
+                          .num_runs = runs.size(),
+                          .run_length = 3 * inputs_},
+                         to.Advanced(y * line));
+      }
+    }
   }
 
   const NetworkLoops& loops_;
@@ -188,7 +249,9 @@ class WinogradFilter : public PackedFilter {
   const int64_t block_;    // How many tiles are multiplied at once.
   Panels panels_;
   const std::vector<float> zeros_;
-  const std::unique_ptr<PackedFilter> direct_;
+  const std::vector<float> input_weights_;
+  const Panels direct_;
+  const std::unique_ptr<PackedFilter> small_images_;
 };
 
 }  // namespace
