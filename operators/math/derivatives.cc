@@ -104,9 +104,28 @@ Symbol Leak(Symbol g, Symbol x, auto slope) {
   return sym::Where(x > 0, g, g * slope);
 }
 
-Symbol TimesSiluSlope(const Symbol& g, const Symbol& x) {
-  const Symbol gate = x.Then("sigmoid");
-  return g * gate * (1 + x * (1 - gate));
+// Beyond this, a sigmoid is 0 or 1 in every type. Clipping to it keeps a factor
+// of X from overflowing beside one that is 0.
+Symbol Saturated(const Symbol& x) { return paddle::Clip(x, -1000, 1000); }
+
+// 1 - sigmoid(x) would lose all its digits for a large x.
+Symbol SigmoidSlope(const Symbol& x) {
+  return x.Then("sigmoid") * (-x).Then("sigmoid");
+}
+
+Symbol TimesSiluSlope(const Symbol& g, const Symbol& given) {
+  const Symbol x = Saturated(given);
+  return g * (x.Then("sigmoid") + x * SigmoidSlope(x));
+}
+
+// `combine(a) * b`, where `combine` multiplies or divides by a third number. No
+// partial result overflows or underflows unless the whole does: if `a` and `b`
+// lie on opposite sides of 1 they go first, and otherwise `b` goes last.
+Symbol InSafeOrder(const Symbol& a, const Symbol& b,
+                   platform::FunctionRef<Symbol(Symbol)> combine) {
+  const Symbol are_opposite = (a.Then("abs") < 1) != (b.Then("abs") < 1);
+  return combine(a * sym::Where(are_opposite, b, 1)) *
+         sym::Where(are_opposite, 1, b);
 }
 
 }  // namespace
@@ -116,6 +135,18 @@ framework::OpDef::GradMaker Unary(UnaryRule rule) {
     const Operands op(ctx);
     op.Give("X", [&] { return rule(op.g, op.Get("X"), op.Result()); });
   };
+}
+
+Symbol TimesExp(const Symbol& g, const Symbol& x) {
+  const Symbol half = (x * 0.5).Then("exp");
+  return g * half * half;
+}
+
+// The slope is an even function, and the square of `root`.
+Symbol TimesSigmoidSlope(const Symbol& g, const Symbol& x) {
+  const Symbol half = (sym::Where(x < 0, x, -x) * 0.5).Then("exp");
+  const Symbol root = half / (1 + half * half);
+  return g * root * root;
 }
 
 Symbol Relu(Symbol g, Symbol /*x*/, Symbol y) {
@@ -144,11 +175,13 @@ void Multiply(GradContext& ctx) {
   op.Give("Y", [&] { return op.g * op.x(); });
 }
 
-// Two divisions, since the square of Y could overflow.
 void Divide(GradContext& ctx) {
   const Pair op(ctx);
   op.Give("X", [&] { return op.g / op.y(); });
-  op.Give("Y", [&] { return -op.g * (op.x() / op.y() / op.y()); });
+  op.Give("Y", [&] {
+    return InSafeOrder(-op.g, op.x() / op.y(),
+                       [&](Symbol part) { return part / op.y(); });
+  });
 }
 
 void Remainder(GradContext& ctx) {
@@ -178,14 +211,19 @@ void Power(GradContext& ctx) {
   op.Give("X", [&] {
     if (fixed != nullptr && fixed->To<double>() == 2) return op.g * op.x() * 2;
     const Symbol y = op.y();
-    return op.g * y *
-           Apply("elementwise_pow",
-                 sym::Where((y == 0) & (op.x() == 0), 1, op.x()), y - 1);
+    const Symbol x = sym::Where((y == 0) & (op.x() == 0), 1, op.x());
+    // In two halves, since X to the Y - 1 may overflow where the result does
+    // not.
+    const Symbol half = ((y - 1) / 2).Then("round");
+    const Symbol whole = sym::Where(half.Then("isfinite"), half, 0);
+    return op.g * y * Apply("elementwise_pow", x, whole) *
+           Apply("elementwise_pow", x, y - 1 - whole);
   });
   op.Give("Y", [&] {
     const Symbol y = op.y();
     const Symbol x = sym::Where((op.x() == 0) & (y >= 0), 1, op.x());
-    return op.g * Apply("elementwise_pow", x, y) * x.Then("log");
+    return InSafeOrder(op.g, Apply("elementwise_pow", x, y),
+                       [&](Symbol part) { return part * x.Then("log"); });
   });
 }
 
@@ -296,14 +334,28 @@ void Gelu(GradContext& ctx) {
     using std::numbers::inv_sqrtpi, std::numbers::sqrt2;
     constexpr double kSlopeAt0 = sqrt2 * inv_sqrtpi;
     constexpr double kCubic = 0.044715;
-    const Symbol x = op.Get("X");
-    const auto from = [&](Symbol odd, Symbol its_slope) {
-      return op.g * 0.5 * (1 + odd + x * its_slope * kSlopeAt0);
-    };
-    if (!ctx.Attr<bool>("approximate"))
-      return from((x * (1 / sqrt2)).Then("erf"), (x * x * -0.5).Then("exp"));
-    const Symbol odd = (x * (x * x * kCubic + 1) * kSlopeAt0).Then("tanh");
-    return from(odd, (1 - odd * odd) * (x * x * (3 * kCubic) + 1));
+    const Symbol x = Saturated(op.Get("X"));
+    if (!ctx.Attr<bool>("approximate")) {
+      return op.g * (0.5 * (1 + (x * (1 / sqrt2)).Then("erf") +
+                            x * (x * x * -0.5).Then("exp") * kSlopeAt0));
+    }
+    // With tanh, half of 1 + odd(X) is a sigmoid.
+    const Symbol inner = x * (x * x * kCubic + 1) * (2 * kSlopeAt0);
+    return op.g *
+           (inner.Then("sigmoid") + x * (x * x * (3 * kCubic) + 1) *
+                                        (2 * kSlopeAt0) * SigmoidSlope(inner));
+  });
+}
+
+// Y is X * tanh(softplus(X)).
+void Mish(GradContext& ctx) {
+  const Operands op(ctx);
+  op.Give("X", [&] {
+    const Symbol x = Saturated(op.Get("X"));
+    const Symbol soft = x.Then("softplus", ctx.AllAttrs());
+    const Symbol rise =
+        sym::Where(x > ctx.Attr<double>("threshold"), 1, x.Then("sigmoid"));
+    return op.g * (soft.Then("tanh") + x * rise * SigmoidSlope(soft * 2) * 4);
   });
 }
 

@@ -13,6 +13,12 @@ using UnaryRule = framework::Symbol (*)(framework::Symbol g,
                                         framework::Symbol y);
 framework::OpDef::GradMaker Unary(UnaryRule rule);
 
+// Each is right wherever the product is in range, even if its factor is not.
+framework::Symbol TimesExp(const framework::Symbol& g,
+                           const framework::Symbol& x);
+framework::Symbol TimesSigmoidSlope(const framework::Symbol& g,
+                                    const framework::Symbol& x);
+
 // Rules that the attribute `act` shares. They look only at Y, so that X need
 // not be kept.
 framework::Symbol Relu(framework::Symbol g, framework::Symbol x,
@@ -43,6 +49,7 @@ void HardSwish(framework::GradContext& ctx);
 void Silu(framework::GradContext& ctx);
 void Swish(framework::GradContext& ctx);
 void Gelu(framework::GradContext& ctx);
+void Mish(framework::GradContext& ctx);
 void Dropout(framework::GradContext& ctx);
 
 }  // namespace paddle::operators::derivative

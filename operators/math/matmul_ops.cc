@@ -156,6 +156,7 @@ OpDef ProductOp(std::string type, std::string doc) {
       .Input("X")
       .Input("Y")
       .Output("Out")
+      .Trait(framework::FlushesSubnormals())
       .Precision(framework::PrecisionClass::kSixteenBits);
 }
 

@@ -1,5 +1,7 @@
 #include "operators/math/reduce_gradients.h"
 
+#include <numbers>
+
 #include "operators/engines/reduce/operation.h"
 #include "operators/symbols.h"
 
@@ -16,6 +18,21 @@ Symbol OfExtreme(Symbol g, Symbol x, Symbol extreme, const Ints& axes) {
   return sym::Where(is_chosen, g / sym::Sum(is_chosen, axes), 0);
 }
 
+// Of numbers other than 0. The product of all may be out of range where this is
+// not, so their powers of 2 are added up apart from the rest.
+Symbol ProductOfOthers(const Symbol& x, const Ints& axes) {
+  constexpr int kMostExponent = 1020;
+  const Symbol logarithm = x.Then("abs").Then("log") * std::numbers::log2e;
+  const Symbol exponent =
+      Round(Clip(sym::Where(IsFinite(logarithm), logarithm, 0), -kMostExponent,
+                 kMostExponent));
+  const Symbol rest = x * Pow(2.0, -exponent);
+  const Symbol others = sym::Sum(exponent, axes) - exponent;
+  const Symbol half = Round(others / 2);
+  return rest.Then("reduce_prod", {{"dim", axes}, {"keep_dim", true}}) / rest *
+         Pow(2.0, half) * Pow(2.0, others - half);
+}
+
 // The product of the others. Their zeros are kept out of the division, and a
 // lone one stays a factor, so that second derivatives are right too.
 Symbol OfProduct(Symbol g, Symbol x, const Ints& axes) {
@@ -25,10 +42,11 @@ Symbol OfProduct(Symbol g, Symbol x, const Ints& axes) {
       of_others(sym::Cast(is_zero, framework::DataType::kInt64));
   const Symbol lone = of_others(sym::Where(is_zero, x, 0));
   const Symbol factors = sym::Where(is_zero, 1, x);
-  const Symbol product =
-      factors.Then("reduce_prod", {{"dim", axes}, {"keep_dim", true}});
-  return g * (product / factors) *
-         sym::Where(zeros == 0, 1, sym::Where(zeros == 1, lone, 0));
+  const Symbol product = g * ProductOfOthers(factors, axes);
+  // A product of the rest that overflows must not meet a 0.
+  return sym::Where(
+      zeros == 0, product,
+      sym::Where((zeros == 1) & IsFinite(product), product, 0) * lone);
 }
 
 Symbol OfCumsum(const GradContext& ctx) {
@@ -58,7 +76,9 @@ Symbol OfReduction(const GradContext& ctx) {
     case Operation::kMean:
       return sym::BroadcastLike(g / sym::Size(x, axes), x);
     case Operation::kProd:
-      return OfProduct(g, sym::AtLeastFloat32(sym::Cast(x, g.dtype())), axes);
+      return OfProduct(
+          g, sym::Cast(sym::Cast(x, g.dtype()), framework::DataType::kFloat64),
+          axes);
     default:
       return OfExtreme(g, x, with_all_axes(ctx.Result()), axes);
   }

@@ -181,7 +181,9 @@ void RegisterUnaryOps(framework::OpRegistry& ops) {
   ops.Add(UnaryOp("exp", "e to the power X.", OfFloats(kExp))
               .Accuracy(kFourUlps)
               .Precision(kFloat32)
-              .Grad(Unary([](Symbol g, Symbol, Symbol y) { return g * y; }))
+              .Grad(Unary([](Symbol g, Symbol x, Symbol) {
+                return derivative::TimesExp(g, x);
+              }))
               .Api("exp")
               .Pir("exp"));
   ops.Add(UnaryOp("log", "The natural logarithm of X.", OfFloats(kLog))
@@ -213,14 +215,15 @@ void RegisterUnaryOps(framework::OpRegistry& ops) {
               .Api("cos"));
   ops.Add(UnaryOp("tanh", "The hyperbolic tangent of X.", OfFloats(kTanh))
               .Accuracy(kFourUlps)
-              .Grad(Unary(
-                  [](Symbol g, Symbol, Symbol y) { return g * (1 - y * y); }))
+              .Grad(Unary([](Symbol g, Symbol x, Symbol) {
+                return derivative::TimesSigmoidSlope(g, x * 2) * 4;
+              }))
               .Api("tanh")
               .Pir("tanh"));
   ops.Add(UnaryOp("erf", "The error function of X.", OfFloats(kErf))
               .Accuracy(kFourUlps)
               .Grad(Unary([](Symbol g, Symbol x, Symbol) {
-                return g * (-x * x).Then("exp") *
+                return derivative::TimesExp(g, -x * x) *
                        (2 * std::numbers::inv_sqrtpi);
               }))
               .Api("erf")
@@ -228,8 +231,9 @@ void RegisterUnaryOps(framework::OpRegistry& ops) {
   ops.Add(UnaryOp("sigmoid", "1 / (1 + exp(-X)).", OfFloats(kSigmoid))
               .Accuracy(kFourUlps)
               .Precision(kFloat32)
-              .Grad(Unary(
-                  [](Symbol g, Symbol, Symbol y) { return g * y * (1 - y); }))
+              .Grad(Unary([](Symbol g, Symbol x, Symbol) {
+                return derivative::TimesSigmoidSlope(g, x);
+              }))
               .Api("sigmoid")
               .Pir("sigmoid"));
 

@@ -154,8 +154,11 @@ void SoftplusGrad(framework::GradContext& ctx) {
     const Var g = sym::AtLeastFloat32(ctx.Upstream());
     const Var z =
         sym::AtLeastFloat32(ctx.Value("X")) * ctx.Attr<double>("beta");
+    const Var low = paddle::Where(z < 0, z, 0);
+    // Below 0, sigmoid(z) is exp(z) * sigmoid(-z).
     return paddle::Where(z > ctx.Attr<double>("threshold"), g,
-                         g * paddle::Sigmoid(z));
+                         derivative::TimesExp(g, low) *
+                             paddle::Sigmoid(paddle::Where(z < 0, -z, z)));
   });
 }
 
@@ -252,6 +255,7 @@ void RegisterActivationOps(framework::OpRegistry& ops) {
   ops.Add(ElementwiseFormula("mish", "X * tanh(softplus(X)).", MishOf)
               .Attr<double>("threshold",
                             "Above this, softplus(X) is taken to be X.", 20)
+              .Grad(derivative::Mish)
               .Pir({.name = "mish", .renamed = {{"lambda", "threshold"}}})
               .Api("nn.mish"));
 }

@@ -38,7 +38,10 @@ class Norm {
 
   void WithOwnStatistics(const Average& average) {
     const Symbol centred = x_ - average(x_);
-    const Symbol factor = InverseDeviation(average(centred * centred));
+    // In float64, as the kernel has it, so that the squares do not overflow.
+    const Symbol squares = Square(sym::Cast(centred, DataType::kFloat64));
+    const Symbol factor =
+        sym::Cast(InverseDeviation(average(squares)), x_.dtype());
     const Symbol normal = centred * factor;
     ctx_.Give("X", [&] {
       const Symbol g = Scaled(g_);

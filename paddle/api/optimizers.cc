@@ -1,6 +1,7 @@
 #include "paddle/api/optimizers.h"
 
 #include <cmath>
+#include <limits>
 #include <string>
 
 #include "paddle/api/layers.h"
@@ -13,6 +14,27 @@ void RequireWithin(const char* name, double value, double end = HUGE_VAL) {
   if (value >= 0 && value < end) return;
   throw ValueError(name, " is ", value,
                    "; expected from 0 up to but not including ", end);
+}
+
+// Numbers that decay would become subnormal, on which some CPUs are far slower.
+// These are small enough to be dropped, and leave room for a step's factors.
+struct Negligible {
+  explicit Negligible(DataType dtype) {
+    const double least = dtype == DataType::kFloat64
+                             ? std::numeric_limits<double>::min()
+                             : std::numeric_limits<float>::min();
+    value = least * 0x1p26;
+    square = least * 0x1p6;
+    root = std::sqrt(least) * 0x1p8;
+  }
+
+  double value;
+  double square;  // For a sum of squares.
+  double root;    // For what is about to be squared.
+};
+
+Var ZeroBelow(const Var& x, double least) {
+  return Where(Abs(x) < least, 0, x);
 }
 
 class Updater {
@@ -30,33 +52,54 @@ class Updater {
   }
 
   void Update(const Sgd& rule, const Var& x, const Var& g) {
-    Set(x, x - Like(x, rate_) * Decayed(g, x, rule.weight_decay));
+    SetParameter(x, x - Like(x, rate_) * Decayed(g, x, rule.weight_decay),
+                 rule.weight_decay);
   }
 
   void Update(const Momentum& rule, const Var& x, const Var& gradient) {
     RequireWithin("momentum", rule.momentum, 1);
     const Var g = Decayed(gradient, x, rule.weight_decay);
     const Var velocity = StateOf(x, "velocity");
-    const Var next = velocity * rule.momentum + g;
-    Set(x,
-        x - Like(x, rate_) * (rule.nesterov ? g + next * rule.momentum : next));
+    const Var next =
+        ZeroBelow(velocity * rule.momentum + g, Negligible(x.dtype()).value);
+    SetParameter(
+        x,
+        x - Like(x, rate_) * (rule.nesterov ? g + next * rule.momentum : next),
+        rule.weight_decay);
     Set(velocity, next);
   }
 
-  void Update(const AdamW& rule, const Var& x, const Var& g) {
+  void Update(const AdamW& rule, const Var& x, const Var& gradient) {
     RequireWithin("beta1", rule.beta1, 1);
     RequireWithin("beta2", rule.beta2, 1);
     RequireWithin("epsilon", rule.epsilon);
     RequireWithin("weight_decay", rule.weight_decay);
     const Var first = StateOf(x, "moment1");
     const Var second = StateOf(x, "moment2");
-    const Var mean = first * rule.beta1 + g * (1 - rule.beta1);
-    const Var square = second * rule.beta2 + g * g * (1 - rule.beta2);
+    // Only beside epsilon is a moment negligible, since one divides the other.
+    const Negligible negligible(x.dtype());
+    const auto trimmed = [&](const Var& number, double least) {
+      return rule.epsilon > negligible.root * 0x1p22 ? ZeroBelow(number, least)
+                                                     : number;
+    };
+    const Var g = trimmed(gradient, negligible.root);
+    const Var mean =
+        trimmed(first * rule.beta1 + g * (1 - rule.beta1), negligible.value);
+    // Infinity would never decay, and the parameter never move again.
+    const double most = x.dtype() == DataType::kFloat64
+                            ? std::numeric_limits<double>::max()
+                            : std::numeric_limits<float>::max();
+    const Var square =
+        Minimum(trimmed(second * rule.beta2 + g * (1 - rule.beta2) * g,
+                        negligible.square),
+                most);
     // The moments start at 0, which these two make up for.
     const Var stride = Like(x, rate_ / (1 - Pow(rule.beta1, count_)));
     const Var correction = Like(x, 1 / Sqrt(1 - Pow(rule.beta2, count_)));
-    Set(x, x * Like(x, 1 - rate_ * rule.weight_decay) -
-               stride * mean / (Sqrt(square) * correction + rule.epsilon));
+    SetParameter(x,
+                 x * Like(x, 1 - rate_ * rule.weight_decay) -
+                     stride * mean / (Sqrt(square) * correction + rule.epsilon),
+                 rule.weight_decay);
     Set(first, mean);
     Set(second, square);
   }
@@ -88,6 +131,11 @@ class Updater {
   Var StateOf(const Var& x, const char* part) const {
     return Parameter(program_, StrCat(name_, ".", x.name(), ".", part),
                      x.shape(), Scalar(0), x.dtype());
+  }
+
+  void SetParameter(const Var& x, const Var& next, double weight_decay) {
+    Set(x, weight_decay == 0 ? next
+                             : ZeroBelow(next, Negligible(x.dtype()).value));
   }
 
   void Set(const Var& state, const Var& next) {

@@ -63,8 +63,9 @@ Dims Shifted(const Dims& dims, int shift) {
 }
 
 AxisShifts ShiftsOf(const InferContext& op) {
-  const auto align = RuleOf(op).align;
-  return align ? align(op) : AxisShifts{};
+  // An elementwise composite has no rule.
+  const auto* rule = op.def().trait<ElementwiseRule>();
+  return rule && rule->align ? rule->align(op) : AxisShifts{};
 }
 
 Value Lower(const InferContext& op, ElementwiseExpr& expr,

@@ -2,6 +2,7 @@
 
 #include <cstring>
 #include <vector>
+
 #include "platform/cpu/streaming.h"
 
 namespace paddle::operators {
