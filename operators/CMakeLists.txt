@@ -144,6 +144,7 @@ paddlet_sources(paddlet_operators gradients COLD
   shape/gradients.cc
   composite.cc
   functions.cc
+  creation/constants.cc
   ops.cc
   symbols.cc)
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "operators/call.h"
+#include "operators/creation/constants.h"
 
 namespace paddle {
 namespace {
@@ -123,21 +124,11 @@ Var CumSum(const Var& x, std::optional<int64_t> axis,
 }
 
 Var Constant(Program program, const Tensor& value) {
-  const Tensor dense = value.To(CPUPlace()).Contiguous();
-  AttributeMap attrs = {{"shape", ToInts(value.dims())},
-                        {"dtype", value.dtype()}};
-  const auto elements_as = [&dense]<typename T>(std::vector<T> elements) {
-    elements.reserve(dense.numel());
-    for (int64_t i = 0; i < dense.numel(); ++i)
-      elements.push_back(dense.At(i).To<T>());
-    return elements;
-  };
-  if (framework::IsFloat(value.dtype())) {
-    attrs["fp64_values"] = elements_as(framework::Floats());
-  } else {
-    attrs["int64_values"] = elements_as(framework::Ints());
-  }
-  return program.AppendOp("assign_value", {}, std::move(attrs));
+  return program.AppendOp(
+      "assign_value", {},
+      value.numel() > operators::kMostListedElements
+          ? operators::SharedConstant(value.To(CPUPlace()).Clone())
+          : operators::ListedConstant(value));
 }
 
 Var Eye(Program program, int64_t rows, int64_t columns, int64_t k,

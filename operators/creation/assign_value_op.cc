@@ -8,38 +8,49 @@
 namespace paddle::operators {
 namespace {
 
+using framework::ConstantTensor;
 using framework::DataType;
 using framework::Floats;
 using framework::InferContext;
 using framework::Ints;
 using framework::Tensor;
 
+Tensor ValueOf(const InferContext& ctx) {
+  if (const auto* value = ctx.OptionalAttr<ConstantTensor>("value"))
+    return *value->tensor;
+  Tensor value(ctx.Output("Out").dtype, ctx.Output("Out").dims);
+  VisitDataType(value.dtype(), [&]<typename T>() {
+    const auto convert = [](auto number) {
+      return platform::Convert<T>(number);
+    };
+    std::ranges::transform(ctx.Attr<Ints>("int64_values"), value.data<T>(),
+                           convert);
+    std::ranges::transform(ctx.Attr<Floats>("fp64_values"), value.data<T>(),
+                           convert);
+  });
+  return value;
+}
+
 // Builds the tensor once. Every run's result is a view of it.
 template <typename DeviceContext>
 class AssignValueKernel : public framework::OpKernel<DeviceContext> {
  public:
-  explicit AssignValueKernel(const InferContext& ctx)
-      : value_(ctx.Output("Out").dtype, ctx.Output("Out").dims) {
-    VisitDataType(value_.dtype(), [&]<typename T>() {
-      const auto convert = [](auto number) {
-        return platform::Convert<T>(number);
-      };
-      std::ranges::transform(ctx.Attr<Ints>("int64_values"), value_.data<T>(),
-                             convert);
-      std::ranges::transform(ctx.Attr<Floats>("fp64_values"), value_.data<T>(),
-                             convert);
-    });
-  }
+  explicit AssignValueKernel(const InferContext& ctx) : value_(ValueOf(ctx)) {}
 
   void Compute(const framework::ExecutionContext& ctx) const override {
+    if (ctx.GetPlace().is_cpu()) {
+      ctx.Output("Out") = value_;
+      return;
+    }
     const std::lock_guard lock(mutex_);
-    value_ = value_.To(ctx.GetPlace());
-    ctx.Output("Out") = value_;
+    if (!on_gpu_.defined()) on_gpu_ = value_.To(ctx.GetPlace());
+    ctx.Output("Out") = on_gpu_;
   }
 
  private:
+  const Tensor value_;
   mutable std::mutex mutex_;
-  mutable Tensor value_;
+  mutable Tensor on_gpu_;
 };
 
 void InferAssignValueType(InferContext& ctx) {
@@ -59,8 +70,15 @@ void InferAssignValueType(InferContext& ctx) {
 
 void InferAssignValueShape(InferContext& ctx) {
   const framework::Dims shape = ctx.Attr<Ints>("shape");
-  const auto count = std::ssize(ctx.Attr<Ints>("int64_values")) +
-                     std::ssize(ctx.Attr<Floats>("fp64_values"));
+  auto count = std::ssize(ctx.Attr<Ints>("int64_values")) +
+               std::ssize(ctx.Attr<Floats>("fp64_values"));
+  if (const auto* value = ctx.OptionalAttr<ConstantTensor>("value")) {
+    if (value->tensor->meta() !=
+        framework::TensorMeta{ctx.Attr<DataType>("dtype"), shape})
+      throw ValueError("value is ", value->tensor->meta(),
+                       "; expected it to match dtype and shape");
+    count += value->tensor->numel();
+  }
   if (!shape.is_known() || NumElements(shape) != count) {
     throw ValueError("shape is ", shape, ", but there are ", count, " values");
   }
@@ -79,6 +97,9 @@ void RegisterAssignValue(framework::OpRegistry& ops) {
                           "The elements, if integers or bools; a uint64 wraps.",
                           {})
               .Attr<Floats>("fp64_values", "The elements, if floats.", {})
+              .OptionalAttr<ConstantTensor>(
+                  "value",
+                  "The elements of a large array, in place of those lists.")
               .InferType(InferAssignValueType)
               .InferShape(InferAssignValueShape)
               .Access(framework::MemoryAccess::kView)

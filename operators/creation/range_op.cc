@@ -111,7 +111,7 @@ void InferRangeType(InferContext& ctx) {
 }
 
 int64_t CountElements(const Scalar& start, const Scalar& end,
-                      const Scalar& step) {
+                      const Scalar& step, bool in_float32) {
   for (const Scalar& number : {start, end, step}) {
     if (!std::isfinite(number.To<double>()) || step.To<double>() == 0) {
       throw ValueError("start, end and step are ", start, ", ", end, " and ",
@@ -127,10 +127,13 @@ int64_t CountElements(const Scalar& start, const Scalar& end,
             stride;
   } else {
     const double length = end.To<double>() - start.To<double>();
-    const double steps = std::ceil(length / step.To<double>());
+    const double steps = in_float32
+                             ? std::ceil((end.To<float>() - start.To<float>()) /
+                                         step.To<float>())
+                             : std::ceil(length / step.To<double>());
     // A quotient that underflows to +0 still leaves room for the start.
     const double least = length != 0 && !std::signbit(steps) ? 1 : 0;
-    count = static_cast<Wide>(std::clamp(steps, least, 0x1p63));
+    count = static_cast<Wide>(std::fmin(std::fmax(steps, least), 0x1p63));
   }
   if (count > INT64_MAX) {
     throw OutOfMemoryError("the range from ", start, " to ", end,
@@ -158,7 +161,8 @@ void InferRangeShape(InferContext& ctx) {
   framework::TensorMeta& out = ctx.Output("Out");
   out.dims = {framework::kUnknownSize};
   if (!start || !end || !step) return;
-  const int64_t count = CountElements(*start, *end, *step);
+  const int64_t count =
+      CountElements(*start, *end, *step, ctx.Attr<bool>("counts_in_float32"));
   if (count > 0) {
     start->RequireFitsIn(out.dtype);
     ElementAt(*start, *step, count - 1).RequireFitsIn(out.dtype);
@@ -192,6 +196,10 @@ void RegisterRange(framework::OpRegistry& ops) {
           .OptionalAttr<DataType>("dtype",
                                   "The result's type; by default, what start, "
                                   "end and step promote to.")
+          .Attr<bool>("counts_in_float32",
+                      "Whether the number of elements is worked out in "
+                      "float32, not float64.",
+                      false)
           .InferType(InferRangeType)
           .InferShape(InferRangeShape)
           .Grad(Differentiate)

@@ -252,6 +252,7 @@ OpDef CommonSignature(std::string type, std::string doc,
                      "How many groups the channels are split into. Each is "
                      "convolved on its own.",
                      1)
+      .Trait(framework::FlushesSubnormals())
       .Precision(framework::PrecisionClass::kSixteenBits);
 }
 

@@ -132,6 +132,7 @@ void RegisterCrossEntropy(framework::OpRegistry& ops) {
               .InferType(InferCrossEntropyType)
               .InferShape(InferCrossEntropyShape)
               .Grad(gradient::OfCrossEntropy)
+              .Trait(framework::FlushesSubnormals())
               .Precision(framework::PrecisionClass::kFloat32)
               .Kernels<CrossEntropyKernel>(framework::FloatTypes())
               .Ignores({"numeric_stable_mode"})

@@ -272,6 +272,7 @@ OpDef NormOp(std::string type, std::string doc, int least_rank,
       .Output("Y")
       .Attr<double>("epsilon", "What is added to the variance.", 1e-5)
       .InferType(InferNormType)
+      .Trait(framework::FlushesSubnormals())
       .Precision(framework::PrecisionClass::kFloat32)
       .InferShape(infer_shape);
 }

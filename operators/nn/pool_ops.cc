@@ -59,7 +59,8 @@ Pooling PoolingOf(const InferContext& ctx) {
       .window = ReadWindow(ctx, dims, sizes, Dims::Filled(rank, 1)),
       .is_max = ctx.Attr<std::string>("pooling_type") == "max",
       .is_adaptive = is_global || ctx.Attr<bool>("adaptive"),
-      .counts_padding = !ctx.Attr<bool>("exclusive")};
+      .counts_padding = !ctx.Attr<bool>("exclusive"),
+      .counts_overhang = ctx.Attr<bool>("divides_by_ksize")};
   for (WindowAxis& axis : pooling.window) {
     axis.positions = pooling.is_adaptive
                          ? axis.kernel_size
@@ -166,6 +167,10 @@ OpDef PoolingOp(std::string type, std::string doc, const WindowFamily& family) {
                   false)
       .Attr<bool>("ceil_mode", "Whether a last, partial window counts.", false)
       .Attr<bool>("exclusive", "Whether a mean leaves the padding out.", true)
+      .Attr<bool>("divides_by_ksize",
+                  "Whether a mean counts its whole window, even the part that "
+                  "ceil_mode puts beyond the padding.",
+                  false)
       .Access(framework::MemoryAccess::kStrided)
       .Trait(AnyLayout());
 }

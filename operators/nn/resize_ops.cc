@@ -90,8 +90,10 @@ Resizing ResizingOf(const InferContext& ctx) {
     if (!sizes->empty() || scales->empty()) {
       axis.to = OnePerAxis(*sizes, rank, "the size", 1)[i];
     } else if (axis.from != kUnknownSize) {
-      axis.to = platform::Convert<int64_t>(static_cast<float>(axis.from) *
-                                           static_cast<float>(scale));
+      axis.to = platform::Convert<int64_t>(
+          ctx.Attr<bool>("scales_in_float64")
+              ? static_cast<double>(axis.from) * scale
+              : static_cast<float>(axis.from) * static_cast<float>(scale));
       RequireSpatialSize(axis.to, "the result");
     }
     axis.step = StepOf(axis, ctx.Attr<bool>("recompute_scale") ? 0 : scale);
@@ -143,13 +145,21 @@ class ResizeGradKernel : public ResizeKernel<DeviceContext> {
   }
 };
 
+void AddScalePrecision(OpDef& op) {
+  op.Attr<bool>(
+      "scales_in_float64",
+      "Whether a size is multiplied by its scale in float64, not float32.",
+      false);
+}
+
 // What resize and its gradient share.
 OpDef ResizingOp(std::string type, std::string doc) {
   OpDef op(std::move(type), std::move(doc));
   op.Input("X").Input("Scale", Arity::kOptional).Output("Out");
   kSize.AddTo(op, "The result's size along each spatial axis.");
   Layout::AddTo(op, "data_layout");
-  return op
+  AddScalePrecision(op);
+  return op.Trait(framework::FlushesSubnormals())
       .Attr<Floats>("scale",
                     "The factor for each spatial axis, or one for all. It sets "
                     "the size if that is not given. The input Scale overrides "
@@ -234,11 +244,12 @@ const char* CoordinatesOf(const framework::OpContext& ctx, Interp interp) {
 // The size comes from the first of these that is given: SizeTensor, OutSize,
 // the scale, and out_h with out_w. SizeTensor also cancels the scale.
 void ExpandInterp(framework::CompositeContext& ctx, Interp interp) {
-  RequireRank(ctx, "X", 4);
+  const Var x = ctx.Value("X");
+  if (x.rank() != 3 && x.rank() != 5) RequireRank(ctx, "X", 4);
   const bool has_list = ctx.HasInput("SizeTensor");
   SymbolSlots inputs;
   for (const auto& [slot, value] : ctx.AllValues()) {
-    if (has_list && (slot == "OutSize" || slot == "Scale")) continue;
+    if (slot == "X" || (has_list && slot != "SizeTensor")) continue;
     inputs.emplace_back(slot == "OutSize" ? "SizeTensor" : slot, value);
   }
   const Floats scale = has_list ? Floats() : ctx.Attr<Floats>("scale");
@@ -247,19 +258,39 @@ void ExpandInterp(framework::CompositeContext& ctx, Interp interp) {
       {"coordinates", CoordinatesOf(ctx, interp)},
       {"scale", scale},
       {"recompute_scale", interp.recomputes_scale},
+      {"scales_in_float64", ctx.Attr<bool>("scales_in_float64")},
       {"data_layout", ctx.Attr<std::string>("data_layout")}};
   const bool is_scaled = ctx.HasInput("Scale")
                              ? NumElements(ctx.Value("Scale").dims()) != 0
                              : !scale.empty();
-  if (!is_scaled)
-    attrs["size"] =
-        Ints{ctx.Attr<int64_t>("out_h"), ctx.Attr<int64_t>("out_w")};
-  ctx.Set("Out", ctx.Value("X").Emit("resize", inputs, attrs));
+  if (!is_scaled) {
+    const Ints size = {ctx.Attr<int64_t>("out_d"), ctx.Attr<int64_t>("out_h"),
+                       ctx.Attr<int64_t>("out_w")};
+    attrs["size"] = Ints(size.end() - (x.rank() - 2), size.end());
+  }
+  // Integers are resized as floats, and truncated.
+  const auto resized = [&](const Var& image) {
+    const DataType dtype = image.dtype();
+    SymbolSlots all = inputs;
+    all.emplace_back(
+        "X", IsFloat(dtype)
+                 ? image
+                 : sym::Cast(image, SizeOf(dtype) > 2 ? DataType::kFloat64
+                                                      : DataType::kFloat32));
+    return sym::Cast(image.Emit("resize", all, attrs), dtype);
+  };
+  if (IsFloat(x.dtype()) || SizeOf(x.dtype()) < 8 ||
+      attrs["mode"] != framework::Attribute("nearest"))
+    return ctx.Set("Out", resized(x));
+  // No float holds all 64 bits.
+  const Var low = x % (int64_t{1} << 32);
+  ctx.Set("Out", resized(x - low) + resized(low));
 }
 
 OpDef InterpOp(std::string type, std::string doc, Interp interp) {
   OpDef op(std::move(type), std::move(doc));
   Layout::AddTo(op, "data_layout");
+  AddScalePrecision(op);
   return op.Input("X")
       .Input("OutSize", Arity::kOptional)
       .Input("SizeTensor", Arity::kOptionalList)
@@ -269,6 +300,9 @@ OpDef InterpOp(std::string type, std::string doc, Interp interp) {
                     "The factors for height and width, or one for both, unless "
                     "an input gives them or the size.",
                     {})
+      .Attr<int64_t>("out_d",
+                     "A volume's depth in the result, if nothing else sets it.",
+                     -1)
       .Attr<int64_t>("out_h", "The result's height, if nothing else sets it.",
                      -1)
       .Attr<int64_t>("out_w", "The result's width, if nothing else sets it.",
@@ -295,22 +329,18 @@ void RegisterResizeOps(framework::OpRegistry& ops) {
                    {.mode = "nearest", .recomputes_scale = false})
               .Pir({.name = "nearest_interp",
                     .operands = {"X", "OutSize", "SizeTensor", "Scale"},
-                    .renamed = {{"data_format", "data_layout"}}})
-              .Ignores({"out_d"}));
+                    .renamed = {{"data_format", "data_layout"}}}));
   ops.Add(InterpOp("bilinear_interp_v2", "An image resized, bilinearly.",
                    {.mode = "linear", .recomputes_scale = false})
               .Pir({.name = "bilinear_interp",
                     .operands = {"X", "OutSize", "SizeTensor", "Scale"},
-                    .renamed = {{"data_format", "data_layout"}}})
-              .Ignores({"out_d"}));
+                    .renamed = {{"data_format", "data_layout"}}}));
   ops.Add(InterpOp("nearest_interp",
                    "nearest_interp_v2, but scale only sets the size.",
-                   {.mode = "nearest", .recomputes_scale = true})
-              .Ignores({"out_d"}));
+                   {.mode = "nearest", .recomputes_scale = true}));
   ops.Add(InterpOp("bilinear_interp",
                    "bilinear_interp_v2, but scale only sets the size.",
-                   {.mode = "linear", .recomputes_scale = true})
-              .Ignores({"out_d"}));
+                   {.mode = "linear", .recomputes_scale = true}));
 }
 
 }  // namespace paddle::operators

@@ -300,6 +300,7 @@ void RegisterRnn(framework::OpRegistry& ops) {
           .InferType(InferRnnType)
           .InferShape(InferRnnShape)
           .NoGrad()
+          .Trait(framework::FlushesSubnormals())
           .Precision(framework::PrecisionClass::kFloat32)
           .Kernels<RnnKernel>(framework::FloatTypes())
           .Pir({.name = "rnn",

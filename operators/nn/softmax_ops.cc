@@ -98,6 +98,7 @@ OpDef SoftmaxOp(std::string type, std::string doc, Result result) {
       .Output("Out")
       .Attr<int64_t>("axis", "The axis that the sum is over.", -1)
       .Trait(result)
+      .Trait(framework::FlushesSubnormals())
       .Precision(framework::PrecisionClass::kFloat32)
       .InferType(KeepType)
       .InferShape([](InferContext& ctx) {

@@ -95,8 +95,7 @@ void OfSymmetric(GradContext& ctx) {
 
 void OfAssign(GradContext& ctx) {
   for (size_t i = 0; i < ctx.InputCount("X"); ++i)
-    ctx.Give(
-        "X", [&] { return ctx.Upstream(); }, i);
+    ctx.Give("X", [&] { return ctx.Upstream(); }, i);
 }
 
 void OfReshape(GradContext& ctx) {
@@ -113,9 +112,8 @@ void OfTranspose(GradContext& ctx) {
   const framework::Dims axes = AxesIn(rank, ctx.Attr<Ints>("axis"));
   Ints back(rank);
   for (int i = 0; i < rank; ++i) back[axes[i]] = i;
-  ctx.Give("X", [&] {
-    return ctx.Upstream().Then("transpose2", {{"axis", back}});
-  });
+  ctx.Give("X",
+           [&] { return ctx.Upstream().Then("transpose2", {{"axis", back}}); });
 }
 
 void OfConcat(GradContext& ctx) {
@@ -139,8 +137,7 @@ void OfStack(GradContext& ctx) {
   const Symbol g = ctx.Upstream();
   const int axis = AxisOf(ctx, g.rank());
   for (int64_t i = 0; std::cmp_less(i, ctx.InputCount("X")); ++i)
-    ctx.Give(
-        "X", [&] { return Slice(g, axis, i, i + 1, {axis}); }, i);
+    ctx.Give("X", [&] { return Slice(g, axis, i, i + 1, {axis}); }, i);
 }
 
 void OfSplit(GradContext& ctx) {

@@ -34,6 +34,12 @@ struct Padding {
   Dims after;
   Mode mode = Mode::kConstant;
   Scalar value;
+
+  bool crops() const {
+    const auto is_negative = [](int64_t amount) { return amount < 0; };
+    return std::ranges::any_of(before, is_negative) ||
+           std::ranges::any_of(after, is_negative);
+  }
 };
 
 // Nothing, until the amounts have been computed.
@@ -41,11 +47,9 @@ using PaddingRule = std::optional<Padding> (*)(const InferContext&);
 
 std::optional<Ints> Amounts(const InferContext& ctx, int count) {
   std::optional<Ints> amounts = kPaddings.Read(ctx);
-  if (amounts &&
-      (std::ssize(*amounts) != count ||
-       std::ranges::any_of(*amounts, [](int64_t n) { return n < 0; }))) {
+  if (amounts && std::ssize(*amounts) != count) {
     throw ValueError("paddings is ", framework::ToString(*amounts),
-                     "; expected ", count, " amounts of 0 or more");
+                     "; expected ", count, " amounts");
   }
   return amounts;
 }
@@ -101,6 +105,11 @@ void InferPadShape(InferContext& ctx) {
         __builtin_add_overflow(result[axis], padding->after[axis],
                                &result[axis]))
       throw OutOfMemoryError("a padded size is more than 64 bits can count");
+    if (result[axis] < 0) {
+      throw ValueError("axis ", axis, " has size ", from[axis],
+                       ", too little for the paddings ", padding->before[axis],
+                       " and ", padding->after[axis]);
+    }
   }
 }
 
@@ -131,10 +140,32 @@ class PadKernel : public framework::OpKernel<DeviceContext> {
   }
 
   void Compute(const framework::ExecutionContext& ctx) const override {
-    const auto& [before, after, mode, value] = ctx.plan<Padding>();
-    const Tensor& x = ctx.Input("X");
+    const auto& padding = ctx.plan<Padding>();
     Tensor& out = ctx.Output("Out");
     if (out.numel() == 0) return;
+    (padding.crops() ? PadAndCrop : Pad)(padding, ctx.Input("X"), out);
+  }
+
+ private:
+  // Cropping comes second, since a margin may repeat what is cropped.
+  static void PadAndCrop(const Padding& given, const Tensor& x, Tensor& out) {
+    Padding padding = given;
+    Dims dims = x.dims();
+    for (int axis = 0; axis < x.rank(); ++axis) {
+      for (Dims* side : {&padding.before, &padding.after})
+        dims[axis] += (*side)[axis] = std::max<int64_t>((*side)[axis], 0);
+    }
+    Tensor padded(x.dtype(), dims, out.place());
+    Pad(padding, x, padded);
+    for (int axis = 0; axis < x.rank(); ++axis) {
+      padded = padded.Slice(axis, padding.before[axis] - given.before[axis],
+                            out.dims()[axis]);
+    }
+    out.CopyFrom(padded);
+  }
+
+  static void Pad(const Padding& padding, const Tensor& x, Tensor& out) {
+    const auto& [before, after, mode, value] = padding;
     // All of the axes up to `last`, and X's part of the others.
     const auto box = [&, &before = before](int last) {
       Tensor view = out;
@@ -157,7 +188,7 @@ class PadKernel : public framework::OpKernel<DeviceContext> {
 
 void Differentiate(framework::GradContext& ctx) {
   const std::optional<Padding> padding = PaddingOf(ctx);
-  if (!padding || padding->mode != Mode::kConstant)
+  if (!padding || padding->mode != Mode::kConstant || padding->crops())
     return gradient::OfCopies(ctx);
   ctx.Give("X", [&] {
     const framework::Symbol g = ctx.Upstream();
@@ -191,12 +222,14 @@ void RegisterPadOps(framework::OpRegistry& ops) {
   ops.Add(
       PadOp("pad", "X padded with a constant.", OfEveryAxis,
             {kPaddings.attr, kPaddings.tensor, "", /*has_paddle_slot=*/false},
-            "For each axis, the padding before it and after it.")
+            "For each axis, the padding before it and after it. A negative "
+            "amount crops.")
           .Attr<Scalar>("pad_value", "The value of constant padding.", 0)
           .Pir("pad", {"X", "@pad_value"}));
   ops.Add(PadOp("pad3d", "X padded on its three spatial axes.", OfThreeAxes,
                 kPaddings,
-                "The padding at the left, right, top, bottom, front and back.")
+                "The padding at the left, right, top, bottom, front and back. "
+                "A negative amount crops.")
               .ChoiceAttr("mode", "How the padding is filled.",
                           {"constant", "reflect", "replicate", "circular"})
               .Attr<Scalar>("value", "The value of constant padding.", 0)

@@ -6,7 +6,7 @@ paddlet_test(io_test
   io/npy_test.cc
   io/program_json_test.cc
   ../scratch.cc)
-target_link_libraries(io_test PRIVATE paddlet::op_test paddlet_static)
+target_link_libraries(io_test PRIVATE test_samples paddlet::op_test paddlet_static)
 
 paddlet_test(cli_test
   cli/binary_test.cc

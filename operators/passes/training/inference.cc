@@ -22,36 +22,52 @@ OpDesc ForInference(OpDesc op) {
   return op;
 }
 
-bool OnlyStoresState(const OpDesc& op, const framework::ProgramDesc& program) {
-  return std::ranges::all_of(op.outputs | std::views::values | std::views::join,
-                             [&](const std::string& name) {
-                               const auto* var = program.FindVar(name);
-                               return var != nullptr && var->persistable;
-                             });
+using Names = std::set<std::string>;
+
+struct Kept {
+  std::vector<OpDesc> ops;  // The last first.
+  Names needed;             // The variables whose first values they need.
+  Names used;
+  Names random_counts;
+};
+
+// The ops that `outputs` need. They write no state but `stored`.
+Kept KeepWhatIsNeeded(const framework::ProgramDesc& program,
+                      const framework::Strings& outputs, const Names& stored) {
+  const auto is_left_alone = [&](const std::string& name) {
+    const auto* var = program.FindVar(name);
+    return var != nullptr && var->persistable && !stored.contains(name);
+  };
+  Kept kept = {.needed = stored};
+  kept.needed.insert(outputs.begin(), outputs.end());
+  kept.used = kept.needed;
+  for (const OpDesc& op : std::views::reverse(program.block().ops)) {
+    auto written = op.outputs | std::views::values | std::views::join;
+    if (std::ranges::all_of(written, is_left_alone)) continue;
+    size_t writes = 0;
+    for (const std::string& name : written) writes += kept.needed.erase(name);
+    if (writes == 0) continue;
+    const bool is_random =
+        framework::OpRegistry::Global().Get(op.type).is_random();
+    for (const auto& [slot, names] :
+         kept.ops.emplace_back(ForInference(op)).inputs) {
+      kept.needed.insert(names.begin(), names.end());
+      kept.used.insert(names.begin(), names.end());
+      if (is_random && slot == "Step" && is_left_alone(names[0]))
+        kept.random_counts.insert(names[0]);
+    }
+  }
+  return kept;
 }
 
 }  // namespace
 
 framework::ProgramDesc PruneForInference(const framework::ProgramDesc& program,
                                          const framework::Strings& outputs) {
-  // Going backwards: the variables whose present values are needed.
-  std::set<std::string> needed(outputs.begin(), outputs.end());
-  std::set<std::string> used = needed;
-  std::vector<OpDesc> kept;
-  for (const OpDesc& op : std::views::reverse(program.block().ops)) {
-    if (OnlyStoresState(op, program)) continue;
-    size_t writes = 0;
-    for (const std::string& name :
-         op.outputs | std::views::values | std::views::join)
-      writes += needed.erase(name);
-    if (writes == 0) continue;
-    kept.push_back(ForInference(op));
-    for (const auto& [slot, names] : kept.back().inputs) {
-      needed.insert(names.begin(), names.end());
-      used.insert(names.begin(), names.end());
-    }
-  }
-
+  // Random numbers that are left must still be new in each run.
+  const Names counts = KeepWhatIsNeeded(program, outputs, {}).random_counts;
+  auto [kept, needed, used, ignored] =
+      KeepWhatIsNeeded(program, outputs, counts);
   framework::ProgramDesc pruned;
   for (const std::string& name : program.inputs()) {
     const framework::VarDesc& var = *program.FindVar(name);

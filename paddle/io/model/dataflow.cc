@@ -1,6 +1,7 @@
 #include "paddle/io/model/dataflow.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <utility>
 
@@ -10,6 +11,7 @@
 namespace paddle::io {
 namespace {
 
+using framework::DataType;
 using framework::Strings;
 using Names = std::set<std::string>;
 
@@ -149,6 +151,8 @@ class Dataflow {
     for (SavedOp& op : program_.blocks[block].ops) {
       if (const std::optional<int> inner = BlockOf(op)) {
         const Uses& uses = uses_[*inner];
+        if (IsLoop(op))
+          TypePlaceholders(Common(uses.reads, uses.writes), block);
         Names seen = Common(uses.reads, defined);
         seen.merge(Common(uses.needed_after, defined));
         Names visible = NamesIn(op.inputs);
@@ -159,14 +163,35 @@ class Dataflow {
             Strings(seen.begin(), seen.end());
         op.outputs["Out"] = Strings(left.begin(), left.end());
       }
+      if (op.type == "assign_value") {
+        for (const std::string& name : NamesIn(op.outputs))
+          literals_[name] = &op;
+      }
       defined.merge(NamesIn(op.outputs));
       written.merge(NamesIn(op.outputs));
     }
     return written;
   }
 
+  // A variable that has no value before a loop enters it as a float32 literal,
+  // whatever its own type. A loop that carries it needs one type throughout.
+  void TypePlaceholders(const Names& carried, int block) {
+    for (const std::string& name : carried) {
+      const auto literal = literals_.extract(name);
+      const SavedVar* var = program_.Find(name, block);
+      if (!literal || var == nullptr || var->meta.dtype == DataType::kFloat32 ||
+          literal.mapped()->attrs.contains("dtype"))
+        continue;
+      literal.mapped()->type = "fill_constant";
+      literal.mapped()->attrs = {
+          {"dtype", var->meta.dtype},
+          {"shape", framework::Ints(var->meta.dims.rank(), 1)}};
+    }
+  }
+
   SavedProgram& program_;
   std::vector<Uses> uses_;  // By block.
+  std::map<std::string, SavedOp*> literals_;
 };
 
 }  // namespace

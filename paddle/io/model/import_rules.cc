@@ -144,6 +144,46 @@ void Interpolate(Translation& t, const char* method) {
   if (std::ranges::any_of(scales, [](double scale) { return scale <= 0; }))
     scales.clear();
   t.op.attrs["scale"] = scales;
+  if (!t.IsBefore(Release(3, 3))) t.op.attrs["scales_in_float64"] = true;
+}
+
+void Pool(Translation& t) {
+  const auto is = [&t](const char* attr, bool value) {
+    const std::optional<bool> given = t.Take<bool>(attr);
+    if (given) t.op.attrs[attr] = *given;
+    return given == value;
+  };
+  if (t.IsBefore(Release(2, 0)) && is("exclusive", false))
+    t.op.attrs["divides_by_ksize"] = true;
+  // The result's size is then the image's.
+  if (t.saved_type() == "max_pool2d_with_index" && is("global_pooling", true) &&
+      is("adaptive", true)) {
+    t.op.attrs.clear();
+    t.Replace(t.Input("X"));
+  }
+}
+
+// The slopes of the channels may have any shape.
+void PRelu(Translation& t) {
+  const auto alpha = t.Declared("Alpha");
+  const auto mode = t.op.attrs.find("mode");
+  if (mode != t.op.attrs.end() && mode->second == Attribute("channel") &&
+      alpha && alpha->dims.rank() != 1)
+    t.SetInput("Alpha", Reshape(t.Input("Alpha"), {-1}));
+}
+
+// Floats that were nearly equal counted as equal.
+void Equal(Translation& t) {
+  const auto declared = t.Declared("X");
+  if (!t.IsBefore(Release(3, 1)) || !declared || !IsFloat(declared->dtype))
+    return;
+  const AttributeMap axis = {{"axis", t.Take<int64_t>("axis").value_or(-1)}};
+  const VarSlots operands = {{"X", t.Input("X")}, {"Y", t.Input("Y")}};
+  const Var distance =
+      Abs(t.program().AppendOp("elementwise_sub", operands, axis));
+  const Var is_equal = t.program().AppendOp("equal", operands, axis) |
+                       (Cast(distance, DataType::kFloat64) < 1e-8);
+  t.Replace(t.op.type == "equal" ? is_equal : LogicalNot(is_equal));
 }
 
 // Top, bottom, left and right, where pad3d starts from the left.
@@ -190,6 +230,18 @@ void Reduce(Translation& t) {
   if (dtype && IsAmong(t.op.type, {"reduce_sum", "reduce_prod", "reduce_mean"}))
     t.op.attrs["out_dtype"] = *dtype;
   KeepOneAxis(t);
+}
+
+// The mean of integers is truncated.
+void Mean(Translation& t) {
+  if (!GivesIntegers(t)) return;
+  t.op.attrs["out_dtype"] = DataType::kFloat64;
+  t.Then([&t](const Var& mean) { return Cast(mean, ResultType(t).value()); });
+}
+
+void Range(Translation& t) {
+  if (ResultType(t) == DataType::kFloat32)
+    t.op.attrs["counts_in_float32"] = true;
 }
 
 void KeepDeclaredType(Translation& t) {
@@ -334,7 +386,12 @@ void ApplyRules(Translation& t) {
       {{"reduce_sum", "reduce_mean", "reduce_prod", "reduce_max", "reduce_min",
         "reduce_all", "reduce_any"},
        Reduce},
+      {{"reduce_mean"}, Mean},
       {{"cumsum", "range"}, KeepDeclaredType},
+      {{"range"}, Range},
+      {{"pool2d"}, Pool},
+      {{"prelu"}, PRelu},
+      {{"equal", "not_equal"}, Equal},
       {{"arg_max", "arg_min"}, FindPosition},
       {{"strided_slice", "set_value"}, SliceBackwards},
       {{"matmul"}, MatMul},

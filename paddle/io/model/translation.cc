@@ -239,8 +239,17 @@ Attribute Translation::Converted(const std::string& attr,
         StrCat("with ", platform::Escape(attr), " = ", ToString(value)));
   }
   const Attribute blanks[] = {
-      false,      int64_t{0}, 0.0,      Scalar(),  "",
-      DataType{}, Ints(),     Floats(), Strings(), framework::BlockIndex()};
+      false,
+      int64_t{0},
+      0.0,
+      Scalar(),
+      "",
+      DataType{},
+      Ints(),
+      Floats(),
+      Strings(),
+      framework::BlockIndex(),
+      framework::ConstantTensor{std::make_shared<Tensor>()}};
   return blanks[static_cast<size_t>(type)];
 }
 

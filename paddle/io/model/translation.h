@@ -42,6 +42,8 @@ class Translation {
     return context_.saved.release < release;
   }
 
+  const std::string& saved_type() const { return saved_type_; }
+
   // As the file declares them, which is reliable for types and ranks.
   std::optional<TensorMeta> Declared(std::string_view input_slot) const;
   std::optional<TensorMeta> DeclaredResult() const;

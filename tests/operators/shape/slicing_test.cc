@@ -197,7 +197,8 @@ TEST(PadOpTest, SurroundsEveryAxis) {
   const OpTest test = OnIota("pad", {1, 2}).Attr("pad_value", 9);
   test.Attr("paddings", Ints{0, 1, 1, 0})
       .Expect(Int32({2, 3}, {9, 0, 1, 9, 9, 9}));
-  test.Attr("paddings", Ints{0, 1, -1, 0}).ExpectError<ValueError>("paddings");
+  test.Attr("paddings", Ints{0, 1, -1, 0}).Expect(Int32({2, 1}, {1, 9}));
+  test.Attr("paddings", Ints{0, 1, -3, 0}).ExpectError<ValueError>("paddings");
 }
 
 TEST(Pad3dOpTest, HasFourModes) {

@@ -6,6 +6,8 @@
 
 #include "paddle/io/model/saved_program.h"
 #include "paddle/paddlet.h"
+#include "paddle/testing/tensor_match.h"
+#include "tests/operators/reference/numbers.h"
 #include "tests/scratch.h"
 #include "tests/throws.h"
 
@@ -156,6 +158,124 @@ TEST(ImportTest, ListsDoNotNest) {
             R"({"#":"0.combine","I":[{"%":2},{"%":2}],"O":[{"%":3}]},)"));
       },
       ThrowsWith<ValueError>("not of lists"));
+}
+
+// The result of one op, whose inputs are named after their slots.
+Tensor Imported(int64_t release, const char* type, const FeedMap& inputs,
+                AttributeMap attrs, const Tensor& like) {
+  SavedProgram saved = {{{}}, {}, {"y"}, release};
+  SavedOp op = {{type, {}, {{"Out", {"y"}}}, std::move(attrs)}};
+  for (const auto& [slot, tensor] : inputs) {
+    saved.inputs.push_back(slot);
+    saved.blocks[0].vars[slot] = {{tensor.dtype(), tensor.dims()}};
+    op.inputs[slot] = {slot};
+  }
+  saved.blocks[0].vars["y"] = {{like.dtype(), like.dims()}};
+  saved.blocks[0].ops = {op};
+  return Executor().Run(Import(saved), inputs)[0];
+}
+
+TEST(ImportTest, GivesItsReleasesAnswersAtTheBoundaries) {
+  using enum DataType;
+  using test::MakeTensor;
+  const auto expect = [](int64_t release, const char* type,
+                         const FeedMap& inputs, const AttributeMap& attrs,
+                         const Tensor& expected) {
+    EXPECT_TRUE(test::TensorsMatch(
+        Imported(release, type, inputs, attrs, expected), expected))
+        << type;
+  };
+  const auto floats = [](const Dims& dims, const test::Numbers& values) {
+    return MakeTensor(kFloat32, dims, values);
+  };
+  const FeedMap ones = {{"X", floats({1, 1, 3, 3}, test::Numbers(9, 1))}};
+  const AttributeMap overhanging = {{"pooling_type", "avg"},
+                                    {"ksize", Ints{2, 2}},
+                                    {"strides", Ints{2, 2}},
+                                    {"ceil_mode", true},
+                                    {"exclusive", false}};
+  expect(Release(1, 8), "pool2d", ones, overhanging,
+         floats({1, 1, 2, 2}, {1, 0.5, 0.5, 0.25}));
+  expect(Release(2, 6), "pool2d", ones, overhanging,
+         floats({1, 1, 2, 2}, {1, 1, 1, 1}));
+  const Tensor square = floats({1, 1, 2, 2}, {1, 2, 3, 4});
+  expect(Release(2, 6), "max_pool2d_with_index", {{"X", square}},
+         {{"ksize", Ints{1, 1}}, {"global_pooling", true}, {"adaptive", true}},
+         square);
+  const FeedMap close = {{"X", floats({2}, {0x1p-30, 1})},
+                         {"Y", floats({2}, {0, 0})}};
+  expect(Release(2, 6), "equal", close, {}, MakeTensor(kBool, {2}, {1, 0}));
+  expect(Release(3, 3), "equal", close, {}, MakeTensor(kBool, {2}, {0, 0}));
+  expect(Release(2, 6), "prelu",
+         {{"X", floats({1, 3}, {-4, 2, -8})},
+          {"Alpha", floats({1, 3, 1, 1}, {0.25, 0.25, 0.25})}},
+         {{"mode", "channel"}}, floats({1, 3}, {-1, 2, -2}));
+  expect(Release(1, 8), "reduce_mean",
+         {{"X", MakeTensor(kInt32, {1, 3}, {1, 2, -6})}}, {{"dim", Ints{1}}},
+         MakeTensor(kInt32, {1}, {-1}));
+  expect(Release(2, 6), "nearest_interp_v2",
+         {{"X", floats({1, 1, 1, 1, 1}, {1})}},
+         {{"out_d", 2},
+          {"out_h", 2},
+          {"out_w", 2},
+          {"interp_method", "nearest"},
+          {"align_corners", false}},
+         floats({1, 1, 2, 2, 2}, test::Numbers(8, 1)));
+}
+
+TEST(ImportTest, CountsInItsReleasesPrecision) {
+  const auto number = [](float value) {
+    return Tensor::Of<float>({1}, {value});
+  };
+  EXPECT_EQ(
+      Imported(
+          Release(2, 6), "range",
+          {{"Start", number(0)}, {"End", number(1)}, {"Step", number(0.01F)}},
+          {}, number(0))
+          .numel(),
+      100);
+  const Tensor row = test::MakeTensor(DataType::kFloat32, {1, 1, 2, 90},
+                                      test::Numbers(180, 1));
+  const AttributeMap scaled = {{"scale", framework::Floats{0.7, 0.7}},
+                               {"interp_method", "nearest"}};
+  const auto width = [&](int64_t release) {
+    return Imported(release, "nearest_interp_v2", {{"X", row}}, scaled, row)
+        .dims()[3];
+  };
+  EXPECT_EQ(width(Release(2, 6)), 63);
+  EXPECT_EQ(width(Release(3, 3)), 62);
+}
+
+// `last` has no value before the loops. The outer one reads it after the inner.
+TEST(ImportTest, ANestedLoopCarriesAVariableThatBeganAsAPlaceholder) {
+  const auto truth = [](const char* name, double value) {
+    return SavedOp{{"fill_constant",
+                    {},
+                    {{"Out", {name}}},
+                    {{"dtype", 0}, {"value", value}, {"shape", Ints{1}}}}};
+  };
+  const auto loop = [](const char* condition, int block) {
+    return SavedOp{{"while",
+                    {{"Condition", {condition}}},
+                    {{"Out", {"last", "y"}}},
+                    {{"sub_block", BlockIndex{block}}}}};
+  };
+  const SavedOp placeholder = {{"assign_value",
+                                {},
+                                {{"Out", {"last"}}},
+                                {{"dtype", 5},
+                                 {"shape", Ints{1}},
+                                 {"fp32_values", framework::Floats{1e27}}}}};
+  SavedProgram saved =
+      WithOps({placeholder, truth("outer", 1), loop("outer", 1)});
+  saved.blocks[0].vars["last"] = saved.blocks[0].vars["x"];
+  saved.blocks.push_back({0,
+                          {},
+                          {truth("inner", 1), loop("inner", 2),
+                           Op("assign", "last", "y"), truth("outer", 0)}});
+  saved.blocks.push_back(
+      {1, {}, {Op("assign", "x", "last"), truth("inner", 0)}});
+  EXPECT_THAT(RunOn(saved, {-7, 7}), ElementsAre(-7, 7));
 }
 
 TEST(ImportTest, ABlockCannotRunItself) {
