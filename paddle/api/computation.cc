@@ -185,7 +185,11 @@ void EagerPlan::Run(std::span<const Tensor> inputs,
 }
 
 Var CastForDestination(const Var& result, DataType dtype) {
-  if (KindOf(dtype) < KindOf(result.dtype())) {
+  // NumPy's rule "same_kind", in which signed integers are above unsigned ones.
+  const auto level = [](DataType type) {
+    return std::pair(KindOf(type), Scalar(-1).FitsIn(type));
+  };
+  if (level(dtype) < level(result.dtype())) {
     throw TypeError("the result is ", result.dtype(),
                     ", which cannot be stored in ", dtype, " without astype");
   }

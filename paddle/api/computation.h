@@ -87,11 +87,12 @@ class EagerPlan {
   void Run(std::span<const Tensor> inputs, std::span<Tensor> outputs) const;
 
  private:
-  std::shared_ptr<framework::CachedPlan> plan_;
+  std::optional<PreparedProgram> plan_;
   Place place_;
 };
 
-// `result` in the type of its destination, which may not be of a lower kind.
+// `result` in the type of its destination, which may not be of a lower kind,
+// nor unsigned where `result` is signed.
 Var CastForDestination(const Var& result, DataType dtype);
 
 }  // namespace paddle

@@ -16,8 +16,8 @@ using framework::Ints;
 Ints ToInts(const auto& numbers) { return {numbers.begin(), numbers.end()}; }
 
 int64_t SeedFor(const Program& program, const std::string& name) {
-  return static_cast<int64_t>(
-      platform::Fingerprint(StrCat(program.random_seed(), ":", name)));
+  return static_cast<int64_t>(platform::Fingerprint(
+      StrCat(program.builder().UseRandomSeed(), ":", name)));
 }
 
 Var Draw(Program program, const std::variant<Uniform, Normal>& distribution,
@@ -52,8 +52,8 @@ Var Declare(Program program, const std::string& name, const Dims& shape,
                    {"seed", SeedFor(program, name)}});
     }
   };
-  const Var target = startup.Persistable(name, dtype, shape);
-  startup.Assign(target, std::visit(first_value, initializer));
+  startup.builder().Declare(*program.desc().FindVar(name));
+  startup.Assign(startup.Find(name), std::visit(first_value, initializer));
   return variable;
 }
 
@@ -138,9 +138,12 @@ Var Parameter(Program program, const std::string& name, const Dims& shape,
 }
 
 Var Random(Program program, const Dims& shape,
-           const std::variant<Uniform, Normal>& distribution, DataType dtype) {
+           const std::variant<Uniform, Normal>& distribution, DataType dtype,
+           const std::vector<Var>& sizes) {
+  VarSlots inputs;
+  for (const Var& size : sizes) inputs.emplace_back("ShapeTensorList", size);
   return AllOrNothing(program, [&] {
-    return DrawAfresh(program, distribution, {},
+    return DrawAfresh(program, distribution, inputs,
                       {{"shape", ToInts(shape)}, {"dtype", dtype}});
   });
 }
@@ -231,8 +234,10 @@ Var BatchNorm(const Var& x, const NormOptions& options) {
     Ints axes = operators::sym::AxesFrom(0, x.shape().rank());
     axes.erase(axes.begin() + 1);
     const Var own_mean = Mean(x, axes, /*keepdims=*/true);
-    const Var centred = x - own_mean;
-    const Var own_variance = Mean(centred * centred, axes, /*keepdims=*/true);
+    const Var squares =
+        Square(operators::sym::Cast(x - own_mean, DataType::kFloat64));
+    const Var own_variance =
+        Cast(Mean(squares, axes, /*keepdims=*/true), x.dtype());
     // One overflow, or one empty batch, would spoil them for good.
     const Var is_sound = Reshape(IsFinite(own_variance), channels);
     for (const auto& [running, own] :

@@ -33,10 +33,12 @@ PADDLET_API Var Parameter(Program program, const std::string& name,
                           const Dims& shape, const Initializer& initializer,
                           DataType dtype = DataType::kFloat32);
 
-// New numbers in each run.
+// New numbers in each run. If `shape` has unknown sizes, `sizes` has a 0-D
+// integer for each of its axes.
 PADDLET_API Var Random(Program program, const Dims& shape,
                        const std::variant<Uniform, Normal>& distribution,
-                       DataType dtype = DataType::kFloat32);
+                       DataType dtype = DataType::kFloat32,
+                       const std::vector<Var>& sizes = {});
 
 // Zeroes that share of `x`, and scales the rest up to make up for it.
 PADDLET_API Var Dropout(const Var& x, double probability = 0.5);

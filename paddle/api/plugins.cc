@@ -1,6 +1,7 @@
 #include "paddle/api/plugins.h"
 
 #include <dlfcn.h>
+#include <unistd.h>
 
 #include <map>
 #include <mutex>
@@ -38,6 +39,10 @@ void* Open(const std::filesystem::path& path) {
   void* plugin = dlopen(("." / path).c_str(), RTLD_NOW | RTLD_LOCAL);
   if (plugin != nullptr) return plugin;
   const std::string reason = dlerror();
+  if (access(path.c_str(), R_OK) != 0) {
+    const std::error_code code = platform::LastSystemError();
+    throw IoError(code, path);
+  }
   const bool is_stale = reason.find("version `PADDLET_") != std::string::npos;
   throw IoError(
       reason, is_stale ? "; build it again, for Paddlet " PADDLET_VERSION : "");

@@ -82,7 +82,8 @@ PADDLET_API std::vector<ParameterGradient> Minimize(const Var& loss,
 PADDLET_API void UseMixedPrecision(const Program& program, DataType half);
 
 // A new program with only what `outputs` need. It drops nothing out,
-// normalises by the running statistics, and stores no state.
+// normalises by the running statistics, and stores no state but the counts of
+// its random numbers.
 PADDLET_API Program ForInference(const std::vector<Var>& outputs);
 
 }  // namespace paddle

@@ -15,6 +15,7 @@ using framework::Executor;
 using framework::FeedMap;
 using framework::kUnknownSize;
 using framework::PreparedProgram;
+using framework::ReleaseIdleMemory;
 using framework::Scope;
 using platform::NumThreads;
 using platform::SetNumThreads;

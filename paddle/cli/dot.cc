@@ -103,7 +103,7 @@ void PrintDot(const framework::Plan& plan, std::ostream& out) {
   for (size_t i = 0; i < plan.fetches.size(); ++i)
     printer.Sink(plan.output_names[i], plan.fetches[i], "ellipse");
   for (const auto& state : plan.state_writes)
-    printer.Sink(state.name, state.value, "cylinder");
+    printer.Sink(state.var.name, state.value, "cylinder");
   out << "}\n";
 }
 

@@ -1,4 +1,5 @@
 paddlet_sources(paddlet_api io
+  file_format.cc
   input_file.cc
   json_document.cc
   json_parser.cc
@@ -10,6 +11,7 @@ paddlet_sources(paddlet_api io
 paddlet_sources(paddlet_api json_writers COLD
   attribute_json.cc
   checkpoint.cc
+  constants.cc
   json_writer.cc
   program_json_writer.cc)
 

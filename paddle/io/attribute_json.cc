@@ -62,7 +62,7 @@ Attribute ReadPlain(JsonValue json) {
 
 AttrType ReadTag(JsonValue key) {
   Strings names;
-  for (size_t i = 0; i < std::variant_size_v<Attribute>; ++i) {
+  for (size_t i = 0; i < static_cast<size_t>(AttrType::kTensor); ++i) {
     const auto type = static_cast<AttrType>(i);
     if (names.emplace_back(AttrTypeName(type)) == key.AsString()) return type;
   }
@@ -112,6 +112,9 @@ Json PlainJsonOf(const T& value) {
     return DataTypeName(value);
   } else if constexpr (std::same_as<T, BlockIndex>) {
     return Json::object({{"block", value.index}});
+  } else if constexpr (std::same_as<T, framework::ConstantTensor>) {
+    throw TypeError("JSON cannot hold the attribute ", ToString(value),
+                    ", which is a tensor");
   } else {
     return value;
   }

@@ -5,16 +5,20 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <functional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "framework/ir/graph.h"
+#include "framework/runtime/state_update.h"
+#include "paddle/io/file_format.h"
 #include "paddle/io/input_file.h"
 #include "paddle/io/json_document.h"
 #include "paddle/io/json_writer.h"
 #include "paddle/io/model/weights.h"
+#include "platform/base/text_internal.h"
 #include "platform/errors.h"
 #include "platform/files/atomic_file.h"
 
@@ -36,7 +40,19 @@ constexpr std::array<std::string_view, framework::kAllDataTypes.size()>
     kTypeNames = {"BOOL", "I8",  "I16", "I32",  "I64", "U8", "U16",
                   "U32",  "U64", "F16", "BF16", "F32", "F64"};
 
-std::string HeaderFor(const Weights& weights) {
+using Layout = std::vector<std::pair<std::string, Tensor>>;
+
+// The widest types first, which aligns every tensor without any padding.
+Layout LayOut(const Weights& weights) {
+  Layout layout(weights.begin(), weights.end());
+  std::ranges::sort(layout, {}, [](const auto& entry) {
+    return std::pair(-static_cast<int>(SizeOf(entry.second.dtype())),
+                     std::string_view(entry.first));
+  });
+  return layout;
+}
+
+std::string HeaderFor(const Layout& weights) {
   io::JsonObjectBuilder json;
   json.Add(std::string(kMetadata), io::Json::object({{kVersionKey, kVersion}}));
   int64_t end = 0;
@@ -57,43 +73,60 @@ std::string HeaderFor(const Weights& weights) {
 
 struct Entry {
   std::string name;
-  framework::TensorMeta meta;
+  std::optional<framework::TensorMeta> meta;  // Only if the program needs it.
   std::pair<int64_t, int64_t> bytes;
 };
 
-Entry ReadEntry(std::string_view name, JsonValue json) {
-  json.RequireObject("a tensor's description",
-                     {"dtype", "shape", "data_offsets"});
+int64_t ReadCount(JsonValue item) {
+  constexpr std::string_view kExpected = "a number of 0 or more";
+  if (item.AsInt(kExpected) < 0) item.Refuse(kExpected);
+  return item.AsInt(kExpected);
+}
+
+framework::TensorMeta ReadMeta(JsonValue json) {
   const JsonValue dtype = json.Get("dtype");
   const auto* type =
       std::ranges::find(kTypeNames, dtype.AsString("a type's name"));
   if (type == kTypeNames.end()) dtype.Refuse("one of " + Join(kTypeNames));
-  Entry entry = {std::string(name),
-                 {framework::kAllDataTypes[type - kTypeNames.begin()]}};
-  const auto count = [](JsonValue item) {
-    constexpr std::string_view kExpected = "a number of 0 or more";
-    if (item.AsInt(kExpected) < 0) item.Refuse(kExpected);
-    return item.AsInt(kExpected);
-  };
+  framework::TensorMeta meta = {
+      framework::kAllDataTypes[type - kTypeNames.begin()]};
   for (const JsonValue size : json.Get("shape").AsList("a list of sizes"))
-    entry.meta.dims.push_back(count(size));
+    meta.dims.push_back(ReadCount(size));
+  return meta;
+}
+
+Entry ReadEntry(std::string_view name, JsonValue json,
+                const ProgramDesc& program) {
+  json.RequireObject("a tensor's description",
+                     {"dtype", "shape", "data_offsets"});
   const JsonValue where = json.Get("data_offsets");
   const std::vector<JsonValue> offsets = where.AsList("two offsets");
-  if (offsets.size() != 2) where.Refuse("two offsets");
-  entry.bytes = {count(offsets[0]), count(offsets[1])};
-  if (entry.bytes.second - entry.bytes.first != ByteSize(entry.meta))
-    where.Refuse(StrCat("offsets that span ", entry.meta));
+  if (offsets.size() != 2 || ReadCount(offsets[0]) > ReadCount(offsets[1]))
+    where.Refuse("two offsets, in order");
+  Entry entry = {.name = std::string(name),
+                 .bytes = {ReadCount(offsets[0]), ReadCount(offsets[1])}};
+  const framework::VarDesc* var = program.FindVar(name);
+  if (var == nullptr || !var->persistable) return entry;
+  const framework::TensorMeta& meta = entry.meta.emplace(ReadMeta(json));
+  if (entry.bytes.second - entry.bytes.first != ByteSize(meta))
+    where.Refuse(StrCat("offsets that span ", meta));
   return entry;
 }
 
 // In the order of their bytes.
-std::vector<Entry> ReadHeader(io::InputFile& file) {
+std::vector<Entry> ReadHeader(io::InputFile& file, const ProgramDesc& program) {
   uint64_t length = 0;
-  file.Read(std::as_writable_bytes(std::span(&length, 1)));
-  const std::string header =
-      file.ReadUpTo(std::min<uint64_t>(length, io::kMaxJsonBytes));
-  if (!header.starts_with('{'))
+  const std::string start = file.ReadUpTo(sizeof(length) + 1);
+  if (start.size() <= sizeof(length) || start.back() != '{') {
+    io::RefuseOtherFormats(start + file.ReadUpTo(io::kSignatureBytes));
     throw ValueError("this is no checkpoint; expected the safetensors format");
+  }
+  std::memcpy(&length, start.data(), sizeof(length));
+  if (length == 0 || length > io::kMaxJsonBytes) {
+    throw ValueError("the header claims ", length, " bytes; expected at most ",
+                     platform::FormatBytes(io::kMaxJsonBytes));
+  }
+  const std::string header = '{' + file.ReadUpTo(length - 1);
   if (header.size() != length)
     throw ValueError("the file ends within its header");
   const io::JsonDocument document(header);
@@ -101,7 +134,7 @@ std::vector<Entry> ReadHeader(io::InputFile& file) {
   for (const auto& [key, json] :
        document.root().AsObject("an object of tensors")) {
     if (key.AsString() != kMetadata) {
-      entries.push_back(ReadEntry(key.AsString(), json));
+      entries.push_back(ReadEntry(key.AsString(), json, program));
     } else if (const auto version =
                    json.is_object() ? json.Find(kVersionKey) : std::nullopt;
                version && version->AsString("a version") != kVersion) {
@@ -119,20 +152,20 @@ Weights ReadTensors(const std::filesystem::path& path,
   io::InputFile file(path);
   Weights weights;
   int64_t done = 0;
-  for (const auto& [name, meta, bytes] : ReadHeader(file)) {
+  for (const auto& [name, meta, bytes] : ReadHeader(file, program)) {
     if (bytes.first != std::exchange(done, bytes.second))
       throw ValueError("the bytes of ", Quote(name),
                        " do not follow those before");
-    const std::string data = file.ReadUpTo(ByteSize(meta));
-    if (std::ssize(data) != ByteSize(meta))
+    const size_t size = bytes.second - bytes.first;
+    const std::string data = meta ? file.ReadUpTo(size) : "";
+    if ((meta ? data.size() : file.Skip(size)) != size)
       throw ValueError("the file ends within ", Quote(name),
                        "; it may be truncated");
-    const framework::VarDesc* var = program.FindVar(name);
-    if (var == nullptr || !var->persistable) continue;
-    Tensor& tensor = weights[name] = Tensor(meta.dtype, meta.dims);
+    if (!meta) continue;
+    Tensor& tensor = weights[name] = Tensor(meta->dtype, meta->dims);
     std::ranges::transform(
         data, tensor.raw_data(),
-        [is_bool = meta.dtype == DataType::kBool](char byte) {
+        [is_bool = tensor.dtype() == DataType::kBool](char byte) {
           return static_cast<std::byte>(is_bool ? byte != 0 : byte);
         });
   }
@@ -145,24 +178,32 @@ Weights ReadTensors(const std::filesystem::path& path,
 }  // namespace
 
 Weights WeightsOf(const ProgramDesc& program, const framework::Scope& scope) {
-  Weights weights;
+  std::vector<const framework::VarDesc*> vars;
+  framework::Variables variables;
   for (const auto& [name, var] : program.block().vars) {
     if (!var.persistable) continue;
-    const auto variable = scope.FindVar(name);
-    const Tensor& value = weights[name] = variable ? variable->Get() : Tensor();
-    if (!value.defined()) {
+    vars.push_back(&var);
+    variables.push_back(scope.FindVar(var));
+  }
+  std::vector<Tensor> values(vars.size());
+  framework::StateUpdate::Read(variables, values);
+  Weights weights;
+  for (size_t i = 0; i < vars.size(); ++i) {
+    const std::string& name = vars[i]->name;
+    if (!values[i].defined()) {
       throw ValueError("the persistable variable ", Quote(name),
                        " has no value; has the startup program run?");
     }
-    framework::RequireAsDeclared("persistable variable", name, value.meta(),
-                                 var.meta);
+    framework::RequireAsDeclared("persistable variable", name, values[i].meta(),
+                                 vars[i]->meta);
+    weights[name] = values[i];
   }
   return weights;
 }
 
 void SaveCheckpoint(const std::filesystem::path& path,
                     const ProgramDesc& program, const framework::Scope& scope) {
-  const Weights weights = WeightsOf(program, scope);
+  const Layout weights = LayOut(WeightsOf(program, scope));
   const std::string header = HeaderFor(weights);
   const uint64_t length = header.size();
   platform::AtomicFile file(path);
@@ -180,12 +221,14 @@ void LoadCheckpoint(const std::filesystem::path& path,
                     const ProgramDesc& program, framework::Scope& scope,
                     Place place) {
   try {
-    Weights weights = ReadTensors(path, program);
-    for (auto& [name, tensor] : weights) tensor = tensor.To(place);
-    for (const auto& [name, tensor] : weights) {
-      const auto variable = scope.FindVar(name);
-      (variable ? variable : scope.Var(name))->Set(tensor);
-    }
+    const Weights weights = ReadTensors(path, program);
+    std::vector<Tensor> values;
+    for (const auto& [name, tensor] : weights)
+      values.push_back(tensor.To(place));
+    framework::Variables variables;
+    for (const auto& [name, tensor] : weights)
+      variables.push_back(scope.VarToWrite(*program.FindVar(name)));
+    framework::StateUpdate(variables).Commit(values);
   } catch (Error& error) {
     error.AddContext("cannot read " + Quote(path.native()));
     throw;

@@ -8,28 +8,23 @@
 #include <cerrno>
 #include <system_error>
 
+#include "platform/base/text_internal.h"
 #include "platform/errors.h"
 
 namespace paddle::io {
-namespace {
-
-[[noreturn]] void ThrowErrno() {
-  throw IoError(std::generic_category().message(errno));
-}
-
-}  // namespace
 
 InputFile::InputFile(const std::filesystem::path& path)
-    : descriptor_(
+    : path_(path),
+      descriptor_(
           TEMP_FAILURE_RETRY(open(path.c_str(), O_RDONLY | O_CLOEXEC))) {
-  if (descriptor_ < 0) ThrowErrno();
+  if (descriptor_ < 0) Fail();
 }
 
 InputFile::~InputFile() { close(descriptor_); }
 
 std::optional<size_t> InputFile::Remaining() const {
   struct stat status{};
-  if (fstat(descriptor_, &status) != 0) ThrowErrno();
+  if (fstat(descriptor_, &status) != 0) Fail();
   if (!S_ISREG(status.st_mode)) return std::nullopt;
   return std::max<off_t>(status.st_size - lseek(descriptor_, 0, SEEK_CUR), 0);
 }
@@ -39,7 +34,7 @@ size_t InputFile::Read(std::span<std::byte> buffer) {
   while (filled < buffer.size()) {
     const ssize_t count = TEMP_FAILURE_RETRY(
         read(descriptor_, &buffer[filled], buffer.size() - filled));
-    if (count < 0) ThrowErrno();
+    if (count < 0) Fail();
     if (count == 0) break;
     filled += count;
   }
@@ -47,7 +42,6 @@ size_t InputFile::Read(std::span<std::byte> buffer) {
 }
 
 std::string InputFile::ReadUpTo(size_t most) {
-  constexpr size_t kChunk = 64 << 10;
   std::string bytes;
   bytes.reserve(std::min(most, Remaining().value_or(0) + kChunk));
   while (bytes.size() < most) {
@@ -60,6 +54,42 @@ std::string InputFile::ReadUpTo(size_t most) {
     if (count < wanted) break;
   }
   return bytes;
+}
+
+std::string InputFile::Peek(size_t most) const {
+  std::string bytes(most, '\0');
+  const ssize_t count = TEMP_FAILURE_RETRY(
+      pread(descriptor_, bytes.data(), most, lseek(descriptor_, 0, SEEK_CUR)));
+  bytes.resize(std::max<ssize_t>(count, 0));
+  return bytes;
+}
+
+std::string InputFile::ReadAll(size_t limit) {
+  std::string bytes;
+  const bool is_too_large = Remaining().value_or(0) > limit ||
+                            (bytes = ReadUpTo(limit + 1)).size() > limit;
+  if (is_too_large) {
+    throw ValueError("the file is larger than ", platform::FormatBytes(limit),
+                     ", which is the limit");
+  }
+  return bytes;
+}
+
+size_t InputFile::Skip(size_t count) {
+  if (const std::optional<size_t> remaining = Remaining()) {
+    count = std::min(count, *remaining);
+    if (lseek(descriptor_, static_cast<off_t>(count), SEEK_CUR) < 0) Fail();
+    return count;
+  }
+  size_t skipped = 0;
+  while (const size_t more = ReadUpTo(std::min(kChunk, count - skipped)).size())
+    skipped += more;
+  return skipped;
+}
+
+void InputFile::Fail() const {
+  const std::error_code code = platform::LastSystemError();
+  throw IoError(code, path_);
 }
 
 }  // namespace paddle::io

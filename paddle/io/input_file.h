@@ -27,7 +27,22 @@ class InputFile {
   // arrive, so `most` may be a size that the file itself claims.
   std::string ReadUpTo(size_t most);
 
+  // The same, but they are still to be read. A pipe gives none.
+  std::string Peek(size_t most) const;
+
+  // All that is left. Throws ValueError if that is more than `limit`, and then
+  // reads nothing, unless it is a pipe.
+  std::string ReadAll(size_t limit);
+
+  // Returns how many bytes there were to skip.
+  size_t Skip(size_t count);
+
  private:
+  static constexpr size_t kChunk = 64 << 10;
+
+  [[noreturn]] void Fail() const;
+
+  const std::string path_;
   int descriptor_;
 };
 

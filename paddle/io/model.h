@@ -33,8 +33,9 @@ PADDLET_API Model ParseModel(std::string_view program,
                              std::string_view weights = {});
 
 // Writes PREFIX.pdmodel, or Paddlet's JSON if `path` ends in ".json", and the
-// weights in PREFIX.pdiparams. A failure leaves existing files as they were.
-// Throws ValueError if the prefix has another program in the other format.
+// weights in PREFIX.pdiparams. After a failure or a kill, LoadModel gives the
+// old model or the new one, whole. Throws ValueError if the prefix has another
+// program in the other format.
 PADDLET_API void SaveModel(const std::filesystem::path& path,
                            const Model& model);
 

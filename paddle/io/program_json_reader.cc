@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "paddle/io/attribute_json.h"
+#include "paddle/io/file_format.h"
 #include "paddle/io/input_file.h"
 #include "paddle/io/json_document.h"
 #include "paddle/io/program_json.h"
@@ -183,8 +184,9 @@ ProgramDesc ParseProgram(std::string_view text) {
 
 ProgramDesc LoadProgram(const std::filesystem::path& path) {
   try {
-    // One byte too many is enough for the parser to refuse.
-    return ParseProgram(io::InputFile(path).ReadUpTo(io::kMaxJsonBytes + 1));
+    io::InputFile file(path);
+    io::RefuseOtherFormats(file);
+    return ParseProgram(file.ReadAll(io::kMaxJsonBytes));
   } catch (Error& error) {
     error.AddContext("cannot read " + Quote(path.native()));
     throw;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "paddle/io/attribute_json.h"
+#include "paddle/io/constants.h"
 #include "paddle/io/json_writer.h"
 #include "paddle/io/program_json.h"
 #include "platform/files/atomic_file.h"
@@ -36,7 +37,8 @@ Json SlotToJson(const Strings& names) {
   return names.size() == 1 ? Json(names[0]) : Json(names);
 }
 
-Json OpToJson(const OpDesc& op) {
+Json OpToJson(const OpDesc& given) {
+  const OpDesc op = io::WithElementsListed(given);
   JsonObjectBuilder json;
   json.Add("type", op.type);
   const auto add_section = [&json](const char* key, const auto& map,

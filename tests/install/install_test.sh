@@ -27,7 +27,7 @@ build_project() {
 
 check_hosts() {
   local flags=(--model=model --num_threads=7 --paddlet_num_threads=3)
-  expect $'7 3\ncannot load the plugin "missing.so": ./missing.so' "$1/with_paddlet" "${flags[@]}"
+  expect $'7 3\ncannot load the plugin "missing.so": No such file' "$1/with_paddlet" "${flags[@]}"
   expect $'7 3\ncannot load the plugin "missing.so": this copy' "$1/with_paddlet_static" "${flags[@]}"
 }
 

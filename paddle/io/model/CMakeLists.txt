@@ -17,12 +17,16 @@ target_include_directories(paddlet_protobuf SYSTEM PRIVATE ${PADDLET_GENERATED_D
 paddlet_sources(paddlet_api model COLD
   dataflow.cc
   dialect.cc
+  equivalents.cc
+  export_literals.cc
   export_rules.cc
+  export_slices.cc
   exporter.cc
   import_rules.cc
   importer.cc
   model.cc
   model_files.cc
   pir_reader.cc
+  same_answers.cc
   saved_program.cc
   translation.cc)

@@ -8,7 +8,8 @@
 #include <utility>
 
 #include "operators/engines/elementwise/promotion.h"
-#include "paddle/io/model/exporter.h"
+#include "paddle/io/model/equivalents.h"
+#include "paddle/io/model/export_rules.h"
 #include "paddle/io/model/rule_table.h"
 #include "platform/base/text.h"
 
@@ -73,8 +74,7 @@ void CastToResult(Exportation& e) { MakeOperand(e, "X", "", e.result().dtype); }
 void Arithmetic(Exportation& e) {
   MakeOperands(e, e.result().dtype);
   e.op.attrs.erase("zero_division");
-  const std::string act = e.Take<std::string>("act").value_or("");
-  if (!act.empty()) e.Then(act, {}, e.result());
+  e.op.attrs.erase("act");
 }
 
 void Compare(Exportation& e) {
@@ -136,11 +136,6 @@ void Clip(Exportation& e) {
   ThenWith(e, given, "elementwise_min", "Max", "max");
 }
 
-void Dropout(Exportation& e) {
-  CastToResult(e);
-  if (e.op.inputs.contains("Keep")) e.op.type = "paddlet_dropout";
-}
-
 // Returns `type`(x, number), for an x like the result.
 std::string WithNumber(Exportation& e, const char* type, const std::string& x,
                        double number) {
@@ -185,8 +180,10 @@ void Negative(Exportation& e) {
 
 // Its three operands must have one shape: that of an `or` of them all.
 void Where(Exportation& e) {
+  const bool is_aligned = e.has_one_shape && e.op.inputs.size() == 3;
   MakeOperands(e, e.result().dtype);
   MakeOperand(e, "Condition", "", DataType::kBool);
+  if (is_aligned) return;
   const TensorMeta mask = {DataType::kBool, e.result().dims};
   std::string all = e.op.inputs["Condition"][0];
   for (const char* slot : {"X", "Y"}) {
@@ -217,101 +214,31 @@ void Reduce(Exportation& e) {
 
 void Range(Exportation& e) {
   e.op.attrs.erase("dtype");
+  e.op.attrs.erase("counts_in_float32");
   MakeOperand(e, "Start", "start", e.result().dtype, {1});
   MakeOperand(e, "End", "end", e.result().dtype, {1});
   MakeOperand(e, "Step", "step", e.result().dtype, {1});
 }
 
-void Eye(Exportation& e) {
-  if (e.Take<int64_t>("k") != 0) e.op.type = "paddlet_eye";
-}
-
-void Fill(Exportation& e) {
-  const Scalar value = e.Take<Scalar>("value").value();
-  for (auto& [name, attr] : FillAttributes(value)) e.op.attrs[name] = attr;
-  e.op.attrs["dtype"] = e.result().dtype;
-  if (e.op.type == "fill_constant" && !e.op.inputs.contains("ValueTensor") &&
-      !FitsDouble(value, e.result().dtype))
-    e.op.inputs["ValueTensor"] = {e.Constant(value, {DataType::kInt64, {1}})};
-  if (e.op.type != "fill_any_like") return;
-  // It has no text for a number that float32 cannot hold.
-  if (const double number = value.To<double>();
-      std::abs(number) < 0x1p24 && number == static_cast<float>(number)) {
-    e.op.attrs.erase("str_value");
-    return;
-  }
-  const framework::TensorMeta sizes = {DataType::kInt32,
-                                       {e.result().dims.rank()}};
-  e.op.inputs = {
-      {"ShapeTensor",
-       {e.Before("shape", {{"Input", e.op.inputs["X"]}}, {}, sizes)}}};
-  e.op.type = "fill_constant";
-  e.op.attrs["shape"] = Ints();
-  e.op.attrs["value"] = value;
-  Fill(e);
-}
-
-// PaddlePaddle 3 drops fp64_values, so each is an integer times a power of 2.
-void AssignDoubles(Exportation& e, const Floats& values) {
-  constexpr int kDigits = std::numeric_limits<double>::digits;
-  Ints integers;
-  Floats exponents;
-  for (const double value : values) {
-    const bool is_finite = std::isfinite(value);
-    const int exponent =
-        std::max(is_finite && value != 0 ? std::ilogb(value) : 0, -1022) + 1 -
-        kDigits;
-    integers.push_back(static_cast<int64_t>(
-        is_finite ? std::ldexp(value, -exponent) : std::copysign(1, value)));
-    exponents.push_back(is_finite ? exponent : std::abs(value));
-  }
-  const auto assigned = [&e](DataType dtype, const char* attr,
-                             const framework::Attribute& numbers) {
-    return e.Cast(
-        e.Before(
-            "assign_value", {},
-            {{"dtype", dtype}, {"shape", e.op.attrs["shape"]}, {attr, numbers}},
-            {dtype, e.result().dims}),
-        DataType::kFloat64);
-  };
-  const std::string powers = e.Before(
-      "elementwise_pow",
-      {{"X", {e.Constant(2, {DataType::kFloat64, {}})}},
-       {"Y", {assigned(DataType::kFloat32, "fp32_values", exponents)}}},
-      {}, e.result());
-  e.op = {{"elementwise_mul",
-           {{"X", {assigned(DataType::kInt64, "int64_values", integers)}},
-            {"Y", {powers}}},
-           e.op.outputs}};
-}
-
-void AssignValue(Exportation& e) {
-  using enum DataType;
-  const DataType dtype = e.result().dtype;
-  const Ints ints = e.Take<Ints>("int64_values").value();
-  const Floats floats = e.Take<Floats>("fp64_values").value();
-  if (dtype == kFloat64) return AssignDoubles(e, floats);
-  const DataType stored = dtype == kBool || dtype == kInt32 ? dtype
-                          : IsFloat(dtype)                  ? kFloat32
-                                                            : kInt64;
-  e.op.attrs["dtype"] = stored;
-  if (IsFloat(dtype)) {
-    e.op.attrs["fp32_values"] = floats;
-  } else {
-    e.op.attrs[StrCat(stored, "_values")] = ints;
-  }
-  if (stored != dtype)
-    e.Then("cast", {{"in_dtype", stored}, {"out_dtype", dtype}},
-           {stored, e.result().dims});
-}
+void Eye(Exportation& e) { e.op.attrs.erase("k"); }
 
 // PaddlePaddle 3's pool2d gets adaptive maxima wrong, and its layers use this.
 void Pool(Exportation& e) {
+  if (e.Take<bool>("divides_by_ksize").value()) {
+    if (e.op.attrs["ceil_mode"] == framework::Attribute(true))
+      RefuseToExport(e.op.type, "has divides_by_ksize and ceil_mode");
+    e.op.attrs["exclusive"] = false;
+  }
   if (e.op.attrs["adaptive"] != framework::Attribute(true) ||
       e.op.attrs["pooling_type"] != framework::Attribute("max"))
     return;
-  const bool has_channels_first = e.Take<std::string>("data_format") == "NCHW";
-  e.op.type = has_channels_first ? "max_pool2d_with_index" : "paddlet_pool2d";
+  if (e.op.attrs["global_pooling"] == framework::Attribute(true)) {
+    e.op.attrs["adaptive"] = false;
+    return;
+  }
+  if (e.Take<std::string>("data_format") != "NCHW")
+    RefuseToExport(e.op.type, "takes adaptive maxima with the channels last");
+  e.op.type = "max_pool2d_with_index";
   for (const char* attr :
        {"pooling_type", "padding_algorithm", "ceil_mode", "exclusive"})
     e.op.attrs.erase(attr);
@@ -324,22 +251,6 @@ void Shape(Exportation& e) {
   e.Then("cast",
          {{"in_dtype", DataType::kInt32}, {"out_dtype", DataType::kInt64}},
          {DataType::kInt32, e.result().dims});
-}
-
-Strings OneNumberEach(Exportation& e, const Strings& vectors) {
-  Strings numbers;
-  for (const std::string& name : vectors) {
-    const TensorMeta meta = e.MetaOf(name);
-    const int64_t count = NumElements(meta.dims);
-    if (count <= 1) numbers.push_back(name);
-    for (int64_t i = 0; i < count && count > 1; ++i) {
-      numbers.push_back(e.Before(
-          "slice", {{"Input", {name}}},
-          {{"axes", Ints{0}}, {"starts", Ints{i}}, {"ends", Ints{i + 1}}},
-          {meta.dtype, {1}}));
-    }
-  }
-  return numbers;
 }
 
 // In a list there, each tensor is one number. The attribute has as many.
@@ -363,68 +274,6 @@ void SpellOutTensorAttributes(Exportation& e) {
   }
 }
 
-// Releases disagree on an end of -1 for a step backwards, so one that is known
-// is put another way.
-void SpellOutEnds(Exportation& e) {
-  const bool ends_before_first = e.Take<bool>("ends_before_first").value();
-  if (std::ranges::any_of(e.op.inputs, [](const auto& slot) {
-        return slot.first.starts_with("Ends");
-      }))
-    return;
-  const Ints& steps = std::get<Ints>(
-      e.op.attrs[e.op.type == "set_value" ? "steps" : "strides"]);
-  Ints& ends = std::get<Ints>(e.op.attrs["ends"]);
-  Ints& starts = std::get<Ints>(e.op.attrs["starts"]);
-  for (size_t i = 0; i < std::min({steps.size(), starts.size(), ends.size()});
-       ++i) {
-    if (steps[i] > 0 || ends[i] != -1) continue;
-    ends[i] = ends_before_first ? -INT32_MAX : starts[i];
-  }
-}
-
-void SetValue(Exportation& e) {
-  SpellOutEnds(e);
-  e.op.attrs["dtype"] = e.result().dtype;
-}
-
-void Slice(Exportation& e) {
-  if (e.op.type == "strided_slice") SpellOutEnds(e);
-  const bool is_fixed = e.op.inputs.size() == 1;
-  e.op.attrs["infer_flags"] =
-      Ints(std::get<Ints>(e.op.attrs["axes"]).size(), is_fixed ? 1 : -1);
-  if (!is_fixed || e.op.type == "slice") return;
-  // Releases disagree on the bounds of a step backwards, so flip and go
-  // forwards.
-  const auto list = [&e](const char* attr) -> Ints& {
-    return std::get<Ints>(e.op.attrs[attr]);
-  };
-  Ints flipped;
-  for (size_t i = 0; i < list("axes").size(); ++i) {
-    if (list("strides")[i] > 0) continue;
-    flipped.push_back(list("axes")[i]);
-    list("starts")[i] = ~list("starts")[i];
-    list("ends")[i] = ~list("ends")[i];
-    list("strides")[i] = -std::max<int64_t>(list("strides")[i], -INT32_MAX);
-  }
-  if (flipped.empty()) return;
-  e.op.inputs["Input"] = {e.Before("flip", {{"X", e.op.inputs["Input"]}},
-                                   {{"axis", flipped}}, e.Input("Input"))};
-}
-
-void Interpolate(Exportation& e) {
-  e.op.attrs["interp_method"] = e.op.type.substr(0, e.op.type.find('_'));
-  Floats scales = e.Take<Floats>("scale").value();
-  if (scales.size() == 1) scales.push_back(scales[0]);
-  if (e.op.type.ends_with("_v2")) {
-    e.op.attrs["scale"] = scales;
-  } else if (!scales.empty()) {
-    e.op.attrs["scale"] = scales[0];
-    if (scales[0] != scales[1]) e.op.type.insert(0, "paddlet_");
-  }
-}
-
-// One that none of PaddlePaddle's ops matches keeps its name, so that
-// PaddlePaddle refuses to load it.
 void Resize(Exportation& e) {
   const auto has = [&e](const char* attr, const framework::Attribute& value) {
     return e.op.attrs.at(attr) == value;
@@ -434,28 +283,102 @@ void Resize(Exportation& e) {
       e.op.inputs.contains("SizeTensor") || !has("size", Ints());
   const bool is_scaled =
       e.op.inputs.contains("Scale") || !has("scale", Floats());
-  if (e.result().dims.rank() != 4 || (is_sized && is_scaled) ||
-      (is_nearest && has("coordinates", "half_pixel")))
-    return;
-  const bool is_v2 = !e.Take<bool>("recompute_scale").value() || !is_scaled;
-  e.op.type = StrCat(is_nearest ? "nearest" : "bilinear", "_interp",
-                     is_v2 ? "_v2" : "");
+  const bool recomputes = e.Take<bool>("recompute_scale").value() && is_scaled;
+  const int axes = e.result().dims.rank() - 2;
+  if (axes != 2 && !(axes == 3 && is_nearest && !recomputes))
+    RefuseToExport("resize", "has another rank than an image's");
+  if (is_nearest && has("coordinates", "half_pixel"))
+    RefuseToExport("resize",
+                   "takes the nearest pixels to half_pixel coordinates");
+  e.op.attrs["interp_method"] = is_nearest ? "nearest" : "bilinear";
   e.op.attrs["align_corners"] = has("coordinates", "align_corners");
   e.op.attrs["align_mode"] = int64_t{has("coordinates", "half_pixel") ? 0 : 1};
+  for (const char* attr : {"mode", "coordinates", "scales_in_float64"})
+    e.op.attrs.erase(attr);
+
   Ints size = e.Take<Ints>("size").value();
-  size.resize(2, -1);
-  e.op.attrs["out_h"] = size[0];
-  e.op.attrs["out_w"] = size[1];
-  e.op.attrs.erase("mode");
-  e.op.attrs.erase("coordinates");
-  if (e.op.inputs.contains("SizeTensor"))
-    e.op.inputs["SizeTensor"] = OneNumberEach(e, e.op.inputs["SizeTensor"]);
-  Interpolate(e);
+  Floats scales = e.Take<Floats>("scale").value();
+  if (scales.size() == 1) scales.resize(axes, scales[0]);
+  Strings sizes = OneNumberEach(e, e.op.inputs["SizeTensor"]);
+  e.op.inputs.erase("SizeTensor");
+  // There, only OutSize leaves the scale in force, or has several sizes.
+  if ((is_sized && is_scaled) || sizes.size() == 1) {
+    for (const int64_t fixed : sizes.empty() ? size : Ints())
+      sizes.push_back(e.Constant(fixed, {DataType::kInt32, {1}}));
+    for (std::string& name : sizes) {
+      name = e.Before("reshape2", {{"X", {e.Cast(name, DataType::kInt32)}}},
+                      {{"shape", Ints{-1}}},
+                      {DataType::kInt32, {framework::kUnknownSize}});
+    }
+    e.op.inputs["OutSize"] = {e.Before("concat", {{"X", sizes}},
+                                       {{"axis", int64_t{0}}},
+                                       {DataType::kInt32, {axes}})};
+  } else if (!sizes.empty()) {
+    e.op.inputs["SizeTensor"] = sizes;
+  }
+  size.resize(axes, -1);
+  e.op.attrs["out_d"] = axes == 3 ? size[0] : -1;
+  e.op.attrs["out_h"] = size[axes - 2];
+  e.op.attrs["out_w"] = size[axes - 1];
+
+  e.op.type = StrCat(is_nearest ? "nearest" : "bilinear", "_interp",
+                     recomputes ? "" : "_v2");
+  if (!recomputes) {
+    e.op.attrs["scale"] = scales;
+  } else if (!scales.empty()) {
+    if (scales[0] != scales[1] && !is_sized)
+      RefuseToExport("resize", "recomputes two different scales");
+    e.op.attrs["scale"] = scales[0];
+  }
+}
+
+void RequireRankInPaddle(const Exportation& e) {
+  int rank = e.result().dims.rank();
+  for (const auto& [slot, names] : e.op.inputs) {
+    for (const std::string& name : names)
+      rank = std::max(rank, e.MetaOf(name).dims.rank());
+  }
+  const bool has_few =
+      IsAmong(e.op.type, {"slice", "strided_slice", "set_value", "pad", "tile",
+                          "expand_v2", "expand_as_v2"});
+  if (rank > (has_few ? 6 : 9))
+    RefuseToExport(e.op.type, StrCat("has ", rank, " axes"));
+}
+
+void RequireFloats(Exportation& e) {
+  if (!IsFloat(e.result().dtype))
+    RefuseToExport(e.op.type, StrCat("has the type ", e.result().dtype));
+}
+
+void Pad(Exportation& e) {
+  const bool has_every_axis = e.op.type == "pad";
+  const double value =
+      std::get<Scalar>(e.op.attrs[has_every_axis ? "pad_value" : "value"])
+          .To<double>();
+  if (e.result().dtype != DataType::kFloat32 && std::isfinite(value) &&
+      value != static_cast<float>(value))
+    RefuseToExport(e.op.type, "has a value that float32 cannot hold");
+  if (has_every_axis &&
+      (e.op.inputs.contains("Paddings") ||
+       std::ranges::any_of(std::get<Ints>(e.op.attrs["paddings"]),
+                           [](int64_t n) { return n < 0; })))
+    RefuseToExport(e.op.type,
+                   "has paddings that are negative, or that the run computes");
+}
+
+// The two differ only for an empty result, which PaddlePaddle then refuses.
+void ReshapeTo(Exportation& e) {
+  e.op.type = "reshape2";
+  if (auto sizes = e.op.inputs.extract("Shape"))
+    e.op.inputs["ShapeTensor"] = OneNumberEach(e, sizes.mapped());
+  e.op.outputs["XShape"] = {
+      e.NewVariable({{e.result().dtype, {framework::kUnknownSize}}})};
 }
 
 // Only PaddlePaddle's older op has a factor. It would transpose a vector too.
 void MatMul(Exportation& e) {
   const double alpha = e.Take<double>("alpha").value();
+  RequireFloats(e);  // It multiplies integers as floats.
   if (alpha == 1) return;
   const auto transposes = [&e](const char* slot, const char* attr) {
     return e.Take<bool>(attr).value() && e.Input(slot).dims.rank() > 1;
@@ -505,12 +428,18 @@ void ApplyRules(Exportation& e) {
         "greater_equal"},
        Compare},
       {{"logical_not"}, CastToResult},
-      {{"dropout"}, Dropout},
       {{"swish"}, Swish},
       {{"hard_swish"}, HardSwish},
-      // PaddlePaddle would draw other numbers, so it is kept from loading them.
       {{"uniform_random", "gaussian_random"},
-       [](Exportation& e) { e.op.type.insert(0, "paddlet_"); }},
+       [](Exportation& e) {
+         RefuseToExport(e.op.type, "would draw other numbers there");
+       }},
+      {{"sum_to", "conv2d_grad", "pool2d_grad", "resize_grad",
+        "c_allreduce_sum", "c_broadcast"},
+       [](Exportation& e) { RefuseToExport(e.op.type, "is one of training"); }},
+      {{"lookup_table_v2", "pixel_shuffle", "matmul", "mul"}, RequireFloats},
+      {{"pad", "pad3d"}, Pad},
+      {{"reshape_to"}, ReshapeTo},
       {{"cast"},
        [](Exportation& e) { e.op.attrs["in_dtype"] = e.Input("X").dtype; }},
       {{"scale"}, Scale},
@@ -523,11 +452,11 @@ void ApplyRules(Exportation& e) {
       {{"range"}, Range},
       {{"eye"}, Eye},
       {{"fill_constant", "fill_any_like", "fill_constant_batch_size_like"},
-       Fill},
-      {{"assign_value"}, AssignValue},
+       ExportFill},
+      {{"assign_value"}, ExportAssignValue},
       {{"shape"}, Shape},
-      {{"slice", "strided_slice"}, Slice},
-      {{"set_value"}, SetValue},
+      {{"slice", "strided_slice"}, ExportSlice},
+      {{"set_value"}, ExportSetValue},
       {{"unstack"},
        [](Exportation& e) {
          e.op.attrs["num"] = std::ssize(e.op.outputs["Y"]);
@@ -537,9 +466,6 @@ void ApplyRules(Exportation& e) {
          const bool is_even = std::get<Ints>(e.op.attrs["sections"]).empty();
          e.op.attrs["num"] = is_even ? std::ssize(e.op.outputs["Out"]) : 0;
        }},
-      {{"nearest_interp", "bilinear_interp", "nearest_interp_v2",
-        "bilinear_interp_v2"},
-       Interpolate},
       {{"resize"}, Resize},
       {{"matmul_v2"}, MatMul},
       {{"pool2d"}, Pool},
@@ -549,20 +475,11 @@ void ApplyRules(Exportation& e) {
       {{"conditional_block"},
        [](Exportation& e) { e.op.attrs["is_scalar_condition"] = true; }},
   };
+  RequireRankInPaddle(e);
   SpellOutTensorAttributes(e);
   const auto own = rules->For(e.op.type);
   if (own.empty()) Promote(e);
   for (const auto rule : own) rule(e);
-}
-
-bool FitsDouble(const Scalar& value, DataType dtype) {
-  return dtype != DataType::kInt64 || std::abs(value.To<double>()) < 0x1p53;
-}
-
-AttributeMap FillAttributes(const Scalar& value) {
-  const Scalar number =
-      value.kind() == framework::TypeKind::kBool ? value.To<int64_t>() : value;
-  return {{"value", number}, {"str_value", StrCat(number)}};
 }
 
 }  // namespace paddle::io

@@ -1,7 +1,14 @@
 #include "paddle/io/model/exporter.h"
 
+#include <array>
+#include <deque>
+#include <span>
+#include <unordered_set>
 #include <utility>
 
+#include "framework/builder/program_builder.h"
+#include "paddle/io/model/equivalents.h"
+#include "paddle/io/model/export_rules.h"
 #include "paddle/io/model/rule_table.h"
 #include "platform/cpu/ieee_mode.h"
 
@@ -47,38 +54,139 @@ void Spell(SavedOp& op, const framework::Spelling& alias) {
   for (const auto& [to, from] : alias.renamed) Rename(op, from, to);
 }
 
-// PaddlePaddle lacks a plugin's composite, but may have its parts.
-bool IsExportedInParts(const framework::OpDef& def) {
+// PaddlePaddle lacks a plugin's op, but may have a composite's parts.
+bool IsPluginsOwn(const framework::OpDef& def) {
   return def.type().find('.') != std::string::npos &&
          ExportedAlias(def) == nullptr;
 }
 
-// A block declares what it does not share with the op that runs it.
-void ExportBlock(Graph graph, int block, SavedProgram& saved,
-                 NameMaker& names) {
-  graph.ExpandComposites(
-      [](const framework::OpDef& def) { return IsExportedInParts(def); });
-  for (const std::string& name : graph.names()) names.Reserve(name);
-  std::unordered_set<std::string> shared;
-  for (const auto* ids : {&graph.inputs(), &graph.results()}) {
-    for (const ValueId id : *ids) shared.insert(graph.names()[id]);
-  }
-  for (const Node& node : graph.nodes()) {
-    for (const ValueId id : node.outputs.ids) {
-      if (block == 0 || !shared.contains(graph.names()[id]))
-        saved.blocks[block].vars.try_emplace(graph.names()[id],
-                                             SavedVar{graph.metas()[id]});
-    }
-    Exportation exportation(graph, node, block, saved, names);
-    if (node.block) {
-      const auto inner = static_cast<int>(saved.blocks.size());
-      saved.blocks.push_back({block});
-      exportation.op.attrs["sub_block"] = framework::BlockIndex{inner};
-      ExportBlock(node.block->graph, inner, saved, names);
-    }
-    exportation.Finish();
-  }
+// The older spellings of resize go by its rules.
+bool IsExportedInParts(const framework::OpDef& def) {
+  return IsPluginsOwn(def) ||
+         IsAmong(def.type(), {"nearest_interp", "nearest_interp_v2",
+                              "bilinear_interp", "bilinear_interp_v2"});
 }
+
+// `parts` writes each variable once.
+std::deque<framework::OpDesc> OpsThatGive(const std::vector<Var>& results,
+                                          const ProgramDesc& parts) {
+  std::unordered_set<std::string> needed;
+  for (const Var& result : results) needed.insert(result.name());
+  std::deque<framework::OpDesc> ops;
+  for (const framework::OpDesc& op :
+       std::vector(parts.block().ops.rbegin(), parts.block().ops.rend())) {
+    bool is_needed = false;
+    for (const auto& [slot, names] : op.outputs) {
+      for (const std::string& name : names) is_needed |= needed.contains(name);
+    }
+    if (!is_needed) continue;
+    for (const auto& [slot, names] : op.inputs)
+      needed.insert(names.begin(), names.end());
+    ops.push_front(op);
+  }
+  return ops;
+}
+
+using Rewrite = std::vector<Var> (*)(Equivalent&);
+constexpr std::array<Rewrite, 2> kRewrites = {InWiderTypes, WithSameAnswers};
+
+class BlockExporter {
+ public:
+  BlockExporter(int block, SavedProgram& saved, NameMaker& names)
+      : block_(block), saved_(saved), names_(names) {}
+
+  // A block declares what it does not share with the op that runs it.
+  void ExportBlock(Graph graph) {
+    graph.ExpandComposites(
+        [](const framework::OpDef& def) { return IsExportedInParts(def); });
+    for (const std::string& name : graph.names()) names_.Reserve(name);
+    for (const auto* ids : {&graph.inputs(), &graph.results()}) {
+      for (const ValueId id : *ids) {
+        if (block_ > 0) shared_.insert(graph.names()[id]);
+      }
+    }
+    ExportOps(graph, kRewrites);
+  }
+
+ private:
+  void ExportOps(const Graph& graph, std::span<const Rewrite> rewrites) {
+    framework::ShapeSources sources;
+    for (const Node& node : graph.nodes()) {
+      if (IsPluginsOwn(*node.def))
+        RefuseToExport(node.def->type(), "is a plugin's");
+      if (ExportEquivalent(graph, node, rewrites)) continue;
+      for (const ValueId id : node.outputs.ids) {
+        if (!shared_.contains(graph.names()[id]))
+          saved_.blocks[block_].vars.try_emplace(graph.names()[id],
+                                                 SavedVar{graph.metas()[id]});
+      }
+      Exportation exportation(graph, node, block_, saved_, names_);
+      exportation.has_one_shape =
+          std::ranges::all_of(node.inputs.ids, [&](ValueId id) {
+            return sources.Find(graph, id) ==
+                   sources.Find(graph, node.inputs.ids[0]);
+          });
+      if (node.block) {
+        const auto inner = static_cast<int>(saved_.blocks.size());
+        saved_.blocks.push_back({block_});
+        exportation.op.attrs["sub_block"] = framework::BlockIndex{inner};
+        BlockExporter(inner, saved_, names_).ExportBlock(node.block->graph);
+      }
+      exportation.Finish();
+    }
+  }
+
+  // Returns false if the op can stay as it is.
+  bool ExportEquivalent(const Graph& graph, const Node& node,
+                        std::span<const Rewrite> rewrites) {
+    for (; !rewrites.empty(); rewrites = rewrites.subspan(1)) {
+      Equivalent equivalent(graph, node);
+      const std::vector<Var> results = rewrites[0](equivalent);
+      if (results.empty()) continue;
+      ExportOps(Graph(InPlaceOf(graph, node, equivalent.program, results)),
+                rewrites.subspan(1));
+      return true;
+    }
+    return false;
+  }
+
+  // The ops that `results` need, under the names of the node's variables.
+  ProgramDesc InPlaceOf(const Graph& graph, const Node& node,
+                        const ProgramDesc& parts,
+                        const std::vector<Var>& results) {
+    ProgramDesc program;
+    std::map<std::string, std::string> renamed;
+    for (size_t i = 0; i < parts.inputs().size(); ++i) {
+      const ValueId id = node.inputs.ids[i];
+      const std::string& name = renamed[parts.inputs()[i]] = graph.names()[id];
+      if (program.FindVar(name) == nullptr)
+        program.AddInput(name, graph.metas()[id]);
+    }
+    for (framework::OpDesc op : OpsThatGive(results, parts)) {
+      for (framework::SlotMap* slots : {&op.inputs, &op.outputs}) {
+        for (auto& [slot, names] : *slots) {
+          for (std::string& name : names) {
+            if (!renamed.contains(name))
+              renamed[name] = names_.Make("paddlet.tmp");
+            name = renamed[name];
+          }
+        }
+      }
+      program.AppendOp(std::move(op));
+    }
+    for (size_t i = 0; i < results.size(); ++i) {
+      const ValueId id = node.outputs.ids[i];
+      program.AppendOp(
+          framework::CopyOp(renamed.at(results[i].name()), graph.names()[id]));
+    }
+    return program;
+  }
+
+  const int block_;
+  SavedProgram& saved_;
+  NameMaker& names_;
+  std::unordered_set<std::string> shared_;
+};
 
 }  // namespace
 
@@ -191,7 +299,7 @@ SavedProgram Export(const framework::ProgramDesc& program) {
     names.Reserve(name);
   }
   ReserveNames(graph, names);
-  ExportBlock(std::move(graph), 0, saved, names);
+  BlockExporter(0, saved, names).ExportBlock(std::move(graph));
   return saved;
 }
 

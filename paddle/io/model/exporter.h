@@ -22,6 +22,7 @@ class Exportation {
 
   SavedOp op;  // With every attribute that has a default, since theirs differ.
 
+  bool has_one_shape = false;  // Whether all its inputs do, in every run.
   const framework::OpDef& def() const { return def_; }
   const framework::TensorMeta& result() const { return result_; }
   framework::TensorMeta MetaOf(const std::string& variable) const;
@@ -60,13 +61,5 @@ class Exportation {
   std::map<std::string, framework::TensorMeta> metas_;  // Of what the op reads.
   framework::TensorMeta result_;
 };
-
-// Defined in export_rules.cc.
-void ApplyRules(Exportation& exportation);
-
-// The attributes that give fill_constant a value. That is exact if it fits a
-// double, through which PaddlePaddle reads it.
-bool FitsDouble(const framework::Scalar& value, framework::DataType dtype);
-framework::AttributeMap FillAttributes(const framework::Scalar& value);
 
 }  // namespace paddle::io

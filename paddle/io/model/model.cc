@@ -1,9 +1,14 @@
 #include "paddle/io/model.h"
 
+#include <sys/stat.h>
+
 #include <optional>
 #include <system_error>
+#include <tuple>
 #include <utility>
 
+#include "paddle/io/constants.h"
+#include "paddle/io/file_format.h"
 #include "paddle/io/input_file.h"
 #include "paddle/io/json_document.h"
 #include "paddle/io/model/model_files.h"
@@ -50,12 +55,41 @@ Parsed Parse(std::string_view bytes, const fs::path& name = {}) {
 
 Parsed Load(const fs::path& file) {
   try {
-    // One byte too many is enough for either parser to refuse.
-    return Parse(io::InputFile(file).ReadUpTo(io::kMaxJsonBytes + 1), file);
+    io::InputFile input(file);
+    io::RefuseOtherFormats(input);
+    return Parse(input.ReadAll(io::kMaxJsonBytes), file);
   } catch (Error& error) {
     error.AddContext("cannot read " + Quote(file.native()));
     throw;
   }
+}
+
+// Where a model's files are at one moment. Any save changes this.
+struct Whereabouts {
+  explicit Whereabouts(const fs::path& path) {
+    const fs::path file = io::FindProgram(path);
+    std::tie(program, weights) =
+        platform::AtomicFile::FindPair(file, io::FindWeights(file));
+    struct stat status{};
+    if (stat(program.c_str(), &status) == 0 && S_ISREG(status.st_mode))
+      version = {status.st_ino, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
+  }
+  bool operator==(const Whereabouts&) const = default;
+
+  fs::path program;
+  fs::path weights;
+  std::tuple<ino_t, time_t, int64_t> version;
+};
+
+Model LoadFrom(const Whereabouts& files, const fs::path& weights) {
+  auto [program, needs_weights] = Load(files.program);
+  Model model = {std::move(program)};
+  const fs::path source = weights.empty() ? files.weights : weights;
+  std::error_code ignored;
+  if (!weights.empty() || (io::HasWeights(model.program) &&
+                           (needs_weights || fs::exists(source, ignored))))
+    model.weights = io::LoadWeights(source, model.program);
+  return io::WithConstantsRestored(std::move(model));
 }
 
 bool HoldsProgram(const fs::path& file, std::string_view json) try {
@@ -69,8 +103,9 @@ void RequireNoOtherProgramAtPrefix(const fs::path& file, std::string_view json,
                                    bool has_weights) {
   const bool is_json = file.extension() == ".json";
   if (is_json && !has_weights) return;
-  const fs::path other =
+  const fs::path name =
       fs::path(file).replace_extension(is_json ? ".pdmodel" : ".json");
+  const fs::path other = platform::AtomicFile::FindPair(name, name).first;
   std::error_code ignored;
   if (!fs::is_regular_file(other, ignored) || HoldsProgram(other, json)) return;
   throw ValueError("cannot write ", Quote(file.native()), ": ",
@@ -82,19 +117,21 @@ void RequireNoOtherProgramAtPrefix(const fs::path& file, std::string_view json,
 }  // namespace
 
 ProgramDesc io::LoadProgramOfModel(const fs::path& path) {
-  return Load(FindProgram(path)).program;
+  const fs::path file = FindProgram(path);
+  return Load(platform::AtomicFile::FindPair(file, file).first).program;
 }
 
+// Whatever was read while a save came by is read again.
 Model LoadModel(const fs::path& path, const fs::path& weights) {
-  const fs::path file = io::FindProgram(path);
-  auto [program, needs_weights] = Load(file);
-  Model model = {std::move(program)};
-  const fs::path source = weights.empty() ? io::FindWeights(file) : weights;
-  std::error_code ignored;
-  if (!weights.empty() || (io::HasWeights(model.program) &&
-                           (needs_weights || fs::exists(source, ignored))))
-    model.weights = io::LoadWeights(source, model.program);
-  return model;
+  while (true) {
+    const Whereabouts files(path);
+    try {
+      Model model = LoadFrom(files, weights);
+      if (Whereabouts(path) == files) return model;
+    } catch (const Error&) {
+      if (Whereabouts(path) == files) throw;
+    }
+  }
 }
 
 Model ParseModel(std::string_view program, std::string_view weights) {
@@ -105,7 +142,7 @@ Model ParseModel(std::string_view program, std::string_view weights) {
     part = "cannot read the weights";
     if (parsed.needs_weights || !weights.empty())
       model.weights = io::ParseWeights(weights, model.program);
-    return model;
+    return io::WithConstantsRestored(std::move(model));
   } catch (Error& error) {
     error.AddContext(part);
     throw;
@@ -120,20 +157,17 @@ void SaveModel(const fs::path& path, const Model& model) {
   const bool is_json = path.extension() == ".json";
   fs::path file = path;
   if (!is_json && path.extension() != ".pdmodel") file += ".pdmodel";
-  const std::string json = ToJson(model.program);
-  RequireNoOtherProgramAtPrefix(file, json, !model.weights.empty());
+  const Model stored = io::WithConstantsAsWeights(model);
+  const std::string json = ToJson(stored.program);
+  RequireNoOtherProgramAtPrefix(file, json, !stored.weights.empty());
   const std::string bytes =
-      is_json ? json : io::WriteProtobuf({io::Export(model.program), json});
-
+      is_json ? json : io::WriteProtobuf({io::Export(stored.program), json});
   platform::AtomicFile program(file);
   program.Write(bytes);
-  program.Close();
-  if (!model.weights.empty()) {
-    platform::AtomicFile weights(io::FindWeights(file));
-    io::WriteWeights(model.weights, weights);
-    weights.Commit();
-  }
-  program.Commit();
+  if (stored.weights.empty()) return program.Commit();
+  platform::AtomicFile weights(io::FindWeights(file));
+  io::WriteWeights(stored.weights, weights);
+  platform::AtomicFile::CommitPair(program, weights);
 }
 
 }  // namespace paddle

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "platform/errors.h"
+#include "platform/files/atomic_file.h"
 
 namespace paddle::io {
 namespace {
@@ -29,6 +30,13 @@ fs::path WithExtension(fs::path path, const char* extension) {
   return path.replace_extension(extension);
 }
 
+// Also while a save is under way, or after one was cut short.
+bool IsProgram(const fs::path& path) {
+  // A save may move it from the one name to the other meanwhile.
+  return IsFile(platform::AtomicFile::FindPair(path, path).first) ||
+         IsFile(path);
+}
+
 bool HasNameOfVersion1(const fs::path& path) {
   return path.filename() == "__model__" || path.filename() == "model";
 }
@@ -37,20 +45,22 @@ bool HasNameOfVersion1(const fs::path& path) {
 std::optional<fs::path> WithPrefix(const fs::path& prefix) {
   for (const char* extension : {".json", ".pdmodel"}) {
     fs::path file = prefix.native() + extension;
-    if (IsFile(file)) return file;
+    if (IsProgram(file)) return file;
   }
   return std::nullopt;
 }
 
-fs::path InFolder(const fs::path& folder) {
+std::set<fs::path> ProgramsIn(const fs::path& folder) {
   std::set<fs::path> programs;
   std::set<fs::path> other_json;
   std::error_code error;
   for (fs::directory_iterator entry(folder, error);
        !error && entry != end(entry); entry.increment(error)) {
-    const fs::path& path = entry->path();
+    fs::path path = entry->path();
+    if (path.extension() == platform::AtomicFile::kStagedExtension)
+      path.replace_extension();
     // Archives made on macOS have a ._NAME beside each file.
-    if (!IsFile(path) || path.filename().native().starts_with('.')) continue;
+    if (!IsProgram(path) || path.filename().native().starts_with('.')) continue;
     if (path.extension() == ".json") {
       (IsFile(WithExtension(path, ".pdiparams")) ? programs : other_json)
           .insert(path);
@@ -58,15 +68,20 @@ fs::path InFolder(const fs::path& folder) {
       programs.insert(path);
     }
   }
-  const std::string subject = "cannot read " + Quote(folder.native());
-  if (error) throw IoError(subject, ": ", error.message());
+  if (error)
+    throw IoError(error, folder, "cannot read ", Quote(folder.native()));
   for (const fs::path& path : std::set(programs)) {
     if (path.extension() == ".json")
       programs.erase(WithExtension(path, ".pdmodel"));
   }
   if (programs.empty() && IsFile(folder / "model" / "__model__"))
-    return folder / "model" / "__model__";
-  if (programs.empty()) programs = std::move(other_json);
+    return {folder / "model" / "__model__"};
+  return programs.empty() ? other_json : programs;
+}
+
+fs::path InFolder(const fs::path& folder) {
+  const std::set<fs::path> programs = ProgramsIn(folder);
+  const std::string subject = "cannot read " + Quote(folder.native());
   if (programs.size() == 1) return *programs.begin();
   if (programs.empty())
     throw IoError(subject, ": the folder has no .pdmodel, .json or __model__");
@@ -82,12 +97,18 @@ fs::path InFolder(const fs::path& folder) {
 
 fs::path FindProgram(const fs::path& path) {
   const bool names_weights = path.extension() == ".pdiparams";
-  if (IsFile(path) && !names_weights) return path;
-  if (const auto file =
-          WithPrefix(names_weights ? WithExtension(path, "") : path);
-      file && path.has_filename())
-    return *file;
-  return IsFolder(path) ? InFolder(path) : path;
+  if (IsProgram(path) && !names_weights) return path;
+  const std::optional<fs::path> prefixed =
+      path.has_filename()
+          ? WithPrefix(names_weights ? WithExtension(path, "") : path)
+          : std::nullopt;
+  if (!IsFolder(path)) return prefixed.value_or(path);
+  if (!prefixed) return InFolder(path);
+  if (ProgramsIn(path).empty()) return *prefixed;
+  throw ValueError(
+      "cannot read ", Quote(path.native()),
+      ": it could mean the model in that folder or the one beside it; name ",
+      Quote((path / "").native()), " or ", Quote(prefixed->native()));
 }
 
 fs::path FindWeights(const fs::path& program) {
@@ -97,20 +118,6 @@ fs::path FindWeights(const fs::path& program) {
     if (IsFile(folder / combined)) return folder / combined;
   }
   return folder;
-}
-
-void RefuseOtherFormats(std::string_view start) {
-  if (start.size() >= 2 && start[0] == '\x80' && start[1] >= 2 &&
-      start[1] <= 5) {
-    throw ValueError(
-        "this is a Python pickle, such as a training checkpoint, and "
-        "pickles are never loaded; export it with paddle.jit.save");
-  }
-  if (start.starts_with("PK\3\4") || start.starts_with("\x1f\x8b"))
-    throw ValueError("this is an archive; unpack it first");
-  if (start.starts_with("vers"))
-    throw ValueError(
-        "this looks like Git LFS's pointer to the file; run `git lfs pull`");
 }
 
 }  // namespace paddle::io

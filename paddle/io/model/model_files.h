@@ -3,7 +3,6 @@
 #pragma once
 
 #include <filesystem>
-#include <string_view>
 
 #include "framework/ir/program_desc.h"
 
@@ -15,10 +14,6 @@ std::filesystem::path FindProgram(const std::filesystem::path& path);
 
 // The file or folder in which that program's format keeps its weights.
 std::filesystem::path FindWeights(const std::filesystem::path& program);
-
-// Throws ValueError if a file starts as one of those that people mistake for a
-// model: a pickle, an archive, or Git LFS's pointer.
-void RefuseOtherFormats(std::string_view start);
 
 // What LoadModel gives, without reading any weights.
 framework::ProgramDesc LoadProgramOfModel(const std::filesystem::path& path);

@@ -60,6 +60,10 @@ struct ValueWriter {
   void operator()(const framework::BlockIndex& value) const {
     Set(Kind::BLOCK).set_block(value.index);
   }
+  void operator()(const framework::ConstantTensor& value) const {
+    throw TypeError("a .pdmodel cannot hold the attribute ", ToString(value),
+                    ", which is a tensor");
+  }
   void operator()(const Ints& values) const {
     Set(is_wide ? Kind::LONGS : Kind::INTS);
     for (const int64_t value : values)

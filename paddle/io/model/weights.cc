@@ -6,9 +6,9 @@
 #include <string>
 
 #include "framework/ir/graph.h"
+#include "paddle/io/file_format.h"
 #include "paddle/io/input_file.h"
 #include "paddle/io/model/dialect.h"
-#include "paddle/io/model/model_files.h"
 #include "paddle/io/model/paddle_program.pb.h"
 #include "platform/errors.h"
 
@@ -21,6 +21,7 @@ using framework::ProgramDesc;
 using framework::Tensor;
 using framework::TensorMeta;
 using framework::VarDesc;
+using std::string_view_literals::operator""sv;
 
 // Bytes in memory, or else in a file, which are read straight into tensors.
 class Source {
@@ -30,6 +31,11 @@ class Source {
   Source(InputFile& file, size_t size) : file_(&file), left_(size) {}
 
   size_t left() const { return left_; }
+
+  std::string Peek() const {
+    return file_ ? file_->Peek(kSignatureBytes)
+                 : std::string(bytes_.substr(0, kSignatureBytes));
+  }
 
   void Require(uint64_t size) const {
     if (size > left_) {
@@ -74,8 +80,6 @@ class Source {
 void ReadVersion(Source& source) {
   const auto version = source.Read<uint32_t>();
   if (version == 0) return;
-  RefuseOtherFormats(
-      {reinterpret_cast<const char*>(&version), sizeof(version)});
   throw ValueError("this is no tensor record: its version is ", version,
                    "; expected 0");
 }
@@ -128,6 +132,8 @@ std::vector<VarDesc> Persistables(const ProgramDesc& program) {
 
 void ReadRecords(Source source, std::span<const VarDesc> vars,
                  Weights& weights) {
+  if (const std::string start = source.Peek(); !start.starts_with("\0\0\0\0"sv))
+    RefuseOtherFormats(start);
   for (const VarDesc& var : vars) weights[var.name] = ReadRecord(source, var);
   if (source.left() > 0) {
     throw ValueError(

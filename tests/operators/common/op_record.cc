@@ -69,13 +69,13 @@ OpRecord& OpRecord::NoGradient(const char* why) {
   return *this;
 }
 
-OpRecord& OpRecord::NotPortable(const char* why) {
-  why_not_portable = why;
+OpRecord& OpRecord::NotInPaddle(const char* why) {
+  why_not_in_paddle = why;
   return *this;
 }
 
-OpRecord& OpRecord::NotInPaddle(const char* why) {
-  why_not_in_paddle = why;
+OpRecord& OpRecord::OnlyFloatsInPaddle() {
+  has_only_floats_in_paddle = true;
   return *this;
 }
 
@@ -148,9 +148,10 @@ Tensor Draw::operator()(const Dims& dims, Number low, Number high) {
 }
 
 OpSample Draw::Op() const {
+  const bool lacks_type = record_.has_only_floats_in_paddle && !IsFloat(dtype_);
   return BareSample(record_.type)
-      .NotPortable(record_.why_not_portable)
-      .NotInPaddle(record_.why_not_in_paddle);
+      .NotInPaddle(lacks_type ? "its op takes only floats"
+                              : record_.why_not_in_paddle);
 }
 
 OpSample Draw::X(const Dims& dims) { return Op().Input("X", (*this)(dims)); }

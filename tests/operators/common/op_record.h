@@ -58,8 +58,8 @@ struct OpRecord {
   // For an op whose definition says NoGrad.
   OpRecord& NoGradient(const char* why);
   // As OpSample's, for every sample.
-  OpRecord& NotPortable(const char* why);
   OpRecord& NotInPaddle(const char* why = "it has no such op");
+  OpRecord& OnlyFloatsInPaddle();
   // Puts the op in the random programs and the tests of generated kernels.
   // With each of `attrs`, it takes inputs that all have one shape.
   OpRecord& Elementwise(std::vector<framework::AttributeMap> attrs = {{}});
@@ -87,8 +87,8 @@ struct OpRecord {
   Tensor (*one_result)(const OpSample&) = nullptr;
   Tensors (*all_results)(const OpSample&) = nullptr;
   const char* why_no_gradient = nullptr;
-  const char* why_not_portable = nullptr;
   const char* why_not_in_paddle = nullptr;
+  bool has_only_floats_in_paddle = false;
   std::vector<framework::AttributeMap> elementwise_attrs;
   bool has_same_bits_on_every_device = false;
   std::shared_ptr<const ElementRule> element_rule;  // See elementwise_record.h.

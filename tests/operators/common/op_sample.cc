@@ -73,12 +73,6 @@ OpSample OpSample::NeedsKnownSizes() const {
   return sample;
 }
 
-OpSample OpSample::NotPortable(const char* why) const {
-  OpSample sample = *this;
-  sample.why_not_portable = why;
-  return sample;
-}
-
 OpSample OpSample::NotInPaddle(const char* why) const {
   OpSample sample = *this;
   sample.why_not_in_paddle = why;

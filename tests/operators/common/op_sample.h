@@ -35,10 +35,7 @@ struct OpSample {
   OpSample SkipGradient() const;
   // The result's rank depends on an input's size, which must be declared.
   OpSample NeedsKnownSizes() const;
-  // PaddlePaddle's formats cannot express it, so the importer must refuse what
-  // the exporter writes.
-  OpSample NotPortable(const char* why) const;
-  // Paddlet can read what the exporter writes, but PaddlePaddle cannot run it.
+  // PaddlePaddle cannot give its answers, so the exporter must refuse it.
   OpSample NotInPaddle(const char* why) const;
 
   // For references, which state the defaults of attributes themselves.
@@ -70,7 +67,6 @@ struct OpSample {
   std::vector<std::string> constant_slots;
   bool skips_gradient = false;
   bool needs_known_sizes = false;
-  const char* why_not_portable = nullptr;
   const char* why_not_in_paddle = nullptr;
 };
 

@@ -31,7 +31,7 @@ Tensors AfterBlock(const OpSample& s) {
 
 OpRecord Collective(const char* type) {
   return OpRecord(type)
-      .NotPortable("PaddlePaddle keeps its ranks outside the model")
+      .NotInPaddle("PaddlePaddle keeps its ranks outside the model")
       .Samples([](Draw& draw) -> Samples { return {draw.X({3})}; })
       .Reference([](const OpSample& s) { return s.x(); });
 }

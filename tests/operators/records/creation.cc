@@ -95,9 +95,7 @@ void AddFills(OpRecords& records) {
   records.Add(OpRecord("eye")
                   .Samples([](Draw& draw) -> Samples {
                     const OpSample op = OfType(draw).Attr("num_rows", 3);
-                    return {
-                        op, op.Attr("num_columns", 5),
-                        op.Attr("k", 1).NotPortable("PaddlePaddle has no k")};
+                    return {op, op.Attr("num_columns", 5), op.Attr("k", 1)};
                   })
                   .Reference(Eye));
   records.Add(
@@ -182,7 +180,7 @@ Tensor Gaussian(const OpSample& s) {
 OpRecord Random(const char* type) {
   return OpRecord(type)
       .Types(kFloatTypes)
-      .NotPortable("PaddlePaddle would draw other numbers")
+      .NotInPaddle("PaddlePaddle would draw other numbers")
       .Samples([](Draw& draw) -> Samples {
         const OpSample op = OfType(draw).Attr("shape", Ints{3, 7});
         return {op, op.Attr("seed", 5).Input("Step", Indices({}, {7}))};

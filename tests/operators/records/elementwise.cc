@@ -182,8 +182,7 @@ void AddBinary(OpRecords& records) {
   records.Add(Arithmetic("elementwise_mod", OnIntegers(Modulus),
                          OnFloats(kFloatModulus)));
   records.Add(Arithmetic("elementwise_fmod", OnIntegers(Remainder),
-                         OnFloats(kFloatRemainder))
-                  .NotInPaddle());
+                         OnFloats(kFloatRemainder)));
   records.Add(
       Arithmetic("elementwise_pow", OnIntegers(Power), OnNumbers(FloatPower))
           .Over(kPositive)
@@ -355,12 +354,12 @@ Samples DropoutSamples(Draw& draw) {
   constexpr const char* kWhy = "PaddlePaddle draws its own mask";
   const OpSample sweep =
       Sweep(draw).Attr("dropout_prob", 0.25).Attr("is_test", true);
-  return {sweep.NotInPaddle("its dropout scales only matrices"),
+  return {sweep,
           sweep.Attr("dropout_implementation", "upscale_in_train"),
           op.Attr("is_test", true),
           upscaled.Attr("is_test", true),
-          op.Input("Keep", keep).NotPortable(kWhy),
-          upscaled.Input("Keep", keep).NotPortable(kWhy)};
+          op.Input("Keep", keep).NotInPaddle(kWhy),
+          upscaled.Input("Keep", keep).NotInPaddle(kWhy)};
 }
 
 Number Softplus(Number x, const OpSample& s) {

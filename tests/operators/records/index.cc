@@ -137,6 +137,7 @@ void AddIndexRecords(OpRecords& records) {
                   })
                   .Reference(GatherNd));
   records.Add(OpRecord("lookup_table_v2")
+                  .OnlyFloatsInPaddle()
                   .Samples([](Draw& draw) -> Samples {
                     const OpSample op =
                         draw.Op()

@@ -303,6 +303,7 @@ OpRecord Product(const char* type) {
 void AddProducts(OpRecords& records) {
   records.Add(
       Product("matmul_v2")
+          .OnlyFloatsInPaddle()
           .Samples([](Draw& draw) -> Samples {
             return {
                 draw.XY({2, 3}, {3, 4}),
@@ -328,6 +329,7 @@ void AddProducts(OpRecords& records) {
           }));
   records.Add(
       Product("matmul")
+          .OnlyFloatsInPaddle()
           .Samples([](Draw& draw) -> Samples {
             return {draw.XY({3}, {2, 3}).Attr("transpose_Y", true),
                     draw.XY({3, 2}, {4, 3})
@@ -341,6 +343,7 @@ void AddProducts(OpRecords& records) {
           }));
   records.Add(
       Product("mul")
+          .OnlyFloatsInPaddle()
           .Samples([](Draw& draw) -> Samples {
             return {draw.XY({2, 2, 3}, {3, 2}).Attr("x_num_col_dims", 2),
                     draw.XY({2, 2, 3}, {3, 2, 2}).Attr("y_num_col_dims", 2)};

@@ -436,9 +436,7 @@ Samples ResizeSamples(Draw& draw) {
               .Attr("scale", Floats{1.5})
               .Attr("data_layout", "NHWC")
               .NotInPaddle(kOnlyImages),
-          draw.X({1, 1, 2, 1, 2})
-              .Input("SizeTensor", Indices({3}, {3, 2, 1}))
-              .NotInPaddle(kOnlyImages)};
+          draw.X({1, 1, 2, 1, 2}).Input("SizeTensor", Indices({3}, {3, 2, 1}))};
 }
 
 Samples ResizeGradientSamples(Draw& draw) {
@@ -451,11 +449,14 @@ Samples ResizeGradientSamples(Draw& draw) {
 Samples InterpolationSamples(Draw& draw) {
   const OpSample op = draw.X({2, 2, 3, 2});
   const OpSample scaled = op.Attr("align_corners", false).Attr("align_mode", 0);
+  const OpSample in_quarters = op.Attr("out_h", 2).Attr("out_w", 5);
+  // With any other weights, a rounding error could move a truncated result.
+  if (!IsFloat(draw.dtype())) return {in_quarters};
   return {
-      op.Attr("out_h", 2).Attr("out_w", 5),
+      in_quarters,
       op.Input("OutSize", Vector(kInt32, {4, 3})).Attr("data_layout", "NHWC"),
       scaled.Attr("scale", Floats{1.5, 2})
-          .NotPortable(op.type.ends_with("_v2")
+          .NotInPaddle(op.type.ends_with("_v2")
                            ? nullptr
                            : "PaddlePaddle has one scale for both axes")};
 }
@@ -474,9 +475,10 @@ void AddResizing(OpRecords& records) {
           .Within({.ulps_of_one = 8}));
   for (const char* type : {"nearest_interp", "nearest_interp_v2"})
     records.Add(
-        Layer(type).Samples(InterpolationSamples).Reference(Interpolate));
+        OpRecord(type).Samples(InterpolationSamples).Reference(Interpolate));
   for (const char* type : {"bilinear_interp", "bilinear_interp_v2"})
-    records.Add(Layer(type)
+    records.Add(OpRecord(type)
+                    .Over(kEighths)
                     .Samples(InterpolationSamples)
                     .Reference(Interpolate)
                     .Within({.ulps_of_one = 4}));

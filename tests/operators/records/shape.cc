@@ -73,7 +73,6 @@ void AddReshapes(OpRecords& records) {
                   })
                   .Reference(Reshape));
   records.Add(OpRecord("reshape_to")
-                  .NotInPaddle()
                   .Samples([](Draw& draw) -> Samples {
                     return {draw.X({2, 3})
                                 .Attr("shape", Ints{-1, -1})
@@ -124,17 +123,17 @@ void AddReshapes(OpRecords& records) {
                         kInt64, {},
                         {static_cast<Number>(s.In("Input").numel())});
                   }));
-  records.Add(
-      OpRecord("shape")
-          .Samples([](Draw& draw) -> Samples {
-            const OpSample op = draw.Op().Input("Input", draw({2, 1, 3}));
-            return {op, op.Attr("dtype", kInt64)};
-          })
-          .Reference([](const OpSample& s) {
-            const Dims& dims = s.In("Input").dims();
-            return Vector(s.Type("dtype", kInt32),
-                          Numbers(dims.begin(), dims.end()));
-          }));
+  records.Add(OpRecord("shape")
+                  .Samples([](Draw& draw) -> Samples {
+                    const OpSample op =
+                        draw.Op().Input("Input", draw({2, 1, 3}));
+                    return {op, op.Attr("dtype", kInt64)};
+                  })
+                  .Reference([](const OpSample& s) {
+                    const Dims& dims = s.In("Input").dims();
+                    return Vector(s.Type("dtype", kInt32),
+                                  Numbers(dims.begin(), dims.end()));
+                  }));
 }
 
 Tensor PixelShuffle(const OpSample& s) {
@@ -216,6 +215,7 @@ void AddRearrangements(OpRecords& records) {
                     return Expand(s.Attr("shape", s.Integers("target_shape")));
                   }));
   records.Add(OpRecord("pixel_shuffle")
+                  .OnlyFloatsInPaddle()
                   .Samples([](Draw& draw) -> Samples {
                     return {draw.X({2, 8, 2, 3}).Attr("upscale_factor", 2),
                             draw.X({1, 2, 1, 18})
@@ -325,12 +325,12 @@ void AddJoins(OpRecords& records) {
                     op.Input("AxisTensor", Indices({1}, {1})).Attr("num", 2)};
           })
           .Reference(Split));
-  records.Add(
-      OpRecord("unstack")
-          .Samples([](Draw& draw) -> Samples {
-            return {draw.X({3, 2}).Attr("axis", -1).Outputs({"Y", "Y"})};
-          })
-          .Reference(Unstack));
+  records.Add(OpRecord("unstack")
+                  .Samples([](Draw& draw) -> Samples {
+                    return {
+                        draw.X({3, 2}).Attr("axis", -1).Outputs({"Y", "Y"})};
+                  })
+                  .Reference(Unstack));
 }
 
 // The elements of Input that the bounds select, by Python's rules.

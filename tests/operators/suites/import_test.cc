@@ -27,12 +27,12 @@ TEST_P(OpImportTest, ComesBackFromPdmodel) {
   for (const OpSample& sample :
        SamplesOf({kSavedTypes.begin(), kSavedTypes.end()})) {
     SCOPED_TRACE(Describe(sample));
-    const std::string file = AsPdmodel(sample);
-    if (sample.why_not_portable) {
-      EXPECT_THAT([&] { ParseModel(file); }, ThrowsWith<ValueError>(def.type()))
-          << "the record says: " << sample.why_not_portable;
+    if (sample.why_not_in_paddle) {
+      EXPECT_THAT([&] { AsPdmodel(sample); }, ThrowsWith<ValueError>(".json"))
+          << "the record says: " << sample.why_not_in_paddle;
     } else {
-      EXPECT_NO_THROW(ExpectResults(ParseModel(file).program, sample));
+      EXPECT_NO_THROW(
+          ExpectResults(ParseModel(AsPdmodel(sample)).program, sample));
     }
   }
 }
@@ -44,7 +44,7 @@ TEST_P(OpImportTest, ComesFromPirUnderEachOfItsNames) {
       // No file has an op that promotes, since PaddlePaddle's do not.
       const bool promotes =
           !IsFloat(dtype) && IsFloat(record.Expected(sample)[0].dtype());
-      if (promotes || sample.why_not_portable) continue;
+      if (promotes || sample.why_not_in_paddle) continue;
       for (const framework::Spelling& spelling : def.pir()) {
         const std::optional<std::string> file = AsPir(sample, spelling);
         if (!file) continue;

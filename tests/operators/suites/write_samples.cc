@@ -35,7 +35,7 @@ void WriteAll(const fs::path& folder) {
     const Samples samples =
         record.SamplesOf(record.Takes(kFloat32) ? kFloat32 : kInt32);
     for (size_t i = 0; i < samples.size(); ++i) {
-      if (!samples[i].why_not_portable && !samples[i].why_not_in_paddle)
+      if (!samples[i].why_not_in_paddle)
         Write(samples[i], folder / StrCat(type, ".", i));
     }
   }

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "paddle/io/model/exporter.h"
+
+namespace paddle::io {
+
+// Changes the op into PaddlePaddle's.
+void ApplyRules(Exportation& exportation);
+
+// Defined in export_literals.cc.
+
+void ExportFill(Exportation& e);
+void ExportAssignValue(Exportation& e);
+
+// The attributes that give fill_constant a value. That is exact if it fits a
+// double, through which PaddlePaddle reads it.
+bool FitsDouble(const framework::Scalar& value, framework::DataType dtype);
+framework::AttributeMap FillAttributes(const framework::Scalar& value);
+
+// Defined in export_slices.cc.
+
+void ExportSlice(Exportation& e);
+void ExportSetValue(Exportation& e);
+
+// A variable for each element of the vectors whose sizes are known.
+framework::Strings OneNumberEach(Exportation& e,
+                                 const framework::Strings& vectors);
+
+}  // namespace paddle::io
