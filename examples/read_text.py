@@ -64,7 +64,7 @@ def read_line(recognizer: pl.Model, letters: list[str], image: Image.Image, box:
         (width, height), Image.Transform.QUAD, quad, Image.Resampling.BICUBIC, fillcolor=fill
     )
     rows = recognizer.program.var(recognizer.input_names[0]).shape[2]
-    rows = rows if rows > 0 else 32
+    rows = rows if isinstance(rows, int) else 32
     line = line.resize((max(rows, round(rows * width / height)), rows), Image.Resampling.BILINEAR)
     (chances,) = recognizer.run([as_batch(line, [0.5], [0.5])])[0]
     if chances.shape[1] - len(letters) not in (1, 2):

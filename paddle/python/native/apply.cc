@@ -11,7 +11,6 @@
 #include "paddle/python/native/gil.h"
 #include "paddle/python/native/objects.h"
 #include "paddle/python/native/places.h"
-#include "platform/cpu/ieee_mode.h"
 
 namespace paddle::python {
 namespace {
@@ -20,15 +19,6 @@ using framework::TypeKind;
 
 // Below this, handing over the GIL would take longer than the work.
 constexpr int64_t kElementsWorthReleasing = 512;
-
-Tensor TensorOf(const Scalar& number, DataType dtype) {
-  const platform::ScopedIeeeMode ieee;
-  number.RequireFitsIn(dtype);
-  Tensor tensor(dtype, {});
-  VisitDataType(dtype,
-                [&]<typename T>() { *tensor.data<T>() = number.To<T>(); });
-  return tensor;
-}
 
 // The type that NumPy gives a number on its own.
 DataType NaturalType(const Scalar& number) {
@@ -48,6 +38,7 @@ class ElementwiseCall : public Computation {
     for (size_t i = 0; i < objects.size(); ++i) {
       if (IsPlainNumber(objects[i])) continue;
       Argument& argument = arguments_[i];
+      argument.object = objects[i];
       if (const TensorObject* own = AsTensorObject(objects[i])) {
         argument.tensor = &own->tensor;
       } else if (const Var* var = AsVariable(objects[i])) {
@@ -126,6 +117,7 @@ class ElementwiseCall : public Computation {
  private:
   // A tensor, a variable, or else a number.
   struct Argument {
+    nb::handle object;  // Unless it was given as a number.
     const Tensor* tensor = nullptr;
     const Var* var = nullptr;
     Scalar number;
@@ -202,9 +194,11 @@ class ElementwiseCall : public Computation {
     Program program = some_var_->program();
     std::vector<Var> inputs;
     for (const Argument& argument : arguments()) {
-      if (argument.var) inputs.push_back(*argument.var);
-      if (argument.tensor)
+      if (argument.object.is_valid()) {
+        inputs.push_back(ToVar(program, argument.object));
+      } else if (argument.tensor) {
         inputs.push_back(Constant(program, *argument.tensor));
+      }
     }
     const Results results = Build(program, inputs);
     if (results.size() == 1) return ToPython(results[0][0]);
@@ -249,6 +243,7 @@ class ElementwiseCall : public Computation {
       if (argument.made) {
         inputs[num_inputs++] = *std::move(argument.made);
       } else {
+        NoteRead(*argument.tensor);
         inputs[num_inputs++] = *argument.tensor;
       }
     }
@@ -292,6 +287,12 @@ nb::object Apply(const Function& function, std::span<const nb::handle> operands,
   if (operands.size() != function.arity) {
     throw TypeError("got ", operands.size(), " operands; expected ",
                     function.arity);
+  }
+  if (const auto number = std::ranges::find_if(operands, IsSymbolicNumber);
+      number != operands.end()) {
+    nb::list listed;
+    for (const nb::handle operand : operands) listed.append(operand);
+    return number->attr("_apply")(function.name, listed, options.out);
   }
   ElementwiseCall call(function, options);
   return call.Take(operands) ? call.Finish() : nb::borrow(Py_NotImplemented);

@@ -9,6 +9,9 @@
 #include <string>
 #include <vector>
 
+#include "framework/builder/program_builder.h"
+#include "framework/runtime/state_update.h"
+#include "operators/symbols.h"
 #include "paddle/api/computation.h"
 #include "paddle/paddlet.h"
 #include "paddle/python/native/bindings.h"
@@ -66,6 +69,19 @@ nb::object Signature(const nb::tuple& arguments, const nb::tuple& outs) {
   return nb::bytes(signature.data(), signature.size());
 }
 
+ProgramDesc WithOwner(ProgramDesc program, const Strings& names,
+                      const std::shared_ptr<const void>& owner) {
+  for (const std::string& name : names) {
+    const framework::VarDesc* found = program.FindVar(name);
+    if (found == nullptr) continue;
+    framework::VarDesc var = *found;
+    var.owner = owner;
+    program.Undeclare(name);
+    program.DeclareVar(std::move(var));
+  }
+  return program;
+}
+
 void BindBuilder(nb::module_& module) {
   std::vector<PyType_Slot> slots = OperatorSlots();
   slots.push_back({});
@@ -77,6 +93,17 @@ void BindBuilder(nb::module_& module) {
       .def_prop_ro("_shape",
                    [](const Var& var) { return ToPython(var.shape()); })
       .def_prop_ro("_builder", &Var::program)
+      .def_prop_ro("_shape_source",
+                   [](const Var& var) {
+                     return var.program()
+                         .builder()
+                         .graph()
+                         .names()[var.ShapeSource().id()];
+                   })
+      .def("_size_of",
+           [](const Var& var, int axis) {
+             return ToPython(operators::sym::Size(var, {axis}));
+           })
       .def("_cast_for_destination", [](const Var& var, DataType dtype) {
         return ToPython(CastForDestination(var, dtype));
       });
@@ -88,10 +115,30 @@ void BindBuilder(nb::module_& module) {
                     return Program(LoadProgram(path));
                   })
       .def_static("parse",
-                  [](std::string_view text, std::string_view startup) {
-                    return Program(ParseProgram(text), ParseProgram(startup));
+                  [](std::string_view text, std::string_view startup,
+                     const Strings& own_names) {
+                    const auto owner = std::make_shared<char>();
+                    return Program(
+                        WithOwner(ParseProgram(text), own_names, owner),
+                        WithOwner(ParseProgram(startup), own_names, owner));
                   })
+      .def_prop_ro("own_names",
+                   [](const Program& self) {
+                     Strings names;
+                     for (const auto& [name, var] : self.desc().block().vars) {
+                       if (var.owner) names.push_back(name);
+                     }
+                     return names;
+                   })
       .def("startup", &Program::startup)
+      .def("share_names",
+           [](const Program& self) {
+             self.builder().family->owns_names = false;
+           })
+      .def("same_as",
+           [](const Program& self, const Program& other) {
+             return self.desc() == other.desc();
+           })
       .def_prop_rw("random_seed", &Program::random_seed,
                    &Program::set_random_seed)
       .def("save",
@@ -99,6 +146,16 @@ void BindBuilder(nb::module_& module) {
              SaveProgram(path, self);
            })
       .def("to_json", [](const Program& self) { return ToJson(self); })
+      .def_prop_ro("persistables",
+                   [](const Program& self) {
+                     nb::dict metas;
+                     for (const auto& [name, var] : self.desc().block().vars) {
+                       if (var.persistable)
+                         metas[nb::cast(name)] = nb::make_tuple(
+                             var.meta.dtype, ToPython(var.meta.dims));
+                     }
+                     return metas;
+                   })
       .def_prop_ro("inputs",
                    [](const Program& self) { return self.desc().inputs(); })
       .def_prop_ro("outputs",
@@ -115,7 +172,7 @@ void BindBuilder(nb::module_& module) {
            })
       .def("constant",
            [](const Program& self, nb::handle array) {
-             return ToPython(Constant(self, ToTensor(array)));
+             return ToPython(ToVar(self, array));
            })
       .def("output", &Program::Output)
       .def("assign", &Program::Assign)
@@ -125,6 +182,50 @@ void BindBuilder(nb::module_& module) {
       });
 }
 
+// A write would either be lost, or change what a run is reading.
+nb::dict ReadOnly(const Weights& weights) {
+  nb::dict views;
+  for (const auto& [name, weight] : weights)
+    views[nb::cast(name)] = ToPython(weight, /*is_writable=*/false);
+  return views;
+}
+
+Weights CopiesOn(Place place, const nb::dict& given) {
+  Weights weights;
+  for (const auto [name, value] : given) {
+    const Tensor weight = ToTensor(value);
+    Tensor& copy = weights[nb::cast<std::string>(nb::str(name))] =
+        Tensor(weight.dtype(), weight.dims(), place);
+    copy.CopyFrom(weight);
+  }
+  return weights;
+}
+
+// As they were at one moment.
+Weights ValuesIn(const Scope& scope, const Strings& names) {
+  framework::Variables variables;
+  for (const std::string& name : names)
+    variables.push_back(scope.FindVar(name));
+  std::vector<Tensor> values(names.size());
+  framework::StateUpdate::Read(variables, values);
+  Weights weights;
+  for (size_t i = 0; i < names.size(); ++i) {
+    if (values[i].defined()) weights[names[i]] = values[i];
+  }
+  return weights;
+}
+
+void SetTogether(Scope& scope, const Weights& weights) {
+  framework::Variables variables;
+  std::vector<Tensor> values;
+  for (const auto& [name, weight] : weights) {
+    variables.push_back(scope.Var(name));
+    values.push_back(weight);
+  }
+  const ReleasedGil released;
+  framework::StateUpdate(variables).Commit(values);
+}
+
 void BindModel(nb::module_& module) {
   const auto view = [](const nb::bytes& bytes) {
     return std::string_view(bytes.c_str(), bytes.size());
@@ -132,14 +233,7 @@ void BindModel(nb::module_& module) {
   nb::class_<Model>(module, "Model")
       .def("__init__",
            [](Model* self, const Program& program, const nb::dict& given) {
-             Weights weights;
-             for (const auto [name, value] : given) {
-               const Tensor weight = ToTensor(value);
-               Tensor& copy = weights[nb::str(name).c_str()] =
-                   Tensor(weight.dtype(), weight.dims());
-               copy.CopyFrom(weight);
-             }
-             new (self) Model{program, std::move(weights)};
+             new (self) Model{program, CopiesOn(CPUPlace(), given)};
            })
       .def_static("in_scope",
                   [](const Program& program, const Executor& executor) {
@@ -158,16 +252,11 @@ void BindModel(nb::module_& module) {
                   })
       .def("save",
            [](const Model& self, const std::filesystem::path& path) {
+             const ReleasedGil released;
              SaveModel(path, self);
            })
       .def("program", [](const Model& self) { return Program(self.program); })
-      .def("weights",
-           [](const Model& self) {
-             nb::dict copies;
-             for (const auto& [name, weight] : self.weights)
-               copies[nb::cast(name)] = ToPython(weight.Clone());
-             return copies;
-           })
+      .def("weights", [](const Model& self) { return ReadOnly(self.weights); })
       .def("prepare", [](const Model& self, Place place) -> PreparedProgram {
         const ReleasedGil released;
         return Predictor(self, place);
@@ -194,7 +283,7 @@ void BindExecutor(nb::module_& module) {
              const nb::tuple& outs) {
             const auto plan = self.Cached(
                 program, fetch_list ? *fetch_list : program.desc().outputs());
-            return Run(*plan, feed, outs);
+            return Run(plan, feed, outs);
           },
           nb::arg(), nb::arg().none(), nb::arg(), nb::arg())
       .def("save_checkpoint",
@@ -205,21 +294,21 @@ void BindExecutor(nb::module_& module) {
       .def("load_checkpoint",
            [](const Executor& self, const std::filesystem::path& path,
               const Program& program) {
-             LoadCheckpoint(path, program, self.scope(), self.place());
+             // Another thread may append to it, once the GIL is released.
+             // NOLINTNEXTLINE(performance-unnecessary-copy-initialization)
+             const ProgramDesc copy = program;
+             const ReleasedGil released;
+             LoadCheckpoint(path, copy, self.scope(), self.place());
            })
       .def("skip_passes", &Executor::SkipPasses)
       .def("names", [](const Executor& self) { return self.scope().Names(); })
       .def("get",
-           [](const Executor& self, std::string_view name) {
-             return ToPython(self.scope().Get(name).Clone());
+           [](const Executor& self, const Strings& names) {
+             return ReadOnly(ValuesIn(self.scope(), names));
            })
-      .def("set",
-           [](const Executor& self, std::string_view name, nb::handle value) {
-             const Tensor given = ToTensor(value);
-             Tensor copy(given.dtype(), given.dims(), self.place());
-             copy.CopyFrom(given);
-             self.scope().Set(name, std::move(copy));
-           });
+      .def("set", [](const Executor& self, const nb::dict& values) {
+        SetTogether(self.scope(), CopiesOn(self.place(), values));
+      });
 }
 
 }  // namespace
@@ -228,6 +317,7 @@ void BindProgram(nb::module_& module) {
   BindBuilder(module);
   BindExecutor(module);
   BindModel(module);
+  module.def("release_idle_memory", ReleaseIdleMemory);
   module.def("signature", Signature);
   module.def("suggest", Suggest);
 }

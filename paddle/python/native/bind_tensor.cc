@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "framework/tensor/tensor_format.h"
+#include "operators/engines/elementwise/promotion.h"
 #include "paddle/python/native/bindings.h"
 #include "paddle/python/native/gil.h"
 #include "paddle/python/native/objects.h"
@@ -18,6 +19,10 @@ namespace paddle::python {
 namespace {
 
 using framework::Ints;
+
+// A tensor is no buffer itself, since torch.asarray would take it for a flat
+// run of float32.
+struct TensorBuffer : TensorObject {};
 
 // Why a buffer cannot be given as `flags` ask, or null.
 const char* WhyNot(const Py_buffer& view, int flags) {
@@ -42,7 +47,8 @@ const char* WhyNot(const Py_buffer& view, int flags) {
 int GetBuffer(PyObject* exporter, Py_buffer* view, int flags) {
   const char* refusal = "the tensor was never initialised";
   if (nb::inst_ready(exporter)) {
-    auto& [tensor, is_writable] = *nb::inst_ptr<TensorObject>(exporter);
+    TensorObject& object = *nb::inst_ptr<TensorBuffer>(exporter);
+    auto& [tensor, is_writable] = object;
     const int64_t size = SizeOf(tensor.dtype());
     auto strides =
         std::make_unique<std::array<Py_ssize_t, framework::kMaxRank>>();
@@ -82,6 +88,7 @@ void ReleaseBuffer(PyObject* /*exporter*/, Py_buffer* view) {
 
 template <typename... Access>
 nb::object ExportDlpack(Tensor& tensor, intptr_t stream) {
+  NoteRead(tensor);
   const Place place = tensor.place();
   const std::vector<size_t> shape(tensor.dims().begin(), tensor.dims().end());
   return nb::cast(nb::ndarray<nb::array_api, Access...>(
@@ -97,11 +104,13 @@ nb::object ViewOf(const TensorObject& base, Tensor view) {
 }
 
 Tensor Moved(const Tensor& tensor, Place place) {
+  NoteRead(tensor);
   const ReleasedGil released;
   return tensor.To(place);
 }
 
 Scalar ElementAt(const Tensor& tensor, int64_t index) {
+  NoteRead(tensor);
   std::optional<ReleasedGil> released;
   if (!tensor.place().is_cpu()) released.emplace();
   return tensor.At(index);
@@ -122,10 +131,14 @@ nb::object AsTensor(nb::handle object, bool may_copy) {
 }  // namespace
 
 void BindTensor(nb::module_& module) {
+  const std::array<PyType_Slot, 3> buffer_slots = {
+      {{Py_bf_getbuffer, reinterpret_cast<void*>(GetBuffer)},
+       {Py_bf_releasebuffer, reinterpret_cast<void*>(ReleaseBuffer)},
+       {}}};
+  const nb::class_<TensorBuffer> buffer(module, "Buffer",
+                                        nb::type_slots(buffer_slots.data()));
+
   std::vector<PyType_Slot> slots = OperatorSlots();
-  slots.push_back({Py_bf_getbuffer, reinterpret_cast<void*>(GetBuffer)});
-  slots.push_back(
-      {Py_bf_releasebuffer, reinterpret_cast<void*>(ReleaseBuffer)});
   slots.push_back({});
 
   using Self = const TensorObject&;
@@ -142,12 +155,22 @@ void BindTensor(nb::module_& module) {
       .def_prop_ro("_is_contiguous",
                    [](Self self) { return self.tensor.is_contiguous(); })
       .def_ro("_is_writable", &TensorObject::is_writable)
+      .def("_buffer",
+           [](Self self) {
+             NoteRead(self.tensor);
+             return TensorBuffer{self};
+           })
+      .def("_may_overlap",
+           [](Self self, Self other) {
+             return self.tensor.MayOverlap(other.tensor);
+           })
       .def("_at",
            [](Self self, int64_t index) {
              return ToPython(ElementAt(self.tensor, index));
            })
       .def("_format",
            [](Self self, int indent) {
+             NoteRead(self.tensor);
              return FormatValues(self.tensor, indent);
            })
       .def("_view",
@@ -188,6 +211,22 @@ void BindTensor(nb::module_& module) {
                                 : ExportDlpack<nb::ro>(self.tensor, stream);
       });
 
+  module.def("accesses",
+             [] { return nb::make_tuple(accesses.reads, accesses.writes); });
+  module.def("set_pending", [](const nb::list& tensors) {
+    thread_local std::vector<Tensor> pending;
+    pending.clear();
+    for (const nb::handle each : tensors)
+      pending.push_back(nb::cast<const TensorObject&>(each).tensor);
+    accesses.pending = pending.empty() ? nullptr : &pending;
+  });
+  module.def("promote",
+             [](DataType a, DataType b) { return operators::Promote(a, b); });
+  module.def("number", [](nb::handle number, DataType dtype) {
+    const std::optional<Scalar> scalar = ToScalar(number);
+    if (!scalar) throw OverflowError("a Python int does not fit in 64 bits");
+    return ToPython(TensorOf(*scalar, dtype));
+  });
   module.def("as_tensor", AsTensor, nb::arg().none(), nb::arg());
   module.def("empty", [](const Ints& shape, DataType dtype, Place place) {
     return ToPython(Tensor(dtype, shape, place));

@@ -125,9 +125,10 @@ void BindLayers(nb::module_& module) {
                                          ToInitializer(initializer), dtype));
              });
   module.def("random", [](const Program& program, const Ints& shape,
+                          const std::vector<Var>& sizes,
                           nb::handle distribution, DataType dtype) {
     return ToPython(
-        Random(program, shape, ToDistribution(distribution), dtype));
+        Random(program, shape, ToDistribution(distribution), dtype, sizes));
   });
   module.def("dropout", [](const Var& x, double probability) {
     return ToPython(Dropout(x, probability));

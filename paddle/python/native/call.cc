@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "paddle/api/ops.h"
 #include "paddle/python/native/gil.h"
 #include "paddle/python/native/places.h"
 
@@ -21,10 +20,7 @@ std::optional<Program> ProgramOf(std::span<const nb::handle> arrays) {
 Objects Append(const Computation& computation,
                std::span<const nb::handle> arrays, Program program) {
   std::vector<Var> inputs;
-  for (const nb::handle array : arrays) {
-    const Var* var = AsVariable(array);
-    inputs.push_back(var ? *var : Constant(program, ToTensor(array)));
-  }
+  for (const nb::handle array : arrays) inputs.push_back(ToVar(program, array));
   Objects results;
   for (const std::vector<Var>& result : computation.Build(program, inputs)) {
     results.emplace_back();
@@ -89,7 +85,8 @@ std::vector<nb::handle> EntriesOf(nb::handle out) {
 void RequireNoOut(nb::handle out) {
   if (out.is_none()) return;
   throw TypeError(
-      "out= cannot be used while a program is being built or traced");
+      "out= cannot be used while a program is being built or traced, nor += "
+      "on a NumPy array");
 }
 
 }  // namespace paddle::python

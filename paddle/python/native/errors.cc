@@ -25,7 +25,15 @@ void Raise(const Error& error) {
   const nb::object message = nb::steal(PyUnicode_DecodeUTF8(
       error.what(), static_cast<Py_ssize_t>(std::strlen(error.what())),
       "backslashreplace"));
-  if (message.is_valid()) PyErr_SetObject(PythonClassOf(error), message.ptr());
+  if (!message.is_valid()) return;
+  const auto* failed = dynamic_cast<const IoError*>(&error);
+  if (failed == nullptr || !failed->code())
+    return PyErr_SetObject(PythonClassOf(error), message.ptr());
+  // OSError chooses its subclass by the errno.
+  const nb::object arguments = nb::steal(Py_BuildValue(
+      "(isN)", failed->code().value(), failed->code().message().c_str(),
+      PyUnicode_DecodeFSDefault(failed->path().c_str())));
+  if (arguments.is_valid()) PyErr_SetObject(PyExc_OSError, arguments.ptr());
 }
 
 }  // namespace

@@ -65,6 +65,7 @@ Functions AllFunctions() {
     functions.at(name).numbers = Function::kCompares;
   for (const char* name : {"logical_and", "logical_or", "logical_xor"})
     functions.at(name).numbers = Function::kTests;
+  for (auto& [name, function] : functions) function.name = name.c_str();
   return functions;
 }
 

@@ -29,6 +29,7 @@ struct Function {
   size_t num_results;
   Numbers numbers;
   std::function<std::vector<Var>(std::span<const Operand>)> build;
+  const char* name = nullptr;
 };
 
 // By its name in Python: an op's function, or one of a few that do more. Throws

@@ -2,7 +2,9 @@
 
 #include <utility>
 
+#include "paddle/api/ops.h"
 #include "paddle/python/native/gil.h"
+#include "platform/cpu/ieee_mode.h"
 
 namespace paddle::python {
 namespace {
@@ -11,6 +13,7 @@ namespace {
 struct Package {
   nb::handle tensor_class;
   nb::handle variable_class;
+  nb::handle number_class;
   nb::handle expose;
   nb::handle guarded_program;
   nb::handle ndarray;
@@ -39,13 +42,23 @@ const T* AsInstance(nb::handle object, nb::handle type) {
   return nb::inst_ptr<T>(object);
 }
 
+// The package's Program, or None.
+nb::object GuardedObject() {
+  PyObject* value = nullptr;
+  if (PyContextVar_Get(package.guarded_program.ptr(), Py_None, &value) != 0)
+    throw nb::python_error();
+  return nb::steal(value);
+}
+
 }  // namespace
 
 void ConnectPackage(nb::handle tensor_class, nb::handle variable_class,
-                    nb::handle expose, nb::handle guarded_program) {
+                    nb::handle number_class, nb::handle expose,
+                    nb::handle guarded_program) {
   const nb::module_ numpy = nb::module_::import_("numpy");
   package = {tensor_class.inc_ref(),
              variable_class.inc_ref(),
+             number_class.inc_ref(),
              expose.inc_ref(),
              guarded_program.inc_ref(),
              nb::getattr(numpy, "ndarray").release(),
@@ -53,12 +66,37 @@ void ConnectPackage(nb::handle tensor_class, nb::handle variable_class,
 }
 
 std::optional<Program> GuardedProgram() {
-  PyObject* value = nullptr;
-  if (PyContextVar_Get(package.guarded_program.ptr(), Py_None, &value) != 0)
-    throw nb::python_error();
-  const nb::object program = nb::steal(value);
+  const nb::object program = GuardedObject();
   if (program.is_none()) return std::nullopt;
   return nb::cast<Program>(program.attr("_builder"));
+}
+
+bool IsSymbolicNumber(nb::handle object) {
+  return object.type().is(package.number_class);
+}
+
+Var ToVar(const Program& program, nb::handle object) {
+  if (const Var* var = AsVariable(object)) return *var;
+  if (IsSymbolicNumber(object))
+    return ToVar(program, object.attr("_as_array")());
+  if (const std::optional<Program> guarded = GuardedProgram();
+      guarded && &guarded->builder() == &program.builder()) {
+    const nb::object recording = GuardedObject().attr("_recording");
+    if (!recording.is_none()) {
+      const nb::object held = recording.attr("hold")(object);
+      if (!held.is_none()) return nb::cast<Var>(held);
+    }
+  }
+  return Constant(program, ToTensor(object));
+}
+
+Tensor TensorOf(const Scalar& number, DataType dtype) {
+  const platform::ScopedIeeeMode ieee;
+  number.RequireFitsIn(dtype);
+  Tensor tensor(dtype, {});
+  VisitDataType(dtype,
+                [&]<typename T>() { *tensor.data<T>() = number.To<T>(); });
+  return tensor;
 }
 
 nb::object ToPython(Tensor tensor, bool is_writable) {
@@ -129,8 +167,20 @@ std::optional<ForeignArray> ToForeignArray(nb::handle object,
   return array;
 }
 
+void RequireNotPending(const Tensor& tensor) {
+  for (const Tensor& pending : *accesses.pending) {
+    if (!tensor.MayOverlap(pending)) continue;
+    throw TypeError(
+        "the traced function has written a variable into this tensor, so "
+        "Python cannot use its elements yet; pass the tensor as an argument");
+  }
+}
+
 Tensor ToTensor(nb::handle object) {
-  if (const TensorObject* own = AsTensorObject(object)) return own->tensor;
+  if (const TensorObject* own = AsTensorObject(object)) {
+    NoteRead(own->tensor);
+    return own->tensor;
+  }
   const std::optional<ForeignArray> array =
       ToForeignArray(object, /*for_writing=*/false);
   if (!array) ThrowNotAnArray(object);
@@ -144,8 +194,10 @@ void ThrowNotAnArray(nb::handle object) {
 }
 
 Destination::Destination(nb::handle object) : object_(object) {
+  ++accesses.writes;
   bool is_writable = false;
   if (const TensorObject* own = AsTensorObject(object)) {
+    if (accesses.pending != nullptr) RequireNotPending(own->tensor);
     tensor_ = own->tensor;
     is_writable = own->is_writable;
   } else if (auto array = ToForeignArray(object, /*for_writing=*/true)) {

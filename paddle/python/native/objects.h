@@ -9,6 +9,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "paddle/api/types.h"
 #include "paddle/python/native/foreign_array.h"
@@ -25,8 +26,34 @@ struct TensorObject {
 // `expose(object, for_writing)`. That returns what a ForeignArray can be made
 // from and whether it is bfloat16, or None if the object is no kind of array.
 // `guarded_program` is the ContextVar that program_guard sets.
+// `number_class` is that of symbolic numbers.
 void ConnectPackage(nb::handle tensor_class, nb::handle variable_class,
-                    nb::handle expose, nb::handle guarded_program);
+                    nb::handle number_class, nb::handle expose,
+                    nb::handle guarded_program);
+
+// How often this thread has read or written a tensor's elements. A trace that
+// does so depends on more than its program shows.
+struct Accesses {
+  int64_t reads = 0;
+  int64_t writes = 0;
+  // The tensors that get their new elements only when a trace has run.
+  const std::vector<Tensor>* pending = nullptr;
+};
+inline thread_local Accesses accesses;
+
+// Throws TypeError if the tensor may share elements with a pending one.
+void RequireNotPending(const Tensor& tensor);
+
+inline void NoteRead(const Tensor& tensor) {
+  ++accesses.reads;
+  if (accesses.pending != nullptr) RequireNotPending(tensor);
+}
+
+bool IsSymbolicNumber(nb::handle object);
+
+// A variable as it is, and any other array as a constant of the program, or as
+// an input if the program is being traced.
+Var ToVar(const Program& program, nb::handle object);
 
 // The program of the innermost program_guard.
 std::optional<Program> GuardedProgram();
@@ -42,6 +69,9 @@ const Var* AsVariable(nb::handle object);
 
 // Python's own bool, int or float. NumPy's scalars are 0-D arrays.
 bool IsPlainNumber(nb::handle object);
+
+// A 0-D tensor. Throws OverflowError if the type cannot hold the number.
+Tensor TensorOf(const Scalar& number, DataType dtype);
 
 // Nothing for an int beyond 64 bits.
 std::optional<Scalar> ToScalar(nb::handle plain_number);

@@ -38,10 +38,16 @@ PyObject* Binary(PyObject* x, PyObject* y) {
   return Operate<kName>(Py_None, x, y);
 }
 
-// A variable is never overwritten: `x += 1` rebinds the name, as for a number.
+// Python's Variable has the writes that involve one.
 template <Name kName>
 PyObject* InPlace(PyObject* x, PyObject* y) {
-  return Operate<kName>(nb::isinstance<TensorObject>(x) ? x : Py_None, x, y);
+  const bool is_tensor = nb::isinstance<TensorObject>(x);
+  if (is_tensor && nb::isinstance<Var>(y)) {
+    return CallFromPython([=] {
+      return nb::handle(y).attr("_update")(nb::handle(x), +kName.text);
+    });
+  }
+  return Operate<kName>(is_tensor ? x : Py_None, x, y);
 }
 
 template <binaryfunc kPower>

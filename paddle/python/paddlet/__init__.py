@@ -22,7 +22,7 @@ from numpy import (
     uint64,
 )
 
-from paddlet import _core, _dtypes, _foreign, _program, distributed, nn, optimizer
+from paddlet import _core, _dtypes, _foreign, _guard, _numbers, distributed, nn, optimizer
 from paddlet._creation import (
     arange,
     empty,
@@ -115,19 +115,12 @@ from paddlet._ops import (
     unstack,
 )
 from paddlet._parameters import Normal, Uniform, parameter, random_values
-from paddlet._program import (
-    Program,
-    Variable,
-    assign,
-    data,
-    default_main_program,
-    persistable,
-    program_guard,
-)
+from paddlet._program import Program, assign, data, default_main_program, persistable, program_guard
 from paddlet._reductions import all, any, argmax, argmin, cumsum, max, mean, min, prod, sum
 from paddlet._run_op import load_plugin, run_op
-from paddlet._settings import get_num_threads, set_num_threads
+from paddlet._settings import get_num_threads, release_idle_memory, set_num_threads
 from paddlet._tensor import Tensor, asarray, from_dlpack
+from paddlet._variable import Variable
 
 # scripts/generate writes this list, and the import from _ops.
 __all__ = [
@@ -239,6 +232,7 @@ __all__ = [
     "program_guard",
     "random_values",
     "reciprocal",
+    "release_idle_memory",
     "relu",
     "relu6",
     "remainder",
@@ -290,4 +284,4 @@ if not _typing.TYPE_CHECKING:  # A checker that saw this would accept any misspe
         return getattr(dtype, "type", dtype)
 
 
-_core.connect(Tensor, Variable, _foreign.expose, _program.GUARDED_PROGRAM)
+_core.connect(Tensor, Variable, _numbers.Number, _foreign.expose, _guard.GUARDED_PROGRAM)

@@ -8,11 +8,13 @@ from paddlet import _core, _devices, _dtypes, _sizes
 from paddlet._devices import DeviceLike
 from paddlet._dtypes import DTypeLike
 from paddlet._elementwise import where
+from paddlet._guard import guarded_program
+from paddlet._numbers import Number
 from paddlet._numpy_dispatch import implements
-from paddlet._program import Variable, guarded_program
-from paddlet._run_op import place_of_call, run_op
+from paddlet._run_op import place_of_call, run_op, run_with_sizes
 from paddlet._sizes import ShapeLike
 from paddlet._tensor import asarray, has_dtype
+from paddlet._variable import Variable
 
 
 def eye(
@@ -30,6 +32,9 @@ def eye(
     Tensor([[0, 1, 0],
             [0, 0, 1]], dtype=int8)
     """
+    if out is None and any(map(_sizes.is_symbolic, (N, M))):
+        indices = arange(N, device=device)[:, None] + k == arange(N if M is None else M)
+        return indices.astype(_or_float32(dtype))
     rows, k = _sizes.as_size(N), _sizes.as_size(k)
     columns = rows if M is None else _sizes.as_size(M)
     if rows < 0 or columns < 0:
@@ -51,20 +56,29 @@ def full(
     >>> pl.full(2, 1.5)
     Tensor([1.5, 1.5], dtype=float32)
     """
-    sizes = _sizes.as_shape(shape)
-    if has_dtype(fill_value) or not isinstance(fill_value, int | float):
-        if -1 in sizes:
-            raise ValueError(f"the shape is {sizes}; expected sizes of 0 or more")
-        value = asarray(fill_value, dtype, device=device)
-        return run_op("expand_v2", {"X": value}, {"shape": sizes}, out, device)
+    sizes = _sizes.as_symbolic_shape(shape)
+    hints = _sizes.hints(sizes)
+    if any(type(size) is int and size < 0 for size in sizes):
+        raise ValueError(f"the shape is {sizes}; expected sizes of 0 or more")
+    if type(fill_value) is Number and fill_value._kind is float:
+        dtype = _or_float32(dtype)
+    if (
+        has_dtype(fill_value)
+        or type(fill_value) is Number
+        or not isinstance(fill_value, int | float)
+    ):
+        inputs = {"X": asarray(fill_value, dtype, device=device)}
+        return run_with_sizes(
+            "expand_v2", inputs, {"shape": hints}, "expand_shapes_tensor", sizes, out, device
+        )
     if dtype is None and isinstance(fill_value, int):
         dtype = type(fill_value)
     name = _or_float32(dtype)
     # An integer attribute has only 64 bits.
     if "float" in name and not -(2**63) <= fill_value < 2**64:
         fill_value = float(fill_value)
-    attrs = {"shape": sizes, "value": fill_value, "dtype": name}
-    return run_op("fill_constant", {}, attrs, out, device)
+    attrs = {"shape": hints, "value": fill_value, "dtype": name}
+    return run_with_sizes("fill_constant", {}, attrs, "ShapeTensorList", sizes, out, device)
 
 
 def zeros(
@@ -115,6 +129,13 @@ def arange(
     """
     bounds = {"start": 0, "end": start} if stop is None else {"start": start, "end": stop}
     bounds["step"] = step
+    if Number in map(type, bounds.values()):
+        if dtype is None and not any(
+            type(x) is not Number and has_dtype(x) for x in bounds.values()
+        ):
+            kinds = [x._kind if type(x) is Number else type(x) for x in bounds.values()]
+            dtype = "float32" if float in kinds else "int64"
+        bounds = {name: asarray(x) if type(x) is Number else x for name, x in bounds.items()}
     inputs = {name.title(): value for name, value in bounds.items() if has_dtype(value)}
     attrs = {name: value for name, value in bounds.items() if not has_dtype(value)}
     if dtype is not None:

@@ -1,33 +1,41 @@
 """Runs programs."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import ItemsView, Iterable, Iterator, Mapping, ValuesView
 from typing import Any
 
 from paddlet import _core, _devices, _dtypes, _tensor
 from paddlet._devices import DeviceLike
-from paddlet._program import Program, Variable, default_main_program, require_program
+from paddlet._program import Program, default_main_program, require_program
 from paddlet._tensor import Tensor
+from paddlet._variable import Variable
 
 
 class Scope(Mapping[str, Tensor]):
-    """An executor's persistable variables, by name. Values are copied to and from its device."""
+    """An executor's persistable variables, by name.
+
+    A value is copied to its device when it is set, and is read-only when it is read.
+    """
 
     def __init__(self, executor: _core.Executor) -> None:
         self._executor = executor
 
     def __getitem__(self, name: str) -> Tensor:
-        if name not in self._executor.names():
-            raise KeyError(name)
-        return self._executor.get(name)
+        return self._executor.get([name] if isinstance(name, str) else [])[name]
 
     def __setitem__(self, name: str, value: Any) -> None:
-        self._executor.set(name, value)
+        self.update({name: value})
 
     def update(self, values: Mapping[str, Any]) -> None:
-        """Sets each of those variables."""
-        for name, value in values.items():
-            self[name] = value
+        """Sets those variables all at once, or after an error, none."""
+        self._executor.set(dict(values.items()))
+
+    def items(self) -> ItemsView[str, Tensor]:
+        """As they are at one moment, even while another thread trains."""
+        return self._executor.get(self._executor.names()).items()
+
+    def values(self) -> ValuesView[Tensor]:
+        return dict(self.items()).values()
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._executor.names())

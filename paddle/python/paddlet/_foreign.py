@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from paddlet import _dlpack, _dtypes, _sizes
+from paddlet import _dlpack, _dtypes
 
 _NUMPY_PROTOCOLS = ("__array_interface__", "__array_struct__")
 
@@ -16,8 +16,6 @@ def expose(obj: Any, for_writing: bool) -> tuple[object, bool] | None:
     """
     if type(obj).__name__ == "PyCapsule":
         return obj, False
-    if isinstance(obj, _sizes.TracedSize):
-        obj.__index__()
     if isinstance(obj, np.ndarray | np.generic):
         if hasattr(obj, "mask"):
             raise TypeError("a masked array would lose its mask; pass array.filled(value)")

@@ -5,15 +5,10 @@ import operator
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from paddlet import _core, _jit
-from paddlet._program import (
-    Program,
-    Variable,
-    default_main_program,
-    require_variable,
-    require_variables,
-)
+from paddlet import _core, _jit, _trees, _views
+from paddlet._program import Program, default_main_program
 from paddlet._tensor import asarray
+from paddlet._variable import Variable, require_variable, require_variables
 
 
 def gradients(
@@ -54,7 +49,9 @@ def stop_gradient(x: Any) -> Any:
     >>> pl.grad(lambda x: x * pl.stop_gradient(x))(3.0)
     Tensor(3.0, dtype=float64)
     """
-    return _core.stop_gradient(x) if isinstance(x, Variable) else asarray(x)
+    if not isinstance(x, Variable):
+        return asarray(x)
+    return x._viewed(_core.stop_gradient, lambda _, view: view)
 
 
 def grad(function: Callable[..., Any], argnums: int | Sequence[int] = 0) -> Callable[..., Any]:
@@ -89,20 +86,26 @@ def _differentiated(
     @functools.wraps(function)
     def traced(*args: Any, **kwargs: Any) -> Any:
         program = _program_of((args, kwargs))
-        inputs: list[Variable] = []
+        inputs: dict[int, Variable] = {}  # By what the function is given for each.
 
-        # A copy of its own, since the same variable may be another argument too.
+        # Copies, since a variable may be another argument too, and the function may write to it.
         def watch(leaf: Any) -> Variable:
-            inputs.append(program.append_op("assign", {"X": leaf}))
-            return inputs[-1]
+            first = program.append_op("assign", {"X": leaf})
+            given = first.copy()
+            inputs[id(given)] = first
+            if isinstance(leaf, Variable):
+                _views.note(given, _views.View(leaf, Variable.copy, lambda _, view: view))
+            return given
 
         watched = _map_arguments(watch, args, positions)
+        # The function may change its lists and dicts.
+        given = [_trees.map_leaves(lambda x: x, watched[n]) for n in positions]
         value = function(*watched, **kwargs)
-        if not (_jit.is_array(value) or isinstance(value, float)) or isinstance(value, list):
+        if not (_trees.is_array(value) or isinstance(value, float)) or isinstance(value, list):
             raise TypeError(f"the function returned a {type(value).__name__}; expected one float")
         value = program._variable(asarray(value))
-        found = dict(zip(map(id, inputs), gradients(value, inputs), strict=True))
-        results = [_jit.map_leaves(lambda x: found[id(x)], watched[n]) for n in positions]
+        found = dict(zip(inputs, gradients(value, inputs.values()), strict=True))
+        results = [_trees.map_leaves(lambda x: found[id(x)], tree) for tree in given]
         gradient = tuple(results) if isinstance(argnums, Sequence) else results[0]
         return (value, gradient) if with_value else gradient
 
@@ -122,13 +125,12 @@ def _map_arguments(
             raise TypeError(f"argnums has {position}, but {len(args)} arguments are positional")
     chosen = {position % len(args) for position in positions}
     return [
-        _jit.map_leaves(function, arg, _jit.is_array) if index in chosen else arg
+        _trees.map_leaves(function, arg, _trees.is_array) if index in chosen else arg
         for index, arg in enumerate(args)
     ]
 
 
 def _program_of(arguments: Any) -> Program:
-    leaves: list[Any] = []
-    _jit.map_leaves(leaves.append, arguments)
+    leaves = _trees.leaves(arguments)
     builders = [leaf._builder for leaf in leaves if isinstance(leaf, Variable)]
     return Program._around(builders[0]) if builders else default_main_program()

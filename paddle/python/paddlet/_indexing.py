@@ -2,7 +2,9 @@
 
 import operator
 from types import EllipsisType
-from typing import NamedTuple, SupportsIndex, TypeAlias
+from typing import Any, NamedTuple, SupportsIndex, TypeAlias
+
+from paddlet._sizes import is_symbolic
 
 _Entry: TypeAlias = SupportsIndex | slice | EllipsisType | None
 Index: TypeAlias = _Entry | tuple[_Entry, ...]
@@ -24,6 +26,7 @@ def select(shape: tuple[int, ...], strides: tuple[int, ...], index: Index) -> La
             view_strides.append(0)
             continue
         axis, (size, stride) = next(axes)
+        entry = entry if isinstance(entry, slice) else operator.index(entry)
         if isinstance(entry, slice):
             chosen = range(size)[entry]
             view_shape.append(len(chosen))
@@ -36,10 +39,13 @@ def select(shape: tuple[int, ...], strides: tuple[int, ...], index: Index) -> La
     return Layout(view_shape, view_strides, offset)
 
 
-def as_attributes(index: Index, rank: int) -> tuple[dict[str, list[int]], list[int]]:
-    """Those of the op strided_slice, and then the axes to add to its result."""
+def as_attributes(index: Index, rank: int) -> tuple[dict[str, list[Any]], list[int]]:
+    """Those of the op strided_slice, and then the axes to add to its result.
+
+    A start or an end may be symbolic.
+    """
     most = 2**63 - 1
-    attrs: dict[str, list[int]] = {
+    attrs: dict[str, list[Any]] = {
         name: [] for name in ("axes", "starts", "ends", "strides", "decrease_axis")
     }
     new_axes: list[int] = []
@@ -48,10 +54,10 @@ def as_attributes(index: Index, rank: int) -> tuple[dict[str, list[int]], list[i
         if entry is None:
             new_axes.append(position - len(attrs["decrease_axis"]))
             continue
-        if isinstance(entry, int):
+        if not isinstance(entry, slice):
             attrs["decrease_axis"].append(axis)
             entry = slice(entry, entry + 1)
-        if entry == slice(None):
+        if entry.start is None and entry.stop is None and entry.step is None:
             continue
         step = 1 if entry.step is None else operator.index(entry.step)
         first, last = (0, most) if step > 0 else (most, -most)
@@ -61,8 +67,9 @@ def as_attributes(index: Index, rank: int) -> tuple[dict[str, list[int]], list[i
             ("ends", entry.stop, last),
             ("strides", step, 1),
         ):
-            number = default if given is None else operator.index(given)
-            attrs[name].append(max(-most, min(number, most)))
+            if not is_symbolic(given):
+                given = max(-most, min(default if given is None else operator.index(given), most))
+            attrs[name].append(given)
     return attrs, new_axes
 
 
@@ -83,7 +90,9 @@ def _one_entry_per_axis(index: Index, rank: int) -> list[int | slice | None]:
     return result
 
 
-def _integer(entry: SupportsIndex) -> int:
+def _integer(entry: Any) -> Any:
+    if is_symbolic(entry):
+        return entry
     try:
         if not isinstance(entry, bool):
             return operator.index(entry)

@@ -1,81 +1,103 @@
-"""Traces Python functions into programs."""
+"""Runs Python functions as programs, and keeps their traces and their state."""
 
 import collections
 import dataclasses
 import functools
 import inspect
 import itertools
+import os
+import re
+import threading
 import types
+import weakref
 from collections.abc import Callable, Hashable
 from typing import Any
 
 import numpy as np
 
-from paddlet import _core, _devices
-from paddlet._program import GUARDED_PROGRAM, Program, Variable, program_guard
+from paddlet import _core
+from paddlet._guard import GUARDED_PROGRAM, current_recording
+from paddlet._program import Program
 from paddlet._tensor import Tensor, asarray
+from paddlet._trace import Trace
+from paddlet._tracing import Arguments, History
+from paddlet._trees import compares_by_identity, is_array
+from paddlet._variable import Variable
 
 # A function that is called with ever new constants must not fill the memory.
-_MOST_STATELESS_TRACES = 256
+_MOST_TRACES = 256
+_MOST_PROGRAMS = 32
+
+# Each count of random numbers starts in a range of its own, so that no two functions repeat noise.
+_RANDOM_STARTS = itertools.count(0, 1 << 36)
+_IS_RANDOM_COUNT = re.compile(r"random_\d+\.step").fullmatch
+
+_lock = threading.RLock()  # For changes to any function's traces and state.
 
 
-def is_array(value: object) -> bool:
-    if isinstance(value, list):
-        return bool(value) and all(
-            isinstance(item, int | float) or _is_list_array(item) for item in value
-        )
-    return not isinstance(value, type) and (
-        hasattr(value, "__array__") or hasattr(value, "__dlpack__")
-    )
+def _renew_lock() -> None:
+    global _lock
+    _lock = threading.RLock()
 
 
-def _is_list_array(value: object) -> bool:
-    return isinstance(value, list) and is_array(value)
+os.register_at_fork(after_in_child=_renew_lock)
 
 
-def map_leaves(
-    function: Callable[[Any], Any], tree: Any, is_leaf: Callable[[Any], bool] = lambda _: False
-) -> Any:
-    """Rebuilds tuples, lists and dicts around the function's results."""
-    if isinstance(tree, dict):
-        return {key: map_leaves(function, value, is_leaf) for key, value in tree.items()}
-    if not isinstance(tree, tuple | list) or is_leaf(tree):
-        return function(tree)
-    items = [map_leaves(function, item, is_leaf) for item in tree]
-    return getattr(tree, "_make", type(tree))(items)
+@dataclasses.dataclass
+class _Leaves:
+    arrays: list[Any] = dataclasses.field(default_factory=list)
+    numbers: list[Any] = dataclasses.field(default_factory=list)
+    objects: list[Any] = dataclasses.field(default_factory=list)
+
+    def describe(self, tree: Any) -> Hashable:
+        """The kinds of the arguments, which choose among traces. Collects their leaves."""
+        if type(tree) in (int, float):
+            self.numbers.append(tree)
+            return type(tree).__name__
+        if is_array(tree):
+            self.arrays.append(array := asarray(tree))
+            is_mutable = not isinstance(tree, np.generic | list)
+            return Tensor, array._type_name, array.ndim, is_mutable, array.device
+        if isinstance(tree, dict):
+            return type(tree), *((key, self.describe(value)) for key, value in tree.items())
+        if isinstance(tree, tuple | list):
+            return type(tree), *map(self.describe, tree)
+        if not isinstance(tree, Hashable) and not dataclasses.is_dataclass(tree):
+            raise TypeError(
+                f"an argument is a {type(tree).__name__}; expected an array or a hashable"
+            )
+        if not isinstance(tree, bool | str | None):
+            self.objects.append(tree)
+        return type(tree), _key_of(tree)
 
 
-def _describe(tree: Any, arrays: list[Any]) -> Hashable:
-    """All about the arguments that a trace can depend on. Appends their arrays to `arrays`."""
-    if is_array(tree):
-        arrays.append(array := asarray(tree))
-        return Tensor, array._type_name, array.ndim, array.device
-    if isinstance(tree, dict):
-        return dict, *((key, _describe(value, arrays)) for key, value in tree.items())
-    if isinstance(tree, tuple | list):
-        return type(tree), *(_describe(item, arrays) for item in tree)
-    if not isinstance(tree, Hashable):
-        raise TypeError(f"an argument is a {type(tree).__name__}; expected an array or a hashable")
-    # As values, 0.0 would equal -0.0, and NaN would not equal itself.
-    return type(tree), tree.hex() if isinstance(tree, float) else tree
+class _Identity:
+    """A key for a dataclass that has no hash."""
+
+    def __init__(self, obj: object) -> None:
+        self.obj = obj
+
+    def __hash__(self) -> int:
+        return id(self.obj)
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is _Identity and other.obj is self.obj
 
 
-@dataclasses.dataclass(frozen=True)
-class _Trace:
-    """It holds no plan: that is in the cache, and is prepared again if it has been evicted."""
+def _key_of(obj: Any) -> Hashable:
+    """A key must not keep an object alive, such as the `self` of a method."""
+    if not isinstance(obj, Hashable):
+        return _Identity(obj)
+    is_weak = compares_by_identity(obj) and type(obj).__weakrefoffset__ != 0
+    return weakref.ref(obj) if is_weak else obj
 
-    program: Program
-    executor: _core.Executor  # Its scope has the function's parameters and random state.
-    results: Any  # What the function returned, with variables where tensors go.
 
-    def run(self, arrays: tuple[Any, ...], outs: tuple[Any, ...]) -> Any:
-        tensors = self.executor.run(self.program._builder, None, arrays, outs)
-        if isinstance(self.results, Variable):
-            return tensors[0]
-        remaining = iter(tensors)
-        return map_leaves(
-            lambda leaf: next(remaining) if isinstance(leaf, Variable) else leaf, self.results
-        )
+@dataclasses.dataclass
+class _Variants:
+    """The traces for one kind of arguments."""
+
+    traces: tuple[Trace, ...] = ()  # The newest first.
+    history: History = dataclasses.field(default_factory=History)
 
 
 class JitFunction:
@@ -84,68 +106,107 @@ class JitFunction:
     def __init__(self, function: Callable[..., Any]) -> None:
         functools.update_wrapper(self, function)
         self._function = function
-        self._traces: dict[Hashable, _Trace] = {}
-        self._stateless_keys = collections.deque[Hashable]()  # Oldest first.
+        self._variants: dict[Hashable, _Variants] = {}  # The oldest first.
+        self._programs = collections.deque[Program](maxlen=_MOST_PROGRAMS)
+        # By device and object arguments. Their scopes have the parameters and random counts.
+        self._executors: dict[Hashable, list[_core.Executor]] = {}
 
     def __call__(self, /, *args: Any, out: Any = None, **kwargs: Any) -> Any:
         outs = () if out is None else out if isinstance(out, tuple) else (out,)
-        arrays = args
-        is_symbolic = GUARDED_PROGRAM.get() is not None
+        if GUARDED_PROGRAM.get() is not None:
+            return self._inline(args, kwargs, outs)
+        arrays, numbers, objects = args, [], []
         key: Hashable = None if kwargs else _core.signature(args, outs)
         if key is None:  # Not all are tensors.
-            found: list[Any] = []
-            key = _describe((args, kwargs), found), _describe(outs, []), _core.isa()
-            arrays = tuple(found)
-            is_symbolic |= Variable in map(type, arrays)
-        if is_symbolic:
-            if outs:
-                raise TypeError("out= cannot be used while a program is being built or traced")
-            return self._function(*args, **kwargs)
-        trace = self._traces.get(key)
-        if trace is None:
-            trace = self._keep(key, self._trace(args, kwargs, outs))
-        return trace.run(arrays, outs)
+            found = _Leaves()
+            key = found.describe((args, kwargs)), _Leaves().describe(outs), _core.isa()
+            if Variable in map(type, found.arrays):
+                return self._inline(args, kwargs, outs)
+            arrays, numbers, objects = tuple(found.arrays), found.numbers, found.objects
+        variants = self._variants.get(key)
+        for trace in variants.traces if variants else ():
+            values = trace.values_for((arrays, numbers))
+            if values is not None and trace.is_current(objects):
+                return trace.run(arrays, outs, values)
+        trace = self._trace(key, Arguments(args, kwargs, outs, (arrays, numbers), objects))
+        return trace.run(arrays, outs, trace.traced_values())
 
     def program(self, /, *args: Any, **kwargs: Any) -> Program:
-        """A new trace for arguments like these, to read or save."""
-        return self._trace(args, kwargs, ()).program
+        """A new trace for arguments like these, to read or save.
 
-    def _keep(self, key: Hashable, trace: _Trace) -> _Trace:
-        """Returns the key's trace, which another thread may have made first."""
-        kept = self._traces.setdefault(key, trace)
-        if kept is trace and not trace.executor.names():
-            self._stateless_keys.append(key)
-            if len(self._stateless_keys) > _MOST_STATELESS_TRACES:
-                del self._traces[self._stateless_keys.popleft()]
-        return kept
+        Numbers and captured arrays are constants in it, with the values that they have now.
+        """
+        found = _Leaves()
+        found.describe((args, kwargs))
+        arguments = Arguments(args, kwargs, (), (found.arrays, found.numbers), found.objects)
+        return Trace(self._function, arguments, History(), stands_alone=True).program
 
-    def _trace(
-        self, args: tuple[Any, ...], kwargs: dict[str, Any], outs: tuple[Any, ...]
-    ) -> _Trace:
-        arrays: list[Any] = []
-        _describe((args, kwargs), arrays)
-        program = Program()
-        program._traced_device = device = _devices.common(tuple(arrays), outs)
-        with program_guard(program):
-            names = _parameter_names(self._function, len(args))
-            args = tuple(
-                _declare(program, name, arg) for name, arg in zip(names, args, strict=True)
+    def _inline(self, args: tuple[Any, ...], kwargs: dict[str, Any], outs: tuple[Any, ...]) -> Any:
+        if outs:
+            raise TypeError("out= cannot be used while a program is being built or traced")
+        recording = current_recording()
+        if recording is None:
+            return self._function(*args, **kwargs)
+        before = _count_parameters(recording.program)
+        results = self._function(*args, **kwargs)
+        if 0 < before < _count_parameters(recording.program):
+            raise TypeError(
+                "a jit function with layers is called after other layers in a trace, where it "
+                "would get other parameters than its own; trace only the outer function"
             )
-            kwargs = {name: _declare(program, name, arg) for name, arg in kwargs.items()}
-            returned = self._function(*args, **kwargs)
-        program._traced_device = None
+        return results
 
-        variables: list[Variable] = []
-        results = map_leaves(functools.partial(_collect, program, variables), returned)
-        if outs and len(outs) != len(variables):
-            raise ValueError(f"out has {len(outs)} entries, for {len(variables)} results")
-        for index, variable in enumerate(variables):
-            if outs and outs[index] is not None:
-                variable = variable._cast_for_destination(asarray(outs[index])._type_name)
-            program.output(f"out.{index}" if len(variables) > 1 else "out", variable)
-        executor = _core.Executor(device)
-        executor.prepare(program._builder.startup(), []).run((), ())
-        return _Trace(program, executor, results)
+    def _trace(self, key: Hashable, arguments: Arguments) -> Trace:
+        variants = self._variants.get(key) or _Variants()
+        trace = Trace(self._function, arguments, variants.history)
+        with _lock:
+            self._share_program(trace)
+            self._give_state(trace, arguments.objects)
+            current = [each for each in variants.traces if each.is_current(arguments.objects)]
+            variants.traces = (*([trace] if trace.is_reusable else []), *current)[:_MOST_TRACES]
+            self._variants.pop(key, None)
+            self._variants[key] = variants
+            count = sum(len(each.traces) or 1 for each in self._variants.values())
+            while count > _MOST_TRACES:
+                count -= len(self._variants.pop(next(iter(self._variants))).traces) or 1
+        return trace
+
+    def _share_program(self, trace: Trace) -> None:
+        """A program that was seen before keeps its plan."""
+        for program in self._programs:
+            if program._builder.same_as(trace.program._builder):
+                trace.program = program
+                return
+        self._programs.appendleft(trace.program)
+
+    def _give_state(self, trace: Trace, objects: list[Any]) -> None:
+        """Traces share their variables, unless those differ in type or shape."""
+        key = (trace.device, *map(_key_of, objects))
+        if key not in self._executors:
+            self._executors[key] = []
+            for each in key:
+                if isinstance(each, weakref.ref):
+                    weakref.finalize(each(), _forget, weakref.ref(self), each)
+        declared = trace.program._builder.startup().persistables
+        executors = self._executors[key]
+        for executor in [*executors, _core.Executor(trace.device)]:
+            present = executor.get(list(declared))
+            if all((x._type_name, x.shape) == declared[name] for name, x in present.items()):
+                break
+        if executor not in executors:
+            executors.append(executor)
+        if missing := [name for name in declared if name not in present]:
+            scratch = _core.Executor(trace.device)
+            scratch.prepare(trace.program._builder.startup(), []).run((), ())
+            starts = {name: next(_RANDOM_STARTS) for name in missing if _IS_RANDOM_COUNT(name)}
+            executor.set(scratch.get(missing) | starts)
+        trace.executor = executor
+        if len(self._executors) > _MOST_TRACES:
+            self._executors = {
+                other: kept
+                for other, kept in self._executors.items()
+                if other == key or any(each.names() for each in kept)
+            }
 
     def __get__(self, instance: object, owner: type | None = None) -> Any:
         return self if instance is None else types.MethodType(self, instance)
@@ -157,49 +218,28 @@ class JitFunction:
         return name if is_global else (JitFunction, (self._function,))
 
 
-def _parameter_names(function: Callable[..., Any], count: int) -> list[str]:
-    try:
-        parameters = inspect.signature(function).parameters.values()
-        names = [each.name for each in parameters if each.kind < each.VAR_POSITIONAL]
-    except ValueError:  # Some built-in functions have no signature.
-        names = []
-    # No parameter can have a name with a dot.
-    return [names[i] if i < len(names) and names[i] != "out" else f"args.{i}" for i in range(count)]
+def _count_parameters(program: Program) -> int:
+    return sum(not _IS_RANDOM_COUNT(name) for name in program._builder.startup().persistables)
 
 
-def _declare(program: Program, name: str, argument: Any) -> Any:
-    """The argument, with an input of the program in place of each array."""
-    numbers = itertools.count()
+def _forget(reference: "weakref.ref[JitFunction]", dead: Hashable) -> None:
+    """Drops the traces and the state for an argument that has died."""
 
-    def declare(leaf: Any) -> Any:
-        if not is_array(leaf):
-            return leaf
-        array = asarray(leaf)
-        unique = name if leaf is argument else f"{name}.{next(numbers)}"
-        return program._builder.input(unique, array._type_name, [-1] * array.ndim)
+    def mentions(key: Any) -> bool:
+        return key is dead or (type(key) is tuple and any(map(mentions, key)))
 
-    return map_leaves(declare, argument, is_array)
-
-
-def _collect(program: Program, variables: list[Variable], result: Any) -> Any:
-    if not is_array(result):
-        # Any other object might hide variables, which would then never get values.
-        if not isinstance(result, int | float | str | type | np.dtype | None):
-            raise TypeError(
-                f"the function returned a {type(result).__name__}; expected arrays, numbers, "
-                "strings or None, alone or in tuples, lists and dicts"
-            )
-        return result
-    variables.append(program._variable(result))
-    return variables[-1]
+    if function := reference():
+        for table in function._variants, function._executors:
+            for key in list(filter(mentions, list(table))):
+                table.pop(key, None)
 
 
 def jit(function: Callable[..., Any]) -> JitFunction:
-    """Runs a function as one program.
+    """Runs a function as one program, which gives what the function would.
 
-    The function is traced once for each combination of its arrays' types, ranks and device, and of
-    the values of its other arguments. Arrays may be inside tuples, lists and dicts, and so may
-    results. Arrays that it reads from elsewhere are copied into the trace. The result takes `out=`.
+    The function is traced for each combination of its arrays' types, ranks and device, and again
+    when something else that it reads has changed. Arrays may be inside tuples, lists and dicts,
+    and so may results. The result takes `out=`.
 
     >>> @pl.jit
     ... def split(seconds):

@@ -19,7 +19,6 @@ def matmul(x1: Any, x2: Any, /, out: Any = None) -> Any:
     """
     x, y = asarray(x1), asarray(x2)
     if x._type_name != y._type_name:
-        first, second = (_core.empty((0,), each._type_name, "cpu") for each in (x, y))
-        common = (first * second)._type_name
+        common = _core.promote(x._type_name, y._type_name)
         x, y = x.astype(common, copy=False), y.astype(common, copy=False)
     return run_op("matmul_v2", {"X": x, "Y": y}, {}, out)

@@ -7,10 +7,10 @@ import numpy as np
 from paddlet import _sizes
 from paddlet._dtypes import DTypeLike
 from paddlet._numpy_dispatch import implements
-from paddlet._program import Variable
-from paddlet._run_op import run_op
+from paddlet._run_op import run_with_sizes
 from paddlet._sizes import ShapeLike
 from paddlet._tensor import asarray
+from paddlet._variable import Variable
 
 
 @implements(np.astype)
@@ -48,9 +48,16 @@ def broadcast_to(array: Any, /, shape: ShapeLike) -> Any:
     Tensor([[1, 2],
             [1, 2]], dtype=int64)
     """
-    if isinstance(array, Variable):
-        return run_op("expand_v2", {"X": array}, {"shape": _sizes.as_shape(shape)})
-    return asarray(array)._broadcast_to(_sizes.as_shape(shape))
+    sizes = _sizes.as_symbolic_shape(shape)
+
+    def expand(x: Any) -> Any:
+        attrs = {"shape": _sizes.hints(sizes)}
+        return run_with_sizes("expand_v2", {"X": x}, attrs, "expand_shapes_tensor", sizes)
+
+    source: Any = asarray(array)
+    if isinstance(source, Variable):
+        return source._viewed(expand, None)
+    return expand(source) if any(map(_sizes.is_symbolic, sizes)) else source._broadcast_to(sizes)
 
 
 @implements(np.tile)
@@ -60,7 +67,9 @@ def tile(A: Any, /, reps: ShapeLike, *, out: Any = None) -> Any:
     >>> pl.tile([1, 2], 2)
     Tensor([1, 2, 1, 2], dtype=int64)
     """
-    return run_op("tile", {"X": A}, {"repeat_times": _sizes.as_shape(reps)}, out)
+    counts = _sizes.as_symbolic_shape(reps)
+    attrs = {"repeat_times": _sizes.hints(counts)}
+    return run_with_sizes("tile", {"X": A}, attrs, "repeat_times_tensor", counts, out)
 
 
 implements(np.shape)(lambda a: a.shape)

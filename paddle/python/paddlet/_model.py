@@ -1,7 +1,7 @@
 """Saved models."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from paddlet import _core, _devices, _executor
@@ -11,6 +11,31 @@ from paddlet._tensor import Tensor
 
 _Path = str | os.PathLike[str]
 _Bytes = bytes | bytearray | memoryview
+
+
+class _Weights(Mapping[str, Tensor]):
+    """Read-only, as a mapping proxy is, but it can be pickled. A copy is a dict."""
+
+    def __init__(self, tensors: dict[str, Tensor]) -> None:
+        self._tensors = tensors
+
+    def __getitem__(self, name: str) -> Tensor:
+        return self._tensors[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._tensors)
+
+    def __len__(self) -> int:
+        return len(self._tensors)
+
+    def __or__(self, others: Mapping[str, Any]) -> dict[str, Any]:
+        return {**self._tensors, **others}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return dict, (self._tensors,)
+
+    def __repr__(self) -> str:
+        return repr(self._tensors)
 
 
 class Model:
@@ -42,6 +67,7 @@ class Model:
 
     def _prepare(self, model: _core.Model, device: DeviceLike | None) -> None:
         self._model = model
+        self._weights = _Weights(model.weights())
         self._program = Program._around(model.program())
         self._prepared = model.prepare("cpu" if device is None else _devices.name_of(device))
 
@@ -59,9 +85,9 @@ class Model:
         return Program._around(self._model.program())
 
     @property
-    def weights(self) -> dict[str, Tensor]:
-        """Copies of the weights that the model was made with."""
-        return self._model.weights()
+    def weights(self) -> Mapping[str, Tensor]:
+        """Those that the model was made with. They are read-only: for others, make a new model."""
+        return self._weights
 
     def run(
         self, feed: Mapping[str, Any] | Sequence[Any], *, return_numpy: bool = True

@@ -6,6 +6,9 @@ from typing import Any, NoReturn, TypeVar
 
 import numpy as np
 
+from paddlet import _numpy_promotion
+from paddlet._numbers import Number
+
 _F = TypeVar("_F", bound=Callable[..., Any])
 
 _IMPLEMENTATIONS: dict[object, Callable[..., Any]] = {}
@@ -57,7 +60,7 @@ class NumpyDispatch:
         for name, value in options.items():
             if name not in _NEUTRAL or not _is_neutral(value, _NEUTRAL[name]):
                 _refuse(f"{name}= in numpy.{ufunc.__name__}")
-        return function(*inputs, out=out)
+        return function(*_numpy_promotion.for_ufunc(ufunc, inputs, out), out=out)
 
     def __array_function__(
         self, func: Callable[..., Any], types: Collection[type], args: Any, kwargs: Any
@@ -69,14 +72,17 @@ class NumpyDispatch:
         if function is None:
             _refuse(name)
         try:
-            inspect.signature(function).bind(*args, **kwargs)
+            bound = inspect.signature(function).bind(*args, **kwargs)
         except TypeError as error:
             _refuse(f"{name} with these arguments ({error})")
-        return function(*args, **kwargs)
+        _numpy_promotion.for_function(func, bound.arguments)
+        return function(*bound.args, **bound.kwargs)
 
 
 def _has_its_own_dispatch(obj: object) -> bool:
-    return hasattr(obj, "__array_ufunc__") and not isinstance(obj, NumpyDispatch | np.ndarray)
+    return hasattr(obj, "__array_ufunc__") and not isinstance(
+        obj, NumpyDispatch | np.ndarray | Number
+    )
 
 
 def _is_neutral(value: object, neutral: object) -> bool:

@@ -5,10 +5,13 @@ from typing import Any, ClassVar
 
 from paddlet import _core, _dtypes, _sizes
 from paddlet._dtypes import DTypeLike
-from paddlet._program import Variable, default_main_program, guarded_program
-from paddlet._run_op import run_op
+from paddlet._guard import guarded_program
+from paddlet._numbers import plain
+from paddlet._program import default_main_program
+from paddlet._run_op import run_with_sizes
 from paddlet._sizes import ShapeLike
 from paddlet._tensor import asarray
+from paddlet._variable import Variable
 
 
 @dataclasses.dataclass(frozen=True)
@@ -41,6 +44,7 @@ def parameter(
     `initializer` is a number, an array, a `Uniform` or a `Normal`. Random values depend only on the
     program's `random_seed` and on `name`.
     """
+    initializer = plain(initializer)
     if not isinstance(initializer, int | float | Uniform | Normal):
         initializer = asarray(initializer, dtype)
     builder = default_main_program()._builder
@@ -66,13 +70,17 @@ def random_values(
     distribution = distribution or Uniform()
     if not isinstance(distribution, Uniform | Normal):
         raise TypeError(f"got a {type(distribution).__name__}; expected a Uniform or a Normal")
-    sizes, type_name = _sizes.as_shape(shape), _dtypes.name_of(dtype)
+    sizes, type_name = _sizes.as_symbolic_shape(shape), _dtypes.name_of(dtype)
+    hints = _sizes.hints(sizes)
     if seed is None:
         program = guarded_program()
         if program is None:
             raise ValueError("outside program_guard and jit, random numbers need a seed")
-        return _core.random(program._builder, sizes, distribution, type_name)
-    attrs = {"shape": sizes, "dtype": type_name, "seed": seed}
+        variables = [program._variable(size) for _, size in _sizes.in_slot("", sizes)]
+        return _core.random(program._builder, hints, variables, distribution, type_name)
+    attrs = {"shape": hints, "dtype": type_name, "seed": seed}
     if isinstance(distribution, Normal):
-        return run_op("gaussian_random", {}, attrs | dataclasses.asdict(distribution))
-    return run_op("uniform_random", {}, attrs | {"min": distribution.low, "max": distribution.high})
+        op, attrs = "gaussian_random", attrs | dataclasses.asdict(distribution)
+    else:
+        op, attrs = "uniform_random", attrs | {"min": distribution.low, "max": distribution.high}
+    return run_with_sizes(op, {}, attrs, "ShapeTensorList", sizes)

@@ -1,114 +1,24 @@
-"""Programs, and the variables that they are built from."""
+"""Programs, and the declarations of their variables."""
 
 import contextlib
-import contextvars
-import math
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, NoReturn, SupportsIndex, overload
+from typing import TYPE_CHECKING, Any, SupportsIndex, overload
 
 import numpy as np
 
-from paddlet import _core, _devices, _dtypes, _indexing, _sizes
-from paddlet._devices import DeviceLike, Place
+from paddlet import _core, _dtypes, _sizes, _views
 from paddlet._dtypes import DTypeLike
-from paddlet._numpy_dispatch import NumpyDispatch
-from paddlet._reduction_methods import ReductionMethods
-from paddlet._sizes import ShapeLike
+from paddlet._guard import (
+    GUARDED_PROGRAM,
+    current_recording,
+    guarded_program,
+)
+from paddlet._numbers import plain
+from paddlet._variable import Variable, require_variable, require_variables
 
-
-class Variable(_core.VariableBase, NumpyDispatch, ReductionMethods):
-    """A value in a program. Paddlet's functions and operators on it append ops to that program."""
-
-    __slots__ = ()
-    __module__ = "paddlet"
-
-    def __init__(self, *_: object, **__: object) -> None:
-        raise TypeError("make a variable with paddlet.data")
-
-    @property
-    def dtype(self) -> np.dtype[Any] | str:
-        return _dtypes.dtype_of(self._type_name)
-
-    @property
-    def device(self) -> Place | None:
-        """Under `jit`, the arguments' device. Otherwise None, since an executor will choose."""
-        name = _traced_device()
-        return None if name is None else _devices.place_of(name)
-
-    def to(self, device: DeviceLike | None) -> "Variable":
-        """The variable itself. A program runs on one device, so any other is an error."""
-        require_program_device(device)
-        return self
-
-    to_device = to
-
-    @property
-    def ndim(self) -> int:
-        return len(self._shape)
-
-    @property
-    def shape(self) -> tuple[Any, ...]:
-        """A size known only at run time is -1, or under `jit`, an object that refuses all use."""
-        unknown = -1 if _traced_device() is None else _sizes.TracedSize()
-        return tuple(unknown if size == -1 else size for size in self._shape)
-
-    @property
-    def size(self) -> int:
-        """The number of elements, or -1 if that is known only at run time."""
-        return -1 if -1 in self.shape else math.prod(self.shape)
-
-    @property
-    def T(self) -> "Variable":
-        return self.transpose()
-
-    def transpose(self, *axes: ShapeLike | None) -> "Variable":
-        order = _sizes.as_order(axes, self.ndim)
-        return self._then("transpose2", "X", {"axis": order})
-
-    def astype(self, dtype: DTypeLike, *, copy: bool = True) -> "Variable":
-        return _core.cast(self, _dtypes.name_of(dtype), None)
-
-    def copy(self) -> "Variable":
-        return +self
-
-    def reshape(self, *shape: ShapeLike, copy: bool | None = None) -> "Variable":
-        sizes = _sizes.as_spread_shape(shape)
-        # To the op, 0 means "as it was".
-        if any(
-            size == 0 and self._shape[axis : axis + 1] != (0,) for axis, size in enumerate(sizes)
-        ):
-            raise ValueError(f"cannot reshape a variable of shape {self._shape} to {sizes}")
-        return self._then("reshape2", "X", {"shape": sizes})
-
-    def _then(self, type: str, slot: str, attrs: dict[str, Any]) -> "Variable":
-        result: Variable = _core.append_op(self._builder, type, [(slot, self)], attrs, None)
-        return result
-
-    def _refuse_value(self, *_: object, **__: object) -> NoReturn:
-        raise TypeError(
-            f"the variable {self.name!r} has no value until its program runs, so Python cannot "
-            "branch on it or convert it; use paddlet.where(condition, a, b) in place of `if`"
-        )
-
-    __bool__ = __int__ = __float__ = __index__ = __array__ = _refuse_value
-    item = tolist = numpy = _refuse_value
-
-    def __len__(self) -> int:
-        if self.ndim == 0 or self.shape[0] == -1:
-            raise TypeError(f"a variable of shape {self.shape} has no known length")
-        return self._shape[0]
-
-    def __getitem__(self, index: _indexing.Index) -> "Variable":
-        attrs, new_axes = _indexing.as_attributes(index, self.ndim)
-        part = self._then("strided_slice", "Input", attrs)
-        return part._then("unsqueeze2", "X", {"axes": new_axes}) if new_axes else part
-
-    def __iter__(self) -> Iterator["Variable"]:
-        return (self[i] for i in range(len(self)))
-
-    def __repr__(self) -> str:
-        return f"Variable({self.name!r}, shape={self.shape}, dtype={self._type_name})"
+if TYPE_CHECKING:
+    from paddlet._recording import Recording
 
 
 class Program:
@@ -126,7 +36,7 @@ class Program:
 
     def __init__(self) -> None:
         self._builder = _core.Builder()
-        self._traced_device: str | None = None  # Set while `jit` builds the program.
+        self._recording: Recording | None = None  # Set while `jit` builds the program.
 
     @property
     def input_names(self) -> list[str]:
@@ -143,7 +53,7 @@ class Program:
 
     @property
     def random_seed(self) -> int:
-        """For the random numbers of what is added from now on. It starts as 0."""
+        """It starts as 0, and cannot change once the program has random numbers."""
         return self._builder.random_seed
 
     @random_seed.setter
@@ -153,7 +63,8 @@ class Program:
     def for_inference(self, outputs: "Variable | Iterable[Variable]") -> "Program":
         """A new program with only what `outputs` need.
 
-        It drops nothing out, normalises by the running statistics, and stores no state.
+        It drops nothing out, normalises by the running statistics, and stores no state but the
+        counts of its random numbers.
         """
         names = map(self._builder.name_of, require_variables(outputs, "an output"))
         variables = list(map(self.var, names))
@@ -232,12 +143,19 @@ class Program:
         return self._builder.to_json()
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"main": str(self), "startup": str(self.startup), "random_seed": self.random_seed}
+        return {
+            "main": str(self),
+            "startup": str(self.startup),
+            "random_seed": self.random_seed,
+            "own_names": self._builder.own_names,
+        }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self._builder = _core.Builder.parse(state["main"], state["startup"])
+        self._builder = _core.Builder.parse(
+            state["main"], state["startup"], state.get("own_names", [])
+        )
         self.random_seed = state["random_seed"]
-        self._traced_device = None
+        self._recording = None
 
 
 def operands_of(inputs: Mapping[str, Any]) -> list[tuple[str, Any]]:
@@ -274,45 +192,16 @@ def _plain(attribute: Any) -> Any:
         return attribute.tolist()
     if isinstance(attribute, Sequence) and not isinstance(attribute, str):
         return [_plain(item) for item in attribute]
-    return attribute
+    return plain(attribute)
 
 
 _DEFAULT_PROGRAM = Program()
-GUARDED_PROGRAM = contextvars.ContextVar[Program | None]("guarded_program", default=None)
 
 
 def require_program(program: object) -> Program:
     if not isinstance(program, Program):
         raise TypeError(f"got a {type(program).__name__}; expected a paddlet.Program")
     return program
-
-
-def require_variable(value: object, role: str) -> Variable:
-    if not isinstance(value, Variable):
-        raise TypeError(f"{role} is a {type(value).__name__}; expected a variable of a program")
-    return value
-
-
-def require_variables(values: Variable | Iterable[Variable], role: str) -> list[Variable]:
-    """A lone variable would otherwise be taken for its rows."""
-    listed = [values] if isinstance(values, Variable) else values
-    return [require_variable(each, role) for each in listed]
-
-
-def guarded_program() -> Program | None:
-    return GUARDED_PROGRAM.get()
-
-
-def _traced_device() -> str | None:
-    program = guarded_program()
-    return None if program is None else program._traced_device
-
-
-def require_program_device(device: DeviceLike | None) -> None:
-    """For a `device=` that is given while a program is being built."""
-    if device is not None and _devices.name_of(device) != (traced := _traced_device()):
-        where = "its executor's" if traced is None else f"{traced}, where its arguments are"
-        raise ValueError(f"the device is {device}, but a program runs on one device: {where}")
 
 
 def default_main_program() -> Program:
@@ -331,7 +220,7 @@ def program_guard(main_program: Program) -> Iterator[Program]:
 
 
 def _declared(shape: Iterable[SupportsIndex | None]) -> tuple[int, ...]:
-    return _sizes.as_shape([-1 if size is None else size for size in shape])
+    return _sizes.as_shape(_sizes.hints(-1 if size is None else size for size in shape))
 
 
 def data(
@@ -363,4 +252,8 @@ def persistable(
 def assign(x: Any, output: Variable) -> None:
     """Overwrites `output`. Ops appended from now on read the new value."""
     require_variable(output, "output")
-    output._builder.assign(output, Program._around(output._builder)._variable(x))
+    value = Program._around(output._builder)._variable(x)
+    if recording := current_recording():
+        _views.write(output, value, recording)
+    else:
+        output._builder.assign(output, value)

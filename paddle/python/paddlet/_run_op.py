@@ -4,17 +4,12 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from paddlet import _core, _devices
+from paddlet import _core, _devices, _sizes
 from paddlet._devices import DeviceLike
-from paddlet._program import (
-    Variable,
-    guarded_program,
-    operands_of,
-    output_slots,
-    plain_attributes,
-    require_program_device,
-)
+from paddlet._guard import guarded_program, require_program_device
+from paddlet._program import operands_of, output_slots, plain_attributes
 from paddlet._tensor import asarray
+from paddlet._variable import Variable
 
 
 def load_plugin(path: str | os.PathLike[str]) -> list[str]:
@@ -57,6 +52,19 @@ def place_of_call(device: DeviceLike, operands: Iterable[Any] = ()) -> str:
     if guarded_program() is not None or any(isinstance(each, Variable) for each in operands):
         require_program_device(device)
     return _devices.name_of(device)
+
+
+def run_with_sizes(
+    type: str,
+    inputs: dict[str, Any],
+    attrs: dict[str, Any],
+    slot: str,
+    sizes: Iterable[Any],
+    *rest: Any,
+) -> Any:
+    """`run_op`, where `slot` takes the sizes if any of them is symbolic."""
+    listed = [size for _, size in _sizes.in_slot(slot, sizes)]
+    return run_op(type, inputs | ({slot: listed} if listed else {}), attrs, *rest)
 
 
 def as_list_operand(arrays: Iterable[Any]) -> list[Any]:

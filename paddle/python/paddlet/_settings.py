@@ -13,3 +13,8 @@ def get_num_threads() -> int:
 def set_num_threads(count: int) -> None:
     """Sets the most threads that an op uses. Only the last bits of float sums depend on it."""
     _core.set_num_threads(operator.index(count))
+
+
+def release_idle_memory() -> None:
+    """Gives the memory that is kept for later runs back to the system, on every device."""
+    _core.release_idle_memory()

@@ -2,7 +2,9 @@
 
 import operator
 from collections.abc import Iterable
-from typing import NoReturn, SupportsIndex, TypeAlias
+from typing import Any, SupportsIndex, TypeAlias
+
+from paddlet._numbers import Number
 
 ShapeLike: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
 
@@ -16,36 +18,40 @@ def as_size(size: SupportsIndex) -> int:
 
 def as_shape(shape: ShapeLike) -> tuple[int, ...]:
     """Takes `3` for `(3,)`."""
-    if isinstance(shape, Iterable) and getattr(shape, "ndim", 1) != 0:
-        return tuple(map(as_size, shape))
-    return (as_size(shape),)  # type: ignore[arg-type]
+    return tuple(map(as_size, as_symbolic_shape(shape)))
 
 
-def as_spread_shape(arguments: tuple[ShapeLike, ...]) -> tuple[int, ...]:
+def spread(arguments: tuple[Any, ...]) -> Any:
     """For a method that takes both `f(2, 3)` and `f((2, 3))`."""
-    return as_shape(arguments[0] if len(arguments) == 1 else arguments)  # type: ignore[arg-type]
+    return arguments[0] if len(arguments) == 1 else arguments
 
 
 def as_order(arguments: tuple[ShapeLike | None, ...], rank: int) -> list[int]:
     """The axes that `transpose` is given, from the front. With none, all in reverse."""
     given = tuple(axis for axis in arguments if axis is not None)
-    order = as_spread_shape(given) if given else range(rank)[::-1]
+    order = as_shape(spread(given)) if given else range(rank)[::-1]
     return [axis + rank if axis < 0 else axis for axis in order]
 
 
-class TracedSize:
-    """A size that a traced function must not use, since one trace serves all sizes."""
+def as_symbolic_shape(shape: ShapeLike) -> tuple[Any, ...]:
+    """As `as_shape`, but a size that is known only in the run stays so."""
+    is_many = isinstance(shape, Iterable) and getattr(shape, "ndim", 1) != 0
+    sizes: Any = shape if is_many else (shape,)
+    return tuple(size if is_symbolic(size) else as_size(size) for size in sizes)
 
-    def _refuse(self, *_: object) -> NoReturn:
-        raise TypeError(
-            "a size is not known while @jit traces a function, because the trace serves every "
-            "size; pass it as an argument, or use zeros_like, or -1 in reshape"
-        )
 
-    __bool__ = __index__ = __int__ = __float__ = __neg__ = _refuse
-    __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = _refuse
-    __add__ = __sub__ = __mul__ = __truediv__ = __floordiv__ = __mod__ = __pow__ = _refuse
-    __radd__ = __rsub__ = __rmul__ = __rtruediv__ = __rfloordiv__ = __rmod__ = __rpow__ = _refuse
+def is_symbolic(size: object) -> bool:
+    return type(size) is Number and size._kind is int and not size._is_stale()
 
-    def __repr__(self) -> str:
-        return "?"
+
+def hints(sizes: Iterable[Any]) -> list[int]:
+    """With -1 for each that is known only in the run."""
+    return [-1 if type(size) is Number else size for size in sizes]
+
+
+def in_slot(slot: str, sizes: Iterable[Any]) -> list[tuple[str, Any]]:
+    """The operands that give an op these sizes. None are needed if all are known."""
+    listed = list(sizes)
+    if not any(type(size) is Number for size in listed):
+        return []
+    return [(slot, size._as_array() if type(size) is Number else size) for size in listed]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import numpy.typing as npt
@@ -10,6 +10,7 @@ import numpy.typing as npt
 from paddlet import _core, _devices, _dlpack, _dtypes, _indexing, _sizes
 from paddlet._devices import DeviceLike, Place
 from paddlet._dtypes import DTypeLike
+from paddlet._numbers import Number, plain
 from paddlet._numpy_dispatch import NumpyDispatch
 from paddlet._reduction_methods import ReductionMethods
 from paddlet._sizes import ShapeLike
@@ -78,7 +79,7 @@ class Tensor(_core.TensorBase, NumpyDispatch, ReductionMethods):
         >>> pl.arange(6).reshape(-1, 3).shape
         (2, 3)
         """
-        sizes = _sizes.as_spread_shape(shape)
+        sizes = _sizes.as_shape(_sizes.spread(shape))
         rest = -math.prod(sizes)
         if sizes.count(-1) == 1 and rest > 0 and self.size % rest == 0:
             sizes = tuple(self.size // rest if size == -1 else size for size in sizes)
@@ -122,7 +123,7 @@ class Tensor(_core.TensorBase, NumpyDispatch, ReductionMethods):
     def numpy(self) -> npt.NDArray[Any]:
         """A NumPy array on the same memory, or from a GPU, a copy."""
         if self._type_name != "bfloat16":
-            return np.asarray(memoryview(self.to("cpu")))
+            return np.asarray(memoryview(self.to("cpu")._buffer()))
         if isinstance(self.dtype, str):
             raise TypeError("NumPy has no bfloat16; install ml_dtypes, or use astype('float32')")
         return self._storable().view(self.dtype)
@@ -131,7 +132,11 @@ class Tensor(_core.TensorBase, NumpyDispatch, ReductionMethods):
         return self._view(*_indexing.select(self.shape, self._strides, index))
 
     def __setitem__(self, index: _indexing.Index, value: Any) -> None:
+        if isinstance(value, _core.VariableBase):
+            cast(Any, value)._stand_in_for(self)[index] = value
+            return
         target = self[index]
+        value = plain(value)
         typed = value if has_dtype(value) else asarray(value, self._type_name)
         source = _core.as_tensor(typed, True).to(self._device_name)
         while source.ndim > target.ndim and source.shape[0] == 1:
@@ -230,10 +235,14 @@ def asarray(
     >>> array
     array([0., 5.], dtype=float32)
     """
+    if type(obj) is Number:
+        obj = obj._as_array()
     if isinstance(obj, _core.VariableBase):
         variable: Any = obj  # So that a function on tensors can be traced as it is.
         variable = variable.to(device)
-        return variable if dtype is None else variable.astype(dtype)  # type: ignore[no-any-return]
+        if dtype is None and not copy:
+            return variable  # type: ignore[no-any-return]
+        return variable.astype(variable._type_name if dtype is None else dtype, copy=bool(copy))  # type: ignore[no-any-return]
     name = None if dtype is None else _dtypes.name_of(dtype)
     if not has_dtype(obj):
         if copy is False:

@@ -9,8 +9,8 @@ import numpy.typing as npt
 
 from paddlet import _core
 from paddlet._numpy_dispatch import implements_namesake
-from paddlet._program import Variable
 from paddlet._tensor import Tensor
+from paddlet._variable import Variable
 
 
 class SupportsDLPack(Protocol):

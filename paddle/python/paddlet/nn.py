@@ -20,7 +20,7 @@ from paddlet._nn_ops import (
     softplus,
     swish,
 )
-from paddlet._program import Variable, require_variable
+from paddlet._variable import Variable, require_variable
 
 # scripts/generate writes this list, and the import from _nn_ops.
 __all__ = [
@@ -54,9 +54,13 @@ def _pair(sides: _Sides) -> tuple[int, ...]:
     return tuple(sides) if isinstance(sides, tuple | list) else (sides, sides)
 
 
+def _features(x: Variable, axis: int) -> Variable:
+    return require_variable(x, "x")._with_known_size(axis)
+
+
 def linear(x: Variable, size: int, *, bias: bool = True, name: str = "") -> Variable:
     """`x @ weight + bias`, with `size` elements along the last axis."""
-    return _core.linear(require_variable(x, "x"), size, name, bias)
+    return _core.linear(_features(x, -1), size, name, bias)
 
 
 def conv2d(
@@ -73,7 +77,7 @@ def conv2d(
 ) -> Variable:
     """A convolution of `x`, which is [batch, channels, height, width]."""
     sides = _pair(window), _pair(stride), _pair(padding), _pair(dilation)
-    return _core.conv2d(require_variable(x, "x"), channels, *sides, groups, name, bias)
+    return _core.conv2d(_features(x, 1), channels, *sides, groups, name, bias)
 
 
 def embedding(ids: Variable, count: int, size: int, *, name: str = "") -> Variable:
@@ -93,12 +97,12 @@ def batch_norm(
 
     With `frozen_statistics` it goes by those in training too, and leaves them as they are.
     """
-    return _core.batch_norm(require_variable(x, "x"), name, epsilon, momentum, frozen_statistics)
+    return _core.batch_norm(_features(x, 1), name, epsilon, momentum, frozen_statistics)
 
 
 def layer_norm(x: Variable, *, epsilon: float = 1e-5, name: str = "") -> Variable:
     """Normalises over the last axis."""
-    return _core.layer_norm(require_variable(x, "x"), name, epsilon)
+    return _core.layer_norm(_features(x, -1), name, epsilon)
 
 
 def dropout(x: Variable, probability: float = 0.5) -> Variable:

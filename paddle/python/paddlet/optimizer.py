@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from paddlet import _core, _dtypes, _gradients
 from paddlet._dtypes import DTypeLike
-from paddlet._program import Variable, require_variable
+from paddlet._variable import Variable, require_variable
 
 __all__ = ["SGD", "AdamW", "Momentum"]
 
@@ -18,6 +18,14 @@ class _Optimizer:
 
     name: str = dataclasses.field(default="", kw_only=True)
     """What its variables start with; by default "optimizer_0" and so on."""
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if vars(self).get("_is_used"):
+            raise AttributeError(
+                f"minimize has put the optimizer's settings in the program, so a new {name} would "
+                "change nothing; make a new optimizer, or for a rate that varies, give a variable"
+            )
+        super().__setattr__(name, value)
 
     def minimize(
         self,
@@ -43,7 +51,7 @@ class _Optimizer:
         - With `data_parallel`, the ranks start from rank 0's parameters, and average their
           gradients in buckets of about `bucket_bytes`.
         """
-        return _core.minimize(
+        pairs = _core.minimize(
             require_variable(loss, "loss"),
             self,
             _gradients.listed(parameters),
@@ -55,6 +63,8 @@ class _Optimizer:
             data_parallel,
             bucket_bytes,
         )
+        vars(self)["_is_used"] = True
+        return pairs
 
 
 @dataclasses.dataclass(eq=False, kw_only=True)

@@ -120,12 +120,6 @@ def allowed_ulps(dtype):
     return 4 if dtype.itemsize >= 4 else 1
 
 
-@difference("out= takes any type of the same kind")
-def can_store(result, out):
-    """NumPy does not store signed integers in unsigned ones."""
-    return kind(out) >= kind(result)
-
-
 @difference("Nothing warns")
 def without_warnings():
     """For NumPy's side. Paddlet's runs with every warning an error."""

@@ -188,7 +188,7 @@ def assert_stored(name, operands, out, call):
     before, dtype = reference.native(out).copy(), reference.native(out).dtype
     copies = [np.array(operand) for operand in operands]
     result = reference.expected(name, *copies)
-    if isinstance(result, type) or not differences.can_store(result.dtype, dtype):
+    if isinstance(result, type) or not np.can_cast(result.dtype, dtype, "same_kind"):
         with pytest.raises(result if isinstance(result, type) else TypeError):
             call()
         assert_same(out, before)

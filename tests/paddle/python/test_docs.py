@@ -21,7 +21,8 @@ def docstrings():
     """Each with examples, by what it documents. doctest's own finder goes by `__module__`."""
     names = [f"paddlet.{module.name}" for module in pkgutil.iter_modules(pl.__path__)]
     objects = [value for name in names for value in vars(importlib.import_module(name)).values()]
-    objects = [pl, *(each for each in objects if callable(each) and "paddlet" in each.__module__)]
+    objects = [each for each in objects if callable(each) and "paddlet" in str(each.__module__)]
+    objects.append(pl)
     objects += [
         value for each in objects if isinstance(each, type) for value in vars(each).values()
     ]

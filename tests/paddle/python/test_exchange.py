@@ -2,7 +2,6 @@
 
 import array
 import gc
-import hashlib
 import weakref
 
 import numpy as np
@@ -114,19 +113,12 @@ def test_dlpack_stays_on_the_cpu():
         pl.ones(1).__dlpack__(dl_device=(2, 0))
 
 
-def test_the_buffer_protocol():
+def test_a_buffer_is_shared():
     source = array.array("i", [7, -7, 9])
     tensor = pl.asarray(source)
-    view = memoryview(tensor[::-2])
-    assert (view.format, view.shape, view.strides, view.tolist()) == ("i", (2,), (-8,), [9, 7])
-    view[0] = 8
+    tensor[::-2][0] = 8
     assert pl.floor_divide(tensor, 2, out=source) is source
     assert source.tolist() == [3, -4, 4]
-    assert hashlib.sha1(tensor).digest() == hashlib.sha1(source).digest()
-    with pytest.raises(BufferError, match="not contiguous"):
-        hashlib.sha1(tensor[::2])
-    with pytest.raises(BufferError, match="bfloat16"):
-        memoryview(pl.ones(1, pl.bfloat16))
 
 
 @pytest.mark.parametrize(
@@ -136,7 +128,7 @@ def test_the_buffer_protocol():
         pl.from_dlpack,
         lambda source: pl.asarray(source)[1:].T,
         lambda source: np.asarray(pl.asarray(source)),
-        lambda source: memoryview(pl.asarray(source)),
+        lambda source: pl.asarray(memoryview(source)),
         lambda source: np.asarray(pl.asarray(source.view(BFLOAT16))),
         lambda source: torch.from_dlpack(pl.from_dlpack(source)),
         lambda source: pl.asarray(torch.from_numpy(source)),

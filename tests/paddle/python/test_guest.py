@@ -89,7 +89,7 @@ def test_a_process_exits_cleanly_while_daemon_threads_compute(call):
         import paddlet as pl
 
         x, traced = pl.ones(200_000), pl.jit(pl.negative)
-        numbers, view = [1.0] * 10, memoryview(x)
+        numbers, view = [1.0] * 10, memoryview(x.numpy())
 
         def keep_busy():
             while True:

@@ -25,13 +25,20 @@ class Counted:
     """A traced function that counts its traces."""
 
     def __init__(self, function):
-        self.function = function
-        self.traces = 0
+        self._log = log = []
 
-    @pl.jit
+        def logged(*args, **kwargs):
+            log.append(1)
+            return function(*args, **kwargs)
+
+        self._traced = pl.jit(logged)
+
     def __call__(self, *args, **kwargs):
-        self.traces += 1
-        return self.function(*args, **kwargs)
+        return self._traced(*args, **kwargs)
+
+    @property
+    def traces(self):
+        return len(self._log)
 
 
 @settings(max_examples=300)
@@ -64,7 +71,7 @@ def test_traces_are_cached_by_type_and_rank_and_not_by_size(wrap):
     add = Counted(operator.add)
     plain = pl.jit(lambda x, y: add(x, y))
     for traced in add, plain:
-        add.traces = 0
+        add._log.clear()
         for shapes in [(2, 3), (3,)], [(1, 1), (5,)], [(4, 0), (1,)], [(7, 1), (1,)]:
             x, y = (np.random.default_rng(0).random(shape) for shape in shapes)
             assert_tensor(traced(wrap(x), wrap(y)), x + y)
@@ -75,15 +82,15 @@ def test_traces_are_cached_by_type_and_rank_and_not_by_size(wrap):
         assert add.traces == 3
 
 
-def test_other_arguments_are_traced_by_value():
+def test_a_number_is_a_constant_until_it_varies():
     times = Counted(operator.mul)
     x = np.array([3], np.int8)
     for factor in [1, True, 1.0, 0.0, -0.0, float("nan"), 1, float("nan")]:
         assert_tensor(times(x, factor), pl.multiply(x, factor))
-    assert times.traces == 6
+    assert times.traces == 4
     for factor in range(3):
         assert times(x, np.int8(factor)).tolist() == [3 * factor]
-    assert times.traces == 7
+    assert times.traces == 5
     with pytest.raises(TypeError, match="an argument is a set"):
         times(x, {1})
 
@@ -95,11 +102,6 @@ def test_other_arguments_are_traced_by_value():
         (lambda x: max(x, 0), r"paddlet\.where"),
         (lambda x: x.item(), r"paddlet\.where"),
         (lambda x: np.asarray(x), "has no value"),
-        (lambda x: operator.setitem(pl.asarray([0]), ..., x), "has no value"),
-        (lambda x: x / x.shape[0], "size is not known"),
-        (lambda x: x / x.size, "size is not known"),
-        (lambda x: x / len(x), "size is not known"),
-        (lambda x: pl.zeros(x.shape), "size is not known"),
         (lambda x: pl.add(x, 1, out=x), "out= cannot be used"),
         (lambda x: dataclasses.make_dataclass("Box", ["x"])(x), "returned a Box"),
     ],
@@ -131,20 +133,6 @@ def test_results_share_memory_with_nothing():
     function = pl.jit(lambda x: (x, x.reshape(-1), constant, *[x + 1] * 2))
     arrays = [constant, x, *map(np.asarray, function(x) + function(x))]
     assert sum(np.shares_memory(a, b) for a in arrays for b in arrays) == len(arrays)
-
-
-def test_arrays_from_elsewhere_are_copied_into_the_trace():
-    weights = np.array([1, 2])
-    function = pl.jit(lambda x: weights * x + pl.arange(2))
-    assert function([3, 3]).tolist() == [3, 7]
-    weights[:] = 0
-    assert function([4, 4]).tolist() == [4, 9]
-
-
-def test_an_in_place_operator_only_rebinds_the_name():
-    x = pl.asarray([1])
-    assert pl.jit(operator.iadd)(x, 1).tolist() == [2]
-    assert x.tolist() == [1]
 
 
 @pytest.mark.parametrize("layout", samples.LAYOUTS)

@@ -72,7 +72,7 @@ def test_is_rebuilt_from_its_parts_which_are_copies():
     model = pl.load(CLASSIFIER)
     program, weights = pickle.loads(pickle.dumps((model.program, model.weights)))
     rebuilt = pl.Model(program, weights)
-    for weight in (*weights.values(), *model.weights.values()):
+    for weight in weights.values():
         weight *= 0
     for each in (model, rebuilt):
         oracle.assert_matches_saved_runs(each, CLASSIFIER)

@@ -15,7 +15,14 @@ def test_numpy_runs_paddlets_kernel(name):
     function, rest = getattr(np, name), [2, 4][: ARITY[name] - 1]
     traced = pl.jit(lambda x: function(x, *rest))
     tensor = pl.asarray(ARRAY)
-    assert_computes(name, [ARRAY, *rest], lambda: function(tensor, *rest), lambda: traced(tensor))
+    # NumPy computes the floats of int32 in float64.
+    is_float = name in ("sqrt", "rint", "exp", "log", "tanh", "divide")
+    if name == "reciprocal":
+        with pytest.raises(TypeError, match="truncates"):
+            function(tensor)
+        return
+    operands = [ARRAY.astype("float64") if is_float else ARRAY, *rest]
+    assert_computes(name, operands, lambda: function(tensor, *rest), lambda: traced(tensor))
 
 
 @pytest.mark.parametrize(
@@ -84,3 +91,41 @@ def test_another_librarys_array_gets_its_turn():
     x = pl.asarray(ARRAY)
     assert np.add(x, Other()) == "ufunc"
     assert np.where(x, x, Other()) == "function"
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda t: np.remainder(t, 60.0),
+        lambda t: np.divide(t, 1),
+        lambda t: np.equal(t, 1700000000.0),
+        lambda t: np.add(t, np.float32([1, 2])),
+        lambda t: np.add(t.astype("uint64"), t),
+        lambda t: np.sqrt(t),
+        lambda t: np.rint(t),
+        lambda t: np.floor_divide(t > 0, True),
+        lambda t: np.matmul(t, np.float32([1, 1])),
+        lambda t: np.mean(t),
+        lambda t: np.where([True, False], t, 0.5),
+        lambda t: np.where(t > 1700000002, 0.1, 0),
+        lambda t: np.clip(t, 0.5, None),
+        lambda t: np.concatenate([t, np.float32([1])]),
+        lambda t: np.stack([t, np.float16([1, 2])]),
+    ],
+)
+def test_numpys_functions_promote_as_numpy_does(call):
+    stamps = np.int64([1700000001, 1700000059])
+    expected = np.asarray(call(stamps))
+    for actual in call(pl.asarray(stamps)), pl.jit(call)(stamps):
+        np.testing.assert_array_equal(np.asarray(actual), expected, strict=True)
+
+
+@pytest.mark.parametrize("source", list("?bBqQed"))
+@pytest.mark.parametrize("target", list("?bBqQed"))
+def test_out_refuses_the_casts_that_numpy_refuses(source, target):
+    x, out = np.ones(1, source), np.zeros(1, target)
+    if np.can_cast(source, target, "same_kind"):
+        assert pl.positive(x, out=out) == 1
+    else:
+        with pytest.raises(TypeError, match="cannot be stored"):
+            pl.positive(x, out=out)

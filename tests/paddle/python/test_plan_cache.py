@@ -11,7 +11,7 @@ STATEFUL = """
 
     @pl.jit
     def count(x):
-        traces.append(x)
+        traces.append(1)
         total = pl.parameter("total", [], 10.0)
         pl.assign(total + x, total)
         return total, pl.random_values(2)
@@ -46,23 +46,3 @@ def test_a_trace_with_state_outlives_any_number_of_others():
     for constant in range(300):
         assert function(constant).item() == constant
     assert function(None).item() != first
-
-
-def test_executors_and_traces_share_the_budget():
-    source = """
-        import numpy as np, paddlet as pl
-        x = pl.asarray(np.ones(2**21))
-        def peak():  # getrusage would start from the parent's.
-            return int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
-        def keeps_a_copy(x):
-            return pl.flip(pl.concat([x]), 0)[:1].sum()
-        before, kept = peak(), []
-        for _ in range(8):
-            function, executor = pl.jit(keeps_a_copy), pl.Executor()
-            function(x)
-            executor.run(function.program(x), {"x": x})
-            kept += [function, executor]
-        print((peak() - before) // 1024)
-    """
-    assert int(with_budget(1000, source)) > 200  # MiB; each of the 16 copies has 16.
-    assert int(with_budget(20, source)) < 80

@@ -28,7 +28,7 @@ def test_an_op_runs_eagerly_is_differentiated_and_is_saved(folder, others):
         print(pl.load_plugin("cube.so"), pl.load_plugin("cube.so"))
         cube = lambda x: pl.run_op("example.cube", dict(X=x))
         print(cube([-2.0, 3.0]).tolist(), pl.grad(pl.grad(cube))(2.0).item())
-        pl.load("{PROGRAM}").save("cubes")
+        pl.load("{PROGRAM}").save("cubes.json")
         print(pl.load("cubes").run([[4]])[0], "libpaddlet" in open("/proc/self/maps").read())
         """,
         cwd=folder,

@@ -78,6 +78,10 @@ def test_binary_operators_and_their_reflections(symbol, name, other):
     function, array = getattr(operator, f"__{symbol}__"), np.array([7, 3, 2], np.int16)
     plain = np.asarray(other) if isinstance(other, list) else other
     assert_computes(name, (array, plain), lambda: function(pl.asarray(array), other))
+    # Then the operator is NumPy's, and so is the result's type.
+    if isinstance(other, np.generic | np.ndarray) and name == "divide":
+        assert_tensor(function(other, pl.asarray(array)), function(other, array), 1)
+        return
     assert_computes(name, (plain, array), lambda: function(other, pl.asarray(array)))
 
 

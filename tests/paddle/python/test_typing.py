@@ -88,6 +88,4 @@ def defined(owner):
 def test_the_stub_matches_the_extension():
     stub = declared(ast.parse(pathlib.Path(_core.__file__).with_name("_core.pyi").read_text()).body)
     del stub["_Operators"]
-    if sys.version_info < (3, 12):  # The buffer protocol had no method yet.
-        del stub["TensorBase"]["__buffer__"]
     assert stub == defined(_core)
