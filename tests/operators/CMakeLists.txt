@@ -16,7 +16,9 @@ paddlet_test_sources(op_records
   records/index.cc
   records/math.cc
   records/nn.cc
+  records/resize.cc
   records/shape.cc
+  records/windows.cc
   reference/operand.cc)
 target_link_libraries(op_records PRIVATE paddlet_options)
 

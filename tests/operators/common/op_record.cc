@@ -173,6 +173,8 @@ const OpRecords& OpRecords::Global() {
     AddIndexRecords(all);
     AddMathRecords(all);
     AddNetworkRecords(all);
+    AddResizeRecords(all);
+    AddWindowRecords(all);
     AddShapeRecords(all);
     return all;
   }();

@@ -12,6 +12,8 @@ void AddElementwiseRecords(OpRecords& records);
 void AddIndexRecords(OpRecords& records);
 void AddMathRecords(OpRecords& records);
 void AddNetworkRecords(OpRecords& records);
+void AddResizeRecords(OpRecords& records);
+void AddWindowRecords(OpRecords& records);
 void AddShapeRecords(OpRecords& records);
 
 }  // namespace paddle::test

@@ -1,0 +1,145 @@
+// Resizing.
+
+#include <algorithm>
+#include <cmath>
+
+#include "tests/operators/records/layers.h"
+
+namespace paddle::test {
+namespace {
+
+// Resizing is a linear map along each spatial axis in turn. With `spreads`,
+// this applies its transpose to Values. Coordinates are in float32, as
+// PaddlePaddle's are, since a nearest pixel can depend on the rounding.
+Tensor Resample(const OpSample& s, bool spreads) {
+  const Layout layout(s, "data_layout");
+  const bool is_nearest = s.Text("mode", "nearest") == "nearest";
+  const std::string coordinates = s.Text("coordinates", "asymmetric");
+  const Floats scales = s.Reals("scale");
+  const Ints sizes = s.Integers("size", {}, {"SizeTensor"});
+  const Dims image = layout.ToFirst(s.x()).dims();
+  const Tensor given = layout.ToFirst(s.In(spreads ? "Values" : "X"));
+
+  Dims dims = given.dims();
+  Grid values(given);
+  for (int axis = 2; axis < dims.rank(); ++axis) {
+    const int64_t from = image[axis];
+    const double scale =
+        scales.empty() ? 0 : scales[(axis - 2) % scales.size()];
+    const int64_t to = sizes.empty()
+                           ? static_cast<int64_t>(static_cast<float>(from) *
+                                                  static_cast<float>(scale))
+                           : sizes[axis - 2];
+    const int64_t ends = coordinates == "align_corners" ? 1 : 0;
+    const float step =
+        scale > 0 && ends == 0 && !s.Flag("recompute_scale")
+            ? static_cast<float>(1 / scale)
+            : static_cast<float>(from - ends) /
+                  static_cast<float>(std::max<int64_t>(to - ends, 1));
+
+    Dims resized = dims;
+    resized[axis] = to;
+    dims[axis] = spreads ? from : to;
+    Grid next(dims);
+    ForEachPoint(resized, [&](const Ints& at) {
+      const auto link = [&](double index, Number weight) {
+        Ints pixel = at;
+        pixel[axis] = std::min(static_cast<int64_t>(index), from - 1);
+        next[spreads ? pixel : at] += weight * values(spreads ? at : pixel);
+      };
+      const auto i = static_cast<float>(at[axis]);
+      const double point = coordinates == "half_pixel"
+                               ? std::max(step * (i + 0.5F) - 0.5F, 0.0F)
+                               : step * i;
+      if (is_nearest)
+        return link(coordinates == "asymmetric" ? point : point + 0.5, 1);
+      link(point, 1 - (point - std::floor(point)));
+      link(point + 1, point - std::floor(point));
+    });
+    values = next;
+  }
+  return layout.FromFirst(values.ToTensor(given.dtype()));
+}
+
+// PaddlePaddle's four ops, in the terms of resize.
+Tensor Interpolate(const OpSample& s) {
+  const bool is_linear = s.type.starts_with("bilinear");
+  const char* coordinates = s.Flag("align_corners", true) ? "align_corners"
+                            : is_linear && s.Integer("align_mode", 1) == 0
+                                ? "half_pixel"
+                                : "asymmetric";
+  const Ints size = s.Reals("scale").empty()
+                        ? Ints{s.Integer("out_h"), s.Integer("out_w")}
+                        : Ints();
+  return Resample(s.Attr("mode", is_linear ? "linear" : "nearest")
+                      .Attr("coordinates", coordinates)
+                      .Attr("recompute_scale", !s.type.ends_with("_v2"))
+                      .Attr("size", s.Integers("", size, {"OutSize"})),
+                  false);
+}
+
+Samples ResizeSamples(Draw& draw) {
+  constexpr const char* kOnlyImages = "only images are exported to its ops";
+  const OpSample op = draw.X({1, 2, 3, 2}).Attr("size", Ints{2, 5});
+  const OpSample linear = op.Attr("mode", "linear");
+  return {op,
+          op.Attr("coordinates", "half_pixel")
+              .NotInPaddle("it has no such coordinates"),
+          linear.Attr("coordinates", "half_pixel"),
+          linear.Attr("coordinates", "align_corners"),
+          draw.X({1, 3, 2})
+              .Attr("mode", "linear")
+              .Attr("scale", Floats{1.5})
+              .Attr("data_layout", "NHWC")
+              .NotInPaddle(kOnlyImages),
+          draw.X({1, 1, 2, 1, 2}).Input("SizeTensor", Indices({3}, {3, 2, 1}))};
+}
+
+Samples ResizeGradientSamples(Draw& draw) {
+  Samples samples = ResizeSamples(draw);
+  for (OpSample& sample : samples)
+    sample = sample.Input("Values", draw(Resample(sample, false).dims()));
+  return samples;
+}
+
+Samples InterpolationSamples(Draw& draw) {
+  const OpSample op = draw.X({2, 2, 3, 2});
+  const OpSample scaled = op.Attr("align_corners", false).Attr("align_mode", 0);
+  const OpSample in_quarters = op.Attr("out_h", 2).Attr("out_w", 5);
+  // With any other weights, a rounding error could move a truncated result.
+  if (!IsFloat(draw.dtype())) return {in_quarters};
+  return {
+      in_quarters,
+      op.Input("OutSize", Vector(kInt32, {4, 3})).Attr("data_layout", "NHWC"),
+      scaled.Attr("scale", Floats{1.5, 2})
+          .NotInPaddle(op.type.ends_with("_v2")
+                           ? nullptr
+                           : "PaddlePaddle has one scale for both axes")};
+}
+
+}  // namespace
+
+void AddResizeRecords(OpRecords& records) {
+  records.Add(
+      Layer("resize")
+          .Samples(ResizeSamples)
+          .Reference([](const OpSample& s) { return Resample(s, false); })
+          .Within({.ulps_of_one = 4}));
+  records.Add(
+      Layer("resize_grad")
+          .NotInPaddle()
+          .Samples(ResizeGradientSamples)
+          .Reference([](const OpSample& s) { return Resample(s, true); })
+          .Within({.ulps_of_one = 8}));
+  for (const char* type : {"nearest_interp", "nearest_interp_v2"})
+    records.Add(
+        OpRecord(type).Samples(InterpolationSamples).Reference(Interpolate));
+  for (const char* type : {"bilinear_interp", "bilinear_interp_v2"})
+    records.Add(OpRecord(type)
+                    .Over(kEighths)
+                    .Samples(InterpolationSamples)
+                    .Reference(Interpolate)
+                    .Within({.ulps_of_one = 4}));
+}
+
+}  // namespace paddle::test
