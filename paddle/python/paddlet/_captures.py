@@ -112,7 +112,8 @@ def _library_of(obj: Any) -> str | None:
     """The package of a module, class or function, unless it may be the user's own code."""
     name = obj.__name__ if isinstance(obj, types.ModuleType) else getattr(obj, "__module__", None)
     if isinstance(obj, types.FunctionType):
-        name = obj.__globals__.get("__name__")  # A wrapper takes its function's __module__.
+        # A wrapper takes its function's __module__. Code from `exec` may have no module.
+        name = obj.__globals__.get("__name__", "__main__")
     name = name or "builtins"
     if name.startswith("numpy.random"):
         return "random"

@@ -125,7 +125,7 @@ class JitFunction:
             arrays, numbers, objects = tuple(found.arrays), found.numbers, found.objects
         variants = self._variants.get(key)
         for trace in variants.traces if variants else ():
-            values = trace.values_for((arrays, numbers))
+            values = trace.values_for((arrays, numbers)) if trace.needs_values else ()
             if values is not None and trace.is_current(objects):
                 return trace.run(arrays, outs, values)
         trace = self._trace(key, Arguments(args, kwargs, outs, (arrays, numbers), objects))

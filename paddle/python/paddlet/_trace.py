@@ -2,7 +2,7 @@
 
 import collections
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -41,9 +41,9 @@ class Trace:
         captures = Captures([function, *arguments.objects])
         contents = _Contents([each for each in captures.arrays if not isinstance(each, Tensor)])
         tensors = _Contents([each for each in captures.arrays if isinstance(each, Tensor)])
+        device = _devices.common(tuple(arguments.call[0]), arguments.outs)
         writes = _core.accesses()[1]
         while True:
-            device = _devices.common(tuple(arguments.call[0]), arguments.outs)
             recording = Recording(
                 device, arguments.call, stands_alone=stands_alone, checks_large=history.is_new
             )
@@ -74,7 +74,7 @@ class Trace:
         self._objects = [each for each in arguments.objects if not compares_by_identity(each)]
         if has_read_tensors:
             contents.add([each for each in captures.arrays if isinstance(each, Tensor)])
-        self._contents = contents
+        self._contents = None if contents.is_empty() else contents
         # A function that changes what it reads has to run each time.
         self.is_reusable = (
             not captures.is_opaque
@@ -134,7 +134,7 @@ class Trace:
             getters.get(id(each.source), each.tensor) if isinstance(each, Held) else each
             for each in recording.inputs
         ]
-        self._needs_values = any(step.is_fixed for step in self._steps) or any(
+        self.needs_values = any(step.is_fixed for step in self._steps) or any(
             type(each) in (int, Number) for each in (*self._inputs, *leaves(self._results))
         )
 
@@ -148,16 +148,16 @@ class Trace:
                 return False
         if self._objects and not set(map(id, self._objects)) <= set(map(id, objects)):
             return False
-        return self._contents.are_unchanged()
+        return self._contents is None or self._contents.are_unchanged()
 
     def values_for(self, call: Call) -> list[Any] | None:
         """Those of its steps, or None if it was specialised for other numbers or sizes."""
-        return evaluate(self._steps, call) if self._needs_values else []
+        return evaluate(self._steps, call)
 
     def traced_values(self) -> list[Any]:
         return [step.value for step in self._steps]
 
-    def run(self, arrays: tuple[Any, ...], outs: tuple[Any, ...], values: list[Any]) -> Any:
+    def run(self, arrays: tuple[Any, ...], outs: tuple[Any, ...], values: Sequence[Any]) -> Any:
         inputs = arrays
         if self._inputs:
             inputs += tuple(
@@ -216,15 +216,15 @@ class _Contents:
         if self._bytes <= SMALL_BYTES:
             self._seen += [(array, self._read(array)) for array in arrays]
 
+    def is_empty(self) -> bool:
+        return not self._seen and self._bytes == 0
+
     def are_unchanged(self) -> bool:
         """Tracing again is quicker than comparing large ones."""
         return self._bytes <= SMALL_BYTES and not self.have_changed()
 
     def have_changed(self) -> bool:
-        for array, contents in self._seen:  # noqa: SIM110, since a loop is quicker.
-            if self._read(array) != contents:
-                return True
-        return False
+        return any(self._read(array) != contents for array, contents in self._seen)
 
     @staticmethod
     def _read(array: Any) -> Any:

@@ -338,3 +338,19 @@ def test_traces_share_parameters():
         return total
 
     assert [count(X, mode).item() for mode in "aba"] == [3, 6, 9]
+
+
+def test_a_function_from_eval_follows_its_globals():
+    scope = {"k": 2}
+    traced = pl.jit(eval("lambda x: x * k", scope))
+    assert traced(X).tolist() == (X * 2).tolist()
+    scope["k"] = 3
+    assert traced(X).tolist() == (X * 3).tolist()
+
+
+def test_out_costs_no_trace():
+    traces = []
+    traced, out = pl.jit(lambda x: traces.append(1) or -x), pl.asarray(X.copy())
+    for _ in range(3):
+        assert traced(pl.asarray(X), out=out).tolist() == (-X).tolist()
+    assert traces == [1]
