@@ -28,6 +28,7 @@ option(PADDLET_BUILD_TESTS "Build the tests" OFF)
 option(PADDLET_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(PADDLET_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(PADDLET_INSTALL "Add the rules for installing and packaging" ${PROJECT_IS_TOP_LEVEL})
+set(PADDLET_CUDA_TARGETS "" CACHE STRING "The GPUs to hold machine code for, such as 80;90")
 set(PADDLET_SANITIZERS "" CACHE STRING "What to give -fsanitize")
 option(PADDLET_WERROR "Treat the warnings of GCC 12 as errors" OFF)
 

@@ -38,13 +38,8 @@ endif()
 # compiler vectorise selects and square roots.
 set(host_options -ffp-contract=off -fno-math-errno -fno-trapping-math
                  -Wall -Wextra -Wno-missing-field-initializers)
-set(cuda_options ${PADDLET_CUDA_OPTIONS} -Xfatbin=-compress-all)
-# Hopper's machine code is made from Turing's PTX, so device code is compiled once, not twice.
-# CMAKE_CUDA_ARCHITECTURES has no way to say that.
-if(CMAKE_CUDA_ARCHITECTURES STREQUAL "75-virtual;90-real")
-  set(CMAKE_CUDA_ARCHITECTURES 75-virtual)
-  list(APPEND cuda_options --generate-code=arch=compute_75,code=sm_90)
-endif()
+paddlet_machine_code_options(machine_code)
+set(cuda_options ${PADDLET_CUDA_OPTIONS} ${machine_code} -Xfatbin=-compress-all)
 # Another compiler has warnings of its own, which must not stop a newcomer.
 if(PADDLET_WERROR AND CMAKE_CXX_COMPILER_ID STREQUAL GNU
    AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")

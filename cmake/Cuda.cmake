@@ -3,11 +3,12 @@
 # Functors call constexpr host functions, and must round as they do on a CPU.
 set(PADDLET_CUDA_OPTIONS --fmad=false --expt-relaxed-constexpr CACHE INTERNAL "")
 
+# Unless CMAKE_CUDA_ARCHITECTURES or CUDAARCHS says otherwise, device code is compiled once, to
+# PTX for Turing, which a driver can compile for any later GPU. A driver that is older than the
+# toolkit refuses PTX, so paddlet_machine_code_options adds machine code too.
 macro(paddlet_enable_cuda)
   if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-    # Machine code for Hopper, and PTX that a driver can compile for any GPU
-    # from Turing on.
-    set(CMAKE_CUDA_ARCHITECTURES 75-virtual 90-real)
+    set(CMAKE_CUDA_ARCHITECTURES 75-virtual)
   endif()
   enable_language(CUDA)
   set(CMAKE_CUDA_STANDARD 20)
@@ -17,6 +18,24 @@ macro(paddlet_enable_cuda)
     list(APPEND CMAKE_CUDA_COMPILE_FEATURES cuda_std_20)
   endif()
 endmacro()
+
+# nvcc's options for machine code that is made from that PTX, which CMAKE_CUDA_ARCHITECTURES has no
+# way to ask for. It is for PADDLET_CUDA_TARGETS; or in a native build for this machine's GPUs; or
+# else for every generation, as a package needs.
+function(paddlet_machine_code_options result)
+  set(targets ${PADDLET_CUDA_TARGETS})
+  if(NOT targets AND PADDLET_NATIVE)
+    string(REGEX MATCHALL "[0-9]+" targets "${CMAKE_CUDA_ARCHITECTURES_NATIVE}")
+  endif()
+  if(NOT targets)
+    set(targets 75 80 90 100 120)
+  endif()
+  list(TRANSFORM targets PREPEND --generate-code=arch=compute_75,code=sm_)
+  if(NOT CMAKE_CUDA_ARCHITECTURES STREQUAL 75-virtual)
+    set(targets "")
+  endif()
+  set(${result} ${targets} PARENT_SCOPE)
+endfunction()
 
 # For the sources of a target that define ops. They keep to Paddlet's rounding,
 # and get CUDA kernels too if Paddlet has them and nvcc is found.
@@ -31,7 +50,8 @@ macro(paddlet_op_sources target)
     set_source_files_properties(${ARGN} PROPERTIES LANGUAGE CUDA)
     set_target_properties(${target} PROPERTIES
       CUDA_STANDARD 20 CUDA_ARCHITECTURES "${CMAKE_CUDA_ARCHITECTURES}")
+    paddlet_machine_code_options(paddlet_machine_code)
     target_compile_options(${target} PRIVATE
-      "$<$<COMPILE_LANGUAGE:CUDA>:${PADDLET_CUDA_OPTIONS};-Xcompiler=-ffp-contract=off>")
+      "$<$<COMPILE_LANGUAGE:CUDA>:${PADDLET_CUDA_OPTIONS};${paddlet_machine_code};-Xcompiler=-ffp-contract=off>")
   endif()
 endmacro()

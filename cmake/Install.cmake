@@ -16,6 +16,7 @@ set(public_headers
   framework/op/op_kernel.h
   framework/op/op_registry.h
   framework/ir/program_desc.h
+  framework/tensor/index_fault.h
   framework/tensor/scalar.h
   framework/runtime/scope.h
   framework/builder/build_context.h

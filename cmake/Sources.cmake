@@ -11,14 +11,15 @@ set(CMAKE_UNITY_BUILD OFF)
 
 # Adds files to a target, as one unity unit:
 #
-#   paddlet_sources(TARGET UNIT [COLD] [DEVICE] FILE...)
+#   paddlet_sources(TARGET UNIT [COLD] [DEVICE] [GPU_HOST] FILE...)
 #
 # The files of a unit share their anonymous namespaces, so two of them cannot define one name.
 #
-# COLD    They run once for each program, not for each step, so -O1 is enough.
-# DEVICE  nvcc compiles them if WITH_GPU is on, which gives OpDef::Kernels its CUDA half.
+# COLD      They run once for each program, not for each step, so -O1 is enough.
+# DEVICE    nvcc compiles them if WITH_GPU is on, which gives OpDef::Kernels its CUDA half.
+# GPU_HOST  They are host code that drives a GPU, whose lines scripts/test-emulated-gpu counts.
 function(paddlet_sources target unit)
-  cmake_parse_arguments(PARSE_ARGV 2 is "COLD;DEVICE" "" "")
+  cmake_parse_arguments(PARSE_ARGV 2 is "COLD;DEVICE;GPU_HOST" "" "")
   set(sources ${is_UNPARSED_ARGUMENTS})
   list(LENGTH sources count)
   if(PADDLET_UNITY_BUILD AND count GREATER 1)
@@ -40,6 +41,10 @@ function(paddlet_sources target unit)
   if(is_COLD)
     set_property(SOURCE ${sources} TARGET_DIRECTORY ${target} APPEND
                  PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release,RelWithDebInfo>:-O1>)
+  endif()
+  if(is_GPU_HOST)
+    list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/ REGEX "^[^/]")
+    set_property(GLOBAL APPEND PROPERTY PADDLET_GPU_HOST_SOURCES ${sources})
   endif()
   if(is_DEVICE AND WITH_GPU)
     set_property(SOURCE ${sources} TARGET_DIRECTORY ${target} PROPERTY LANGUAGE CUDA)

@@ -7,13 +7,11 @@ paddlet_sources(paddlet_framework runtime
   op/op_def.cc
   op/op_library.cc
   op/op_registry.cc
-  runtime/deferred_errors.cc
   runtime/executor.cc
   runtime/idle_memory.cc
   runtime/plan.cc
   runtime/plan_cache.cc
   runtime/plan_size.cc
-  runtime/replayer.cc
   runtime/scope.cc
   runtime/shapes.cc
   runtime/state_update.cc
@@ -24,6 +22,13 @@ paddlet_sources(paddlet_framework runtime
   tensor/strided_copy.cc
   tensor/tensor.cc
   tensor/tensor_format.cc)
+
+paddlet_sources(paddlet_framework gpu GPU_HOST
+  runtime/deferred_errors.cc
+  runtime/index_checks.cc
+  runtime/replayer.cc
+  runtime/workspace_gpu.cc
+  tensor/pending_check.cc)
 
 paddlet_sources(paddlet_framework graph COLD
   autodiff/backward.cc

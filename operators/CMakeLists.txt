@@ -11,10 +11,6 @@ paddlet_sources(paddlet_operators elementwise
   engines/elementwise/cpu/loop_program.cc
   engines/elementwise/cpu/tile_worker.cc
   engines/elementwise/cpu/tiling.cc
-  engines/elementwise/cuda/copy.cc
-  engines/elementwise/cuda/cuda_expr.cc
-  engines/elementwise/cuda/geometry.cc
-  engines/elementwise/cuda/kernel_writer.cc
   engines/elementwise/cuda/preview.cc
   engines/elementwise/elementwise_op.cc
   engines/elementwise/expr.cc
@@ -40,7 +36,6 @@ paddlet_sources(paddlet_operators engines
   engines/gemm/matmul.cc
   engines/reduce/compute.cc
   engines/reduce/cpu/cpu_engine.cc
-  engines/reduce/cuda/teams.cc
   engines/reduce/operation.cc
   engines/reduce/pass.cc)
 
@@ -97,13 +92,13 @@ paddlet_sources(paddlet_operators other_ops
   control/control_ops.cc
   creation/assign_value_op.cc
   creation/fill_ops.cc
-  index/indices.cc)
+  index/indices.cc
+  index/sort.cc)
 
 paddlet_sources(paddlet_operators index_kernels DEVICE
   index/gather_ops.cc
   index/index_add_op.cc
   index/mask_ops.cc
-  index/sort.cc
   index/top_k_op.cc)
 
 paddlet_sources(paddlet_operators nn_kernels DEVICE
@@ -158,20 +153,41 @@ else()
   target_sources(paddlet_operators PRIVATE engines/elementwise/jit/no_assembler.cc)
 endif()
 
-set(nvidia "")
+# The host's side of a GPU's work.
+set(gpu_host
+  engines/conv/cuda/gpu_epilogue.cc
+  engines/conv/cuda/gpu_layers.cc
+  engines/elementwise/cuda/copy.cc
+  engines/elementwise/cuda/cuda_expr.cc
+  engines/elementwise/cuda/geometry.cc
+  engines/elementwise/cuda/kernel_writer.cc
+  engines/reduce/cuda/teams.cc
+  passes/packing/gpu_layer_op.cc)
 if(WITH_GPU)
-  list(APPEND nvidia engines/gemm/cublas_gemm.cc)
+  list(APPEND gpu_host engines/conv/cuda/cublas_lt.cc engines/gemm/cublas_gemm.cc)
+  paddlet_sources(paddlet_operators gpu_kernels DEVICE
+    engines/conv/cuda/depthwise.cu
+    engines/conv/cuda/direct.cu
+    engines/conv/cuda/finish.cu
+    engines/conv/cuda/pool.cu
+    index/gpu_sort.cu
+    shape/gpu_concat.cu)
+else()
+  list(APPEND gpu_host no_gpu.cc)
 endif()
 if(WITH_GPU AND CUDNN_INCLUDE_DIR)
-  list(APPEND nvidia engines/conv/cudnn.cc)
+  list(APPEND gpu_host
+    engines/conv/cuda/cudnn.cc
+    engines/conv/cuda/cudnn_descriptor.cc
+    engines/conv/cuda/cudnn_graph.cc)
   target_include_directories(paddlet_operators SYSTEM PRIVATE ${CUDNN_INCLUDE_DIR})
 else()
-  list(APPEND nvidia engines/conv/no_cudnn.cc)
+  list(APPEND gpu_host engines/conv/cuda/no_cudnn.cc)
 endif()
 if(WITH_GPU AND NCCL_INCLUDE_DIR)
-  list(APPEND nvidia collective/nccl.cc)
+  list(APPEND gpu_host collective/nccl.cc)
   target_include_directories(paddlet_operators SYSTEM PRIVATE ${NCCL_INCLUDE_DIR})
 else()
-  list(APPEND nvidia collective/no_nccl.cc)
+  list(APPEND gpu_host collective/no_nccl.cc)
 endif()
-paddlet_sources(paddlet_operators nvidia ${nvidia})
+paddlet_sources(paddlet_operators gpu_host GPU_HOST ${gpu_host})

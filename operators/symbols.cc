@@ -6,7 +6,6 @@
 #include <string>
 #include <utility>
 
-#include "operators/engines/elementwise/promotion.h"
 #include "platform/errors.h"
 
 namespace paddle::operators::sym {

@@ -28,8 +28,10 @@ paddlet_sources(paddlet_platform host
   threads/threads.cc)
 
 if(WITH_GPU)
-  paddlet_sources(paddlet_platform cuda
+  paddlet_sources(paddlet_platform cuda GPU_HOST
+    cuda/async_download.cc
     cuda/compiler.cc
+    cuda/device_memory.cc
     cuda/gpu.cc
     cuda/kernel.cc
     cuda/library.cc

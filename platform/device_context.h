@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -62,6 +64,8 @@ class PADDLET_API CUDADeviceContext final : public DeviceContext {
   // 90 for sm_90.
   int architecture() const { return architecture_; }
 
+  // The same for one GPU in every process.
+  const std::array<int64_t, 2>& uuid() const { return uuid_; }
   // The most threads that the device holds at once.
   int resident_threads() const { return resident_threads_; }
 
@@ -76,6 +80,7 @@ class PADDLET_API CUDADeviceContext final : public DeviceContext {
   CUstream_st* stream_ = nullptr;
   int architecture_ = 0;
   int resident_threads_ = 0;
+  std::array<int64_t, 2> uuid_ = {};
   std::string description_;
 };
 

@@ -8,7 +8,8 @@
 //     sum = team.Sum(sum);
 //
 // On the CPU a team is one thread, and the loop an ordinary one. On a GPU it is
-// part of a warp, or a block, and all its threads must reach each Sum and Max.
+// part of a warp, or a block, and all its threads must reach each Sum, Max and
+// Min, and each Sync, after which they see what the others have written.
 
 #pragma once
 
@@ -29,6 +30,8 @@ struct CpuTeam {
 
   HOSTDEVICE static double Sum(double x) { return x; }
   HOSTDEVICE static double Max(double x) { return x; }
+  HOSTDEVICE static uint64_t Min(uint64_t x) { return x; }
+  HOSTDEVICE static void Sync() {}
 };
 
 // `element_ns` is a rough cost of one element on a CPU.
@@ -46,7 +49,16 @@ void ForRows(const CPUDeviceContext& device, int64_t rows, int64_t length,
 
 struct GpuTeam {
   static constexpr int kWarp = 32;
-  static constexpr int kBlock = 256;
+  static constexpr int kLargest = 256;
+
+  // Merging costs a thread as much as several cheap elements do, so it takes
+  // eight of those or more. Up to 1024, a warp is quicker than a block.
+  static int SizeFor(int64_t length, double element_ns) {
+    const auto rounded = static_cast<int>(
+        std::bit_ceil(static_cast<uint64_t>(std::min<int64_t>(length, 8192))));
+    if (element_ns > 8) return std::min(rounded, kLargest);
+    return rounded > 1024 ? rounded / 32 : std::clamp(rounded / 8, 1, kWarp);
+  }
 
   HOSTDEVICE double Sum(double x) const {
     return Merge(x, [](double a, double b) { return a + b; });
@@ -54,57 +66,66 @@ struct GpuTeam {
   HOSTDEVICE double Max(double x) const {
     return Merge(x, [](double a, double b) { return fmax(a, b); });
   }
+  HOSTDEVICE uint64_t Min(uint64_t x) const {
+    return Merge(x, [](uint64_t a, uint64_t b) { return a < b ? a : b; });
+  }
 
-  template <typename Op>
-  HOSTDEVICE double Merge(double x, [[maybe_unused]] Op op) const {
+  HOSTDEVICE void Sync() const {
 #ifdef __CUDA_ARCH__
-    const int width = size < kWarp ? size : kWarp;
-    const unsigned mask = (~0U >> (kWarp - width))
-                          << (threadIdx.x % kWarp & ~(width - 1));
-    for (int distance = width / 2; distance > 0; distance /= 2)
-      x = op(x, __shfl_xor_sync(mask, x, distance));
+    if (size <= kWarp) return __syncwarp(lanes);
+    __syncthreads();
+#endif
+  }
+
+  template <typename T, typename Op>
+  HOSTDEVICE T Merge(T x, [[maybe_unused]] Op op) const {
+#ifdef __CUDA_ARCH__
+    for (int distance = min(size, kWarp) / 2; distance > 0; distance /= 2)
+      x = op(x, __shfl_xor_sync(lanes, x, distance));
     if (size <= kWarp) return x;
-    __shared__ double of_warps[kBlock / kWarp];
+
+    __shared__ T of_warps[kLargest / kWarp];
     __syncthreads();  // The last merge may still be reading them.
     if (lane % kWarp == 0) of_warps[lane / kWarp] = x;
     __syncthreads();
     x = of_warps[0];
-    for (int warp = 1; warp < kBlock / kWarp; ++warp) x = op(x, of_warps[warp]);
+    for (int warp = 1; warp < size / kWarp; ++warp) x = op(x, of_warps[warp]);
 #endif
     return x;
   }
 
   int lane;
-  int size;
+  int size;        // A power of two.
+  unsigned lanes;  // A bit for each of its threads in this warp.
 };
 
+// A block's threads are [teams, size].
 template <typename Functor>
-__global__ void __launch_bounds__(GpuTeam::kBlock)
-    ForRowsKernel(Functor functor, int64_t rows, int team_size) {
-  const int teams = GpuTeam::kBlock / team_size;
-  const int thread = static_cast<int>(threadIdx.x);
-  const GpuTeam team = {thread % team_size, team_size};
-  for (int64_t row = int64_t{blockIdx.x} * teams + thread / team_size;
-       row < rows; row += int64_t{gridDim.x} * teams) {
+__global__ void __launch_bounds__(GpuTeam::kLargest)
+    ForRowsKernel(Functor functor, int64_t rows) {
+  constexpr unsigned kWarp = GpuTeam::kWarp;
+  const unsigned size = blockDim.x;
+  const GpuTeam team = {static_cast<int>(threadIdx.x), static_cast<int>(size),
+                        ~0U >> (kWarp - min(size, kWarp))
+                                   << threadIdx.y * size % kWarp};
+  for (int64_t row = int64_t{blockIdx.x} * blockDim.y + threadIdx.y; row < rows;
+       row += int64_t{gridDim.x} * blockDim.y) {
     functor(row, team);
   }
 }
 
 template <typename Functor>
 void ForRows(const CUDADeviceContext& device, int64_t rows, int64_t length,
-             double /*element_ns*/, const Functor& functor) {
+             double element_ns, const Functor& functor) {
   if (rows == 0 || length == 0) return;
-  const int team_size =
-      length > GpuTeam::kBlock
-          ? GpuTeam::kBlock
-          : std::min<int>(std::bit_ceil(static_cast<unsigned>(length)),
-                          GpuTeam::kWarp);
-  const int teams = GpuTeam::kBlock / team_size;
+  constexpr int kThreadsOfSmallTeams = 128;
+  const int size = GpuTeam::SizeFor(length, element_ns);
+  const int teams = size > GpuTeam::kWarp ? 1 : kThreadsOfSmallTeams / size;
   const auto blocks = static_cast<unsigned>(
       std::min<int64_t>((rows + teams - 1) / teams, device.resident_threads()));
   device.MakeCurrent();
-  ForRowsKernel<<<blocks, GpuTeam::kBlock, 0, device.stream()>>>(functor, rows,
-                                                                 team_size);
+  ForRowsKernel<<<blocks, dim3(size, teams), 0, device.stream()>>>(functor,
+                                                                   rows);
   device.CheckLaunch(cudaGetLastError());
 }
 

@@ -64,4 +64,8 @@ int32_t* ExecutionContext::ErrorFlag(MakeError make_error,
   return errors_.Flag(member != nullptr ? *member : node(), make_error);
 }
 
+IndexReporter ExecutionContext::index_reporter() const {
+  return errors_.indices().ReporterFor(node());
+}
+
 }  // namespace paddle::framework

@@ -13,6 +13,7 @@
 
 #include "framework/op/key.h"
 #include "framework/op/op_def.h"
+#include "framework/tensor/index_fault.h"
 #include "framework/tensor/tensor.h"
 #include "platform/base/export.h"
 #include "platform/base/function_ref.h"
@@ -248,6 +249,9 @@ class PADDLET_API ExecutionContext : public OpContext {
   // sets this flag to 1 instead, and the run throws at its end. `member` is
   // internal: the one of node().members to name.
   int32_t* ErrorFlag(MakeError make_error, const Node* member = nullptr) const;
+
+  // Internal: on a GPU, where to report an index that is out of range.
+  IndexReporter index_reporter() const;
 
   // Internal: runs the op's block, on one tensor for each of the op's inputs.
   // Returns one for each of its outputs.

@@ -7,6 +7,7 @@
 
 #include "framework/op/member_error.h"
 #include "framework/op/op_context.h"
+#include "framework/runtime/index_checks.h"
 #include "platform/device_context.h"
 #include "platform/memory.h"
 
@@ -17,7 +18,7 @@ namespace paddle::framework {
 class DeferredErrors {
  public:
   explicit DeferredErrors(const platform::DeviceContext& device)
-      : device_(device) {}
+      : device_(device), indices_(device) {}
 
   // The same arguments give the same flag, as a replayed run needs.
   int32_t* Flag(const Node& node, MakeError make_error);
@@ -27,6 +28,9 @@ class DeferredErrors {
   // Waits for the device, lowers the flags, and returns the error of the
   // earliest op that raised one.
   std::optional<MemberError> Collect();
+
+  // These need no wait at the end of a run.
+  IndexChecks& indices() { return indices_; }
 
  private:
   struct Entry {
@@ -39,6 +43,7 @@ class DeferredErrors {
 
   const platform::DeviceContext& device_;
   std::vector<Entry> flags_;  // By the position of the op.
+  IndexChecks indices_;
 };
 
 }  // namespace paddle::framework

@@ -92,6 +92,7 @@ void Plan::Freeze(FeedMap& weights,
     if (!weight || !weight.mapped().defined()) continue;
     RequireAsDeclared("persistable variable", name, weight.mapped().meta(),
                       graph.metas()[id]);
+    weight.mapped().AwaitChecks();
     graph.SetConstant(id, weight.mapped().To(device.GetPlace()).Contiguous());
   }
   graph.DropConstantReads();

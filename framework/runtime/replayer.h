@@ -1,5 +1,7 @@
 #pragma once
 
+#include <any>
+#include <array>
 #include <cstdint>
 #include <list>
 #include <optional>
@@ -12,39 +14,81 @@
 
 namespace paddle::framework {
 
-// Replays runs of fixed shapes as CUDA graphs. A graph is tied to the addresses
-// of its inputs and results, which spares copying them. In a loop the pool
-// hands out the same few, so a run is recorded when its addresses come again.
+// Replays runs of fixed shapes as CUDA graphs. A graph is tied to addresses, so
+//
+//  - an input that moves, and a new result, are copied through fixed buffers;
+//  - the state is written to two fixed buffers by turns.
+//
+// A run is recorded the second time that its shapes and addresses come.
 class Replayer {
  public:
-  explicit Replayer(Place place) : place_(place) {}
+  struct Operands {
+    // The inputs, and then the state, on any places.
+    std::span<const Tensor> reads;
+    std::span<const Tensor> outputs;  // The caller's.
+    // The destinations: those of `outputs` that are on the GPU, and then the
+    // new state. The others are undefined.
+    std::span<Tensor> results;
+  };
+  // Computes the results, which are all defined, from `reads` on the GPU, and
+  // leaves no memory allocated. What it returns is kept with the graph.
+  using Work = platform::FunctionRef<std::any(std::span<const Tensor> reads,
+                                              std::span<Tensor> results)>;
 
-  // Does what `run` does with these tensors. `record` does the same, and leaves
-  // no memory allocated. Throws RecordingFailed.
-  void Run(std::span<const Tensor> inputs, std::span<const Tensor> results,
-           platform::FunctionRef<void()> run,
-           platform::FunctionRef<void()> record);
+  Replayer(Place place, size_t inputs, size_t steps);
 
-  // For when the shapes change.
+  // Each run starts with this. Returns whether it has a graph.
+  bool Find(const Operands& operands);
+  // If not, and its shapes are static: gives the state its destinations, and
+  // returns whether the run has now been recorded.
+  bool TryRecord(const Operands& operands, std::span<const TensorMeta> results,
+                 Work work);
+  // Defines all the results, and returns what the work did.
+  const std::any& Replay(const Operands& operands);
+
   void Forget();
-
-  // Records nothing more until they do.
-  void GiveUp();
-
-  // The GPU memory that the graphs hold.
-  size_t bytes() const { return recorder_ ? recorder_->bytes() : 0; }
+  // The GPU memory that it holds.
+  size_t bytes() const;
 
  private:
-  struct Known {
-    std::vector<int64_t> layout;
-    platform::cuda::Recording recording;
+  struct Graph {
+    platform::cuda::Recording launch;
+    std::any context;
+    // Where a read or result is copied to or from. Undefined if it is not.
+    std::vector<Tensor> read_buffers;
+    std::vector<Tensor> result_buffers;
+  };
+  struct Run {
+    std::vector<int64_t> key;
+    int times = 0;
+    bool is_hopeless = false;
+    std::optional<Graph> graph;
+  };
+  struct Input {
+    const void* address = nullptr;
+    bool has_moved = false;
   };
 
+  bool IsCopied(const Operands& operands, size_t read) const;
+  void AppendToKey(const Tensor& tensor, bool with_address);
+  bool ProvideState(const Operands& operands,
+                    std::span<const TensorMeta> results);
+  bool IsWorthRecording(const Operands& operands,
+                        std::span<const TensorMeta> results) const;
+  Graph Record(const Operands& operands, std::span<const TensorMeta> results,
+               Work work);
+  void ForgetGraphs();
+
   const Place place_;
-  bool has_given_up_ = false;
+  const size_t steps_;
+  const size_t most_bytes_;
+  std::vector<Input> inputs_;
+  uint64_t count_ = 0;  // Of the runs so far.
+  std::array<std::vector<Tensor>, 2> state_buffers_;
+  size_t state_bytes_ = 0;  // Of both.
   std::optional<platform::cuda::Recorder> recorder_;
-  std::list<Known> known_;  // Most recently used first.
-  std::vector<int64_t> layout_;
+  std::list<Run> runs_;  // The current one is first.
+  std::vector<int64_t> key_;
 };
 
 }  // namespace paddle::framework

@@ -41,8 +41,8 @@ class Shapes {
   const TensorMeta* metas() const { return metas_.data(); }
   const std::any& kernel_plan(size_t step) const { return steps_[step].plan; }
   const OpKernelBase& kernel(size_t step) const {
-    return *(steps_[step].kernel ? steps_[step].kernel
-                                 : plan_.steps[step].kernel);
+    return steps_[step].kernel ? *steps_[step].kernel
+                               : *plan_.steps[step].kernel;
   }
 
   // What a shape op gave, on the plan's place.
@@ -82,7 +82,7 @@ class Shapes {
     // If the kernel allocates its outputs: their shapes before Observe.
     std::vector<Dims> inferred_dims;
     // A kernel may rely on ranks, so other ranks than the graph's get another.
-    std::unique_ptr<const OpKernelBase> kernel;
+    std::shared_ptr<const OpKernelBase> kernel;
     std::vector<int> kernel_ranks;
   };
 

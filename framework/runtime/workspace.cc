@@ -6,7 +6,6 @@
 #include "framework/tensor/channels_last.h"
 #include "platform/base/flags.h"
 #include "platform/cpu/ieee_mode.h"
-#include "platform/cuda/runtime.h"
 #include "platform/errors.h"
 
 namespace paddle::framework {
@@ -30,7 +29,7 @@ Workspace::Workspace(const Plan& plan)
   if (!place_.is_cpu() && plan.steps.size() > 1 &&
       !plan.graph.HasCollectives() &&
       platform::ConfiguredCudaGraphBytes() > 0) {
-    replayer_.emplace(place_);
+    replayer_.emplace(place_, plan.graph.inputs().size(), plan.steps.size());
   }
 }
 
@@ -45,41 +44,43 @@ void Workspace::Execute(std::span<const Tensor> inputs,
                      plan_.output_names.size());
   }
   const platform::ScopedIeeeMode ieee;
-  std::optional<platform::cuda::ScopedDevice> on_gpu;
-  if (!place_.is_cpu()) on_gpu.emplace(place_);
   // From before the state is read, so that no other step comes between.
   std::optional<StateUpdate> update;
   if (!plan_.state_writes.empty()) update.emplace(plan_.written_variables);
   try {
-    for (size_t i = 0; i < inputs.size(); ++i) {
-      Bind("input", plan_.graph.inputs()[i], inputs[i]);
-    }
-    if (!plan_.state_reads.empty()) BindState();
-    for (const auto& [id, tensor] : plan_.graph.constants())
-      tensors_[id] = tensor;
-    // Nothing of the caller's is written until all shapes have been accepted.
-    if (!shapes_.are_current()) {
-      if (replayer_) replayer_->Forget();
-      shapes_.Infer();
-    }
-    if (shapes_.are_static()) CheckResults(outputs);
-    if (place_.is_cpu() && plan_.state_writes.empty()) {
-      Compute(outputs, outputs, around_step);
-      if (!errors_.empty()) ThrowDeferredError();
+    if (place_.is_cpu()) {
+      RunOnCpu(inputs, outputs, around_step);
     } else {
-      ComputeStaged(outputs, around_step);
-      if (update) update->Commit(std::span(staged_).subspan(outputs.size()));
-      update.reset();
-      staged_.clear();
+      const AroundStepFunction function = around_step;
+      RunOnGpu(inputs, outputs,
+               std::is_same_v<AroundStep, Untimed> ? nullptr : &function);
     }
+    if (update) update->Commit(std::span(staged_).subspan(outputs.size()));
+    update.reset();
+    staged_.clear();
   } catch (...) {
     Clear(/*everything=*/true);
     staged_.clear();
-    bound_.clear();
-    ThrowDeferredError();  // It came first, and may be the cause of this one.
+    ThrowDeferredError();  // It came first, and may be this one's cause.
     throw;
   }
   Clear(/*everything=*/false);
+}
+
+template <typename AroundStep>
+void Workspace::RunOnCpu(std::span<const Tensor> inputs,
+                         std::span<Tensor> outputs,
+                         const AroundStep& around_step) {
+  for (size_t i = 0; i < inputs.size(); ++i)
+    Bind("input", plan_.graph.inputs()[i], inputs[i]);
+  if (!plan_.state_reads.empty()) BindState();
+  BindConstants();
+  InferShapes(outputs);
+  const bool is_staged = !plan_.state_writes.empty();
+  if (is_staged) StageDestinations(outputs);
+  Compute(outputs, is_staged ? std::span(staged_) : outputs, around_step);
+  if (!errors_.empty()) ThrowDeferredError();
+  if (is_staged) Unstage(outputs);
 }
 
 template <typename AroundStep>
@@ -100,22 +101,24 @@ void Workspace::Compute(std::span<const Tensor> outputs,
   Deliver(destinations);
 }
 
+void Workspace::ComputeAround(std::span<const Tensor> outputs,
+                              std::span<Tensor> destinations,
+                              const AroundStepFunction* around_step) {
+  if (around_step != nullptr)
+    return Compute(outputs, destinations, *around_step);
+  Compute(outputs, destinations, Untimed());
+}
+
 // Results leave this place, or enter the scope, only once all is known to have
 // gone well.
-template <typename AroundStep>
-void Workspace::ComputeStaged(std::span<Tensor> outputs,
-                              const AroundStep& around_step) {
+void Workspace::StageDestinations(std::span<Tensor> outputs) {
   staged_.resize(plan_.graph.results().size());
   for (size_t i = 0; i < outputs.size(); ++i) {
     if (outputs[i].place() == place_) staged_[i] = outputs[i];
   }
-  if (std::is_same_v<AroundStep, Untimed> && replayer_ &&
-      shapes_.are_static()) {
-    Replay(outputs);
-  } else {
-    Compute(outputs, staged_, around_step);
-  }
-  ThrowDeferredError();
+}
+
+void Workspace::Unstage(std::span<Tensor> outputs) {
   auto result = staged_.begin();
   for (Tensor& output : outputs) {
     if (!output.defined()) {
@@ -127,23 +130,6 @@ void Workspace::ComputeStaged(std::span<Tensor> outputs,
   }
 }
 
-void Workspace::Replay(std::span<const Tensor> outputs) {
-  for (const ValueId id : plan_.graph.inputs()) bound_.push_back(tensors_[id]);
-  for (const Plan::State& state : plan_.state_reads)
-    bound_.push_back(tensors_[state.value]);
-  for (size_t i = 0; i < staged_.size(); ++i) {
-    const auto& [dtype, dims] = shapes_[plan_.graph.results()[i]];
-    if (!staged_[i].defined()) staged_[i] = Tensor(dtype, dims, place_);
-  }
-  const auto run = [&] { Compute(outputs, staged_, Untimed()); };
-  const auto record = [&] {
-    run();
-    Clear(/*everything=*/true);  // What it took is the recorder's.
-  };
-  replayer_->Run(bound_, staged_, run, record);
-  bound_.clear();
-}
-
 void Workspace::ThrowDeferredError() {
   if (const std::optional<MemberError> failure = errors_.Collect())
     shapes_.NamingOnError(*failure->member,
@@ -151,12 +137,7 @@ void Workspace::ThrowDeferredError() {
 }
 
 void Workspace::Run(std::span<const Tensor> inputs, std::span<Tensor> outputs) {
-  try {
-    Execute(inputs, outputs, Untimed());
-  } catch (const platform::cuda::RecordingFailed&) {
-    replayer_->GiveUp();
-    Execute(inputs, outputs, Untimed());
-  }
+  Execute(inputs, outputs, Untimed());
 }
 
 std::vector<OpTiming> Workspace::Profile(std::span<const Tensor> inputs,
@@ -209,6 +190,17 @@ void Workspace::BindState() {
   for (size_t i = 0; i < staged_.size(); ++i)
     Bind("persistable variable", plan_.state_reads[i].value, staged_[i]);
   staged_.clear();
+}
+
+void Workspace::BindConstants() {
+  for (const auto& [id, tensor] : plan_.graph.constants())
+    tensors_[id] = tensor;
+}
+
+// Nothing of the caller's is written until all shapes have been accepted.
+void Workspace::InferShapes(std::span<const Tensor> outputs) {
+  if (!shapes_.are_current()) shapes_.Infer();
+  if (shapes_.are_static()) CheckResults(outputs);
 }
 
 void Workspace::CheckResults(std::span<const Tensor> outputs) const {

@@ -39,15 +39,37 @@ class Workspace {
   void Execute(std::span<const Tensor> inputs, std::span<Tensor> outputs,
                const AroundStep& around_step);
   template <typename AroundStep>
+  void RunOnCpu(std::span<const Tensor> inputs, std::span<Tensor> outputs,
+                const AroundStep& around_step);
+  template <typename AroundStep>
   void Compute(std::span<const Tensor> outputs, std::span<Tensor> destinations,
                const AroundStep& around_step);
-  template <typename AroundStep>
-  void ComputeStaged(std::span<Tensor> outputs, const AroundStep& around_step);
-  void Replay(std::span<const Tensor> outputs);
+  void StageDestinations(std::span<Tensor> outputs);
+  void Unstage(std::span<Tensor> outputs);
   void ThrowDeferredError();
+
+  // A GPU's side of a run is in workspace_gpu.cc.
+  using AroundStepFunction =
+      platform::FunctionRef<void(platform::FunctionRef<void()>)>;
+  void RunOnGpu(std::span<const Tensor> inputs, std::span<Tensor> outputs,
+                const AroundStepFunction* around_step);
+  void GatherReads(std::span<const Tensor> inputs);
+  const std::any* ReplayIfAble(std::span<const Tensor> outputs);
+  PendingCheck::OpNames Launch(std::span<const Tensor> reads,
+                               std::span<const Tensor> outputs,
+                               std::span<Tensor> destinations,
+                               const AroundStepFunction* around_step);
+  PendingCheck::OpNames NameCheckingOps();
+  void SettleChecks(const Shapes& shapes, const PendingCheck::OpNames& ops,
+                    std::span<const Tensor> outputs);
+  void ComputeAround(std::span<const Tensor> outputs,
+                     std::span<Tensor> destinations,
+                     const AroundStepFunction* around_step);
 
   void Bind(const char* role, ValueId id, const Tensor& tensor);
   void BindState();
+  void BindConstants();
+  void InferShapes(std::span<const Tensor> outputs);
   void CheckResults(std::span<const Tensor> outputs) const;
   void CheckDestination(size_t fetch, const Tensor& destination) const;
 
@@ -86,7 +108,9 @@ class Workspace {
   FreeList free_list_{place_};
   std::vector<Tensor> results_;  // On their way to the destinations.
   std::vector<Tensor> staged_;   // Destinations on this place.
-  std::vector<Tensor> bound_;    // What a replayed run reads.
+  // On a GPU: the inputs, the state that is read, and the old values of the
+  // state that is written.
+  std::vector<Tensor> reads_;
 };
 
 }  // namespace paddle::framework

@@ -22,16 +22,17 @@ inline bool HasChannelsLast(const Tensor& image) {
   return true;
 }
 
-// Uninitialised, on the CPU.
-inline Tensor NewWithChannelsLast(const TensorMeta& meta) {
-  return Tensor(meta.dtype, meta.dims)
+// Uninitialised.
+inline Tensor NewWithChannelsLast(const TensorMeta& meta,
+                                  Place place = CPUPlace()) {
+  return Tensor(meta.dtype, meta.dims, place)
       .View(meta.dims, ChannelsLastStrides(meta.dims));
 }
 
 // The image itself if it already has them so, and otherwise a copy.
 inline Tensor WithChannelsLast(const Tensor& image) {
   if (HasChannelsLast(image)) return image;
-  Tensor copy = NewWithChannelsLast(image.meta());
+  Tensor copy = NewWithChannelsLast(image.meta(), image.place());
   copy.CopyFrom(image);
   return copy;
 }

@@ -92,6 +92,10 @@ constexpr bool IsFloat(DataType dtype) {
   return KindOf(dtype) == TypeKind::kFloat;
 }
 
+constexpr bool IsHalf(DataType dtype) {
+  return dtype == DataType::kFloat16 || dtype == DataType::kBFloat16;
+}
+
 constexpr bool IsSignedInteger(DataType dtype) {
   return dtype >= DataType::kInt8 && dtype <= DataType::kInt64;
 }

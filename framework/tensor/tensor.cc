@@ -6,6 +6,7 @@
 #include <optional>
 #include <ostream>
 
+#include "framework/tensor/pending_check.h"
 #include "framework/tensor/strided_copy.h"
 #include "platform/errors.h"
 
@@ -102,6 +103,7 @@ Scalar Tensor::At(int64_t index) const {
   if (index < 0 || index >= numel_) {
     throw ValueError("element ", index, " is outside a tensor of ", meta_);
   }
+  AwaitChecks();
   int64_t offset = 0;
   for (int axis = rank() - 1; axis >= 0; --axis) {
     offset += index % dims()[axis] * strides_[axis];
@@ -221,6 +223,7 @@ void Tensor::CopyFrom(const Tensor& source) {
   if (RepeatsElements()) {
     throw ValueError("cannot write to a broadcast view");
   }
+  source.AwaitChecks();
   const Tensor from =
       (MayOverlap(source) ? source.Clone() : source).BroadcastTo(dims());
   if (numel_ == 0) return;
@@ -239,6 +242,12 @@ void Tensor::CopyFrom(const Tensor& source) {
   } else {
     CopyFrom(source.To(place()));
   }
+}
+
+void Tensor::AwaitChecks() const {
+  if (place().is_cpu()) return;
+  if (const auto* unchecked = UncheckedAllocation::Of(storage_.get()))
+    unchecked->checks()->Await();
 }
 
 bool Tensor::MayOverlap(const Tensor& other) const {

@@ -114,6 +114,11 @@ class PADDLET_API Tensor {
   // The dtypes must agree. The two may overlap.
   void CopyFrom(const Tensor& source);
 
+  // A run on a GPU may return before it knows whether its indices were in
+  // range. This waits to hear, and throws the run's error. Copying and reading
+  // elements do so too; call it before using raw_data() in another way.
+  void AwaitChecks() const;
+
   // Whether the two have the same elements at the same addresses.
   bool SameView(const Tensor& other) const {
     return data_ == other.data_ && meta_ == other.meta_ &&
@@ -128,7 +133,10 @@ class PADDLET_API Tensor {
   bool RepeatsElements() const;
 
  private:
-  friend class Workspace;  // Moves memory from one tensor to the next.
+  // These move memory from one tensor to the next.
+  friend class IndexChecks;
+  friend class Replayer;
+  friend class Workspace;
 
   void SetDense(const TensorMeta& meta);
   void SetLayout(const Dims& dims, const Dims& strides);

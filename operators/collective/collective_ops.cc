@@ -1,5 +1,5 @@
 // The ops that every rank runs together. A GPU's tensors go through NCCL, or
-// where that is missing, through the host.
+// through the host where that is missing or ranks share a GPU.
 
 #include <string>
 #include <utility>
@@ -25,12 +25,16 @@ using framework::Tensor;
 using platform::mpi::Element;
 using platform::mpi::Turn;
 
-bool UsesNccl(const Tensor& x) {
+bool HasNccl(const Tensor& x) {
   return !x.place().is_cpu() && nccl::IsAvailable();
 }
 
+bool UsesNccl(const Turn& turn, const Tensor& x) {
+  return HasNccl(x) && nccl::RanksAreApart(turn, x.place());
+}
+
 std::string Describe(const Tensor& x) {
-  return StrCat(x.meta(), UsesNccl(x) ? " by NCCL" : "");
+  return StrCat(x.meta(), HasNccl(x) ? " by NCCL" : "");
 }
 
 // Calls `exchange` on X's elements in host memory, and leaves them in `out`.
@@ -48,7 +52,7 @@ void Sum(const Turn& turn, const Tensor& x, Tensor& out) {
     Sum(turn, sums, sums);
     return Narrow(sums, out);
   }
-  if (UsesNccl(x)) return nccl::Sum(turn, x, out);
+  if (UsesNccl(turn, x)) return nccl::Sum(turn, x, out);
   const bool is_wide = SizeOf(x.dtype()) == 8;
   const Element element = IsFloat(x.dtype())
                               ? (is_wide ? Element::kDouble : Element::kFloat)
@@ -83,7 +87,7 @@ class BroadcastKernel : public framework::OpKernel<DeviceContext> {
     const auto root = static_cast<int>(given);
     const Turn turn(
         StrCat("a broadcast from rank ", root, " of ", Describe(x)));
-    if (UsesNccl(x)) return nccl::Broadcast(turn, x, out, root);
+    if (UsesNccl(turn, x)) return nccl::Broadcast(turn, x, out, root);
     OnHost(x, out, [&](Tensor& host) {
       turn.Broadcast(host.raw_data(), ByteSize(host.meta()), root);
     });

@@ -7,6 +7,10 @@ namespace paddle::operators::nccl {
 
 bool IsAvailable() { return false; }
 
+bool RanksAreApart(const platform::mpi::Turn& /*turn*/, Place /*place*/) {
+  return false;
+}
+
 void Sum(const platform::mpi::Turn& /*turn*/, const framework::Tensor& /*x*/,
          framework::Tensor& /*out*/) {
   throw DeviceError("this build has no NCCL");

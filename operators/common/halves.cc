@@ -40,6 +40,11 @@ Tensor Widened(const Tensor& halves) {
   return floats;
 }
 
+std::vector<float> ToFloats(const Tensor& tensor) {
+  return (IsHalf(tensor.dtype()) ? Widened(tensor.To(CPUPlace())) : tensor)
+      .ToVector<float>();
+}
+
 void Narrow(const Tensor& floats, Tensor& halves) {
   if (halves.dtype() == DataType::kFloat16) {
     Convert<float16, float>(floats, halves);

@@ -2,12 +2,17 @@
 
 #pragma once
 
+#include <vector>
+
 #include "framework/tensor/tensor.h"
 
 namespace paddle::operators {
 
 // A dense float32 copy, on the same place.
 framework::Tensor Widened(const framework::Tensor& halves);
+
+// The elements of a tensor of float32 or a 16-bit float, from any place.
+std::vector<float> ToFloats(const framework::Tensor& tensor);
 
 // Rounds float32 elements into `halves`. Both are dense.
 void Narrow(const framework::Tensor& floats, framework::Tensor& halves);

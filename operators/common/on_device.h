@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include "framework/tensor/data_type.h"
+#include "framework/tensor/tensor.h"
 #include "platform/device_context.h"
 #include "platform/errors.h"
 
@@ -21,6 +22,12 @@ void OnDevice(Place place, const Body& body) {
     return body(static_cast<const platform::CUDADeviceContext&>(device));
 #endif
   body(static_cast<const platform::CPUDeviceContext&>(device));
+}
+
+inline const platform::CUDADeviceContext& GpuOf(
+    const framework::Tensor& tensor) {
+  return static_cast<const platform::CUDADeviceContext&>(
+      platform::DeviceContext::Get(tensor.place()));
 }
 
 // As VisitDataType, for a type that is known to be a float.

@@ -19,24 +19,22 @@ struct Indices {
   }
 
   // Element `i`, if it is from `lowest` up to `size`; one below 0 counts from
-  // the end. Otherwise this is -1, and the run will throw.
+  // the end. Otherwise this is -1, and the run fails.
   HOSTDEVICE int64_t Within(int64_t i, int64_t lowest, int64_t size) const {
     const int64_t index = (*this)[i];
     if (index >= lowest && index < size)
       return index < 0 ? index + size : index;
 #ifdef __CUDA_ARCH__
-    *error_flag = 1;
+    reporter.Report(index, lowest, size);
     return -1;
 #else
-    Refuse(index, lowest, size);
+    framework::IndexFault{0, index, lowest, size}.Throw();
 #endif
   }
 
-  [[noreturn]] static void Refuse(int64_t index, int64_t lowest, int64_t size);
-
   const void* data;
   bool is_wide;
-  int32_t* error_flag = nullptr;  // Only on a GPU.
+  framework::IndexReporter reporter;  // Only on a GPU.
 };
 
 // Throws TypeError unless the slot holds int32 or int64.

@@ -10,7 +10,7 @@
 #include "framework/op/op_kernel.h"
 #include "operators/common/arguments.h"
 #include "operators/engines/conv/cpu/convolve.h"
-#include "operators/engines/conv/cudnn.h"
+#include "operators/engines/conv/cuda/gpu_layers.h"
 #include "operators/families.h"
 #include "operators/symbols.h"
 #include "platform/errors.h"
@@ -159,20 +159,13 @@ void ConvGeometry::InferTransposedSizes(const InferContext& ctx) {
 
 template <typename DeviceContext>
 class ConvKernel : public framework::OpKernel<DeviceContext> {
-  struct ConvPlan {
-    ConvGeometry geometry;
-    // Chosen by the first run, which knows the place.
-    mutable std::optional<CudnnConvolution> cudnn;
-  };
-
  public:
   void Replan(const InferContext& ctx, std::any& plan) const override {
-    plan = ConvPlan{ConvGeometry(ctx)};
+    plan = ConvGeometry(ctx);
   }
 
   void Compute(const ExecutionContext& ctx) const override {
-    const auto& plan = ctx.plan<ConvPlan>();
-    const ConvGeometry& geometry = plan.geometry;
+    const auto& geometry = ctx.plan<ConvGeometry>();
     const Tensor& out =
         geometry.is_grad ? ctx.Output("Out") : ctx.Output("Output");
     if (out.numel() == 0) return;
@@ -184,34 +177,15 @@ class ConvKernel : public framework::OpKernel<DeviceContext> {
                                   tensor(Role::kFilter),
                                   geometry.layout.View(tensor(Role::kOutput))};
     if (geometry.is_transposed) std::swap(tensors.image, tensors.features);
+    if (!out.place().is_cpu())
+      return ConvolveOnGpu(geometry.convolution, tensors, geometry.direction());
     if (loops_ == nullptr || out.dtype() != framework::DataType::kFloat32 ||
         !TryConvolveWithLoops(*loops_, geometry.convolution, tensors,
                               geometry.direction()))
-      ConvolveDenseCopies(plan, std::move(tensors));
+      Convolve(geometry.convolution, tensors, geometry.direction());
   }
 
  private:
-  static void ConvolveDenseCopies(const ConvPlan& plan,
-                                  ConvolutionTensors tensors) {
-    const ConvDirection direction = plan.geometry.direction();
-    const std::array all = {&tensors.image, &tensors.filter, &tensors.features};
-    Tensor& result = *all[static_cast<size_t>(direction)];
-    Tensor out = result;
-    if (!out.is_contiguous())
-      result = Tensor(out.dtype(), out.dims(), out.place());
-    for (Tensor* tensor : all) *tensor = tensor->Contiguous();
-    if (!out.place().is_cpu() && !plan.cudnn) {
-      plan.cudnn =
-          PlanWithCudnn(out.place(), plan.geometry.convolution,
-                        {out.dtype(), tensors.image.dims(),
-                         tensors.filter.dims(), tensors.features.dims()},
-                        direction);
-    }
-    if (!plan.cudnn || !*plan.cudnn || !(*plan.cudnn)(tensors))
-      Convolve(plan.geometry.convolution, tensors, direction);
-    if (!out.is_contiguous()) out.CopyFrom(result);
-  }
-
   const NetworkLoops* const loops_ = ActiveLoopsFor<DeviceContext, float>();
 };
 

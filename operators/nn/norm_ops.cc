@@ -12,6 +12,8 @@
 #include "operators/families.h"
 #include "operators/nn/gradients.h"
 #include "operators/nn/norm_ops.h"
+#include "operators/nn/normalizer.h"
+#include "operators/nn/piecewise_norm.h"
 #include "operators/nn/row_sum.h"
 #include "platform/for_rows.h"
 
@@ -27,88 +29,6 @@ using framework::Key;
 using framework::kUnknownSize;
 using framework::OpDef;
 using framework::Tensor;
-
-// A number for each channel. Beside 16-bit floats it may be float32.
-template <typename T>
-struct PerChannel {
-  PerChannel(const ExecutionContext& ctx, Key slot, float by_default = 0)
-      : absent(by_default) {
-    if (!ctx.HasInput(slot)) return;
-    data = ctx.Input(slot).raw_data();
-    is_wide = ctx.Input(slot).dtype() != framework::kDataTypeOf<T>;
-  }
-
-  HOSTDEVICE ComputeType<T> operator[](int64_t channel) const {
-    if (data == nullptr) return absent;
-    if (platform::HalfFloat<T> && is_wide)
-      return static_cast<const float*>(data)[channel];
-    return static_cast<ComputeType<T>>(static_cast<const T*>(data)[channel]);
-  }
-
-  const void* data = nullptr;
-  bool is_wide = false;
-  float absent;
-};
-
-// X as rows of [channels, pixels], of which `groups` make up one sample.
-struct Rows {
-  HOSTDEVICE int64_t length() const { return channels * pixels; }
-
-  int64_t groups;
-  int64_t channels;
-  int64_t pixels;
-};
-
-template <typename T>
-struct Normalizer {
-  using Real = ComputeType<T>;
-
-  struct Statistics {
-    Real mean;
-    Real inverse_deviation;
-  };
-
-  Normalizer(const ExecutionContext& ctx, const Tensor& x, Tensor& y, Rows rows)
-      : x(x.data<T>()),
-        y(y.data<T>()),
-        rows(rows),
-        scale(ctx, "Scale", 1),
-        bias(ctx, "Bias"),
-        epsilon(ctx.Attr<double>("epsilon")) {}
-
-  HOSTDEVICE Statistics From(double mean, double variance) const {
-    return {static_cast<Real>(mean),
-            static_cast<Real>(1 / sqrt(variance + epsilon))};
-  }
-
-  template <typename Team, typename StatisticsOf>
-  HOSTDEVICE void Apply(int64_t row, Team team,
-                        StatisticsOf statistics_of) const {
-    const int64_t first = row % rows.groups * rows.channels;
-    const auto normalize = [&](int64_t channel, int64_t begin, int64_t step) {
-      const Statistics statistics = statistics_of(first + channel);
-      const Real factor = statistics.inverse_deviation * scale[first + channel];
-      const Real shift = bias[first + channel];
-      const int64_t origin = row * rows.length() + channel * rows.pixels;
-      for (int64_t i = origin + begin; i < origin + rows.pixels; i += step)
-        y[i] = T((static_cast<Real>(x[i]) - statistics.mean) * factor + shift);
-    };
-    if (rows.pixels == 1) {
-      for (int64_t i = team.lane; i < rows.channels; i += team.size)
-        normalize(i, 0, 1);
-    } else {
-      for (int64_t i = 0; i < rows.channels; ++i)
-        normalize(i, team.lane, team.size);
-    }
-  }
-
-  const T* x;
-  T* y;
-  Rows rows;
-  PerChannel<T> scale;
-  PerChannel<T> bias;
-  double epsilon;
-};
 
 // Two passes, so that a large mean costs the variance no digits.
 template <typename T>
@@ -126,7 +46,7 @@ struct OwnStatisticsFunctor {
     const double mean = mean_of([](double x) { return x; });
     const auto statistics = normalizer.From(
         mean, mean_of([mean](double x) { return (x - mean) * (x - mean); }));
-    normalizer.Apply(row, team, [=](int64_t) { return statistics; });
+    normalizer.ApplyToRow(row, team, [=](int64_t) { return statistics; });
   }
 
   Normalizer<T> normalizer;
@@ -136,7 +56,7 @@ template <typename T>
 struct StoredStatisticsFunctor {
   template <typename Team>
   HOSTDEVICE void operator()(int64_t row, Team team) const {
-    normalizer.Apply(row, team, [this](int64_t channel) {
+    normalizer.ApplyToRow(row, team, [this](int64_t channel) {
       return normalizer.From(mean[channel], variance[channel]);
     });
   }
@@ -148,12 +68,35 @@ struct StoredStatisticsFunctor {
 
 template <typename DeviceContext, typename T>
 class NormKernel : public framework::OpKernel<DeviceContext, T> {
+  // A GPU's team is one block at most.
+  static constexpr int64_t kLongestWholeRow = 16384;
+
  protected:
+  static constexpr bool kIsGpu = DeviceContext::kType == DeviceType::kCUDA;
+
+  // Calls body(normalizer). The tensors are dense.
+  static void WithNormalizer(const ExecutionContext& ctx, const Tensor& x,
+                             Tensor& y, NormRows rows, const auto& body) {
+    const Tensor scale = DenseOrNone(ctx, "Scale");
+    const Tensor bias = DenseOrNone(ctx, "Bias");
+    body(Normalizer<T>{x.data<T>(), y.data<T>(), rows, PerChannel<T>(scale, 1),
+                       PerChannel<T>(bias), ctx.Attr<double>("epsilon")});
+  }
+
   static void Normalize(const ExecutionContext& ctx, const Tensor& x, Tensor& y,
-                        Rows rows) {
+                        NormRows rows) {
     if (x.numel() == 0) return;
-    ForRows(ctx.device_context<DeviceContext>(), x.numel() / rows.length(),
-            rows.length(), 2, OwnStatisticsFunctor<T>{{ctx, x, y, rows}});
+    const auto& device = ctx.device_context<DeviceContext>();
+    const int64_t count = x.numel() / rows.length();
+    WithNormalizer(ctx, x, y, rows, [&](const Normalizer<T>& normalizer) {
+      if constexpr (kIsGpu) {
+        if (rows.length() > kLongestWholeRow)
+          return NormalizeInPieces(device, normalizer,
+                                   {1, count, rows.length()});
+      }
+      ForRows(device, count, rows.length(), 2,
+              OwnStatisticsFunctor<T>{normalizer});
+    });
   }
 
   // Of [batch, channels, ...].
@@ -212,24 +155,54 @@ class BatchNormKernel : public NormKernel<DeviceContext, T> {
  public:
   void Compute(const ExecutionContext& ctx) const override {
     const Tensor& given = ctx.Input("X");
+    Tensor y = ctx.Output("Y");
     if (given.numel() == 0) return;
-    const Layout layout = LayoutOf(ctx, given.dims());
-    const int64_t channels = layout.ToKernel(given.dims())[1];
-    if (!UsesStoredStatistics(ctx)) {
-      return layout.WithChannelsOutermost().Run(
-          given, ctx.Output("Y"), [&](const Tensor& x, Tensor& y) {
-            this->Normalize(ctx, x, y, {channels, 1, x.numel() / channels});
+    if (!this->kIsGpu && !UsesStoredStatistics(ctx)) {
+      return LayoutOf(ctx, y.dims())
+          .WithChannelsOutermost()
+          .Run(given, y, [&](const Tensor& x, Tensor& out) {
+            this->Normalize(ctx, x, out,
+                            {x.dims()[0], 1, x.numel() / x.dims()[0]});
           });
     }
-    const int64_t pixels = SizeOfAxes(given.dims(), 2, given.rank());
-    const Rows rows = layout.has_channels_last() || pixels == 1
-                          ? Rows{1, channels, 1}
-                          : Rows{channels, 1, pixels};
-    ForRows(ctx.device_context<DeviceContext>(), given.numel() / rows.length(),
-            rows.length(), 3 * platform::kStoreNs,
-            StoredStatisticsFunctor<T>{{ctx, given, ctx.Output("Y"), rows},
-                                       {ctx, "Mean"},
-                                       {ctx, "Variance"}});
+    // In the order of the result's memory.
+    Tensor x = given;
+    int axis = ChannelAxis(ctx, y.rank());
+    if (!y.is_contiguous()) {
+      x = x.Transpose({0, 2, 3, 1});
+      y = y.Transpose({0, 2, 3, 1});
+      axis = axis == 1 ? 3 : 2;
+    }
+    NormalizeAlong(ctx, axis, x.Contiguous(), y);
+  }
+
+ private:
+  void NormalizeAlong(const ExecutionContext& ctx, int axis, const Tensor& x,
+                      Tensor& y) const {
+    const auto& device = ctx.device_context<DeviceContext>();
+    const int64_t channels = x.dims()[axis];
+    const int64_t pixels = SizeOfAxes(x.dims(), axis + 1, x.rank());
+    if constexpr (BatchNormKernel::kIsGpu) {
+      if (!UsesStoredStatistics(ctx)) {
+        return this->WithNormalizer(
+            ctx, x, y, {channels, 1, pixels},
+            [&](const Normalizer<T>& normalizer) {
+              NormalizeInPieces(
+                  device, normalizer,
+                  {SizeOfAxes(x.dims(), 0, axis), channels, pixels});
+            });
+      }
+    }
+    const Tensor mean = DenseOrNone(ctx, "Mean");
+    const Tensor variance = DenseOrNone(ctx, "Variance");
+    const NormRows rows =
+        pixels == 1 ? NormRows{1, channels, 1} : NormRows{channels, 1, pixels};
+    this->WithNormalizer(ctx, x, y, rows, [&](const Normalizer<T>& normalizer) {
+      ForRows(device, x.numel() / rows.length(), rows.length(),
+              3 * platform::kStoreNs,
+              StoredStatisticsFunctor<T>{normalizer, PerChannel<T>(mean),
+                                         PerChannel<T>(variance)});
+    });
   }
 };
 
@@ -300,6 +273,7 @@ void RegisterNormOps(framework::OpRegistry& ops) {
   Layout::AddTo(batch, "data_layout");
   ops.Add(
       batch.Trait(BatchNormTrait())
+          .Access(framework::MemoryAccess::kStrided)
           .Input("Mean")
           .Input("Variance")
           .Attr<bool>(

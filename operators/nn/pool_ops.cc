@@ -8,6 +8,7 @@
 #include "operators/common/arguments.h"
 #include "operators/common/traits.h"
 #include "operators/engines/conv/cpu/pool.h"
+#include "operators/engines/conv/cuda/kernels.h"
 #include "operators/engines/conv/pooling.h"
 #include "operators/families.h"
 #include "operators/symbols.h"
@@ -111,6 +112,9 @@ class PoolKernel : public PoolKernelBase<DeviceContext> {
     const Layout layout = ImageLayoutOf(ctx);
     const Tensor& x = ctx.Input("X");
     Tensor& out = ctx.Output("Out");
+    if (!x.place().is_cpu() &&
+        TryPoolOnGpu(pooling, layout.View(x), layout.View(out)))
+      return;
     const NetworkLoops* loops = this->LoopsFor(x);
     if (loops != nullptr &&
         TryPoolChannelsLast(*loops, pooling, layout.View(x), layout.View(out)))

@@ -12,7 +12,9 @@
 #include "operators/engines/gemm/matmul.h"
 #include "operators/families.h"
 #include "operators/index/indices.h"
+#include "operators/nn/rnn_cells.h"
 #include "platform/for_range.h"
+#include "platform/for_rows.h"
 
 namespace paddle::operators {
 namespace {
@@ -24,99 +26,8 @@ using framework::InferContext;
 using framework::kUnknownSize;
 using framework::Tensor;
 
-enum class Cell : uint8_t { kLstm, kGru, kTanh, kRelu };
-
-// A "sweep" is one layer in one direction.
-struct Network {
-  explicit Network(const framework::OpContext& ctx)
-      : cell(ctx.Choice<Cell>("mode")),
-        layers(ctx.Attr<int64_t>("num_layers")),
-        directions(ctx.Attr<bool>("is_bidirec") ? 2 : 1),
-        hidden(ctx.Attr<int64_t>("hidden_size")) {
-    if (std::min(layers, hidden) < 1 || std::max(layers, hidden) > INT32_MAX) {
-      throw ValueError("num_layers is ", layers, " and hidden_size is ", hidden,
-                       "; expected from 1 to ", INT32_MAX);
-    }
-  }
-
-  int64_t sweeps() const { return layers * directions; }
-  size_t states() const { return cell == Cell::kLstm ? 2 : 1; }
-  HOSTDEVICE int64_t gates() const {
-    return (cell == Cell::kLstm ? 4 : cell == Cell::kGru ? 3 : 1) * hidden;
-  }
-
-  // Where in WeightList: each sweep's two matrices, then each one's two biases.
-  static size_t Matrix(int64_t sweep, int of_state) {
-    return 2 * sweep + of_state;
-  }
-  size_t Bias(int64_t sweep, int of_state) const {
-    return Matrix(sweeps() + sweep, of_state);
-  }
-
-  Cell cell;
-  int64_t layers;
-  int64_t directions;
-  int64_t hidden;
-};
-
-template <typename T>
-struct StepFunctor {
-  using Real = ComputeType<T>;
-
-  struct Projection {
-    const T* products;  // [batch, gates]
-    const T* bias;      // Or null.
-  };
-
-  HOSTDEVICE static Real Sigmoid(Real x) { return 1 / (1 + std::exp(-x)); }
-
-  HOSTDEVICE void operator()(int64_t i) const {
-    const int64_t sample = i / network.hidden;
-    const int64_t unit = i % network.hidden;
-    T& output = out[sample * network.directions * network.hidden + unit];
-    if (lengths && time >= (*lengths)[sample]) {
-      output = T(0);
-      return;
-    }
-    const auto part = [&](const Projection& projection, int gate) {
-      const int64_t column = gate * network.hidden + unit;
-      const auto product = static_cast<Real>(
-          projection.products[sample * network.gates() + column]);
-      return projection.bias
-                 ? product + static_cast<Real>(projection.bias[column])
-                 : product;
-    };
-    const auto sum = [&](int gate) {
-      return part(of_input, gate) + part(of_state, gate);
-    };
-    Real next = 0;
-    if (network.cell == Cell::kLstm) {
-      const Real memory = Sigmoid(sum(1)) * static_cast<Real>(memories[i]) +
-                          Sigmoid(sum(0)) * std::tanh(sum(2));
-      memories[i] = T(memory);
-      next = Sigmoid(sum(3)) * std::tanh(memory);
-    } else if (network.cell == Cell::kGru) {
-      const Real candidate =
-          std::tanh(part(of_input, 2) + Sigmoid(sum(0)) * part(of_state, 2));
-      next = (static_cast<Real>(state[i]) - candidate) * Sigmoid(sum(1)) +
-             candidate;
-    } else {
-      next = network.cell == Cell::kTanh ? std::tanh(sum(0))
-             : sum(0) < 0                ? 0
-                                         : sum(0);
-    }
-    output = state[i] = T(next);
-  }
-
-  Network network;
-  Projection of_input;
-  Projection of_state;
-  T* state;
-  T* memories;
-  T* out;
-  int64_t time;
-  std::optional<Indices> lengths;
-};
+using rnn::Cell;
+using rnn::Network;
 
 template <typename DeviceContext, typename T>
 class RnnKernel : public framework::OpKernel<DeviceContext, T> {
@@ -140,11 +51,8 @@ class RnnKernel : public framework::OpKernel<DeviceContext, T> {
       Tensor y = layer + 1 == network_.layers
                      ? last
                      : Tensor(last.dtype(), last.dims(), ctx.GetPlace());
-      if (!TryLoops(ctx, layer, x, states, y)) {
-        for (int64_t direction = 0; direction < network_.directions;
-             ++direction)
-          Sweep(ctx, layer * network_.directions + direction, x, states, y);
-      }
+      if (!TryLoops(ctx, layer, x, states, y))
+        RunLayer(ctx, layer, x, states, y);
       x = y;
     }
   }
@@ -182,39 +90,74 @@ class RnnKernel : public framework::OpKernel<DeviceContext, T> {
     return true;
   }
 
-  void Sweep(const ExecutionContext& ctx, int64_t sweep, const Tensor& x,
-             const std::vector<Tensor>& states, Tensor& y) const {
+  // One direction of a layer, with the inputs' products made.
+  struct Sweep {
+    Tensor of_inputs;
+    Tensor of_state;
+    Tensor state;
+    Tensor weights;  // [hidden, gates]
+    rnn::StepFunctor<T> step;
+  };
+
+  Sweep Start(const ExecutionContext& ctx, int64_t sweep, const Tensor& x,
+              const std::vector<Tensor>& states, Tensor& y) const {
     const auto matrix = [&](int of_state) {
       return Transposed(
           ctx.Input("WeightList", Network::Matrix(sweep, of_state)));
     };
-    const int64_t steps = x.dims()[0];
     const int64_t batch = x.dims()[1];
-    const int64_t direction = sweep % network_.directions;
-    const Tensor of_inputs(x.dtype(), {steps, batch, network_.gates()},
-                           x.place());
-    const Tensor of_state(x.dtype(), {1, batch, network_.gates()}, x.place());
+    Tensor of_inputs(x.dtype(), {x.dims()[0], batch, network_.gates()},
+                     x.place());
+    Tensor of_state(x.dtype(), {1, batch, network_.gates()}, x.place());
     MatMul(x, matrix(0), of_inputs);
-
     Tensor state = states.front().Slice(0, sweep, 1);
-    StepFunctor<T> step = {network_,
-                           {nullptr, BiasOf<T>(ctx, sweep, 0)},
-                           {of_state.data<T>(), BiasOf<T>(ctx, sweep, 1)},
-                           state.data<T>(),
-                           states.back().Slice(0, sweep, 1).data<T>()};
+    rnn::StepFunctor<T> step = {
+        network_,
+        {of_inputs.data<T>(), BiasOf<T>(ctx, sweep, 0)},
+        {of_state.data<T>(), BiasOf<T>(ctx, sweep, 1)},
+        state.data<T>(),
+        states.back().Slice(0, sweep, 1).data<T>(),
+        y.data<T>() + sweep % network_.directions * network_.hidden};
     if (ctx.HasInput("SequenceLength"))
       step.lengths = Indices(ctx, "SequenceLength");
+    return {of_inputs, of_state, state, matrix(1), step};
+  }
+
+  void RunLayer(const ExecutionContext& ctx, int64_t layer, const Tensor& x,
+                const std::vector<Tensor>& states, Tensor& y) const {
+    const auto& device = ctx.device_context<DeviceContext>();
+    const int64_t steps = x.dims()[0];
+    const int64_t batch = x.dims()[1];
+    const int64_t first = layer * network_.directions;
+    constexpr double kUnitNs = 40;
+    if constexpr (DeviceContext::kType == DeviceType::kCUDA) {
+      // With more, one block takes longer to read them than two launches do.
+      constexpr int64_t kMostWeights = 1 << 16;
+      if (network_.gates() <= kMostWeights / network_.hidden) {
+        std::vector<Sweep> sweeps;
+        for (int64_t i = 0; i < network_.directions; ++i) {
+          sweeps.push_back(Start(ctx, first + i, x, states, y));
+          sweeps.back().weights = sweeps.back().weights.Contiguous();
+        }
+        const Sweep& forward = sweeps.front();
+        const Sweep& backward = sweeps.back();
+        return ForRows(device, network_.directions * batch, network_.gates(),
+                       kUnitNs,
+                       rnn::SweepsFunctor<T>{
+                           {forward.step, forward.weights.template data<T>()},
+                           {backward.step, backward.weights.template data<T>()},
+                           steps,
+                           batch});
+      }
+    }
     const platform::ForRange<DeviceContext> for_range(
-        ctx.device_context<DeviceContext>(), state.numel(), 40);
-    const Tensor recurrent = matrix(1);
-    for (int64_t i = 0; i < steps; ++i) {
-      step.time = direction == 0 ? i : steps - 1 - i;
-      step.of_input.products =
-          of_inputs.data<T>() + step.time * of_state.numel();
-      step.out = y.data<T>() + step.time * y.strides()[0] +
-                 direction * network_.hidden;
-      MatMul(state, recurrent, of_state);
-      for_range(step);
+        device, batch * network_.hidden, kUnitNs);
+    for (int64_t direction = 0; direction < network_.directions; ++direction) {
+      const Sweep sweep = Start(ctx, first + direction, x, states, y);
+      for (int64_t i = 0; i < steps; ++i) {
+        MatMul(sweep.state, sweep.weights, sweep.of_state);
+        for_range(sweep.step.At(direction == 0 ? i : steps - 1 - i, batch));
+      }
     }
   }
 

@@ -20,8 +20,8 @@ void FreezeNorms(framework::Graph& graph,
 void ChooseWinograd(framework::Graph& graph,
                     const platform::DeviceContext& device);
 
-// On the CPU, lays out the constant weights of convolutions and products for
-// its loops, and joins to each the elementwise ops that follow. Sums may change
+// Lays out the constant weights of convolutions and products for the device's
+// kernels, and joins to each the elementwise ops that follow. Sums may change
 // their order.
 void PackWeights(framework::Graph& graph,
                  const platform::DeviceContext& device);

@@ -3,7 +3,6 @@
 #include "framework/passes/pass.h"
 #include "framework/passes/pattern.h"
 #include "operators/common/traits.h"
-#include "operators/engines/elementwise/promotion.h"
 #include "operators/passes/passes.h"
 
 namespace paddle::operators {

@@ -2,7 +2,6 @@
 // as pure as any, and a program gets new numbers by counting steps.
 
 #include <cmath>
-#include <numbers>
 #include <string>
 #include <utility>
 
@@ -11,6 +10,7 @@
 #include "operators/common/on_device.h"
 #include "operators/families.h"
 #include "operators/random/philox.h"
+#include "operators/random/portable_math.h"
 #include "platform/for_range.h"
 
 namespace paddle::operators {
@@ -69,12 +69,11 @@ struct Gaussian {
   // Box and Muller's method makes two from each pair of fractions.
   template <typename T>
   HOSTDEVICE T Draw(const PhiloxWords& words, int index) const {
+    using Real = ComputeType<T>;
     const double radius =
-        sqrt(-2 * log(1.0 - Fraction<ComputeType<T>>(words, index & ~1)));
-    const double angle =
-        2 * std::numbers::pi * Fraction<ComputeType<T>>(words, index | 1);
-    return T(mean +
-             deviation * radius * (index % 2 == 0 ? cos(angle) : sin(angle)));
+        sqrt(-2 * PortableLog(1.0 - Fraction<Real>(words, index & ~1)));
+    const double turns = Fraction<Real>(words, index | 1);
+    return T(mean + deviation * radius * PortableSine(turns, 1 - index % 2));
   }
 
   double mean;

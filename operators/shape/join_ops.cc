@@ -6,6 +6,7 @@
 #include "operators/common/arguments.h"
 #include "operators/common/traits.h"
 #include "operators/families.h"
+#include "operators/shape/gpu_concat.h"
 #include "operators/shape/gradients.h"
 #include "platform/errors.h"
 
@@ -68,6 +69,11 @@ class ConcatKernel : public framework::OpKernel<DeviceContext> {
 
   void Compute(const ExecutionContext& ctx) const override {
     const int axis = ctx.plan<int>();
+    if (!ctx.GetPlace().is_cpu()) {
+      std::vector<Tensor> parts(ctx.InputCount("X"));
+      for (size_t i = 0; i < parts.size(); ++i) parts[i] = ctx.Input("X", i);
+      if (TryConcatOnGpu(std::move(parts), axis, ctx.Output("Out"))) return;
+    }
     int64_t start = 0;
     for (size_t i = 0; i < ctx.InputCount("X"); ++i) {
       const Tensor& part = ctx.Input("X", i);

@@ -7,7 +7,6 @@
 #include <string>
 
 #include "framework/builder/program_builder.h"
-#include "operators/engines/elementwise/promotion.h"
 #include "operators/passes/training/passes.h"
 #include "paddle/api/layers.h"
 #include "paddle/api/ops.h"
@@ -36,7 +35,7 @@ void RequireTrainable(const Var& loss, const Pairs& pairs) {
     if (var->stop_gradient) throw ValueError(subject, " has stop_gradient set");
     if (!seen.insert(x.name()).second)
       throw ValueError(subject, " is listed twice");
-    if (operators::IsHalf(x.dtype())) {
+    if (IsHalf(x.dtype())) {
       throw TypeError(
           subject, " is ", x.dtype(),
           ", in which small updates would be lost; make it float32, and "
@@ -158,7 +157,7 @@ Pairs Minimize(const Var& loss, TrainingOptions options) {
 }
 
 void UseMixedPrecision(const Program& program, DataType half) {
-  if (!operators::IsHalf(half))
+  if (!IsHalf(half))
     throw TypeError("the precision is ", half,
                     "; expected float16 or bfloat16");
   AllOrNothing(program, [&] { operators::MixPrecision(program, half); });

@@ -7,9 +7,11 @@
 #include <utility>
 
 #include "platform/base/parse_number.h"
+#include "platform/device_context.h"
 #include "platform/errors.h"
 
 namespace paddle::test {
+namespace {
 
 bool IsGpusTurn() {
   constexpr int kAlwaysRun = 24;
@@ -28,6 +30,17 @@ bool IsGpusTurn() {
     random.seed();
   }
   return ++cases <= kAlwaysRun || random() % one_in == 0;
+}
+
+}  // namespace
+
+std::vector<Place> PlacesForNextCase() {
+  static const char* const only = std::getenv("PADDLET_TEST_PLACE");
+  std::vector<Place> places = only ? std::vector{platform::ParsePlace(only)}
+                                   : platform::AvailablePlaces();
+  if (!places.back().is_cpu() && !IsGpusTurn())
+    std::erase_if(places, [](Place place) { return !place.is_cpu(); });
+  return places;
 }
 
 }  // namespace paddle::test

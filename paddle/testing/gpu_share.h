@@ -1,9 +1,13 @@
 #pragma once
 
+#include <vector>
+
+#include "platform/place.h"
+
 namespace paddle::test {
 
-// Whether a GPU gets this test's next case. See PADDLET_TEST_GPU_ONE_IN in
-// op_test.h.
-bool IsGpusTurn();
+// The places that get this test's next case, of those that are available. See
+// the variables in op_test.h.
+std::vector<Place> PlacesForNextCase();
 
 }  // namespace paddle::test

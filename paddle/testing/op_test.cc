@@ -229,6 +229,7 @@ AssertionResult Throws(const OneOpProgram& program, Sizes sizes,
     const PreparedProgram prepared = program.Prepare(sizes);
     std::vector<Tensor> outputs(prepared.output_names().size());
     prepared.Run(program.feed(), outputs);
+    for (const Tensor& output : outputs) output.AwaitChecks();
     return AssertionFailure()
            << "gave " << Join(outputs) << "; expected " << TypeName(type);
   } catch (const Error& error) {
@@ -345,9 +346,6 @@ void OpTest::ExpectThrown(const std::type_info& type,
 
 void OpTest::OnEachTarget(
     const std::function<AssertionResult(Place)>& check) const {
-  const std::vector<Place> places = Places();
-  if (places.empty()) return Fail("no available place has a kernel");
-
   const auto attempt = [&check](Place place) -> AssertionResult {
     try {
       return check(place);
@@ -356,7 +354,7 @@ void OpTest::OnEachTarget(
     }
   };
   const ScopedSettings settings;
-  for (const Place place : places) {
+  for (const Place place : Places()) {
     for (const platform::Isa isa : platform::SupportedIsas()) {
       platform::SetIsa(isa);
       if (const AssertionResult result = attempt(place); !result) {
@@ -373,11 +371,13 @@ std::vector<Place> OpTest::Places() const {
   if (place_) return {*place_};
   const std::vector<DeviceType> devices =
       OpRegistry::Global().Get(type_).devices();
-  std::vector<Place> places = platform::AvailablePlaces();
-  std::erase_if(places, [&](Place place) {
-    return std::ranges::count(devices, place.type) == 0;
-  });
-  if (places.size() > 1 && !IsGpusTurn()) places.resize(1);
+  const auto has_kernel = [&](Place place) {
+    return std::ranges::count(devices, place.type) > 0;
+  };
+  if (std::ranges::none_of(platform::AvailablePlaces(), has_kernel))
+    Fail("no available place has a kernel");
+  std::vector<Place> places = PlacesForNextCase();
+  std::erase_if(places, std::not_fn(has_kernel));
   return places;
 }
 

@@ -18,7 +18,8 @@
 // No run may change an input. The first run to go wrong fails the test.
 //
 // On a GPU, most cases compile a kernel. With PADDLET_TEST_GPU_ONE_IN=N it gets
-// each test's first 24, and a seeded one in N of the rest.
+// each test's first 24, and a seeded one in N of the rest. PADDLET_TEST_PLACE
+// names the one place to run on.
 
 #pragma once
 

@@ -45,6 +45,10 @@ size_t Mebibytes(const char* flag, const char* variable, int otherwise) {
   return static_cast<size_t>(megabytes.value_or(otherwise)) << 20;
 }
 
+bool Switch(const char* flag, const char* variable, bool otherwise) {
+  return IntegerSetting(flag, variable, 0, 1).value_or(otherwise) == 1;
+}
+
 }  // namespace
 
 std::optional<int> ConfiguredNumThreads() {
@@ -82,6 +86,19 @@ size_t ConfiguredCudaPoolBytes() {
 
 size_t ConfiguredCudaGraphBytes() {
   return Mebibytes("paddlet_cuda_graph_mb", "PADDLET_CUDA_GRAPH_MB", 256);
+}
+
+bool ConfiguredRecordingWhenShared() {
+  return Switch("paddlet_cuda_record_when_shared",
+                "PADDLET_CUDA_RECORD_WHEN_SHARED", false);
+}
+
+bool ConfiguredTf32() {
+  return Switch("paddlet_cuda_tf32", "PADDLET_CUDA_TF32", false);
+}
+
+bool ConfiguredCudnn() {
+  return Switch("paddlet_cudnn", "PADDLET_CUDNN", true);
 }
 
 int ConfiguredCollectiveTimeout() {

@@ -34,6 +34,12 @@ size_t ConfiguredCudaPoolBytes();
 // --paddlet_cuda_graph_mb, PADDLET_CUDA_GRAPH_MB
 size_t ConfiguredCudaGraphBytes();
 
+// --paddlet_cuda_record_when_shared, PADDLET_CUDA_RECORD_WHEN_SHARED
+bool ConfiguredRecordingWhenShared();
+// --paddlet_cuda_tf32, PADDLET_CUDA_TF32
+bool ConfiguredTf32();
+// --paddlet_cudnn, PADDLET_CUDNN
+bool ConfiguredCudnn();
 // --paddlet_collective_timeout_s, PADDLET_COLLECTIVE_TIMEOUT_S
 int ConfiguredCollectiveTimeout();
 

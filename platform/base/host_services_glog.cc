@@ -21,6 +21,11 @@ DEFINE_string(paddlet_cuda_pool_mb, "",
 DEFINE_string(paddlet_cuda_graph_mb, "",
               "MiB that a program's CUDA graphs may hold; 0 for no graphs. "
               "Default: 256.");
+DEFINE_string(paddlet_cuda_record_when_shared, "",
+              "1 to record CUDA graphs even if another library uses the GPU.");
+DEFINE_string(paddlet_cuda_tf32, "",
+              "1 to let a GPU multiply float32 as TF32. Default: 0.");
+DEFINE_string(paddlet_cudnn, "", "0 to convolve without cuDNN. Default: 1.");
 DEFINE_string(paddlet_collective_timeout_s, "",
               "Seconds that a rank waits for the others. Default: 600.");
 DEFINE_string(paddlet_kernel_cache, "",

@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 #include <nvrtc.h>
 
+#include <algorithm>
 #include <memory>
 #include <utility>
 #include <vector>
@@ -23,10 +24,12 @@ namespace {
   X(nvrtcGetCUBIN)                         \
   X(nvrtcGetCUBINSize)                     \
   X(nvrtcGetErrorString)                   \
+  X(nvrtcGetNumSupportedArchs)             \
   X(nvrtcGetPTX)                           \
   X(nvrtcGetPTXSize)                       \
   X(nvrtcGetProgramLog)                    \
   X(nvrtcGetProgramLogSize)                \
+  X(nvrtcGetSupportedArchs)                \
   X(nvrtcVersion)
 
 struct Nvrtc {
@@ -40,6 +43,7 @@ struct Nvrtc {
   }
 
   std::string version;
+  std::vector<int> architectures;  // In ascending order.
   std::string why_missing;
 };
 
@@ -78,6 +82,10 @@ Nvrtc Load() {
     return {.why_missing = "NVRTC is version " + nvrtc.version +
                            "; expected 12.8 or later"};
   }
+  int count = 0;
+  nvrtc.Require(nvrtc.nvrtcGetNumSupportedArchs(&count));
+  nvrtc.architectures.resize(count);
+  nvrtc.Require(nvrtc.nvrtcGetSupportedArchs(nvrtc.architectures.data()));
   OpenBuiltins(nvrtc);
   return nvrtc;
 }
@@ -92,10 +100,20 @@ const Nvrtc& Required() {
   throw DeviceError("cannot compile a CUDA kernel: ", Loaded().why_missing);
 }
 
+// A GPU that NVRTC does not know gets the PTX of an earlier one, which its
+// driver compiles.
+std::string TargetFor(int architecture) {
+  const std::vector<int>& known = Required().architectures;
+  const auto later = std::ranges::upper_bound(known, architecture);
+  return later == known.begin() || later[-1] == architecture
+             ? StrCat("sm_", architecture)
+             : StrCat("compute_", later[-1]);
+}
+
 std::vector<std::string> Options(int architecture) {
   std::vector<std::string> options = {
-      StrCat("--gpu-architecture=sm_", architecture), "--std=c++20",
-      "--minimal",
+      "--gpu-architecture=" + TargetFor(architecture), "--std=c++20",
+      "--minimal", "--generate-line-info",
       // These keep the arithmetic IEEE's, with no contraction.
       "--fmad=false", "--ftz=false", "--prec-div=true", "--prec-sqrt=true"};
   // From 12.9 it would start the driver, to keep a second copy in its cache.
@@ -133,7 +151,7 @@ Binary Compile(const Source& source, int architecture) {
     size_t size = 0;
     nvrtc.Require(get_size(program, &size));
     std::string bytes(size, '\0');
-    nvrtc.Require(get(program, bytes.data()));
+    if (size > 0) nvrtc.Require(get(program, bytes.data()));
     return bytes;
   };
   const auto read_text = [&](auto get_size, auto get) {

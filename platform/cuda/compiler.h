@@ -19,7 +19,10 @@ struct Source {
 };
 
 struct Binary {
-  std::string cubin;
+  // What a driver is to load.
+  const std::string& image() const { return cubin.empty() ? ptx : cubin; }
+
+  std::string cubin;  // Empty for a GPU that is newer than NVRTC.
   std::string ptx;
   std::string log;  // Warnings.
 };

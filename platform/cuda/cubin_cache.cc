@@ -31,7 +31,7 @@ const std::string& CubinCache::Get(const Source& source, int architecture) {
   if (std::optional<std::string> stored = disk_.Find(key)) {
     entry.cubin = *std::move(stored);
   } else {
-    entry.cubin = Compile(source, architecture).cubin;
+    entry.cubin = Compile(source, architecture).image();
     disk_.Store(key, entry.cubin);
   }
   return entry.cubin;

@@ -2,16 +2,16 @@
 
 #include <cuda.h>
 #include <cudaTypedefs.h>
+#include <link.h>
 
 #include <atomic>
+#include <cstring>
 #include <mutex>
 #include <vector>
 
-#include "platform/base/flags.h"
 #include "platform/base/logging.h"
 #include "platform/cuda/recorder.h"
 #include "platform/errors.h"
-#include "platform/memory/pooled_allocation.h"
 
 namespace paddle::platform::cuda {
 namespace {
@@ -68,71 +68,36 @@ struct ContextFunctions {
   PFN_cuCtxSetCurrent_v4000 set;
 };
 
-// Returns whether the allocation succeeded.
-bool HadRoom(cudaError_t status, std::string_view call, Place place) {
-  if (status != cudaErrorMemoryAllocation) {
-    Require(status, call, place);
-    return true;
-  }
-  cudaGetLastError();
-  return false;
+// By device: whether the process had used it before Paddlet did.
+std::vector<std::atomic<bool>>& SharedDevices() {
+  static auto* const shared =
+      new std::vector<std::atomic<bool>>(FindDevices().count);
+  return *shared;
 }
 
-// The driver's stream-ordered pool can remap its pages for any size, and gives
-// them up when the process runs short. Ours, in front of it, is quicker.
-BlockPool::Source DeviceMemory(const CUDADeviceContext& context) {
-  const Place place = context.GetPlace();
-  cudaMemPoolProps properties{};
-  properties.allocType = cudaMemAllocationTypePinned;
-  properties.location = {cudaMemLocationTypeDevice, place.index};
-  cudaMemPool_t pool = nullptr;
-  PADDLET_CUDA(place, cudaMemPoolCreate, &pool, &properties);
-  uint64_t keep_all = UINT64_MAX;
-  PADDLET_CUDA(place, cudaMemPoolSetAttribute, pool,
-               cudaMemPoolAttrReleaseThreshold, &keep_all);
-  size_t free_bytes = 0;
-  size_t installed = 0;
-  PADDLET_CUDA(place, cudaMemGetInfo, &free_bytes, &installed);
-
-  cudaStream_t stream = context.stream();
-  const auto allocate = [=](size_t bytes) -> void* {
-    const ScopedDevice device(place);
-    void* data = nullptr;
-    const auto attempt = [&] {
-      return HadRoom(cudaMallocFromPoolAsync(&data, bytes, pool, stream),
-                     "cudaMallocFromPoolAsync", place);
-    };
-    if (bytes > installed) return nullptr;
-    if (attempt()) return data;
-    // The driver cannot remap memory whose freeing is still in the queue.
-    PADDLET_CUDA(place, cudaStreamSynchronize, stream);
-    PADDLET_CUDA(place, cudaMemPoolTrimTo, pool, 0);
-    return attempt() ? data : nullptr;
-  };
-  const auto free = [=](void* data) {
-    try {
-      const ScopedDevice device(place);
-      PADDLET_CUDA(place, cudaFreeAsync, data, stream);
-    } catch (const DeviceError& error) {
-      LogVerbose(error.what());
+// It must come before the device's first cudaSetDevice, which starts a context.
+void NoteEarlierUse(Place place) {
+  static auto* const noted =
+      new std::vector<std::once_flag>(FindDevices().count);
+  std::call_once((*noted)[place.index], [place] {
+    CUdevice device = 0;
+    unsigned flags = 0;
+    int is_active = 1;
+    if (DriverFunction<PFN_cuDeviceGet_v2000>("cuDeviceGet", place)(
+            &device, place.index) == CUDA_SUCCESS) {
+      DriverFunction<PFN_cuDevicePrimaryCtxGetState_v7000>(
+          "cuDevicePrimaryCtxGetState", place)(device, &flags, &is_active);
     }
-  };
-  return {StrCat("memory on ", place), allocate, free};
+    if (is_active != 0) NoteSharing(place);
+  });
 }
 
-BlockPool::Source PinnedMemory() {
-  const auto allocate = [](size_t bytes) -> void* {
-    void* data = nullptr;
-    return HadRoom(cudaHostAlloc(&data, bytes,
-                                 cudaHostAllocPortable | cudaHostAllocMapped),
-                   "cudaHostAlloc", CPUPlace())
-               ? data
-               : nullptr;
+// Paddlet links its own statically. PyTorch, JAX and most others load one.
+bool HasSharedRuntime() {
+  const auto is_runtime = [](dl_phdr_info* library, size_t, void*) -> int {
+    return std::strstr(library->dlpi_name, "/libcudart") != nullptr;
   };
-  const auto free = [](void* data) {
-    LogFailure(cudaFreeHost(data), "cudaFreeHost");
-  };
-  return {"pinned host memory", allocate, free};
+  return dl_iterate_phdr(is_runtime, nullptr) != 0;
 }
 
 }  // namespace
@@ -162,6 +127,12 @@ Event MakeEvent(Place place) {
   return Event(event);
 }
 
+bool HasHappened(const Event& event, Place place) {
+  const cudaError_t status = cudaEventQuery(event.get());
+  if (status != cudaErrorNotReady) Require(status, "cudaEventQuery", place);
+  return status == cudaSuccess;
+}
+
 namespace {
 
 // Null until one is asked for, so that nothing else loads the driver.
@@ -172,7 +143,7 @@ std::atomic<std::vector<std::atomic<Gpu*>>*> used_gpus = nullptr;
 void ReleaseIdleBlocks() {
   if (used_gpus == nullptr) return;
   for (const std::atomic<Gpu*>& gpu : *used_gpus) {
-    if (gpu != nullptr) gpu.load()->pool.Clear();
+    if (gpu != nullptr) gpu.load()->memory.ReleaseIdle();
   }
 }
 
@@ -190,12 +161,17 @@ Gpu& Gpu::At(Place place) {
   return *gpu;
 }
 
-Gpu::Gpu(Place place)
-    : context(place.index),
-      pool(DeviceMemory(context), ConfiguredCudaPoolBytes()) {}
+Gpu::Gpu(Place place) : context(place.index), memory(context) {}
 
-const Capture*& ThreadCapture() {
-  static thread_local const Capture* capture = nullptr;
+void NoteSharing(Place place) { SharedDevices()[place.index] = true; }
+
+bool IsShared(Place place) {
+  if (!SharedDevices()[place.index] && HasSharedRuntime()) NoteSharing(place);
+  return SharedDevices()[place.index];
+}
+
+Capture*& ThreadCapture() {
+  static thread_local Capture* capture = nullptr;
   return capture;
 }
 
@@ -217,20 +193,14 @@ const DeviceContext& GetContext(int index) {
 std::shared_ptr<Allocation> Allocate(int index, size_t bytes) {
   const Place place = CUDAPlace(index);
   const Capture* capture = ThreadCapture();
-  BlockPool& pool = capture != nullptr && capture->place == place
-                        ? capture->pool
-                        : Gpu::At(place).pool;
-  return std::make_shared<PooledAllocation>(pool, bytes, place);
-}
-
-std::shared_ptr<Allocation> AllocatePinned(size_t bytes) {
-  constexpr size_t kIdleLimit = size_t{64} << 20;
-  static auto* const pool = new BlockPool(PinnedMemory(), kIdleLimit);
-  return std::make_shared<PooledAllocation>(*pool, bytes, CPUPlace());
+  if (capture != nullptr && capture->place == place)
+    return capture->allocate(bytes);
+  return Gpu::At(place).memory.Allocate(bytes);
 }
 
 ScopedDevice::ScopedDevice(Place place) {
   RequirePresent(place);
+  NoteEarlierUse(place);
   CUcontext previous = nullptr;
   // To a thread with no context, the first GPU is current already.
   if (ContextFunctions::Get(place).get(&previous) == CUDA_SUCCESS &&

@@ -7,9 +7,11 @@
 #include <memory>
 #include <shared_mutex>
 #include <string_view>
+#include <vector>
 
+#include "platform/base/function_ref.h"
+#include "platform/cuda/device_memory.h"
 #include "platform/cuda/runtime.h"
-#include "platform/memory/block_pool.h"
 
 namespace paddle::platform::cuda {
 
@@ -34,6 +36,8 @@ struct EventDeleter {
 };
 using Event = std::unique_ptr<CUevent_st, EventDeleter>;
 Event MakeEvent(Place place);
+// It does not wait.
+bool HasHappened(const Event& event, Place place);
 
 // The process's state on one GPU.
 struct Gpu {
@@ -43,19 +47,23 @@ struct Gpu {
   explicit Gpu(Place place);
 
   const CUDADeviceContext context;
-  BlockPool pool;
   // CUDA refuses to wait for a whole device while a stream is being captured.
   std::shared_mutex recordings;
+  DeviceMemory memory;
 };
+
+// Whether other code in the process is known to use the GPU too.
+bool IsShared(Place place);
 
 // The recording that this thread is making, which takes over its launches and
 // allocations.
 struct Capture {
   Place place;
   cudaStream_t stream;
-  BlockPool& pool;
+  FunctionRef<std::shared_ptr<Allocation>(size_t)> allocate;
+  std::vector<std::shared_ptr<const void>> kept;  // See KeepForReplays.
 };
-const Capture*& ThreadCapture();
+Capture*& ThreadCapture();
 
 // Throws RecordingFailed during a recording, in which nothing really runs.
 void RequireNotRecording();

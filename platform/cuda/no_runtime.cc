@@ -1,5 +1,6 @@
 // This folder's interfaces in a build without CUDA: each refuses.
 
+#include "platform/cuda/async_download.h"
 #include "platform/cuda/compiler.h"
 #include "platform/cuda/kernel.h"
 #include "platform/cuda/recorder.h"
@@ -58,7 +59,17 @@ void WaitForAllStreams(Place place) { Refuse(place); }
 ScopedDevice::ScopedDevice(Place place) { Refuse(place); }
 ScopedDevice::~ScopedDevice() = default;
 
-Recorder::Recorder(Place place) { Refuse(place); }
+void NoteSharing(Place place) { Refuse(place); }
+
+AsyncDownload::AsyncDownload(Place place, const void* /*from*/,
+                             size_t /*bytes*/) {
+  Refuse(place);
+}
+bool AsyncDownload::HasArrived() const { Refuse(CUDAPlace()); }
+const void* AsyncDownload::Wait() const { Refuse(CUDAPlace()); }
+
+bool MayRecord(Place place) { Refuse(place); }
+Recorder::Recorder(Place place, size_t /*most_bytes*/) { Refuse(place); }
 Recorder::~Recorder() = default;
 size_t Recorder::bytes() const { return 0; }
 Recording Recorder::Record(FunctionRef<void()> /*work*/) {

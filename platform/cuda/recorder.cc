@@ -1,5 +1,6 @@
 #include "platform/cuda/recorder.h"
 
+#include <map>
 #include <shared_mutex>
 #include <utility>
 #include <vector>
@@ -8,7 +9,6 @@
 #include "platform/base/logging.h"
 #include "platform/cuda/gpu.h"
 #include "platform/errors.h"
-#include "platform/memory/pooled_allocation.h"
 
 namespace paddle::platform::cuda {
 namespace {
@@ -26,7 +26,8 @@ using Graph = std::unique_ptr<CUgraph_st, GraphDeleter>;
 // Captures on a stream of its own, since other threads go on using the GPU's.
 class ScopedCapture {
  public:
-  ScopedCapture(Place place, BlockPool& pool) : capture_{place, nullptr, pool} {
+  ScopedCapture(Place place, decltype(Capture::allocate) allocate)
+      : capture_{place, nullptr, allocate} {
     PADDLET_CUDA(place, cudaStreamCreateWithFlags, &capture_.stream,
                  cudaStreamNonBlocking);
   }
@@ -48,6 +49,8 @@ class ScopedCapture {
     return graph_.get();
   }
 
+  const auto& kept() const { return capture_.kept; }
+
  private:
   cudaError_t End() {
     ThreadCapture() = nullptr;
@@ -61,60 +64,84 @@ class ScopedCapture {
   Graph graph_;
 };
 
-}  // namespace
+using IdleBlocks = std::multimap<size_t, void*>;  // By size.
 
-struct Recorder::State {
-  explicit State(Place place)
-      : place(place),
-        gpu(Gpu::At(place)),
-        pool({StrCat("memory on ", place),
-              [this](size_t bytes) { return Hold(bytes); }, [](void*) {}},
-             SIZE_MAX) {}
+// A block that goes back among the idle ones.
+class Loan : public Allocation {
+ public:
+  Loan(IdleBlocks& idle, IdleBlocks::iterator block, Place place)
+      : Allocation(block->second, block->first, place),
+        idle_(idle),
+        block_(idle.extract(block)) {}
+  ~Loan() override { idle_.insert(std::move(block_)); }
 
-  void* Hold(size_t bytes) {
-    if (bytes > room) throw RecordingFailed();
-    room -= bytes;
-    return held
-        .emplace_back(
-            std::make_unique<PooledAllocation>(gpu.pool, bytes, place))
-        ->data();
-  }
-
-  const Place place;
-  Gpu& gpu;
-  size_t room = ConfiguredCudaGraphBytes();
-  std::vector<std::unique_ptr<Allocation>> held;
-  BlockPool pool;  // Lends what is held.
+ private:
+  IdleBlocks& idle_;
+  IdleBlocks::node_type block_;
 };
 
-Recorder::Recorder(Place place) : state_(std::make_shared<State>(place)) {}
+}  // namespace
+
+bool MayRecord(Place place) {
+  if (ConfiguredRecordingWhenShared() || !IsShared(place)) return true;
+  LogVerbose("Not recording a CUDA graph, since other code uses ", place);
+  return false;
+}
+
+void KeepForReplays(std::shared_ptr<const void> resource) {
+  if (Capture* capture = ThreadCapture())
+    capture->kept.push_back(std::move(resource));
+}
+
+struct Recorder::State {
+  // Any block that is large enough will do, so that the graphs of smaller
+  // shapes need no more memory.
+  std::shared_ptr<Allocation> Lend(size_t size) {
+    auto block = idle.lower_bound(size);
+    if (block == idle.end()) {
+      if (bytes + size > most_bytes) throw RecordingFailed();
+      const Allocation& added = *held.emplace_back(gpu.memory.Allocate(size));
+      bytes += added.size();
+      block = idle.emplace(added.size(), added.data());
+    }
+    return std::make_shared<Loan>(idle, block, gpu.context.GetPlace());
+  }
+
+  Gpu& gpu;
+  const size_t most_bytes;
+  size_t bytes = 0;
+  std::vector<std::shared_ptr<Allocation>> held;
+  IdleBlocks idle;
+};
+
+Recorder::Recorder(Place place, size_t most_bytes)
+    : state_(std::make_shared<State>(State{Gpu::At(place), most_bytes})) {}
 
 Recorder::~Recorder() = default;
 
-size_t Recorder::bytes() const {
-  size_t total = 0;
-  for (const auto& allocation : state_->held) total += allocation->size();
-  return total;
-}
+size_t Recorder::bytes() const { return state_->bytes; }
 
 Recording Recorder::Record(FunctionRef<void()> work) {
-  const Place place = state_->place;
+  Gpu& gpu = state_->gpu;
+  const Place place = gpu.context.GetPlace();
   const ScopedDevice device(place);
-  cudaGraphExec_t instance = nullptr;
+  const auto allocate = [this](size_t bytes) { return state_->Lend(bytes); };
+  CUstream_st* const stream = gpu.context.stream();
   try {
-    const std::shared_lock recording(state_->gpu.recordings);
-    ScopedCapture capture(place, state_->pool);
+    const std::shared_lock recording(gpu.recordings);
+    ScopedCapture capture(place, allocate);
+    cudaGraphExec_t instance = nullptr;
     PADDLET_CUDA(place, cudaGraphInstantiate, &instance, capture.Record(work),
                  0);
+    return [graph = std::shared_ptr<CUgraphExec_st>(instance, GraphDeleter()),
+            kept = capture.kept(), stream, place] {
+      ++ThreadActivity().replays;
+      PADDLET_CUDA(place, cudaGraphLaunch, graph.get(), stream);
+    };
   } catch (const Error& error) {
     LogVerbose("Cannot record a CUDA graph: ", error.what());
     throw RecordingFailed();
   }
-  return [graph = std::shared_ptr<CUgraphExec_st>(instance, GraphDeleter()),
-          stream = state_->gpu.context.stream(), place] {
-    ++ThreadActivity().replays;
-    PADDLET_CUDA(place, cudaGraphLaunch, graph.get(), stream);
-  };
 }
 
 }  // namespace paddle::platform::cuda

@@ -19,9 +19,17 @@ struct RecordingFailed : std::exception {};
 // Puts the recorded work on the GPU's stream. It must not outlive its Recorder.
 using Recording = std::function<void()>;
 
+// During a recording, CUDA fails any thread's wait for the whole device. So by
+// default none is made once other code is known to use the GPU.
+bool MayRecord(Place place);
+
+// If this thread is recording, the graph will keep `resource` alive.
+void KeepForReplays(std::shared_ptr<const void> resource);
+
 class Recorder {
  public:
-  explicit Recorder(Place place);
+  // Its recordings may hold `most_bytes` together.
+  Recorder(Place place, size_t most_bytes);
   ~Recorder();
   Recorder(const Recorder&) = delete;
   Recorder& operator=(const Recorder&) = delete;

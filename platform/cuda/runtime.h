@@ -51,6 +51,9 @@ void OrderStreams(Place place, CUstream_st* first, CUstream_st* waiter);
 // Blocks until every stream on the device is done, other libraries' too.
 void WaitForAllStreams(Place place);
 
+// Says that other code in the process uses the GPU too; see MayRecord.
+void NoteSharing(Place place);
+
 // Directs this thread's launches to a GPU, and then back to the one that the
 // host had chosen.
 class ScopedDevice {
@@ -67,6 +70,7 @@ class ScopedDevice {
 // How much this thread has asked of GPUs.
 struct Activity {
   int64_t compilations = 0;
+  int64_t cudnn_calls = 0;
   int64_t generated_launches = 0;
   int64_t replays = 0;
   int64_t waits = 0;

@@ -1,5 +1,6 @@
 // A GPU's stream, and how it is ordered with the host and with other streams.
 
+#include <bit>
 #include <mutex>
 
 #include "platform/base/text.h"
@@ -14,6 +15,7 @@ CUDADeviceContext::CUDADeviceContext(int index)
   cudaDeviceProp device{};
   PADDLET_CUDA(GetPlace(), cudaGetDeviceProperties, &device, index);
   architecture_ = 10 * device.major + device.minor;
+  uuid_ = std::bit_cast<decltype(uuid_)>(device.uuid);
   resident_threads_ =
       device.multiProcessorCount * device.maxThreadsPerMultiProcessor;
   description_ = StrCat(device.name, ", sm_", architecture_, ", ",

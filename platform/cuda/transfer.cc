@@ -5,6 +5,7 @@
 #include <cstring>
 #include <vector>
 
+#include "platform/base/ceil_div.h"
 #include "platform/cuda/gpu.h"
 #include "platform/threads/idle_list.h"
 #include "platform/threads/threads.h"
@@ -33,17 +34,27 @@ class Staging {
   Staging(const Staging&) = delete;
   Staging& operator=(const Staging&) = delete;
 
+  // Small uploads share a buffer, so the host can be many of them ahead.
   void Upload(std::byte* to, const std::byte* from, size_t bytes) {
-    for (size_t done = 0; done < bytes; done += kBufferBytes) {
-      const size_t size = std::min(kBufferBytes, bytes - done);
-      const Buffer& buffer = Ready(next_++);
-      CopyOnHost(buffer.data(), from + done, size);
-      Send(buffer, to + done, buffer.data(), size);
+    while (bytes > 0) {
+      if (filled_ == kBufferBytes) {
+        Ready(++current_);
+        filled_ = 0;
+      }
+      const Buffer& buffer = buffers_[current_ % kBuffers];
+      const size_t size = std::min(kBufferBytes - filled_, bytes);
+      CopyOnHost(buffer.data() + filled_, from, size);
+      Send(buffer, to, buffer.data() + filled_, size);
+      filled_ += CeilDiv(size, kAlignment) * kAlignment;
+      to += size;
+      from += size;
+      bytes -= size;
     }
   }
 
   void Download(std::byte* to, const std::byte* from, size_t bytes) {
     ++ThreadActivity().waits;
+    filled_ = kBufferBytes;
     const size_t pieces = (bytes + kBufferBytes - 1) / kBufferBytes;
     const auto size_of = [bytes](size_t piece) {
       return std::min(kBufferBytes, bytes - piece * kBufferBytes);
@@ -87,7 +98,8 @@ class Staging {
   const Place place_;
   cudaStream_t stream_;
   std::array<Buffer, kBuffers> buffers_;
-  size_t next_ = 0;
+  size_t current_ = 0;  // The buffer that uploads are filling.
+  size_t filled_ = kBufferBytes;
 };
 
 auto BorrowStaging(Place place) {

@@ -12,7 +12,8 @@ endfunction()
 paddlet_install_test(APrefixServesAHostWithItsOwnLibraries prefix)
 paddlet_install_test(TheDebServesAPlugin deb)
 paddlet_install_test(ASubdirectoryServesThatHostToo subdirectory
-                     -DWITH_GPU=${WITH_GPU} -DPADDLET_WERROR=${PADDLET_WERROR})
+                     -DWITH_GPU=${WITH_GPU} -DPADDLET_WERROR=${PADDLET_WERROR}
+                     -DPADDLET_CUDA_TARGETS=90 -DCMAKE_CUDA_FLAGS=${CMAKE_CUDA_FLAGS})
 
 add_test(NAME Install.TheLibraryIsSmall
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/size_test.sh $<TARGET_FILE:paddlet>)

@@ -22,7 +22,10 @@ paddlet_test_sources(op_records
   reference/operand.cc)
 target_link_libraries(op_records PRIVATE paddlet_options)
 
-paddlet_test(operators_test
+# The emulated GPU runs these too.
+add_library(operator_tests OBJECT)
+target_link_libraries(operator_tests PRIVATE paddlet_options)
+paddlet_test_sources(operator_tests
   common/checks.cc
   common/prepared_op.cc
   nn/activation_test.cc
@@ -61,8 +64,9 @@ paddlet_test(operators_test
   engines/threading_test.cc
   math/transcendental_test.cc
   math/unary_test.cc)
+paddlet_test(operators_test)
 target_link_libraries(operators_test PRIVATE
-  op_records test_samples paddlet::op_test paddlet_static)
+  operator_tests op_records test_samples paddlet::op_test paddlet_static)
 
 paddlet_test(passes_test
   passes/fusion_test.cc

@@ -11,7 +11,6 @@
 #include "operators/common/on_device.h"
 #include "operators/creation/fill.h"
 #include "operators/engines/conv/points.h"
-#include "operators/engines/elementwise/promotion.h"
 #include "operators/engines/gemm/matmul.h"
 #include "platform/for_rows.h"
 
@@ -309,10 +308,8 @@ void ConvBackwardFilter(const Convolution& convolution, const Tensor& image,
              });
 }
 
-}  // namespace
-
-void Convolve(const Convolution& convolution, ConvolutionTensors tensors,
-              ConvDirection direction) {
+void ConvolveDense(const Convolution& convolution, ConvolutionTensors tensors,
+                   ConvDirection direction) {
   auto& [image, filter, features] = tensors;
   switch (direction) {
     case ConvDirection::kBackwardData:
@@ -322,6 +319,18 @@ void Convolve(const Convolution& convolution, ConvolutionTensors tensors,
     case ConvDirection::kForward:
       return ConvForward(convolution, image, filter, features);
   }
+}
+
+}  // namespace
+
+void Convolve(const Convolution& convolution, ConvolutionTensors tensors,
+              ConvDirection direction) {
+  Tensor out = tensors[direction];
+  if (!out.is_contiguous())
+    tensors[direction] = Tensor(out.dtype(), out.dims(), out.place());
+  for (Tensor* tensor : tensors.all()) *tensor = tensor->Contiguous();
+  ConvolveDense(convolution, tensors, direction);
+  if (!out.is_contiguous()) out.CopyFrom(tensors[direction]);
 }
 
 }  // namespace paddle::operators

@@ -3,6 +3,8 @@
 
 #pragma once
 
+#include <array>
+
 #include "framework/tensor/tensor.h"
 #include "operators/engines/conv/window.h"
 
@@ -15,20 +17,28 @@ struct Convolution {
   int64_t groups;
 };
 
-struct ConvolutionTensors {
-  framework::Tensor image;
-  framework::Tensor filter;
-  framework::Tensor features;
-};
-
-// Which of the three is computed from the other two.
+// Which of the three tensors is computed from the other two.
 enum class ConvDirection : uint8_t {
   kBackwardData,    // The image. This is a transposed convolution.
   kBackwardFilter,  // The filter.
   kForward,         // The features.
 };
 
-// The tensors are dense, and the result is not empty.
+struct ConvolutionTensors {
+  std::array<framework::Tensor*, 3> all() {
+    return {&image, &filter, &features};
+  }
+  // The one that is computed.
+  framework::Tensor& operator[](ConvDirection direction) {
+    return *all()[static_cast<size_t>(direction)];
+  }
+
+  framework::Tensor image;
+  framework::Tensor filter;
+  framework::Tensor features;
+};
+
+// By matrix products, on dense copies if need be. The result is not empty.
 void Convolve(const Convolution& convolution, ConvolutionTensors tensors,
               ConvDirection direction);
 

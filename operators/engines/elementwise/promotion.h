@@ -7,10 +7,6 @@
 
 namespace paddle::operators {
 
-constexpr bool IsHalf(framework::DataType dtype) {
-  return IsFloat(dtype) && SizeOf(dtype) == 2;
-}
-
 // For two tensors. Throws TypeError for uint64 with a signed type.
 framework::DataType Promote(framework::DataType a, framework::DataType b);
 

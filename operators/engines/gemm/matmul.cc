@@ -7,7 +7,6 @@
 #include "operators/common/arguments.h"
 #include "operators/common/halves.h"
 #include "operators/creation/fill.h"
-#include "operators/engines/elementwise/promotion.h"
 #include "operators/engines/gemm/gemm.h"
 
 namespace paddle::operators {

@@ -10,7 +10,6 @@
 #include "operators/common/arguments.h"
 #include "operators/common/halves.h"
 #include "operators/common/on_device.h"
-#include "operators/engines/elementwise/promotion.h"
 #include "platform/for_range.h"
 #include "platform/for_rows.h"
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "framework/ir/graph.h"
+#include "operators/common/halves.h"
 #include "operators/common/traits.h"
 #include "operators/engines/elementwise/elementwise_op.h"
 #include "operators/nn/norm_ops.h"
@@ -33,7 +34,7 @@ class Epilogue::OpReader {
 
   bool Read() {
     const framework::TensorMeta& result = op_.Output("Out");
-    if (shifts_[own_] != 0 || result.dtype != DataType::kFloat32 ||
+    if (shifts_[own_] != 0 || result.dtype != to_.dtype_ ||
         result.dims.rank() != to_.dims_.rank())
       return false;
     const auto* activation = op_.def().trait<ActivationTrait>();
@@ -73,6 +74,12 @@ class Epilogue::OpReader {
            Append(Kind::kHardSwish, numbers);
   }
 
+  static Value Uncast(const ElementwiseExpr& expr, Value value) {
+    while (expr.steps()[value.step].kind == ElementwiseExpr::Kind::kCast)
+      value = expr.steps()[value.step].arguments[0];
+    return value;
+  }
+
   // Each step must take the result of the last.
   bool ReadExpr(const ElementwiseExpr& expr) {
     Value latest = expr.inputs()[own_];
@@ -81,8 +88,13 @@ class Epilogue::OpReader {
       if (step.kind == ElementwiseExpr::Kind::kInput ||
           step.kind == ElementwiseExpr::Kind::kConstant)
         continue;
+      // Between a 16-bit float and float32, since no other type is let in.
+      if (step.kind == ElementwiseExpr::Kind::kCast && IsFloat(step.dtype) &&
+          step.dtype != DataType::kFloat64)
+        continue;
       if (step.kind != ElementwiseExpr::Kind::kApply) return false;
-      auto [first, second, third] = step.arguments;
+      Value first = Uncast(expr, step.arguments[0]);
+      Value second = step.arity > 1 ? Uncast(expr, step.arguments[1]) : first;
       const bool commutes = step.primitive == Primitive::kAdd ||
                             step.primitive == Primitive::kMul;
       if (commutes && second == latest) std::swap(first, second);
@@ -92,7 +104,8 @@ class Epilogue::OpReader {
         return false;
       latest = {i, step.dtype};
     }
-    return latest == expr.outputs()[0] && inputs_read_ + 1 == ids_.size();
+    return latest == Uncast(expr, expr.outputs()[0]) &&
+           inputs_read_ + 1 == ids_.size();
   }
 
   bool ReadStep(Primitive primitive, const ElementwiseExpr::Step& operand) {
@@ -128,7 +141,8 @@ class Epilogue::OpReader {
   // channel.
   Values ByChannel(int input) const {
     const Tensor* constant = graph_.FindConstant(ids_[input]);
-    if (constant == nullptr || constant->dtype() != DataType::kFloat32)
+    if (constant == nullptr || (constant->dtype() != DataType::kFloat32 &&
+                                constant->dtype() != to_.dtype_))
       return {};
     if (constant->numel() == 1) return ForAll(constant->At(0).To<float>());
     const int axis =
@@ -137,14 +151,15 @@ class Epilogue::OpReader {
     return axis >= 0 && axis < constant->rank() &&
                    constant->dims()[axis] == channels &&
                    constant->numel() == channels
-               ? constant->ToVector<float>()
+               ? ToFloats(*constant)
                : Values();
   }
 
   bool ReadResidual(int input) {
     const Dims& dims = op_.InputAt(input).dims;
     if (!to_.takes_residual_ || !to_.residual_.empty() || input == own_ ||
-        shifts_[input] != 0 || dims != to_.dims_)
+        shifts_[input] != 0 || dims != to_.dims_ ||
+        op_.InputAt(input).dtype != to_.dtype_)
       return false;
     to_.residual_ = {ids_[input]};
     to_.Append(Kind::kAddResidual, {});
@@ -160,15 +175,16 @@ class Epilogue::OpReader {
   size_t inputs_read_ = 0;
 };
 
-Epilogue::Epilogue(const Dims& dims, int axis, double scale,
+Epilogue::Epilogue(const framework::TensorMeta& value, int axis, double scale,
                    bool shares_weights)
-    : dims_(dims),
+    : dtype_(value.dtype),
+      dims_(value.dims),
       axis_(axis),
-      shares_weights_(shares_weights),
-      scales_(dims[axis], 1),
-      shifts_(dims[axis]) {
+      keeps_weights_(shares_weights || IsHalf(dtype_)),
+      scales_(dims_[axis], 1),
+      shifts_(dims_[axis]) {
   if (scale != 1)
-    Append(Kind::kMul, Values(dims[axis], static_cast<float>(scale)));
+    Append(Kind::kMul, Values(dims_[axis], static_cast<float>(scale)));
 }
 
 bool Epilogue::Absorb(const framework::Graph& graph, const InferContext& op,
@@ -190,7 +206,7 @@ void Epilogue::Append(Kind kind, Values values, bool is_norm) {
   if (steps_.empty() && kind == Kind::kAdd && (is_norm || !is_shifted_)) {
     for (size_t i = 0; i < values.size(); ++i) shifts_[i] += values[i];
     is_shifted_ = true;
-  } else if (steps_.empty() && kind == Kind::kMul && !shares_weights_ &&
+  } else if (steps_.empty() && kind == Kind::kMul && !keeps_weights_ &&
              std::ranges::equal(scales_, values, is_tame)) {
     for (size_t i = 0; i < values.size(); ++i) {
       scales_[i] *= values[i];
@@ -199,6 +215,14 @@ void Epilogue::Append(Kind kind, Values values, bool is_norm) {
   } else {
     steps_.emplace_back(kind, std::move(values));
   }
+}
+
+std::vector<std::pair<EpilogueStep::Kind, std::vector<float>>>
+Epilogue::AllSteps() const {
+  if (!is_shifted_ && steps_.empty()) return {};
+  auto all = steps_;
+  all.emplace(all.begin(), Kind::kAdd, Values(shifts_.begin(), shifts_.end()));
+  return all;
 }
 
 void Epilogue::Complete(int64_t times) {

@@ -18,9 +18,10 @@ namespace paddle::operators {
 // and the others become steps.
 class Epilogue {
  public:
-  // Of a float32 value whose channels are along `axis`.
-  // Weights that other layers share can take in no scale.
-  Epilogue(const framework::Dims& dims, int axis, double scale,
+  // Of a value whose channels are along `axis`.
+  // Weights that other layers share, or that have 16 bits, can take in no
+  // scale.
+  Epilogue(const framework::TensorMeta& value, int axis, double scale,
            bool shares_weights);
 
   // Takes in `op`, which reads the value so far, `x`. If it cannot, this
@@ -32,6 +33,11 @@ class Epilogue {
   void RefuseResidual() { takes_residual_ = false; }
   // The tensor that is added: none, or one.
   const std::vector<framework::ValueId>& residual() const { return residual_; }
+
+  // Before Complete: the bias, and then the other steps. None if there is
+  // nothing to do.
+  std::vector<std::pair<EpilogueStep::Kind, std::vector<float>>> AllSteps()
+      const;
 
   // Makes it ready for the loops, going through the channels `times` over.
   void Complete(int64_t times);
@@ -48,9 +54,10 @@ class Epilogue {
 
   void Append(Kind kind, Values values, bool is_norm = false);
 
+  framework::DataType dtype_;
   framework::Dims dims_;
   int axis_;
-  bool shares_weights_;
+  bool keeps_weights_;
   std::vector<double> scales_;
   std::vector<double> shifts_;
   bool is_shifted_ = false;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "framework/passes/make_node.h"
+#include "operators/common/halves.h"
 #include "operators/engines/elementwise/elementwise_op.h"
 #include "operators/nn/norm_ops.h"
 #include "operators/passes/passes.h"
@@ -19,11 +20,12 @@ using framework::Node;
 using framework::Tensor;
 using framework::ValueId;
 
+// The numbers are float32, and so is the arithmetic on a 16-bit X.
 Value Normalize(const Lowering& to) {
   const Value centred =
       to.Apply(Primitive::kSub, to.Input("X"), to.Input("Mean"));
-  return to.Apply(Primitive::kAdd,
-                  to.Apply(Primitive::kMul, centred, to.Input("Factor")),
+  const Value scaled = to.Apply(Primitive::kMul, centred, to.Input("Factor"));
+  return to.Apply(Primitive::kAdd, to.Input("X").dtype, scaled,
                   to.Input("Bias"));
 }
 
@@ -61,7 +63,7 @@ const framework::OpDef& ElementwiseNorm() {
 bool IsFrozenNorm(const Graph& graph, const Node& node) {
   if (node.def->trait<BatchNormTrait>() == nullptr) return false;
   return UsesStoredStatistics(InferContext(node, nullptr)) &&
-         graph.metas()[node.inputs.ids[0]].dtype == DataType::kFloat32 &&
+         graph.metas()[node.inputs.ids[0]].dtype != DataType::kFloat64 &&
          std::ranges::all_of(
              std::span(node.inputs.ids).subspan(1),
              [&](ValueId id) { return graph.FindConstant(id) != nullptr; });
@@ -75,9 +77,8 @@ void Freeze(Graph& graph, Place place, Node& node) {
   };
   const int64_t channels = graph.FindConstant(id_of("Mean"))->numel();
   const auto values_of = [&](framework::Key slot, float absent) {
-    return op.HasInput(slot)
-               ? graph.FindConstant(id_of(slot))->ToVector<float>()
-               : std::vector(channels, absent);
+    return op.HasInput(slot) ? ToFloats(*graph.FindConstant(id_of(slot)))
+                             : std::vector(channels, absent);
   };
   std::vector<float> factors = values_of("Scale", 1);
   const std::vector<float> variances = values_of("Variance", 1);

@@ -10,6 +10,7 @@
 #include "operators/engines/gemm/matmul.h"
 #include "operators/math/matmul_ops.h"
 #include "operators/nn/conv_ops.h"
+#include "operators/passes/packing/gpu_layer_op.h"
 #include "operators/passes/packing/packed_op.h"
 #include "operators/passes/passes.h"
 
@@ -25,7 +26,6 @@ using framework::Tensor;
 using framework::ValueId;
 using framework::match::Any;
 using framework::match::Constant;
-using framework::match::OfType;
 using framework::match::Op;
 using Form = PackedLayer::Form;
 
@@ -40,20 +40,23 @@ struct Packing {
 
 // A weight that has been packed, for the other ops that read it in that way.
 struct Packed {
-  using Way = std::tuple<decltype(Packing::pack), int64_t, framework::Dims,
-                         framework::Dims>;
-  Way way;  // With the groups, and the filter's sizes and strides.
+  using Way = std::tuple<decltype(Packing::pack), int64_t, Form,
+                         framework::Dims, framework::Dims>;
+  Way way;  // With the groups, the form, and the filter's sizes and strides.
   std::shared_ptr<const PackedFilter> filter;
+  Tensor on_gpu;
 };
 
 // The node's second input, if the op has the trait and that can be packed.
 template <typename Trait>
 const Tensor* WeightsOf(const Dataflow& dataflow, const Node& node) {
   const Tensor* weights = nullptr;
-  const auto layer = Op<Trait>(
-      Any(), OfType(framework::DataType::kFloat32, Constant(&weights)));
-  return dataflow.Matches(node, layer) && weights->numel() > 0 ? weights
-                                                               : nullptr;
+  if (!dataflow.Matches(node, Op<Trait>(Any(), Constant(&weights))))
+    return nullptr;
+  const bool has_kernels =
+      weights->dtype() == framework::DataType::kFloat32 ||
+      (IsHalf(weights->dtype()) && !weights->place().is_cpu());
+  return has_kernels && weights->numel() > 0 ? weights : nullptr;
 }
 
 // With few channels the transforms cost more than they save, and with many the
@@ -90,7 +93,9 @@ std::optional<Packing> PackingForConvolution(const InferContext& op,
       op.Attr<std::string>("data_format") == "NHWC" ? Form::kNhwc : Form::kNchw,
       PackDirect, filter, convolution.groups};
   if (op.def().trait<ConvTrait>()->is_transposed) {
-    if (!TilesItsResult(op, convolution)) return std::nullopt;
+    if (filter.place().is_cpu() ? !TilesItsResult(op, convolution)
+                                : convolution.groups > 1)
+      return std::nullopt;
     packing.pack = PackTransposed;
   } else if (filter.dims()[1] == 1 && filter.dims()[0] == convolution.groups) {
     packing.pack = PackDepthwise;
@@ -113,7 +118,8 @@ std::optional<Packing> PackingForProduct(const InferContext& op,
 
 class Packer {
  public:
-  Packer(Graph& graph, const NetworkLoops& loops)
+  // `loops` is null for a GPU.
+  Packer(Graph& graph, const NetworkLoops* loops)
       : graph_(graph),
         loops_(loops),
         nodes_(graph.mutable_nodes()),
@@ -161,11 +167,9 @@ class Packer {
     dims[axis] = filter[tiles ? 1 : 0];
     std::vector<Packed>& earlier = packed_[weights];
     const bool is_shared = uses_[weights] > 1 || !earlier.empty();
-    const auto layer = std::make_shared<PackedLayer>(
-        PackedLayer{loops_, packing.form, filter[1],
-                    Epilogue(dims, axis, packing.scale, is_shared)});
-    Epilogue& epilogue = layer->epilogue;
-    if (tiles) epilogue.RefuseResidual();
+    Epilogue epilogue({packing.filter.dtype(), dims}, axis, packing.scale,
+                      is_shared);
+    if (tiles && loops_ != nullptr) epilogue.RefuseResidual();
 
     std::vector<Node> members;
     members.push_back(std::exchange(nodes_[index], {}));
@@ -178,28 +182,48 @@ class Packer {
       result = reader->outputs.ids[0];
       members.push_back(std::exchange(nodes_[index], {}));
     }
-    epilogue.Complete(tiles ? filter[2] * filter[3] : 1);
-    const Packed::Way way = {packing.pack, packing.groups, filter,
-                             packing.filter.strides()};
-    const auto same = std::ranges::find(earlier, way, &Packed::way);
-    const bool is_new = same == earlier.end();
-    layer->filter = is_new ? packing.pack({loops_, packing.filter,
-                                           packing.groups, epilogue.scales()})
-                           : same->filter;
-    if (is_new) earlier.push_back({way, layer->filter});
-    // At once, so that the next layer can have the memory.
-    if (--uses_[weights] == 0) graph_.DropConstant(weights);
-
-    Node packed = MakeNode(PackedOp(), members.front().position,
-                           {{"X", {x}}, {"Residual", epilogue.residual()}},
-                           {{"Out", {result}}});
+    Node packed = MakeNode(
+        loops_ != nullptr ? PackedOp() : GpuLayerOp(), members.front().position,
+        {{"X", {x}}, {"Residual", epilogue.residual()}}, {{"Out", {result}}});
     packed.members = std::move(members);
-    packed.payload = PackedPayload(layer);
-    if (is_new) {
+    const Packed::Way way = {packing.pack, packing.groups, packing.form, filter,
+                             packing.filter.strides()};
+    auto same = std::ranges::find(earlier, way, &Packed::way);
+    if (same == earlier.end()) {
+      same = earlier.insert(same, {way});
       packed.payload_bytes = ByteSize(packing.filter.meta()) *
                              (packing.pack == PackWinograd ? 5 : 1);
     }
+    packed.payload = loops_ != nullptr
+                         ? ForCpu(packing, std::move(epilogue), *same)
+                         : ForGpu(packing, epilogue, *same);
+    // At once, so that the next layer can have the memory.
+    if (--uses_[weights] == 0) graph_.DropConstant(weights);
     nodes_[index] = std::move(packed);
+  }
+
+  std::any ForCpu(const Packing& packing, Epilogue epilogue,
+                  Packed& packed) const {
+    const framework::Dims& filter = packing.filter.dims();
+    const auto layer = std::make_shared<PackedLayer>(
+        PackedLayer{*loops_, packing.form, filter[1], std::move(epilogue)});
+    layer->epilogue.Complete(
+        packing.pack == PackTransposed ? filter[2] * filter[3] : 1);
+    if (!packed.filter) {
+      packed.filter = packing.pack(
+          {*loops_, packing.filter, packing.groups, layer->epilogue.scales()});
+    }
+    layer->filter = packed.filter;
+    return PackedPayload(layer);
+  }
+
+  static std::any ForGpu(const Packing& packing, const Epilogue& epilogue,
+                         Packed& packed) {
+    const GpuLayerPayload layer = std::make_shared<GpuLayer>(
+        packing.form, packed.on_gpu.defined() ? packed.on_gpu : packing.filter,
+        packing.pack == PackTransposed, epilogue);
+    packed.on_gpu = layer->filter;
+    return layer;
   }
 
   // After control flow, ranks may differ from the graph's, and so may the way
@@ -210,7 +234,7 @@ class Packer {
   }
 
   Graph& graph_;
-  const NetworkLoops& loops_;
+  const NetworkLoops* const loops_;
   std::vector<Node>& nodes_;  // One that has been fused is left empty.
   const Dataflow dataflow_;
   // By ValueId.
@@ -222,8 +246,8 @@ class Packer {
 
 }  // namespace
 
-void ChooseWinograd(Graph& graph, const platform::DeviceContext& /*device*/) {
-  if (graph.constants().empty()) return;
+void ChooseWinograd(Graph& graph, const platform::DeviceContext& device) {
+  if (graph.constants().empty() || !device.GetPlace().is_cpu()) return;
   std::vector<framework::TensorMeta> metas = graph.metas();
   const Dataflow dataflow(graph);
   for (Node& node : graph.mutable_nodes()) {
@@ -236,10 +260,10 @@ void ChooseWinograd(Graph& graph, const platform::DeviceContext& /*device*/) {
 }
 
 void PackWeights(Graph& graph, const platform::DeviceContext& device) {
-  const NetworkLoops* loops = FindNetworkLoops(platform::ActiveIsa());
-  if (loops != nullptr && device.GetPlace().is_cpu() &&
-      !graph.constants().empty())
-    Packer(graph, *loops).Run();
+  if (graph.constants().empty()) return;
+  if (!device.GetPlace().is_cpu()) return Packer(graph, nullptr).Run();
+  if (const NetworkLoops* loops = FindNetworkLoops(platform::ActiveIsa()))
+    Packer(graph, loops).Run();
 }
 
 }  // namespace paddle::operators

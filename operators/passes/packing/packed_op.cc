@@ -113,16 +113,19 @@ class PackedKernel : public framework::OpKernel<platform::CPUDeviceContext> {
 
 }  // namespace
 
+framework::OpDef LayerOp() {
+  return framework::OpDef("packed_layer",
+                          "A convolution or a product, with what follows it.")
+      .Input("X")
+      .Input("Residual", framework::Arity::kOptional)
+      .Output("Out")
+      .Access(framework::MemoryAccess::kStrided)
+      .Trait(framework::FlushesSubnormals());
+}
+
 const framework::OpDef& PackedOp() {
-  static const auto* const op = new framework::OpDef(
-      framework::OpDef("packed_layer",
-                       "A convolution or a product, with what follows it.")
-          .Input("X")
-          .Input("Residual", framework::Arity::kOptional)
-          .Output("Out")
-          .Access(framework::MemoryAccess::kStrided)
-          .Trait(framework::FlushesSubnormals())
-          .Kernel<PackedKernel>());
+  static const auto* const op =
+      new framework::OpDef(LayerOp().Kernel<PackedKernel>());
   return *op;
 }
 

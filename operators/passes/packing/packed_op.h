@@ -21,8 +21,11 @@ struct PackedLayer {
 
 using PackedPayload = std::shared_ptr<const PackedLayer>;
 
-// Its node's members are a convolution or a product, and then its epilogue's
-// ops. It has a PackedPayload, and runs only on the CPU.
+// A layer's op, with no kernel yet. Its node's members are a convolution or a
+// product, and then its epilogue's ops.
+framework::OpDef LayerOp();
+
+// That op for the CPU. Its node has a PackedPayload.
 const framework::OpDef& PackedOp();
 
 }  // namespace paddle::operators

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "operators/engines/elementwise/promotion.h"
 #include "operators/symbols.h"
 #include "paddle/io/model/rule_table.h"
 
@@ -18,7 +17,7 @@ bool TakesBools(const Equivalent& op) {
 
 DataType Wider(DataType dtype, bool takes_bools) {
   using enum DataType;
-  if (operators::IsHalf(dtype)) return kFloat32;
+  if (IsHalf(dtype)) return kFloat32;
   return SizeOf(dtype) >= 4 || (dtype == kBool && takes_bools) ? dtype : kInt32;
 }
 
@@ -86,7 +85,7 @@ std::vector<Var> InWiderTypes(Equivalent& op) {
     return {};
 
   const bool takes_bools = TakesBools(op);
-  const auto half = std::ranges::find_if(types, operators::IsHalf);
+  const auto half = std::ranges::find_if(types, framework::IsHalf);
   const bool rounds_to_half =
       half != types.end() && std::ranges::count(types, kFloat32) +
                                      std::ranges::count(types, kFloat64) ==

@@ -3,12 +3,12 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <map>
 #include <utility>
 
-#include <bit>
 #include "operators/engines/elementwise/promotion.h"
 #include "operators/ops.h"
 #include "operators/symbols.h"
@@ -186,8 +186,7 @@ Var ToHalf(const Var& given, DataType to) {
 
 Vars Conversion(Equivalent& op) {
   const DataType to = op.result_type();
-  if (operators::IsHalf(to) && op.In().dtype() != to)
-    return {ToHalf(op.In(), to)};
+  if (IsHalf(to) && op.In().dtype() != to) return {ToHalf(op.In(), to)};
   if (!IsFloat(op.In().dtype()) || KindOf(to) != framework::TypeKind::kInteger)
     return {};
   const Var x = sym::AtLeastFloat32(op.In());

@@ -63,6 +63,7 @@ void CommonPlace::Add(const Tensor& tensor) {
 std::shared_ptr<const void> Borrowing(Place place,
                                       std::shared_ptr<const void> owner) {
   const DeviceContext& device = DeviceContext::Get(place);
+  if (!place.is_cpu()) platform::cuda::NoteSharing(place);
   return {nullptr, [&device, owner = std::move(owner)](const void*) {
             WaitIfAble([&] { device.Wait(); });
           }};
@@ -74,6 +75,8 @@ nb::capsule Lending(const Tensor& tensor, intptr_t stream) {
     bool must_wait;
   };
   const Place place = tensor.place();
+  tensor.AwaitChecks();
+  if (!place.is_cpu()) platform::cuda::NoteSharing(place);
   if (stream != kNoStream) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): DLPack passes it as a number.
     auto* consumer = reinterpret_cast<CUstream_st*>(stream);

@@ -7,7 +7,7 @@
 #include "framework/op/op_registry.h"
 #include "framework/runtime/plan.h"
 #include "paddle/paddlet.h"
-#include "platform/device_context.h"
+#include "paddle/testing/gpu_share.h"
 #include "tests/operators/common/checks.h"
 #include "tests/throws.h"
 
@@ -44,7 +44,7 @@ OpDesc If(const char* condition, const Strings& input, const Strings& out,
 // On every place, with and without the passes, twice each.
 void ExpectResults(const ProgramDesc& program,
                    const std::vector<std::pair<FeedMap, Tensor>>& runs) {
-  for (const Place place : platform::AvailablePlaces()) {
+  for (const Place place : PlacesForNextCase()) {
     for (const Strings& skipped : {Strings{}, Strings{"all"}}) {
       Executor executor(place);
       executor.SkipPasses(skipped);
@@ -120,7 +120,7 @@ TEST_F(WhileOpTest, AnErrorNamesBothOpsAndLeavesTheExecutorUsable) {
   program.AppendOp(
       {"elementwise_div", {{"X", {"x"}}, {"Y", {"n"}}}, {{"Out", {"x"}}}}, 1);
   program.AppendOp(While({"x", "n"}, {"x", "n", "go"}));
-  for (const Place place : platform::AvailablePlaces()) {
+  for (const Place place : PlacesForNextCase()) {
     Executor executor(place);
     EXPECT_THAT(
         [&] { executor.Run(program, Feed(2)); },

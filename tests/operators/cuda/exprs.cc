@@ -7,7 +7,6 @@
 #include "framework/runtime/plan.h"
 #include "operators/engines/elementwise/elementwise_op.h"
 #include "operators/passes/fusion/stages.h"
-#include "tests/operators/common/random_program.h"
 
 namespace paddle::test {
 namespace {
@@ -63,11 +62,12 @@ std::vector<NamedExpr> ExprsOf(const ProgramDesc& program) {
   return exprs;
 }
 
-std::vector<NamedExpr> RandomGroups(Sampler& sampler, size_t count) {
+std::vector<NamedExpr> RandomGroups(Sampler& sampler, size_t count,
+                                    RandomProgram::Ops ops) {
   constexpr size_t kFewestSteps = 8;
   std::vector<NamedExpr> groups;
   while (groups.size() < count) {
-    for (NamedExpr& group : ExprsOf(RandomProgram(sampler).desc())) {
+    for (NamedExpr& group : ExprsOf(RandomProgram(sampler, ops).desc())) {
       if (group.expr.steps().size() >= kFewestSteps)
         groups.push_back(std::move(group));
     }

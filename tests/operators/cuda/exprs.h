@@ -10,6 +10,7 @@
 #include "operators/engines/elementwise/traversal.h"
 #include "paddle/paddlet.h"
 #include "tests/operators/common/elementwise_record.h"
+#include "tests/operators/common/random_program.h"
 #include "tests/operators/common/samples.h"
 
 namespace paddle::test {
@@ -29,7 +30,8 @@ std::vector<NamedExpr> ExprsOfOp(const std::string& type);
 std::vector<NamedExpr> ExprsOf(const ProgramDesc& program);
 
 // Fused groups from random programs.
-std::vector<NamedExpr> RandomGroups(Sampler& sampler, size_t count);
+std::vector<NamedExpr> RandomGroups(Sampler& sampler, size_t count,
+                                    RandomProgram::Ops ops);
 
 // These point into `tensors`.
 std::vector<operators::ExprOperand> AsOperands(

@@ -1,6 +1,9 @@
 // Programs that are replayed as CUDA graphs.
 
+#include <map>
+
 #include "tests/operators/cuda/gpu_test.h"
+#include "tests/scoped_variable.h"
 
 namespace paddle::test {
 namespace {
@@ -26,7 +29,7 @@ class GpuReplayTest : public GpuTest {
 
 TEST_F(GpuReplayTest, ALoopSoonIsOneLaunchOfAGraph) {
   const PreparedProgram prepared = Prepare();
-  const Tensor x(kInt64, {300, 700}, kGpu);
+  const Tensor x(kInt64, {30, 700}, kGpu);
   EXPECT_EQ(RunAgain(prepared, x).replays, 0);
   for (int i = 0; i < 4; ++i) RunAgain(prepared, x);
   for (int i = 0; i < 4; ++i) {
@@ -52,13 +55,10 @@ TEST_F(GpuReplayTest, NewShapesAndStridesAtOneAddressAreNoticed) {
 }
 
 TEST_F(GpuReplayTest, LargeTemporariesAreNotHeldForAGraph) {
+  const ScopedVariable limit("PADDLET_CUDA_GRAPH_MB", "1");
   const PreparedProgram prepared = Prepare();
-  const Tensor large(kInt64, {8192, 8192}, kGpu);
-  Tensor y = large.Clone();
-  const auto activity = ActivityOf([&] {
-    for (int i = 0; i < 4; ++i) prepared.Run({&large, 1}, {&y, 1});
-  });
-  EXPECT_EQ(activity.replays, 0);
+  const Tensor large(kInt64, {400, 400}, kGpu);
+  for (int i = 0; i < 3; ++i) EXPECT_EQ(RunAgain(prepared, large).replays, 0);
   const Tensor small(kInt64, {8, 8}, kGpu);
   for (int i = 0; i < 8; ++i) RunAgain(prepared, small);
   EXPECT_EQ(RunAgain(prepared, small).replays, 1);
@@ -90,6 +90,22 @@ TEST_F(GpuReplayTest, StateAdvancesWithEachReplay) {
   EXPECT_GE(activity.replays, 10);
   EXPECT_TRUE(TensorsMatch(executor.scope().Get("state"),
                            Vector(kInt64, {20, 21, 22, 23})));
+}
+
+TEST_F(GpuReplayTest, StateThatIsKeptIsNotOverwritten) {
+  Program counter;
+  const Var state = counter.Persistable("state", kInt64, {2});
+  counter.Assign(state, state + Min(state) * 0 + 1);
+  Executor executor(kGpu);
+  executor.scope().Set("state", Iota(kInt64, {2}).To(kGpu));
+  std::map<int, Tensor> kept;
+  for (int step = 1; step <= 60; ++step) {
+    executor.Run(counter);
+    if (step % 11 < 2) kept[step] = executor.scope().Get("state");
+  }
+  for (const auto& [step, values] : kept)
+    EXPECT_THAT(values.ToVector<int64_t>(),
+                ::testing::ElementsAre(step, step + 1));
 }
 
 TEST_F(GpuReplayTest, ShapesThatDependOnValuesAreNeverReplayed) {

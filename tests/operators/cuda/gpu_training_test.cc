@@ -6,15 +6,19 @@ namespace {
 
 using GpuTrainingTest = GpuTest;
 
-// For long enough that a graph is replayed, with new random numbers each time.
+// A replay must draw new random numbers too.
 TEST_F(GpuTrainingTest, KeepsInStepWithTheCpu) {
   const TrainingOptions options = {.optimizer = Momentum(),
                                    .learning_rate = 0.02};
   Classifier on_cpu(options);
   Classifier on_gpu(options, kGpu);
   on_gpu.batch = on_cpu.batch;
-  for (int step = 0; step < 8; ++step)
-    ASSERT_NEAR(on_gpu.Steps(1), on_cpu.Steps(1), 1e-4) << "step " << step;
+  for (int step = 0; step < 14; ++step) {
+    float loss = 0;
+    const auto activity = ActivityOf([&] { loss = on_gpu.Steps(1); });
+    ASSERT_NEAR(loss, on_cpu.Steps(1), 1e-4) << "step " << step;
+    ASSERT_TRUE(step < 8 || activity.replays == 1) << "step " << step;
+  }
 }
 
 TEST_F(GpuTrainingTest, LearnsInSixteenBits) {

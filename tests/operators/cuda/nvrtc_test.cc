@@ -97,7 +97,8 @@ INSTANTIATE_TEST_SUITE_P(, NvrtcOpTest,
 
 TEST_F(NvrtcTest, CompilesRandomFusedGroupsInAnyLayout) {
   Sampler sampler;
-  for (const auto& [name, expr] : RandomGroups(sampler, 40)) {
+  for (const auto& [name, expr] :
+       RandomGroups(sampler, 40, RandomProgram::Ops::kAll)) {
     std::vector<Tensor> operands = DenseOperands(expr);
     for (Tensor& input : std::span(operands).first(expr.inputs().size())) {
       if (sampler.OneIn(3))
@@ -115,6 +116,12 @@ TEST_F(NvrtcTest, CompilesForTheOldestAndNewerGpus) {
     for (const int architecture : {75, 80, 120})
       ExpectCompiles(SourceFor(expr, DenseOperands(expr)), architecture);
   }
+}
+
+TEST_F(NvrtcTest, GivesPtxForAGpuThatIsNewerThanItself) {
+  const ElementwiseExpr expr = ExprOf(kFloat32, Plus);
+  EXPECT_THAT(Compile(SourceFor(expr, DenseOperands(expr)), 990).image(),
+              HasSubstr(".target sm_1"));
 }
 
 TEST_F(NvrtcTest, AlignedOperandsMove16BytesAtOnceThroughRegisters) {

@@ -46,8 +46,8 @@ void CheckInto(const std::string& type, const std::vector<NamedTensor>& inputs,
   ForEachIsa([&] {
     CheckIntoOn(CPUPlace(), type, inputs, attrs, expected, memory, out);
   });
-  for (const Place place : platform::AvailablePlaces()) {
-    if (place.is_cpu() || !IsGpusTurn()) continue;
+  for (const Place place : PlacesForNextCase()) {
+    if (place.is_cpu()) continue;
     SCOPED_TRACE(place);
     const Tensor copy = Mirror(memory, place);
     const auto move = [&](const Tensor& view) {

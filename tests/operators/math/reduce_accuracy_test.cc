@@ -5,8 +5,8 @@
 #include <cmath>
 
 #include "framework/runtime/executor.h"
+#include "paddle/testing/gpu_share.h"
 #include "paddle/testing/scoped_settings.h"
-#include "platform/device_context.h"
 #include "tests/operators/common/checks.h"
 
 namespace paddle::test {
@@ -46,7 +46,7 @@ void CheckManyTenths(int64_t count) {
   std::fill_n(flat.data<T>(), count, T(0.1));
   const Number tenth = ValueOf(flat.At(0));
 
-  for (const Place place : platform::AvailablePlaces()) {
+  for (const Place place : PlacesForNextCase()) {
     for (const int64_t columns : {1, 2, 512}) {
       SCOPED_TRACE(StrCat("on ", place, " with ", columns, " columns"));
       const int64_t rows = count / columns;
@@ -89,7 +89,7 @@ TEST(ReduceAccuracyTest, SumsThatCancelAreWithinTheBoundAndRepeat) {
         sizes += std::abs(values[i]);
       }
       const Tensor x = MakeTensor(dtype, {kCount / columns, columns}, values);
-      for (const Place place : platform::AvailablePlaces()) {
+      for (const Place place : PlacesForNextCase()) {
         const auto sum = [&] {
           return RunOn(place, "reduce_sum", x, {{"dim", Ints{0}}});
         };

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "framework/runtime/plan.h"
+#include "paddle/testing/gpu_share.h"
 #include "platform/cpu/isa.h"
 #include "tests/operators/passes/plans.h"
 #include "tests/operators/reference/grid.h"
@@ -13,8 +14,10 @@ namespace paddle::test {
 
 class Network {
  public:
+  explicit Network(DataType dtype = kFloat32) : dtype_(dtype) {}
+
   Var Input(const std::string& name, const Dims& dims) {
-    return program_.Input(name, kFloat32, dims);
+    return program_.Input(name, dtype_, dims);
   }
 
   Var Weight(const Tensor& values) {
@@ -26,7 +29,7 @@ class Network {
   // Whole numbers, whose sums are exact in any order.
   Var Weight(const Dims& dims) { return Weight(Whole(dims)); }
   Tensor Whole(const Dims& dims) {
-    return Tabulate(kFloat32, dims,
+    return Tabulate(dtype_, dims,
                     [this](const Ints&) { return sampler_.Between(-3, 3); });
   }
 
@@ -53,7 +56,7 @@ class Network {
          {"Scale", Weight({channels})},
          {"Bias", Weight({channels})},
          {"Mean", Weight({channels})},
-         {"Variance", Weight(Vector(kFloat32, Numbers(channels, variance)))}},
+         {"Variance", Weight(Vector(dtype_, Numbers(channels, variance)))}},
         {{"is_test", true}, {"epsilon", 0.0}, {"data_layout", layout}});
   }
 
@@ -63,8 +66,9 @@ class Network {
 
   Model model() const { return {program_, weights_}; }
 
-  PreparedProgram Prepare(const Strings& skipped = {}) const {
-    Executor executor;
+  PreparedProgram Prepare(const Strings& skipped = {},
+                          Place place = CPUPlace()) const {
+    Executor executor(place);
     executor.SkipPasses(skipped);
     return executor.Prepare(program_, program_.desc().outputs(), weights_);
   }
@@ -78,39 +82,53 @@ class Network {
         {program_, program_.desc().outputs(), CPUPlace(), scope, {}, weights_});
   }
 
-  // On every instruction set, and to the same bits on one thread as on several.
-  // `tolerance` is a share of the largest finite result.
+  // On a GPU; and on every instruction set, to the same bits on one thread as
+  // on several. `tolerance` is a share of the largest finite result.
   void ExpectPlainResults(const FeedMap& feed, double tolerance = 0) const {
     const ScopedSettings settings;
     SetIsa(platform::Isa::kScalar);
     const std::vector<Tensor> expected = Prepare({"all"}).Run(feed);
-    for (const platform::Isa isa : platform::SupportedIsas()) {
-      SCOPED_TRACE(IsaName(isa));
-      SetIsa(isa);
-      SetNumThreads(1);
-      const std::vector<Tensor> actual = Prepare().Run(feed);
-      for (size_t i = 0; i < actual.size(); ++i) {
-        // A sum of 0 may have either sign.
-        const double error =
-            std::max(tolerance * LargestIn(expected[i]), 1e-30);
-        ASSERT_TRUE(TensorsMatch(actual[i], expected[i], 0, {}, error))
-            << "output " << i;
+    for (const Place place : PlacesForNextCase()) {
+      if (!place.is_cpu()) {
+        SCOPED_TRACE(place);
+        ExpectNear(Prepare({}, place).Run(feed), expected, tolerance);
+        continue;
       }
-      SetNumThreads(3);
-      ExpectSameBits(Prepare().Run(feed), actual);
-      if (tolerance == 0) ExpectSameBits(Prepare({"layout"}).Run(feed), actual);
+      for (const platform::Isa isa : platform::SupportedIsas()) {
+        SCOPED_TRACE(IsaName(isa));
+        SetIsa(isa);
+        SetNumThreads(1);
+        const std::vector<Tensor> actual = Prepare().Run(feed);
+        ExpectNear(actual, expected, tolerance);
+        SetNumThreads(3);
+        ExpectSameBits(Prepare().Run(feed), actual);
+        if (tolerance == 0)
+          ExpectSameBits(Prepare({"layout"}).Run(feed), actual);
+      }
     }
   }
 
  private:
-  static double LargestIn(const Tensor& tensor) {
-    float largest = 0;
-    for (const float value : tensor.ToVector<float>())
-      largest =
-          std::isfinite(value) ? std::max(largest, std::abs(value)) : largest;
-    return largest;
+  static void ExpectNear(const std::vector<Tensor>& actual,
+                         const std::vector<Tensor>& expected,
+                         double tolerance) {
+    for (size_t i = 0; i < actual.size(); ++i) {
+      // A sum of 0 may have either sign.
+      const double error = std::max(tolerance * LargestIn(expected[i]), 1e-30);
+      ASSERT_TRUE(TensorsMatch(actual[i], expected[i], 0, {}, error))
+          << "output " << i;
+    }
   }
 
+  static double LargestIn(const Tensor& tensor) {
+    Number largest = 0;
+    for (const Number value : ValuesOf(tensor))
+      largest =
+          std::isfinite(value) ? std::max(largest, std::abs(value)) : largest;
+    return static_cast<double>(largest);
+  }
+
+  DataType dtype_;
   Program program_;
   Weights weights_;
   Sampler sampler_;

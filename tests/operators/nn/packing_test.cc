@@ -1,4 +1,4 @@
-// The passes and loops that networks with constant weights take on the CPU.
+// The passes and loops that networks with constant weights take.
 
 #include <cmath>
 

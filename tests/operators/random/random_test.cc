@@ -100,7 +100,9 @@ TEST(GaussianRandomOpTest, IsNormalOnAnyThreadsAndDevice) {
              [](double x) { return std::erfc((3 - x) / std::sqrt(8.0)) / 2; }),
       2);
   const OpTest test = OpTest("gaussian_random").Attr("shape", shape);
-  test.Attr("mean", 3.0).Attr("std", 2.0).WithinUlps(1).Expect(sample);
+  test.Attr("mean", 3.0).Attr("std", 2.0).Expect(sample);
+  test.Attr("dtype", kFloat64)
+      .Expect(Draw("gaussian_random", {{"shape", shape}, {"dtype", kFloat64}}));
   test.Attr("std", -1.0).ExpectError<ValueError>("std");
 }
 

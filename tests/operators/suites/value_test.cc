@@ -1,6 +1,6 @@
 // Each op gives its reference's results, on every type that it takes.
 
-#include "platform/device_context.h"
+#include "paddle/testing/gpu_share.h"
 #include "tests/operators/suites/suite.h"
 
 namespace paddle::test {
@@ -12,7 +12,7 @@ class OpValueTest : public RecordTest {
     // OpTest has no blocks, and also runs an op with its sizes unknown.
     if (sample.attrs.contains("sub_block") || sample.needs_known_sizes) {
       SCOPED_TRACE(Describe(sample));
-      for (const Place place : platform::AvailablePlaces())
+      for (const Place place : PlacesForNextCase())
         ExpectResults(ProgramOf(sample), sample, place);
       return;
     }

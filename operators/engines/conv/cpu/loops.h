@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "operators/engines/conv/epilogue_step.h"
 #include "platform/cpu/isa.h"
 #include "platform/device_context.h"
 
@@ -14,23 +15,6 @@ namespace paddle::operators {
 // A loop may read this many floats from any channel's place in a bias or in a
 // step's values.
 inline constexpr int64_t kWidestPanel = 48;
-
-// What is done to a sum while it is still in a register. Each gives the bits of
-// the elementwise ops that it stands for.
-struct EpilogueStep {
-  enum class Kind : uint8_t {
-    kAdd,  // These three have a value for each channel.
-    kMul,
-    kLeak,
-    kAtLeast,  // These two have one.
-    kAtMost,
-    kHardSwish,  // Its offset, threshold and scale, which are all positive.
-    kAddResidual,
-  };
-
-  Kind kind;
-  const float* values;
-};
 
 // Where sums go, and what happens to them on the way.
 struct Destination {
