@@ -28,7 +28,8 @@ struct SoftmaxFunctor {
 
   template <typename Team>
   HOSTDEVICE void operator()(int64_t row, Team team) const {
-    const int64_t origin = row / inner * length * inner + row % inner;
+    const int64_t origin =
+        inner == 1 ? row * length : row / inner * length * inner + row % inner;
     const auto for_each = [&](auto body) {
       for (int64_t i = team.lane; i < length; i += team.size)
         body(static_cast<Real>(x[origin + i * inner]), out[origin + i * inner]);
@@ -38,16 +39,23 @@ struct SoftmaxFunctor {
       greatest = value > greatest ? value : greatest;
     });
     greatest = static_cast<Real>(team.Max(greatest));
+    // The result holds the powers meanwhile, if it can without rounding them.
+    constexpr bool kHoldsPowers = std::is_same_v<T, Real>;
+    const bool is_logarithm = result == Result::kLogarithms;
     RowSum<T> powers;
-    for_each([&](Real value, T&) { powers.Add(std::exp(value - greatest)); });
+    for_each([&](Real value, T& to) {
+      const Real power = std::exp(value - greatest);
+      if (kHoldsPowers && !is_logarithm) to = T(power);
+      powers.Add(power);
+    });
     const double sum = powers.Over(team);
-    if (result == Result::kLogarithms) {
+    if (is_logarithm) {
       const auto log_sum = static_cast<Real>(std::log(sum));
       for_each([&](Real value, T& to) { to = T(value - greatest - log_sum); });
     } else {
       const auto total = static_cast<Real>(sum);
       for_each([&](Real value, T& to) {
-        to = T(std::exp(value - greatest) / total);
+        to = T((kHoldsPowers ? Real(to) : std::exp(value - greatest)) / total);
       });
     }
   }

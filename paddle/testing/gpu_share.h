@@ -8,6 +8,6 @@ namespace paddle::test {
 
 // The places that get this test's next case, of those that are available. See
 // the variables in op_test.h.
-std::vector<Place> PlacesForNextCase();
+std::vector<Place> PlacesForNextCase(bool compiles_kernels = false);
 
 }  // namespace paddle::test

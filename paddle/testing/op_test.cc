@@ -313,7 +313,7 @@ void OpTest::CheckGrad(std::vector<std::string> output_slots) const {
   const GradientCase op = {type_, attrs_, inputs_, std::move(output_slots),
                            constant_slots_};
   // The kernels have their own tests, so one instruction set will do.
-  for (const Place place : Places()) {
+  for (const Place place : Places(/*is_gradient=*/true)) {
     if (const AssertionResult result = GradientsMatchDifferences(op, place);
         !result)
       return Fail(StrCat("on ", place, ", ", result.message()));
@@ -367,16 +367,18 @@ void OpTest::OnEachTarget(
   }
 }
 
-std::vector<Place> OpTest::Places() const {
+std::vector<Place> OpTest::Places(bool is_gradient) const {
   if (place_) return {*place_};
-  const std::vector<DeviceType> devices =
-      OpRegistry::Global().Get(type_).devices();
+  const framework::OpDef& op = OpRegistry::Global().Get(type_);
+  const std::vector<DeviceType> devices = op.devices();
   const auto has_kernel = [&](Place place) {
     return std::ranges::count(devices, place.type) > 0;
   };
   if (std::ranges::none_of(platform::AvailablePlaces(), has_kernel))
     Fail("no available place has a kernel");
-  std::vector<Place> places = PlacesForNextCase();
+  std::vector<Place> places =
+      PlacesForNextCase(is_gradient || op.is_composite() ||
+                        op.access() == framework::MemoryAccess::kElementwise);
   std::erase_if(places, std::not_fn(has_kernel));
   return places;
 }

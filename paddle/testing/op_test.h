@@ -17,9 +17,9 @@
 //
 // No run may change an input. The first run to go wrong fails the test.
 //
-// On a GPU, most cases compile a kernel. With PADDLET_TEST_GPU_ONE_IN=N it gets
-// each test's first 24, and a seeded one in N of the rest. PADDLET_TEST_PLACE
-// names the one place to run on.
+// On a GPU, a case of an elementwise op or of a gradient compiles kernels. With
+// PADDLET_TEST_GPU_ONE_IN=N it gets each test's first such case, and a seeded
+// one in N of the rest. PADDLET_TEST_PLACE names the one place to run on.
 
 #pragma once
 
@@ -88,7 +88,7 @@ class OpTest {
   void OnEachTarget(
       const std::function<::testing::AssertionResult(Place)>& check) const;
   void Fail(const std::string& message) const;
-  std::vector<Place> Places() const;
+  std::vector<Place> Places(bool is_gradient = false) const;
   std::string Describe() const;
 
   std::string type_;

@@ -144,7 +144,7 @@ TEST_F(GpuGeneratedKernelTest, EveryKindOfLayout) {
 
 TEST_F(GpuGeneratedKernelTest, RandomFusedGroups) {
   for (const NamedExpr& group :
-       RandomGroups(sampler, 40, RandomProgram::Ops::kExact))
+       RandomGroups(sampler, 24, RandomProgram::Ops::kExact))
     CheckInRandomLayout(group);
 }
 

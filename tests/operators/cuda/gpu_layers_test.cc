@@ -53,6 +53,14 @@ TEST_F(GpuLayersTest, AgreeWithTheCpuWithAndWithoutCudnn) {
   }
 }
 
+TEST_F(GpuLayersTest, CudnnRuns) {
+  Network net;
+  net.Output(net.Conv(net.Input("x", {1, 8, 9, 9}), {8, 8, 3, 3}));
+  const FeedMap feed = {{"x", net.Whole({1, 8, 9, 9})}};
+  if (ActivityOf([&] { net.ExpectPlainResults(feed); }).cudnn_calls == 0)
+    GTEST_SKIP() << "cuDNN was not used; GLOG_v=1 says why";
+}
+
 TEST_F(GpuLayersTest, AHeavyLayerTakesAnyEpilogue) {
   Network net;
   net.Output(HardSwish(net.Conv(net.Input("x", {1, 64, 4, 4}), {5, 64, 3, 3})));

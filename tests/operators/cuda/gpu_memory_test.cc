@@ -1,5 +1,6 @@
 // A GPU's memory: transfers, reuse, exhaustion, and very large tensors.
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 
@@ -28,7 +29,7 @@ TEST_F(GpuMemoryTest, AnUploadHasReadItsSourceWhenItReturns) {
     uploads.push_back(host.To(kGpu));
   }
   for (int i = 0; i < 12; ++i)
-    EXPECT_THAT(uploads[i].ToVector<int32_t>(), ::testing::Each(i));
+    EXPECT_EQ(std::ranges::count(uploads[i].ToVector<int32_t>(), i), 1 << 20);
 }
 
 TEST_F(GpuMemoryTest, FreedMemoryIsReusedWithoutWaiting) {

@@ -46,7 +46,7 @@ void CheckInto(const std::string& type, const std::vector<NamedTensor>& inputs,
   ForEachIsa([&] {
     CheckIntoOn(CPUPlace(), type, inputs, attrs, expected, memory, out);
   });
-  for (const Place place : PlacesForNextCase()) {
+  for (const Place place : PlacesForNextCase(/*compiles_kernels=*/true)) {
     if (place.is_cpu()) continue;
     SCOPED_TRACE(place);
     const Tensor copy = Mirror(memory, place);

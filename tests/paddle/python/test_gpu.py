@@ -93,6 +93,29 @@ def test_errors_leave_it_usable():
     assert_on_gpu(pl.trunc_divide(x, 1), np.array([1, 0]))
 
 
+@pytest.mark.parametrize(
+    "read", [np.asarray, repr, pickle.dumps, lambda y: y[0].item(), lambda y: y.__dlpack__()]
+)
+def test_a_bad_index_is_reported_by_whatever_reads_the_result(read):
+    with pytest.raises(ValueError, match="got 7"):
+        read(pl.run_op("gather", {"X": on_gpu([1.0, 2.0]), "Index": on_gpu([0, 7])}) + 1)
+
+
+def test_training_keeps_in_step_with_the_cpu():
+    with pl.program_guard(program := pl.Program()):
+        logits = pl.nn.linear(pl.nn.embedding(pl.data("ids", [-1], "int64"), 10, 4), 3)
+        loss = pl.nn.cross_entropy(logits, pl.data("y", [-1], "int64")).mean()
+        pl.optimizer.AdamW(0.1).minimize(loss)
+
+    def losses(device):
+        executor = pl.Executor(device)
+        executor.run(program.startup)
+        feed = {"ids": [1, 9, 1, 4], "y": [0, 2, 0, 1]}
+        return [executor.run(program, feed, loss)[0] for _ in range(12)]
+
+    np.testing.assert_allclose(losses(GPU), losses("cpu"), atol=1e-5)
+
+
 def test_arrays_on_two_devices_are_refused():
     x, array = on_gpu([1, 2]), np.array([1, 2])
     for call in (
@@ -178,6 +201,17 @@ def test_dlpack_to_the_cpu_and_its_refusals():
     for options in ({"stream": 0}, {"dl_device": (1, 0), "copy": False}, {"dl_device": (4, 0)}):
         with pytest.raises(BufferError):
             x.__dlpack__(**options)
+
+
+def test_dlpack_on_the_gpu_shares_memory():
+    class Foreign:
+        def __init__(self, x):
+            self.__dlpack__, self.__dlpack_device__ = x.__dlpack__, x.__dlpack_device__
+
+    x = on_gpu([1, 2]) + 1
+    view = pl.from_dlpack(Foreign(x))
+    view *= 2
+    assert_on_gpu(x, np.array([4, 6]))
 
 
 def test_memory_is_shared_with_torch(torch):

@@ -7,8 +7,9 @@
 namespace paddle::operators {
 namespace {
 
-// A strip's pixels share each weight, and each column's bounds.
-template <typename T>
+// A strip's pixels share each weight, and each column's bounds. With a
+// kWidth of other than 0, the filter is known to have that many columns.
+template <typename T, int kWidth>
 struct DepthwiseStripFunctor {
   using Sum = ComputeType<T>;
   static constexpr int kHeight = Strips::kHeight;
@@ -17,21 +18,17 @@ struct DepthwiseStripFunctor {
     const auto [sample, channel, top, x] = strips[index];
     uint32_t source = channel;
     multiplier.Pop(source);
-    const int plane = sample * image.sample + source * image.channel;
+    const T* plane =
+        image.data + (sample * image.sample + source * image.channel);
     const T* weights = filter.data + channel * filter.sample;
+    const int y = down.Start(top);
+    const int last =
+        y + (kHeight - 1) * down.stride + (down.taps - 1) * down.dilation;
     Sum sums[kHeight] = {};
-#pragma unroll 1
-    for (int row = 0; row < down.taps; ++row, weights += filter.line) {
-      // Null in the padding.
-      const T* lines[kHeight];
-#pragma unroll
-      for (int i = 0; i < kHeight; ++i) {
-        const int y =
-            down.Start(min(top + i, down.positions - 1)) + row * down.dilation;
-        lines[i] =
-            down.IsInside(y) ? image.data + plane + y * image.line : nullptr;
-      }
-      AddRow(lines, weights, across.Start(x), sums);
+    if (y >= 0 && last < down.image) {
+      AddTaps</*kMayOverhang=*/false>(plane, weights, y, across.Start(x), sums);
+    } else {
+      AddTaps</*kMayOverhang=*/true>(plane, weights, y, across.Start(x), sums);
     }
 
     const int first =
@@ -43,18 +40,26 @@ struct DepthwiseStripFunctor {
     finisher.Store(sums, channel, places);
   }
 
-  __device__ void AddRow(const T* const (&lines)[kHeight], const T* weight,
-                         int x, Sum (&sums)[kHeight]) const {
+  // `y` and `left` are the corner of the first pixel's window.
+  template <bool kMayOverhang>
+  __device__ void AddTaps(const T* plane, const T* weights, int y, int left,
+                          Sum (&sums)[kHeight]) const {
 #pragma unroll 1
-    for (int tap = 0; tap < across.taps;
-         ++tap, x += across.dilation, weight += filter.pixel) {
-      if (!across.IsInside(x)) continue;
-      const auto factor = static_cast<Sum>(*weight);
+    for (int row = 0; row < down.taps; ++row, y += down.dilation) {
+#pragma unroll(kWidth > 0 ? kWidth : 1)
+      for (int tap = 0; tap < (kWidth > 0 ? kWidth : across.taps); ++tap) {
+        const int x = left + tap * across.dilation;
+        if (!across.IsInside(x)) continue;
+        const auto weight =
+            static_cast<Sum>(weights[row * filter.line + tap * filter.pixel]);
 #pragma unroll
-      for (int i = 0; i < kHeight; ++i) {
-        if (lines[i] == nullptr) continue;
-        sums[i] =
-            fma(static_cast<Sum>(lines[i][x * image.pixel]), factor, sums[i]);
+        for (int i = 0; i < kHeight; ++i) {
+          const int line = y + i * down.stride;
+          if (kMayOverhang && !down.IsInside(line)) continue;
+          sums[i] =
+              fma(static_cast<Sum>(plane[line * image.line + x * image.pixel]),
+                  weight, sums[i]);
+        }
       }
     }
   }
@@ -82,16 +87,20 @@ bool TryConvolveDepthwise(const Convolution& convolution,
       !IsIndexable(tensors.filter) || !IsIndexable(window))
     return false;
   const Strips strips(out);
-  VisitFloatType(out.dtype(), [&]<typename T>() {
+  const auto launch = [&]<typename T, int kWidth>() {
     platform::ForRange<platform::CUDADeviceContext>(GpuOf(out), strips.count())(
-        DepthwiseStripFunctor<T>{strips,
-                                 Image<const T>(image),
-                                 Image<const T>(tensors.filter),
-                                 Image<T>(out),
-                                 NarrowAxis(window[0]),
-                                 NarrowAxis(window[1]),
-                                 Radix(out.dims()[1] / image.dims()[1]),
-                                 {finishing, out.data<T>()}});
+        DepthwiseStripFunctor<T, kWidth>{strips,
+                                         Image<const T>(image),
+                                         Image<const T>(tensors.filter),
+                                         Image<T>(out),
+                                         NarrowAxis(window[0]),
+                                         NarrowAxis(window[1]),
+                                         Radix(out.dims()[1] / image.dims()[1]),
+                                         {finishing, out.data<T>()}});
+  };
+  VisitFloatType(out.dtype(), [&]<typename T>() {
+    if (window[1].kernel_size == 3) return launch.template operator()<T, 3>();
+    launch.template operator()<T, 0>();
   });
   return true;
 }

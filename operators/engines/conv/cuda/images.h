@@ -20,9 +20,11 @@ inline bool IsIndexable(const framework::Tensor& image) {
          image.numel() < kLargestImage;
 }
 
+// A strip may go 3 positions past the last.
 inline bool IsIndexable(const Window& window) {
   return std::ranges::all_of(window, [](const WindowAxis& axis) {
-    return axis.positions * axis.stride + axis.extent() + axis.pad_before <
+    return (axis.positions + 3) * axis.stride + axis.extent() +
+               axis.pad_before <
            kLargestImage;
   });
 }

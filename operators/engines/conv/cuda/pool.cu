@@ -49,6 +49,11 @@ struct PoolStripFunctor {
 #pragma unroll 1
         for (int row = rows.begin; row < rows.end; ++row) {
           const T* pixel = corner + row * image.line;
+          if (width == 2) {  // A loop would cost more than its body.
+            body(static_cast<ComputeType<T>>(pixel[0]));
+            body(static_cast<ComputeType<T>>(pixel[image.pixel]));
+            continue;
+          }
 #pragma unroll 1
           for (int i = 0; i < width; ++i, pixel += image.pixel)
             body(static_cast<ComputeType<T>>(*pixel));
