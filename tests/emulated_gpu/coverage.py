@@ -6,6 +6,7 @@ The lines of device code are those that the PTX names. The host's are gcov's, of
 """
 
 import json
+import re
 import subprocess
 import sys
 from collections import Counter
@@ -53,13 +54,17 @@ def read_gcov(build):
 
 
 def own_kernels(launches):
-    """By their C++ names. CUB compiles several kernels for a job, and launches one."""
+    """By their own names and their functors', whatever the element type.
+
+    CUB's are left out, since it compiles several kernels for a job and launches one.
+    """
     names = subprocess.check_output(["c++filt"], input="\n".join(launches), text=True)
-    return {
-        name: count
-        for name, count in zip(names.splitlines(), launches.values(), strict=True)
-        if name.removeprefix("void ").startswith("paddle::") and "paddle::test::" not in name
-    }
+    kernels = Counter()
+    for name, count in zip(names.splitlines(), launches.values(), strict=True):
+        plain = name.removeprefix("void ").replace("(anonymous namespace)::", "")
+        if plain.startswith("paddle::") and "paddle::test::" not in plain:
+            kernels[re.match(r"[\w:]+(<paddle::operators::[\w:]+)?", plain)[0]] += count
+    return kernels
 
 
 def share(what, counts):

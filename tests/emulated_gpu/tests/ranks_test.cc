@@ -51,6 +51,7 @@ TEST_F(TwoRanksTest, TrainThroughNccl) {
       .optimizer = Momentum(), .learning_rate = 0.02, .data_parallel = true};
   Classifier on_cpu(options);
   Classifier on_gpu(options, CUDAPlace(rank_));
+  on_gpu.batch = on_cpu.batch;
   for (int step = 0; step < 4; ++step)
     EXPECT_NEAR(on_gpu.Steps(1), on_cpu.Steps(1), 1e-4) << "step " << step;
 

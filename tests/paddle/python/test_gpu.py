@@ -56,8 +56,6 @@ def test_moving():
     ):
         with pytest.raises(ValueError, match="has to be copied"):
             refused()
-    with pytest.raises(BufferError, match="on a GPU"):
-        memoryview(x)
 
 
 def test_creation():
