@@ -28,6 +28,7 @@ set(public_headers
   operators/composite.h
   operators/functions.h
   operators/ops.h
+  operators/extent.h
   operators/symbols.h
   paddle/api/eager.h
   paddle/api/gradients.h

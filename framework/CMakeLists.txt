@@ -21,6 +21,7 @@ paddlet_sources(paddlet_framework runtime
   tensor/scalar.cc
   tensor/strided_copy.cc
   tensor/tensor.cc
+  tensor/tensor_array.cc
   tensor/tensor_format.cc)
 
 paddlet_sources(paddlet_framework gpu GPU_HOST

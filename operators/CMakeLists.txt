@@ -65,6 +65,7 @@ paddlet_sources(paddlet_operators math
   math/matmul_ops.cc
   math/reduce_ops.cc
   math/ternary_ops.cc
+  math/transcendental_ops.cc
   math/unary_ops.cc
   nn/activation_ops.cc
   nn/conv_ops.cc
@@ -89,16 +90,19 @@ paddlet_sources(paddlet_operators other_ops
   collective/collective_ops.cc
   common/arguments.cc
   common/set_constant.cc
+  control/array_ops.cc
   control/control_ops.cc
   creation/assign_value_op.cc
   creation/fill_ops.cc
   index/indices.cc
-  index/sort.cc)
+  index/sort.cc
+  sequence/segments.cc)
 
 paddlet_sources(paddlet_operators index_kernels DEVICE
   index/gather_ops.cc
-  index/index_add_op.cc
+  index/index_update_op.cc
   index/mask_ops.cc
+  index/search_ops.cc
   index/top_k_op.cc)
 
 paddlet_sources(paddlet_operators nn_kernels DEVICE
@@ -111,8 +115,44 @@ paddlet_sources(paddlet_operators other_kernels DEVICE
   creation/eye_op.cc
   creation/fill.cc
   creation/range_op.cc
+  math/inverse_ops.cc
+  math/scan_ops.cc
   math/sum_op.cc
   random/random_ops.cc)
+
+paddlet_sources(paddlet_operators segment_kernels DEVICE
+  detection/roi_ops.cc
+  detection/suppression_ops.cc
+  sequence/recurrent_ops.cc
+  sequence/segment_ops.cc
+  sequence/viterbi_op.cc)
+
+# The composite ops, which only append others.
+
+paddlet_sources(paddlet_operators array_composites COLD
+  creation/pattern_ops.cc
+  index/order_ops.cc
+  index/scatter_ops.cc
+  math/einsum_op.cc
+  math/formula_ops.cc
+  math/linalg_ops.cc
+  math/statistics_ops.cc
+  random/sampling.cc
+  shape/rearrange_ops.cc)
+
+paddlet_sources(paddlet_operators model_composites COLD
+  detection/anchor_ops.cc
+  detection/box_ops.cc
+  detection/nms_ops.cc
+  detection/proposal_ops.cc
+  nn/channel_ops.cc
+  nn/formula_activations.cc
+  nn/loss_ops.cc
+  nn/patch_ops.cc
+  nn/sampling_ops.cc
+  quantize/quantize_ops.cc
+  sequence/sequence_ops.cc
+  sequence/tagging_ops.cc)
 
 # What rewrites programs.
 
@@ -134,10 +174,15 @@ paddlet_sources(paddlet_operators gradients COLD
   math/derivatives.cc
   math/matmul_gradients.cc
   math/reduce_gradients.cc
+  math/scan_gradients.cc
   nn/gradients.cc
   nn/norm_gradients.cc
   shape/gradients.cc
+  common/composite_arguments.cc
   composite.cc
+  extent.cc
+  index/indexing.cc
+  sequence/sequences.cc
   functions.cc
   creation/constants.cc
   ops.cc

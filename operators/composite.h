@@ -10,6 +10,7 @@
 
 #include <functional>
 #include <string>
+#include <vector>
 
 #include "framework/builder/composite_context.h"
 #include "framework/op/op_def.h"
@@ -19,11 +20,34 @@
 namespace paddle::operators {
 
 using framework::CompositeContext;
-using UnaryDecomposition =
-    std::function<Var(const CompositeContext&, const Var& x)>;
+using UnaryDecomposition = std::function<Var(CompositeContext&, const Var& x)>;
+
+// For an op whose first input or output has another name.
+struct MainSlots {
+  framework::Key input = "X";
+  framework::Key output = "Out";
+};
 
 PADDLET_API framework::OpDef Composite(std::string type, std::string doc,
-                                       UnaryDecomposition decompose);
+                                       UnaryDecomposition decompose,
+                                       MainSlots slots = {});
+
+// The same, for an op that takes only floats. It computes a 16-bit float in
+// float32, and the result has the input's type.
+PADDLET_API framework::OpDef FloatComposite(std::string type, std::string doc,
+                                            UnaryDecomposition decompose,
+                                            MainSlots slots = {});
+
+// The same for further slots: an input that must be floats, widened, and an
+// output in the type of the op's first input.
+PADDLET_API Var FloatInput(const CompositeContext& ctx, framework::Key slot,
+                           size_t index = 0);
+PADDLET_API void SetFloats(CompositeContext& ctx, framework::Key slot,
+                           const Var& value, size_t index = 0);
+
+// All the inputs in a slot.
+PADDLET_API std::vector<Var> ValuesIn(const CompositeContext& ctx,
+                                      framework::Key slot);
 
 // For a function of floats whose parts are all elementwise, so that it becomes
 // one loop with its neighbours. Like the built-in functions, it gives float32

@@ -11,9 +11,25 @@ using operators::CallBinary;
 
 Var Abs(const Var& x) { return x.Then("abs"); }
 
+Var Acos(const Var& x) { return x.Then("acos"); }
+
+Var Acosh(const Var& x) { return x.Then("acosh"); }
+
 Var Add(const Operand& x, const Operand& y) {
   return CallBinary("elementwise_add", x, y);
 }
+
+Var Asin(const Var& x) { return x.Then("asin"); }
+
+Var Asinh(const Var& x) { return x.Then("asinh"); }
+
+Var Atan(const Var& x) { return x.Then("atan"); }
+
+Var Atan2(const Operand& x, const Operand& y) {
+  return CallBinary("atan2", x, y);
+}
+
+Var Atanh(const Var& x) { return x.Then("atanh"); }
 
 Var BitwiseAnd(const Operand& x, const Operand& y) {
   return CallBinary("bitwise_and", x, y);
@@ -31,11 +47,27 @@ Var BitwiseXor(const Operand& x, const Operand& y) {
 
 Var Ceil(const Var& x) { return x.Then("ceil"); }
 
+Var Celu(const Var& x, double alpha) {
+  return Call().With("X", x).Attr("alpha", alpha).Append("celu");
+}
+
 Var Concat(const std::vector<Var>& arrays, int64_t axis) {
   return Call().With("X", arrays).Attr("axis", axis).Append("concat");
 }
 
+Var CopySign(const Operand& x, const Operand& y) {
+  return CallBinary("copysign", x, y);
+}
+
 Var Cos(const Var& x) { return x.Then("cos"); }
+
+Var Cosh(const Var& x) { return x.Then("cosh"); }
+
+Var Digamma(const Var& x) { return x.Then("digamma"); }
+
+Var Elu(const Var& x, double alpha) {
+  return Call().With("X", x).Attr("alpha", alpha).Append("elu");
+}
 
 Var Equal(const Operand& x, const Operand& y) {
   return CallBinary("equal", x, y);
@@ -43,7 +75,13 @@ Var Equal(const Operand& x, const Operand& y) {
 
 Var Erf(const Var& x) { return x.Then("erf"); }
 
+Var Erfc(const Var& x) { return x.Then("erfc"); }
+
+Var Erfinv(const Var& x) { return x.Then("erfinv"); }
+
 Var Exp(const Var& x) { return x.Then("exp"); }
+
+Var Expm1(const Var& x) { return x.Then("expm1"); }
 
 Var Flip(const Var& x, const std::vector<int64_t>& axis) {
   return Call().With("X", x).Attr("axis", axis).Append("flip");
@@ -79,6 +117,10 @@ Var GreaterEqual(const Operand& x, const Operand& y) {
   return CallBinary("greater_equal", x, y);
 }
 
+Var HardShrink(const Var& x, double threshold) {
+  return Call().With("X", x).Attr("threshold", threshold).Append("hard_shrink");
+}
+
 Var HardSigmoid(const Var& x, double slope, double offset) {
   return Call()
       .With("X", x)
@@ -96,6 +138,8 @@ Var HardSwish(const Var& x, double offset, double threshold, double scale) {
       .Append("hard_swish");
 }
 
+Var I0(const Var& x) { return x.Then("i0"); }
+
 Var IsFinite(const Var& x) { return x.Then("isfinite"); }
 
 Var IsInf(const Var& x) { return x.Then("isinf"); }
@@ -106,6 +150,10 @@ Var LeakyRelu(const Var& x, double alpha) {
   return Call().With("X", x).Attr("alpha", alpha).Append("leaky_relu");
 }
 
+Var LeftShift(const Operand& x, const Operand& y) {
+  return CallBinary("bitwise_left_shift", x, y);
+}
+
 Var Less(const Operand& x, const Operand& y) {
   return CallBinary("less_than", x, y);
 }
@@ -114,9 +162,17 @@ Var LessEqual(const Operand& x, const Operand& y) {
   return CallBinary("less_equal", x, y);
 }
 
+Var Lgamma(const Var& x) { return x.Then("lgamma"); }
+
 Var Log(const Var& x) { return x.Then("log"); }
 
+Var Log10(const Var& x) { return x.Then("log10"); }
+
 Var Log1P(const Var& x) { return x.Then("log1p"); }
+
+Var Log2(const Var& x) { return x.Then("log2"); }
+
+Var LogSigmoid(const Var& x) { return x.Then("logsigmoid"); }
 
 Var LogSoftmax(const Var& x, int64_t axis) {
   return Call().With("X", x).Attr("axis", axis).Append("log_softmax");
@@ -179,9 +235,15 @@ Var Remainder(const Operand& x, const Operand& y) {
   return CallBinary("elementwise_mod", x, y);
 }
 
+Var RightShift(const Operand& x, const Operand& y) {
+  return CallBinary("bitwise_right_shift", x, y);
+}
+
 Var Round(const Var& x) { return x.Then("round"); }
 
 Var Rsqrt(const Var& x) { return x.Then("rsqrt"); }
+
+Var Selu(const Var& x) { return x.Then("selu"); }
 
 Var Sigmoid(const Var& x) { return x.Then("sigmoid"); }
 
@@ -190,6 +252,8 @@ Var Sign(const Var& x) { return x.Then("sign"); }
 Var Silu(const Var& x) { return x.Then("silu"); }
 
 Var Sin(const Var& x) { return x.Then("sin"); }
+
+Var Sinh(const Var& x) { return x.Then("sinh"); }
 
 Var Softmax(const Var& x, int64_t axis) {
   return Call().With("X", x).Attr("axis", axis).Append("softmax");
@@ -202,6 +266,8 @@ Var Softplus(const Var& x, double beta, double threshold) {
       .Attr("threshold", threshold)
       .Append("softplus");
 }
+
+Var Softsign(const Var& x) { return x.Then("softsign"); }
 
 Var Sqrt(const Var& x) { return x.Then("sqrt"); }
 
@@ -219,7 +285,11 @@ Var Swish(const Var& x, double beta) {
   return Call().With("X", x).Attr("beta", beta).Append("swish");
 }
 
+Var Tan(const Var& x) { return x.Then("tan"); }
+
 Var Tanh(const Var& x) { return x.Then("tanh"); }
+
+Var TanhShrink(const Var& x) { return x.Then("tanh_shrink"); }
 
 std::array<Var, 2> TopK(const Var& x, int64_t k, int64_t axis, bool largest) {
   const auto outputs = Call()

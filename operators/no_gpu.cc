@@ -32,5 +32,7 @@ bool TryConcatOnGpu(std::vector<Tensor>, int, Tensor) { return false; }
 // NOLINTEND(performance-unnecessary-value-param)
 
 void SortOnGpu(const Tensor&, int64_t, Tensor&) {}
+void ScanOnGpu(const Tensor&, Tensor&) {}
+Tensor TruePositionsOnGpu(const Tensor&) { return {}; }
 
 }  // namespace paddle::operators

@@ -6,6 +6,7 @@
 #include <string>
 #include <utility>
 
+#include "operators/common/arguments.h"
 #include "platform/errors.h"
 
 namespace paddle::operators::sym {
@@ -16,7 +17,7 @@ using framework::Dims;
 using framework::Ints;
 using framework::kUnknownSize;
 
-Symbol ShapeOf(Symbol x) {
+Symbol SizesOf(Symbol x) {
   return x.Emit("shape", {{"Input", x.ShapeSource()}},
                 {{"dtype", DataType::kInt64}});
 }
@@ -28,7 +29,7 @@ Symbol ToShapeOf(const char* type, Symbol x, Symbol like) {
                       : x.ShapeSource().id() == like.ShapeSource().id())
     return x;
   framework::SymbolSlots inputs = {{"X", x}};
-  if (!dims.is_known()) inputs.emplace_back("Shape", ShapeOf(like));
+  if (!dims.is_known()) inputs.emplace_back("Shape", SizesOf(like));
   return x.Emit(type, inputs, {{"shape", Ints(dims.begin(), dims.end())}});
 }
 
@@ -63,7 +64,7 @@ Symbol Size(Symbol x, const Ints& axes) {
       known.push_back(size);
       continue;
     }
-    const Symbol size = x.Emit("slice", {{"Input", ShapeOf(x)}},
+    const Symbol size = x.Emit("slice", {{"Input", SizesOf(x)}},
                                {{"axes", Ints{0}},
                                 {"starts", Ints{axis}},
                                 {"ends", Ints{axis + 1}},
@@ -72,39 +73,6 @@ Symbol Size(Symbol x, const Ints& axes) {
   }
   if (!unknown) return Number(x, NumElements(known), DataType::kInt64);
   return known.rank() == 0 ? *unknown : *unknown * NumElements(known);
-}
-
-Extent::Extent(const Var& x, int axis) : size_(x.dims()[axis]) {
-  if (size_ == kUnknownSize) in_run_ = Size(x, {axis});
-}
-
-Extent Extent::operator*(int64_t factor) const {
-  if (!in_run_) return NumElements(Dims{size_, factor});
-  Extent product = *this;
-  product.in_run_ = *in_run_ * factor;
-  return product;
-}
-
-Extent Extent::operator/(int64_t divisor) const {
-  if (divisor < 1) throw ValueError("a size cannot be divided by ", divisor);
-  if (!in_run_) return size_ / divisor;
-  Extent quotient = *this;
-  quotient.in_run_ = FloorDivide(*in_run_, divisor);
-  return quotient;
-}
-
-Symbol ReshapeTo(Symbol x, const std::vector<Extent>& shape) {
-  Ints sizes;
-  for (const Extent& extent : shape) sizes.push_back(extent.size_);
-  framework::SymbolSlots inputs = {{"X", x}};
-  if (std::ranges::count(sizes, kUnknownSize) > 0) {
-    for (const Extent& extent : shape) {
-      inputs.emplace_back(
-          "Shape", extent.in_run_ ? *extent.in_run_
-                                  : Number(x, extent.size_, DataType::kInt64));
-    }
-  }
-  return x.Emit("reshape_to", inputs, {{"shape", sizes}});
 }
 
 Ints AxesFrom(int begin, int end) {
@@ -132,6 +100,65 @@ Symbol Unsqueeze(Symbol x, const Ints& axes) {
 
 Symbol Squeeze(Symbol x, const Ints& axes) {
   return axes.empty() ? x : x.Then("squeeze2", {{"axes", axes}});
+}
+
+Symbol Flatten(const Symbol& x) {
+  if (x.rank() == 1) return x;
+  return x.Then("flatten_contiguous_range",
+                {{"start_axis", int64_t{0}}, {"stop_axis", int64_t{-1}}});
+}
+
+Symbol Transpose(const Symbol& x, const Ints& axes) {
+  return axes == AxesFrom(0, x.rank()) ? x
+                                       : x.Then("transpose2", {{"axis", axes}});
+}
+
+Symbol MoveAxis(const Symbol& x, int from, int to) {
+  Ints axes = AxesFrom(0, x.rank());
+  from = AxisIn(x.rank(), from);
+  std::erase(axes, from);
+  axes.insert(axes.begin() + AxisIn(x.rank(), to), from);
+  return Transpose(x, axes);
+}
+
+Symbol Pick(const Symbol& x, int axis, int64_t index) {
+  const Ints axes = {AxisIn(x.rank(), axis)};
+  return x.Emit("slice", {{"Input", x}},
+                {{"axes", axes},
+                 {"starts", Ints{index}},
+                 {"ends", Ints{index == -1 ? INT64_MAX : index + 1}},
+                 {"decrease_axis", axes}});
+}
+
+Symbol Pad(const Symbol& x, int axis, int64_t before, int64_t after) {
+  if (before == 0 && after == 0) return x;
+  Ints amounts(2 * x.rank());
+  amounts[2 * AxisIn(x.rank(), axis)] = before;
+  amounts[2 * AxisIn(x.rank(), axis) + 1] = after;
+  return x.Then("pad", {{"paddings", amounts}});
+}
+
+Symbol AlongAxis(const Symbol& vector, int axis, int rank) {
+  Ints others = AxesFrom(0, rank);
+  std::erase(others, AxisIn(rank, axis));
+  return Unsqueeze(Flatten(vector), others);
+}
+
+Symbol Positions(const Symbol& x, int axis) {
+  return AlongAxis(Range(x, Extent(x, axis)), axis, x.rank());
+}
+
+Symbol Literal(const Symbol& beside, const framework::Floats& values,
+               DataType dtype) {
+  return sym::Cast(
+      Constant(beside.program(), Tensor::Of({std::ssize(values)}, values)),
+      dtype);
+}
+
+// Twice the fraction, truncated, is the step to take.
+Symbol RoundHalfAway(const Symbol& x) {
+  const Symbol whole = Trunc(x);
+  return Where(IsInf(x), x, whole + Trunc((x - whole) * 2));
 }
 
 Symbol ReshapeLike(Symbol x, Symbol like) {

@@ -4,10 +4,9 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
-#include <vector>
 
 #include "framework/autodiff/grad_context.h"
+#include "operators/extent.h"
 #include "operators/ops.h"
 #include "platform/base/export.h"
 
@@ -31,25 +30,6 @@ PADDLET_API Symbol FullLike(Symbol like, const framework::Scalar& value,
 // The product of the sizes of some axes, as a 0-D int64.
 PADDLET_API Symbol Size(Symbol x, const framework::Ints& axes);
 
-// The size of an axis: a number if that is known now, and otherwise a 0-D
-// int64.
-class PADDLET_API Extent {
- public:
-  Extent(int64_t size) : size_(size) {}
-  Extent(const Var& x, int axis);
-
-  Extent operator*(int64_t factor) const;
-  Extent operator/(int64_t divisor) const;  // Rounds down.
-
- private:
-  friend Symbol ReshapeTo(Symbol x, const std::vector<Extent>& shape);
-
-  int64_t size_ = framework::kUnknownSize;
-  std::optional<Symbol> in_run_;
-};
-
-PADDLET_API Symbol ReshapeTo(Symbol x, const std::vector<Extent>& shape);
-
 // The axes from `begin` up to `end`.
 PADDLET_API framework::Ints AxesFrom(int begin, int end);
 
@@ -63,6 +43,33 @@ PADDLET_API Symbol Mean(Symbol x, const framework::Ints& axes);
 // Inserts or drops axes of size 1, which are listed in rising order.
 PADDLET_API Symbol Unsqueeze(Symbol x, const framework::Ints& axes);
 PADDLET_API Symbol Squeeze(Symbol x, const framework::Ints& axes);
+
+// All the elements, as a vector.
+PADDLET_API Symbol Flatten(const Symbol& x);
+
+PADDLET_API Symbol Transpose(const Symbol& x, const framework::Ints& axes);
+PADDLET_API Symbol MoveAxis(const Symbol& x, int from, int to);
+
+// x[index] along an axis, which it drops.
+PADDLET_API Symbol Pick(const Symbol& x, int axis, int64_t index);
+
+// Zeros before and after, along one axis.
+PADDLET_API Symbol Pad(const Symbol& x, int axis, int64_t before,
+                       int64_t after);
+
+// A vector, shaped to broadcast along `axis` of a tensor of `rank`.
+PADDLET_API Symbol AlongAxis(const Symbol& vector, int axis, int rank);
+
+// Each element's position along an axis, shaped to broadcast against `x`.
+PADDLET_API Symbol Positions(const Symbol& x, int axis);
+
+// A constant vector in the program of `beside`.
+PADDLET_API Symbol Literal(const Symbol& beside,
+                           const framework::Floats& values,
+                           framework::DataType dtype);
+
+// To the nearest whole number, with ties away from zero as in C.
+PADDLET_API Symbol RoundHalfAway(const Symbol& x);
 
 // `x` in the shape of `like`: reshaped, broadcast, or summed over the axes
 // along which `like` would be broadcast.

@@ -51,6 +51,10 @@ paddlet_status paddlet_load_plugin(const char* path);
  * null means the CPU. */
 paddlet_status paddlet_load(const char* path, const char* device,
                             paddlet_model** model);
+/* The same, for batches of sequences. Each input and output NAME that has LoD
+ * gains a partner, NAME.lod, with its sequences' offsets as int64. */
+paddlet_status paddlet_load_with_lod(const char* path, const char* device,
+                                     paddlet_model** model);
 void paddlet_free_model(paddlet_model* model);
 
 /* What it must be fed, with no data, and -1 for a size that may be any. Those

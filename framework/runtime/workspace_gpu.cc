@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "framework/runtime/workspace.h"
+#include "framework/tensor/tensor_array.h"
 #include "platform/cuda/runtime.h"
 
 namespace paddle::framework {
@@ -53,7 +54,8 @@ void Workspace::RunOnGpu(std::span<const Tensor> inputs,
       ops = Launch(reads_, outputs, staged_, around_step);
     } catch (const ValueError&) {
       // The zeros that a bad index gives may have led to a bad shape.
-      if ((ops = NameCheckingOps())) SettleChecks(shapes_, ops, outputs);
+      ops = NameCheckingOps();
+      if (ops) SettleChecks(shapes_, ops, outputs);
       throw;
     }
     SettleChecks(shapes_, ops, outputs);
@@ -87,6 +89,8 @@ void Workspace::GatherReads(std::span<const Tensor> inputs) {
 
 // Returns null if the run is still to be made.
 const std::any* Workspace::ReplayIfAble(std::span<const Tensor> outputs) {
+  // A replay copies its inputs.
+  if (std::ranges::any_of(reads_, TensorArray::IsHandle)) return nullptr;
   const Replayer::Operands operands = {reads_, outputs, staged_};
   if (replayer_->Find(operands)) return &replayer_->Replay(operands);
 

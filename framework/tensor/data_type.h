@@ -73,6 +73,7 @@ struct TypeList {};
 
 using AnyType = TypeList<void>;  // One kernel serves them all.
 using FloatTypes = TypeList<float16, bfloat16, float, double>;
+using RealTypes = TypeList<float, double>;
 using NumberTypes =
     TypeList<int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t,
              uint64_t, float16, bfloat16, float, double>;

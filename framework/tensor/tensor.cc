@@ -8,6 +8,7 @@
 
 #include "framework/tensor/pending_check.h"
 #include "framework/tensor/strided_copy.h"
+#include "framework/tensor/tensor_array.h"
 #include "platform/errors.h"
 
 namespace paddle::framework {
@@ -199,6 +200,7 @@ Tensor Tensor::Reshape(const Dims& dims) const {
 }
 
 Tensor Tensor::Clone() const {
+  if (TensorArray::IsHandle(*this)) return *this;
   Tensor copy(dtype(), dims(), place());
   copy.CopyFrom(*this);
   return copy;
@@ -207,7 +209,7 @@ Tensor Tensor::Clone() const {
 Tensor Tensor::Contiguous() const { return contiguous_ ? *this : Clone(); }
 
 Tensor Tensor::To(Place place) const {
-  if (place == this->place()) return *this;
+  if (place == this->place() || TensorArray::IsHandle(*this)) return *this;
   Tensor copy(dtype(), dims(), place);
   copy.CopyFrom(*this);
   return copy;

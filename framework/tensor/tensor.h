@@ -136,6 +136,7 @@ class PADDLET_API Tensor {
   // These move memory from one tensor to the next.
   friend class IndexChecks;
   friend class Replayer;
+  friend class TensorArray;
   friend class Workspace;
 
   void SetDense(const TensorMeta& meta);

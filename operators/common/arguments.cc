@@ -136,6 +136,28 @@ Dims AxesIn(int rank, const Ints& axes, std::string_view name) {
   return result;
 }
 
+int64_t IntAttr(const framework::OpContext& ctx, Key attr, int64_t least,
+                int64_t most) {
+  const int64_t number = ctx.Attr<int64_t>(attr);
+  if (number < least || number > most) {
+    throw ValueError(attr.name(), " is ", number, "; expected from ", least,
+                     " to ", most);
+  }
+  return number;
+}
+
+const Ints& IntsAttr(const framework::OpContext& ctx, Key attr, size_t count,
+                     int64_t least) {
+  const auto& numbers = ctx.Attr<Ints>(attr);
+  const auto fits = [least](int64_t n) { return n >= least && n <= INT32_MAX; };
+  if (numbers.size() != count || !std::ranges::all_of(numbers, fits)) {
+    throw ValueError(attr.name(), " is ", framework::ToString(numbers),
+                     "; expected ", count, " numbers from ", least, " to ",
+                     INT32_MAX);
+  }
+  return numbers;
+}
+
 int64_t SizeOfAxes(const Dims& dims, int begin, int end) {
   return NumElements(Dims(std::span(dims.begin() + begin, dims.begin() + end)));
 }
@@ -176,6 +198,14 @@ void RequireRank(const InferContext& ctx, Key slot, int rank) {
   if (ctx.HasInput(slot) && ctx.Input(slot).dims.rank() != rank) {
     throw ValueError(slot.name(), " has the shape ", ctx.Input(slot).dims,
                      "; expected ", rank, rank == 1 ? " axis" : " axes");
+  }
+}
+
+void RequireLeastRank(const InferContext& ctx, Key slot, int rank) {
+  if (ctx.HasInput(slot) && ctx.Input(slot).dims.rank() < rank) {
+    throw ValueError(slot.name(), " has the shape ", ctx.Input(slot).dims,
+                     "; expected ", rank, rank == 1 ? " axis" : " axes",
+                     " or more");
   }
 }
 

@@ -56,6 +56,14 @@ int AxisIn(int rank, int64_t axis, std::string_view name = "axis");
 framework::Dims AxesIn(int rank, const framework::Ints& axes,
                        std::string_view name = "axes");
 
+// An attribute that must be from `least` to `most`. These throw ValueError.
+int64_t IntAttr(const framework::OpContext& ctx, framework::Key attr,
+                int64_t least, int64_t most = INT32_MAX);
+// The same, for a list that must have `count` numbers.
+const framework::Ints& IntsAttr(const framework::OpContext& ctx,
+                                framework::Key attr, size_t count,
+                                int64_t least);
+
 // The product of the sizes from axis `begin` up to `end`, or kUnknownSize.
 int64_t SizeOfAxes(const framework::Dims& dims, int begin, int end);
 
@@ -75,6 +83,8 @@ void RequireType(const framework::InferContext& ctx, framework::Key slot,
                  framework::DataType dtype);
 void RequireRank(const framework::InferContext& ctx, framework::Key slot,
                  int rank);
+void RequireLeastRank(const framework::InferContext& ctx, framework::Key slot,
+                      int rank);
 void RequireShape(const framework::InferContext& ctx, framework::Key slot,
                   const framework::Dims& dims, size_t index = 0);
 

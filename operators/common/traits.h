@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 namespace paddle::operators {
 
@@ -25,6 +26,26 @@ enum class ActivationTrait : uint8_t { kHardSwish, kLeakyRelu, kPRelu };
 // An input that only training needs, and that is dropped for inference.
 struct TrainingOnlyInput {
   std::string slot;
+};
+
+// For an op that PaddlePaddle's protobuf format lacks.
+enum class ExportTrait : uint8_t {
+  kAsParts,  // It is a composite, and is saved as the ops that it stands for.
+  kRefused,
+};
+
+// PaddlePaddle's tensors carry the lengths of their sequences, as LoD. Here
+// those are ordinary tensors, in slots of their own.
+struct LodTrait {
+  struct Link {
+    std::string data;
+    std::string lengths;
+  };
+
+  std::vector<Link> inputs;
+  // These lengths may be an input's. An output that is not listed has no LoD.
+  std::vector<Link> outputs;
+  bool has_paddle_slots = false;  // Whether its op has them too, as RoisNum.
 };
 
 }  // namespace paddle::operators

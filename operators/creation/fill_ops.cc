@@ -105,7 +105,11 @@ void RegisterFillOps(framework::OpRegistry& ops) {
               .Kernels<FillConstantKernel>()
               .TensorAttr({"value", "ValueTensor"})
               .Pir("full")
-              .Pir("full_with_tensor", {"@value", "@shape"}));
+              .Pir("full_with_tensor", {"@value", "@shape"})
+              .Pir({.name = "empty",
+                    .operands = {"@shape"},
+                    .implied = {{"value", framework::Scalar(0)}}})
+              .Alias({"empty"}));
   ops.Add(
       FillOp("fill_any_like", "A tensor of X's shape, filled with one value.")
           .Input("X")
@@ -122,6 +126,8 @@ void RegisterFillOps(framework::OpRegistry& ops) {
           .ZeroGrad()
           .Kernels<FillKernel>()
           .Pir("full_like", {"X", "@value"})
+          .Pir({.name = "empty_like",
+                .implied = {{"value", framework::Scalar(0)}}})
           .Alias({"fill_zeros_like"}));
   ops.Add(
       FillOp("fill_constant_batch_size_like",

@@ -3,6 +3,9 @@
 
 #include "operators/index/gpu_sort.h"
 
+#include <thrust/copy.h>
+#include <thrust/iterator/counting_iterator.h>
+#include <thrust/scan.h>
 #include <thrust/sort.h>
 
 #include "operators/common/on_device.h"
@@ -140,7 +143,49 @@ void RadixSort(Tensor keys, Tensor& order) {
   run(Stage::kFinish);
 }
 
+// Of two places in the whole tensor. It is exactly associative, so the order in
+// which Thrust applies it does not show.
+struct LeastInRow {
+  __device__ int64_t operator()(int64_t a, int64_t b) const {
+    if (b < 0 || b >= count || a < b - b % length || a > b) return b;
+    return keys[b] <= keys[a] ? b : a;
+  }
+
+  const uint64_t* keys;
+  int64_t length;
+  int64_t count;  // A tile is padded with any numbers.
+};
+
+struct IsSet {
+  __device__ bool operator()(int64_t i) const { return mask[i]; }
+
+  const bool* mask;
+};
+
 }  // namespace
+
+void ScanOnGpu(const Tensor& keys, Tensor& order) {
+  const thrust::counting_iterator<int64_t> first(0);
+  const int64_t length = keys.dims()[1];
+  platform::cuda::WithThrust(GpuOf(keys), [&](const auto& policy) {
+    thrust::inclusive_scan(
+        policy, first, first + keys.numel(), order.data<int64_t>(),
+        LeastInRow{keys.data<uint64_t>(), length, keys.numel()});
+  });
+  ForGpuRange(GpuOf(keys), keys.numel())(RowSortFunctor{
+      nullptr, order.data<int64_t>(), length, RowSortFunctor::Stage::kFinish});
+}
+
+Tensor TruePositionsOnGpu(const Tensor& mask) {
+  const thrust::counting_iterator<int64_t> first(0);
+  Tensor room(DataType::kInt64, {mask.numel()}, mask.place());
+  const int64_t* const end =
+      platform::cuda::WithThrust(GpuOf(mask), [&](const auto& policy) {
+        return thrust::copy_if(policy, first, first + mask.numel(),
+                               room.data<int64_t>(), IsSet{mask.data<bool>()});
+      });
+  return room.Slice(0, 0, end - room.data<int64_t>());
+}
 
 void SortOnGpu(const Tensor& keys, int64_t k, Tensor& order) {
   const int64_t length = keys.dims()[1];

@@ -19,4 +19,11 @@ void RequireIndices(const framework::InferContext& ctx, framework::Key slot) {
     throw TypeError(slot.name(), " is ", dtype, "; expected int32 or int64");
 }
 
+DataType IndexTypeAttr(const framework::OpContext& ctx, framework::Key attr) {
+  const DataType dtype = ctx.Attr<DataType>(attr);
+  if (dtype != DataType::kInt32 && dtype != DataType::kInt64)
+    throw TypeError(attr.name(), " is ", dtype, "; expected int32 or int64");
+  return dtype;
+}
+
 }  // namespace paddle::operators

@@ -40,4 +40,8 @@ struct Indices {
 // Throws TypeError unless the slot holds int32 or int64.
 void RequireIndices(const framework::InferContext& ctx, framework::Key slot);
 
+// The same, for an attribute that names a type.
+framework::DataType IndexTypeAttr(const framework::OpContext& ctx,
+                                  framework::Key attr);
+
 }  // namespace paddle::operators

@@ -97,10 +97,8 @@ class TriangleKernel : public framework::OpKernel<DeviceContext, T> {
 };
 
 void InferTriangleShape(InferContext& ctx) {
-  const Dims& dims = ctx.Input("X").dims;
-  if (dims.rank() < 2)
-    throw ValueError("X has the shape ", dims, "; expected 2 axes or more");
-  ctx.Output("Out").dims = dims;
+  RequireLeastRank(ctx, "X", 2);
+  ctx.Output("Out").dims = ctx.Input("X").dims;
 }
 
 }  // namespace

@@ -1,13 +1,17 @@
-// Elements become 64-bit keys that sort as they should, so there is one sort
-// for every type.
+// The ops that pick elements along an axis by their rank: the best k of all, or
+// the best so far.
 
 #include <algorithm>
+#include <string>
+#include <utility>
 
 #include "framework/op/op_kernel.h"
 #include "operators/common/arguments.h"
 #include "operators/common/on_device.h"
 #include "operators/families.h"
+#include "operators/index/indices.h"
 #include "operators/index/sort.h"
+#include "operators/index/sort_key.h"
 #include "operators/shape/gradients.h"
 #include "platform/for_range.h"
 
@@ -23,6 +27,11 @@ using platform::ForRange;
 
 constexpr IntArgument kCount = {"k", "K"};
 
+// The trait of cummax and cummin.
+struct RunningExtreme {
+  bool is_max;
+};
+
 // X as [outer, length, inner]. A row is one choice of the outer and the inner.
 struct TopKRows {
   HOSTDEVICE int64_t Offset(int64_t row, int64_t i, int64_t size) const {
@@ -34,29 +43,14 @@ struct TopKRows {
   int64_t inner;
 };
 
-// NaN is above everything, and the two zeros are equal.
-template <typename T>
-HOSTDEVICE uint64_t KeyOf(T element) {
-  constexpr uint64_t kSign = uint64_t{1} << 63;
-  if constexpr (platform::Real<T> || platform::HalfFloat<T>) {
-    const double x = platform::Convert<double>(element) + 0.0;
-    if (x != x) return ~uint64_t{0};
-    const auto bits = platform::BitCast<uint64_t>(x);
-    return (bits & kSign) != 0 ? ~bits : bits | kSign;
-  } else if constexpr (platform::SignedInteger<T>) {
-    return static_cast<uint64_t>(static_cast<int64_t>(element)) ^ kSign;
-  } else {
-    return element;
-  }
-}
-
 template <typename T>
 struct KeyFunctor {
   HOSTDEVICE void operator()(int64_t i) const {
     order[i] = i % rows.length;
-    const uint64_t key =
-        KeyOf(x[rows.Offset(i / rows.length, order[i], rows.length)]);
-    keys[i] = wants_largest ? ~key : key;
+    const T element = x[rows.Offset(i / rows.length, order[i], rows.length)];
+    const auto value = static_cast<ComputeType<T>>(element);
+    const uint64_t key = KeyOf(element);
+    keys[i] = nan_wins && value != value ? 0 : wants_largest ? ~key : key;
   }
 
   const T* x;
@@ -64,6 +58,7 @@ struct KeyFunctor {
   int64_t* order;
   TopKRows rows;
   bool wants_largest;
+  bool nan_wins;
 };
 
 template <typename Bits>
@@ -73,13 +68,18 @@ struct PickFunctor {
     const int64_t index = order[row * rows.length + i % k];
     const int64_t to = rows.Offset(row, i % k, k);
     out[to] = x[rows.Offset(row, index, rows.length)];
-    indices[to] = index;
+    if (indices_are_wide) {
+      static_cast<int64_t*>(indices)[to] = index;
+    } else {
+      static_cast<int32_t*>(indices)[to] = static_cast<int32_t>(index);
+    }
   }
 
   const Bits* x;
   const int64_t* order;
   Bits* out;
-  int64_t* indices;
+  void* indices;
+  bool indices_are_wide;
   TopKRows rows;
   int64_t k;
 };
@@ -102,20 +102,28 @@ class TopKKernel : public framework::OpKernel<DeviceContext, T> {
                            SizeOfAxes(dims, axis + 1, dims.rank())};
     const int64_t k = out.numel() / rows.count;
 
+    const auto* running = ctx.def().trait<RunningExtreme>();
+
     constexpr double kIndexNs = 4;
     Tensor keys(DataType::kUInt64, {rows.count, rows.length}, x.place());
     Tensor order(DataType::kInt64, keys.dims(), x.place());
     VisitDataType(x.dtype(), [&]<typename Element>() {
       ForRange<DeviceContext>(device, x.numel(), kIndexNs)(KeyFunctor<Element>{
           x.data<Element>(), keys.data<uint64_t>(), order.data<int64_t>(), rows,
-          ctx.Attr<bool>("largest")});
+          running ? running->is_max : ctx.Attr<bool>("largest"),
+          running != nullptr});
     });
-    SortByKeys(keys, k, order);
+    if (running) {
+      ScanByKeys(keys, order);
+    } else {
+      SortByKeys(keys, k, order);
+    }
+    Tensor& indices = ctx.Output("Indices");
     VisitBitsType(x.dtype(), [&]<typename Bits>() {
       ForRange<DeviceContext>(device, out.numel(), kIndexNs)(PickFunctor<Bits>{
           reinterpret_cast<const Bits*>(x.raw_data()), order.data<int64_t>(),
-          reinterpret_cast<Bits*>(out.raw_data()),
-          ctx.Output("Indices").data<int64_t>(), rows, k});
+          reinterpret_cast<Bits*>(out.raw_data()), indices.raw_data(),
+          indices.dtype() == DataType::kInt64, rows, k});
     });
   }
 };
@@ -134,9 +142,41 @@ void InferTopKShape(InferContext& ctx) {
   ctx.Output("Out").dims = ctx.Output("Indices").dims = dims;
 }
 
+framework::OpDef RunningOp(const char* type, std::string doc, bool is_max) {
+  return framework::OpDef(type, std::move(doc))
+      .Input("X")
+      .Output("Out")
+      .Output("Indices")
+      .Attr<int64_t>("axis", "The axis to run along.", -1)
+      .Attr<DataType>("dtype", "The type of Indices: int64 or int32.",
+                      DataType::kInt64)
+      .Trait(RunningExtreme{is_max})
+      .InferType([](InferContext& ctx) {
+        KeepType(ctx);
+        ctx.Output("Indices").dtype = IndexTypeAttr(ctx, "dtype");
+      })
+      .InferShape([](InferContext& ctx) {
+        const Dims& dims = ctx.Input("X").dims;
+        AxisOf(ctx, dims.rank());  // Refuses a bad axis.
+        ctx.Output("Out").dims = ctx.Output("Indices").dims = dims;
+      })
+      .Grad(gradient::OfTopK)
+      .Kernels<TopKKernel>(framework::AnyType())
+      .Pir({.name = type})
+      .Alias({.name = type,
+              .renamed = {{"x", "X"}, {"out", "Out"}, {"indices", "Indices"}},
+              .is_exported = true});
+}
+
 }  // namespace
 
 void RegisterTopK(framework::OpRegistry& ops) {
+  ops.Add(RunningOp("cummax",
+                    "The greatest element so far, and where it is. NaN wins, "
+                    "and of equals the last.",
+                    /*is_max=*/true));
+  ops.Add(RunningOp("cummin", "The same as cummax, for the least element.",
+                    /*is_max=*/false));
   framework::OpDef op("top_k_v2",
                       "The k greatest elements in order, and where they are. "
                       "NaN is the greatest, and of equals the first wins.");

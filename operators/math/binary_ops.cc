@@ -5,7 +5,9 @@
 #include <string>
 #include <utility>
 
+#include "operators/common/traits.h"
 #include "operators/engines/elementwise/elementwise_op.h"
+#include "operators/engines/elementwise/promotion.h"
 #include "operators/families.h"
 #include "operators/math/derivatives.h"
 #include "platform/errors.h"
@@ -207,6 +209,40 @@ BinaryRule Bitwise(Primitive primitive) {
   };
 }
 
+BinaryRule OfTwoFloats(Primitive primitive) {
+  return [primitive](const Lowering& to, const Operand& x, const Operand& y) {
+    return to.Apply(primitive, PromoteToFloat(ResultType(x, y)), x, y);
+  };
+}
+
+DataType UnsignedOfSize(int64_t bytes) {
+  using enum DataType;
+  return bytes == 1   ? kUInt8
+         : bytes == 2 ? kUInt16
+         : bytes == 4 ? kUInt32
+                      : kUInt64;
+}
+
+OpDef ShiftOp(std::string type, std::string doc, Primitive primitive) {
+  const auto shift = [primitive](const Lowering& to, const Operand& x,
+                                 const Operand& y) {
+    const DataType result = ResultType(x, y);
+    if (KindOf(result) != framework::TypeKind::kInteger)
+      throw TypeError("the operands promote to ", result,
+                      "; expected integers");
+    if (to.op().Attr<bool>("is_arithmetic") || !IsSignedInteger(result))
+      return to.Apply(primitive, x, y);
+    const DataType bits = UnsignedOfSize(SizeOf(result));
+    return to.expr().Cast(to.Apply(primitive, bits, to.ToCompute(x, result),
+                                   to.ToCompute(y, result)),
+                          result);
+  };
+  return DiscreteOp(std::move(type), std::move(doc), shift)
+      .Trait(ExportTrait::kRefused)
+      .Attr<bool>("is_arithmetic",
+                  "Whether a shift to the right keeps the sign.", true);
+}
+
 }  // namespace
 
 void RegisterBinaryOps(framework::OpRegistry& ops) {
@@ -313,6 +349,32 @@ void RegisterBinaryOps(framework::OpRegistry& ops) {
   ops.Add(DiscreteOp("bitwise_xor", "X ^ Y.", Bitwise(kXor))
               .Api("bitwise_xor")
               .Pir("bitwise_xor"));
+  ops.Add(ShiftOp("bitwise_left_shift",
+                  "X << Y. A count out of range shifts all bits out.",
+                  kShiftLeft)
+              .Api({.name = "left_shift", .aliases = {"bitwise_left_shift"}})
+              .Pir("bitwise_left_shift"));
+  ops.Add(ShiftOp("bitwise_right_shift",
+                  "X >> Y. A count out of range shifts all bits out.",
+                  kShiftRight)
+              .Api({.name = "right_shift", .aliases = {"bitwise_right_shift"}})
+              .Pir("bitwise_right_shift"));
+
+  ops.Add(BinaryOp("copysign", "X with the sign of Y.", OfTwoFloats(kCopySign))
+              .Grad(derivative::CopySign)
+              .Api({.name = "copysign", .cpp_name = "CopySign"})
+              .Pir("copysign"));
+  ops.Add(
+      BinaryOp("atan2",
+               "The arc tangent of X / Y, in the quadrant of the point (Y, X).",
+               OfTwoFloats(kAtan2))
+          .Accuracy(framework::Ulps{4})
+          .Grad(derivative::Atan2)
+          .Api({.name = "arctan2", .aliases = {"atan2"}, .cpp_name = "Atan2"})
+          .Pir("atan2")
+          .Alias({.name = "atan2",
+                  .renamed = {{"X1", "X"}, {"X2", "Y"}},
+                  .is_exported = true}));
 }
 
 }  // namespace paddle::operators

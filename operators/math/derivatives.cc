@@ -77,8 +77,11 @@ class Operands {
 class Pair : public Operands {
  public:
   explicit Pair(GradContext& ctx) : Operands(ctx) {
-    const auto& act = ctx.Attr<std::string>("act");
-    if (!act.empty()) g = (act == "relu" ? Relu : Relu6)(g, g, Result());
+    const framework::AttributeMap attrs = ctx.AllAttrs();
+    const auto act = attrs.find("act");
+    if (act == attrs.end() || act->second == framework::Attribute("")) return;
+    g = (act->second == framework::Attribute("relu") ? Relu : Relu6)(g, g,
+                                                                     Result());
   }
 
   Symbol x() const { return Find("X", "scalar_x").value(); }
@@ -202,6 +205,24 @@ void Fmod(GradContext& ctx) {
     return -op.g * x.Then("sign") * y.Then("sign") *
            Apply("elementwise_floordiv", x.Then("abs"), y.Then("abs"));
   });
+}
+
+void CopySign(GradContext& ctx) {
+  const Pair op(ctx);
+  op.Give("X", [&] {
+    return op.g * paddle::Sign(op.x()) * paddle::Sign(op.Result());
+  });
+}
+
+// Dividing by the larger operand first keeps the squares in range.
+void Atan2(GradContext& ctx) {
+  const Pair op(ctx);
+  const Symbol size = Maximum(paddle::Abs(op.x()), paddle::Abs(op.y()));
+  const Symbol x = op.x() / size;
+  const Symbol y = op.y() / size;
+  const Symbol norm = (x * x + y * y) * size;
+  op.Give("X", [&] { return op.g * y / norm; });
+  op.Give("Y", [&] { return -op.g * x / norm; });
 }
 
 // X to the 0 and 0 to the Y are constant, where the formulas would give NaN.

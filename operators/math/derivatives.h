@@ -37,6 +37,8 @@ void Maximum(framework::GradContext& ctx);
 void Minimum(framework::GradContext& ctx);
 void Fmax(framework::GradContext& ctx);
 void Fmin(framework::GradContext& ctx);
+void CopySign(framework::GradContext& ctx);
+void Atan2(framework::GradContext& ctx);
 
 void Scale(framework::GradContext& ctx);
 void Clip(framework::GradContext& ctx);

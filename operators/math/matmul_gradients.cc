@@ -74,4 +74,20 @@ void OfProduct(GradContext& ctx, bool transposes_x, bool transposes_y,
   });
 }
 
+void OfInverse(framework::GradContext& ctx) {
+  ctx.Give("Input", [&] {
+    const Var transposed = sym::MoveAxis(ctx.Result(), -1, -2);
+    return -paddle::MatMul(paddle::MatMul(transposed, ctx.Upstream()),
+                           transposed);
+  });
+}
+
+void OfDeterminant(framework::GradContext& ctx) {
+  ctx.Give("Input", [&] {
+    const Var x = ctx.Value("Input");
+    return sym::Unsqueeze(ctx.Upstream() * ctx.Result(), {-1, -1}) *
+           sym::MoveAxis(x.Emit("inverse", {{"Input", x}}), -1, -2);
+  });
+}
+
 }  // namespace paddle::operators::gradient

@@ -6,6 +6,7 @@
 #include "operators/engines/reduce/engine.h"
 #include "operators/engines/reduce/operation.h"
 #include "operators/families.h"
+#include "operators/index/indices.h"
 #include "operators/math/reduce_gradients.h"
 #include "platform/errors.h"
 
@@ -35,14 +36,6 @@ DataType MeanType(const InferContext& ctx) {
   return *chosen;
 }
 
-DataType PositionType(const InferContext& ctx) {
-  const DataType dtype = ctx.Attr<DataType>("dtype");
-  if (dtype != kInt32 && dtype != kInt64) {
-    throw TypeError("dtype is ", dtype, "; expected int32 or int64");
-  }
-  return dtype;
-}
-
 DataType ResultType(const InferContext& ctx) {
   switch (OperationOf(ctx)) {
     case kSum:
@@ -61,7 +54,7 @@ DataType ResultType(const InferContext& ctx) {
       return kBool;
     case kArgMax:
     case kArgMin:
-      return PositionType(ctx);
+      return IndexTypeAttr(ctx, "dtype");
   }
   __builtin_unreachable();
 }
@@ -195,6 +188,7 @@ void RegisterReduceOps(framework::OpRegistry& ops) {
               .Pir(reduce::InPir("sum")));
   ops.Add(ReduceOp("reduce_mean", "The mean over some axes.", kMean)
               .Pir(reduce::InPir("mean"))
+              .Pir({.name = "mean_all", .implied = {{"reduce_all", true}}})
               .Alias({.name = "mean", .implied = {{"reduce_all", true}}}));
   ops.Add(ReduceOp("reduce_prod", "The product over some axes.", kProd)
               .Pir(reduce::InPir("prod")));

@@ -1,6 +1,5 @@
-// The ops on one operand.
+// The ops on one operand, apart from the transcendental functions.
 
-#include <numbers>
 #include <string>
 #include <utility>
 
@@ -10,6 +9,7 @@
 #include "operators/engines/elementwise/promotion.h"
 #include "operators/families.h"
 #include "operators/math/derivatives.h"
+#include "operators/math/unary_op.h"
 #include "platform/errors.h"
 
 namespace paddle::operators {
@@ -18,17 +18,6 @@ namespace {
 using framework::DataType;
 using framework::OpDef;
 using framework::Symbol;
-
-using UnaryRule = std::function<Value(const Lowering&, Value)>;
-
-OpDef UnaryOp(std::string type, std::string doc, UnaryRule rule) {
-  auto lower = [rule = std::move(rule)](const Lowering& to) {
-    return rule(to, to.Input("X"));
-  };
-  return ElementwiseOp(std::move(type), std::move(doc), {std::move(lower)})
-      .Input("X")
-      .Ignores({"is_test"});
-}
 
 UnaryRule OfAnyType(Primitive primitive) {
   return [primitive](const Lowering& to, Value x) {
@@ -42,12 +31,6 @@ UnaryRule OfNumbers(Primitive primitive) {
       throw TypeError("a bool has no sign; use logical_not, or cast it");
     }
     return to.Apply(primitive, x.dtype, x);
-  };
-}
-
-UnaryRule OfFloats(Primitive primitive) {
-  return [primitive](const Lowering& to, Value x) {
-    return to.Apply(primitive, PromoteToFloat(x.dtype), x);
   };
 }
 
@@ -98,7 +81,6 @@ Value Cast(const Lowering& to, Value x) {
 void RegisterUnaryOps(framework::OpRegistry& ops) {
   using enum Primitive;
   using derivative::Unary;
-  constexpr framework::Ulps kFourUlps = {4};
   constexpr auto kFloat32 = framework::PrecisionClass::kFloat32;
   ops.Add(
       UnaryOp("cast",
@@ -178,64 +160,6 @@ void RegisterUnaryOps(framework::OpRegistry& ops) {
               .Precision(kFloat32)
               .Pir("rsqrt")
               .Api("rsqrt"));
-  ops.Add(UnaryOp("exp", "e to the power X.", OfFloats(kExp))
-              .Accuracy(kFourUlps)
-              .Precision(kFloat32)
-              .Grad(Unary([](Symbol g, Symbol x, Symbol) {
-                return derivative::TimesExp(g, x);
-              }))
-              .Api("exp")
-              .Pir("exp"));
-  ops.Add(UnaryOp("log", "The natural logarithm of X.", OfFloats(kLog))
-              .Accuracy(kFourUlps)
-              .Precision(kFloat32)
-              .Grad(Unary([](Symbol g, Symbol x, Symbol) { return g / x; }))
-              .Api("log")
-              .Pir("log"));
-  ops.Add(
-      UnaryOp("log1p", "log(1 + X), accurate also where X is near 0.",
-              OfFloats(kLog1p))
-          .Accuracy(kFourUlps)
-          .Precision(kFloat32)
-          .Grad(Unary([](Symbol g, Symbol x, Symbol) { return g / (1 + x); }))
-          .Pir("log1p")
-          .Api("log1p"));
-  ops.Add(UnaryOp("sin", "The sine of X.", OfFloats(kSin))
-              .Accuracy(kFourUlps)
-              .Grad(Unary(
-                  [](Symbol g, Symbol x, Symbol) { return g * x.Then("cos"); }))
-              .Pir("sin")
-              .Api("sin"));
-  ops.Add(UnaryOp("cos", "The cosine of X.", OfFloats(kCos))
-              .Accuracy(kFourUlps)
-              .Grad(Unary([](Symbol g, Symbol x, Symbol) {
-                return -g * x.Then("sin");
-              }))
-              .Pir("cos")
-              .Api("cos"));
-  ops.Add(UnaryOp("tanh", "The hyperbolic tangent of X.", OfFloats(kTanh))
-              .Accuracy(kFourUlps)
-              .Grad(Unary([](Symbol g, Symbol x, Symbol) {
-                return derivative::TimesSigmoidSlope(g, x * 2) * 4;
-              }))
-              .Api("tanh")
-              .Pir("tanh"));
-  ops.Add(UnaryOp("erf", "The error function of X.", OfFloats(kErf))
-              .Accuracy(kFourUlps)
-              .Grad(Unary([](Symbol g, Symbol x, Symbol) {
-                return derivative::TimesExp(g, -x * x) *
-                       (2 * std::numbers::inv_sqrtpi);
-              }))
-              .Api("erf")
-              .Pir("erf"));
-  ops.Add(UnaryOp("sigmoid", "1 / (1 + exp(-X)).", OfFloats(kSigmoid))
-              .Accuracy(kFourUlps)
-              .Precision(kFloat32)
-              .Grad(Unary([](Symbol g, Symbol x, Symbol) {
-                return derivative::TimesSigmoidSlope(g, x);
-              }))
-              .Api("sigmoid")
-              .Pir("sigmoid"));
 
   ops.Add(UnaryOp("isnan", "Whether X is NaN.", Test(kIsNan, false))
               .ZeroGrad()

@@ -318,12 +318,15 @@ Convolution ConvolutionOf(const InferContext& ctx) {
 }
 
 void RegisterConvOps(framework::OpRegistry& ops) {
+  for (const int rank : {2, 3}) {
+    const std::string type = StrCat("conv", rank, "d");
+    const WindowFamily family = {rank, type + "_grad"};
+    for (OpDef op : {ConvOp(type, family).Alias({"fused_" + type}),
+                     ConvTransposeOp(type + "_transpose", family)})
+      ops.Add(op.Pir(framework::Spelling{op.type()}).Ignores({"is_test"}));
+    ops.Add(ConvGradOp(family));
+  }
   const WindowFamily family = {2, "conv2d_grad"};
-  ops.Add(ConvOp("conv2d", family).Pir("conv2d").Ignores({"is_test"}));
-  ops.Add(ConvTransposeOp("conv2d_transpose", family)
-              .Pir("conv2d_transpose")
-              .Ignores({"is_test"}));
-  ops.Add(ConvGradOp(family));
   ops.Add(DepthwiseOp("depthwise_conv2d", "conv2d", family,
                       {.is_transposed = false})
               .Pir("depthwise_conv2d")

@@ -135,6 +135,8 @@ void RegisterCrossEntropy(framework::OpRegistry& ops) {
               .Trait(framework::FlushesSubnormals())
               .Precision(framework::PrecisionClass::kFloat32)
               .Kernels<CrossEntropyKernel>(framework::FloatTypes())
+              .Pir({.name = "cross_entropy_with_softmax",
+                    .results = {"Softmax", "Loss"}})
               .Ignores({"numeric_stable_mode"})
               .SideOutputs({"Softmax"}));
 }

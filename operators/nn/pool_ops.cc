@@ -222,15 +222,14 @@ OpDef PoolGradOp(const WindowFamily& family) {
 }
 
 void RegisterPoolOps(framework::OpRegistry& ops) {
-  const WindowFamily family = {2, "pool2d_grad"};
-  ops.Add(PoolOp("pool2d", family)
-              .Pir("pool2d")
-              .Pir({.name = "max_pool2d_with_index",
-                    .renamed = {{"kernel_size", "ksize"}}})
-              .Alias({"max_pool2d_with_index"})
-              .SideOutputs({"Mask"})
-              .Ignores({"is_test"}));
-  ops.Add(PoolGradOp(family));
+  for (const int rank : {2, 3}) {
+    const std::string type = StrCat("pool", rank, "d");
+    const WindowFamily family = {rank, type + "_grad"};
+    ops.Add(PoolOp(type, family)
+                .Pir({.name = type, .renamed = {{"kernel_size", "ksize"}}})
+                .Ignores({"is_test"}));
+    ops.Add(PoolGradOp(family));
+  }
 }
 
 }  // namespace paddle::operators

@@ -63,8 +63,10 @@ std::optional<Floats> ScalesOf(const InferContext& ctx, size_t rank) {
 }
 
 // `scale` is 0 if the sizes alone decide.
-float StepOf(const ResizeAxis& axis, double scale) {
-  if (axis.to <= 1) return 0;
+float StepOf(const Resizing& resizing, const ResizeAxis& axis, double scale) {
+  const bool averages_all =
+      resizing.antialias && axis.coordinates != Coordinates::kAlignCorners;
+  if (axis.to < (averages_all ? 1 : 2)) return 0;
   if (axis.coordinates == Coordinates::kAlignCorners)
     return static_cast<float>(axis.from - 1) / static_cast<float>(axis.to - 1);
   return scale > 0
@@ -78,7 +80,9 @@ Resizing ResizingOf(const InferContext& ctx) {
   const int rank = dims.rank() - 2;
   const std::optional<Floats> scales = ScalesOf(ctx, rank);
   const std::optional<Ints> sizes = kSize.Read(ctx);
-  Resizing resizing = {ctx.Choice<ResizeMode>("mode")};
+  Resizing resizing = {.mode = ctx.Choice<ResizeMode>("mode")};
+  resizing.antialias =
+      ctx.Attr<bool>("antialias") && resizing.mode != ResizeMode::kNearest;
   for (int i = 0; i < rank; ++i) {
     ResizeAxis& axis = resizing.axes.emplace_back(
         ResizeAxis{.from = dims[i + 2],
@@ -96,7 +100,8 @@ Resizing ResizingOf(const InferContext& ctx) {
               : static_cast<float>(axis.from) * static_cast<float>(scale));
       RequireSpatialSize(axis.to, "the result");
     }
-    axis.step = StepOf(axis, ctx.Attr<bool>("recompute_scale") ? 0 : scale);
+    axis.step =
+        StepOf(resizing, axis, ctx.Attr<bool>("recompute_scale") ? 0 : scale);
   }
   return resizing;
 }
@@ -166,7 +171,10 @@ OpDef ResizingOp(std::string type, std::string doc) {
                     "it.",
                     {})
       .ChoiceAttr("mode", "How values between pixels are found.",
-                  {"nearest", "linear"})
+                  {"nearest", "linear", "cubic"})
+      .Attr<bool>("antialias",
+                  "Whether shrinking widens the filter, as Pillow's does.",
+                  false)
       .ChoiceAttr("coordinates",
                   "What the image and the result have in common: the first "
                   "pixel's centre (asymmetric), their edges (half_pixel), or "
@@ -231,14 +239,17 @@ OpDef ResizeGradOp() {
 // How PaddlePaddle's ops differ from one another.
 struct Interp {
   const char* mode;
-  bool recomputes_scale;
+  bool recomputes_scale = false;
+  bool antialias = false;
 };
 
 const char* CoordinatesOf(const framework::OpContext& ctx, Interp interp) {
   if (ctx.Attr<bool>("align_corners")) return "align_corners";
-  const bool is_linear = interp.mode == std::string_view("linear");
-  return is_linear && ctx.Attr<int64_t>("align_mode") == 0 ? "half_pixel"
-                                                           : "asymmetric";
+  const std::string_view mode = interp.mode;
+  const bool is_centred =
+      mode == "cubic" || interp.antialias ||
+      (mode == "linear" && ctx.Attr<int64_t>("align_mode") == 0);
+  return is_centred ? "half_pixel" : "asymmetric";
 }
 
 // The size comes from the first of these that is given: SizeTensor, OutSize,
@@ -257,6 +268,7 @@ void ExpandInterp(framework::CompositeContext& ctx, Interp interp) {
       {"mode", interp.mode},
       {"coordinates", CoordinatesOf(ctx, interp)},
       {"scale", scale},
+      {"antialias", interp.antialias},
       {"recompute_scale", interp.recomputes_scale},
       {"scales_in_float64", ctx.Attr<bool>("scales_in_float64")},
       {"data_layout", ctx.Attr<std::string>("data_layout")}};
@@ -314,9 +326,16 @@ OpDef InterpOp(std::string type, std::string doc, Interp interp) {
                      "edges coincide, and with 1 the first pixels' centres.",
                      1)
       .Precision(framework::PrecisionClass::kFloat32)
+      .Trait(ExportTrait::kAsParts)
       .Composite([interp](framework::CompositeContext& ctx) {
         ExpandInterp(ctx, interp);
       });
+}
+
+framework::Spelling InterpInPir(std::string name) {
+  return {.name = std::move(name),
+          .operands = {"X", "OutSize", "SizeTensor", "Scale"},
+          .renamed = {{"data_format", "data_layout"}}};
 }
 
 }  // namespace
@@ -324,23 +343,34 @@ OpDef InterpOp(std::string type, std::string doc, Interp interp) {
 void RegisterResizeOps(framework::OpRegistry& ops) {
   ops.Add(ResizeOp());
   ops.Add(ResizeGradOp());
-  ops.Add(InterpOp("nearest_interp_v2",
-                   "An image resized, by its nearest pixels.",
-                   {.mode = "nearest", .recomputes_scale = false})
-              .Pir({.name = "nearest_interp",
-                    .operands = {"X", "OutSize", "SizeTensor", "Scale"},
-                    .renamed = {{"data_format", "data_layout"}}}));
-  ops.Add(InterpOp("bilinear_interp_v2", "An image resized, bilinearly.",
-                   {.mode = "linear", .recomputes_scale = false})
-              .Pir({.name = "bilinear_interp",
-                    .operands = {"X", "OutSize", "SizeTensor", "Scale"},
-                    .renamed = {{"data_format", "data_layout"}}}));
-  ops.Add(InterpOp("nearest_interp",
-                   "nearest_interp_v2, but scale only sets the size.",
-                   {.mode = "nearest", .recomputes_scale = true}));
-  ops.Add(InterpOp("bilinear_interp",
-                   "bilinear_interp_v2, but scale only sets the size.",
-                   {.mode = "linear", .recomputes_scale = true}));
+  struct Method {
+    std::string name;
+    const char* mode;
+    const char* doc;
+  };
+  for (const auto& [name, mode, doc] :
+       {Method{"nearest", "nearest",
+               "An image resized, by its nearest pixels."},
+        Method{"linear", "linear", "A line resized, linearly."},
+        Method{"bilinear", "linear", "An image resized, bilinearly."},
+        Method{"trilinear", "linear", "A volume resized, trilinearly."},
+        Method{"bicubic", "cubic", "An image resized, bicubically."}}) {
+    const std::string type = name + "_interp";
+    ops.Add(InterpOp(type + "_v2", doc, {mode}).Pir(InterpInPir(type)));
+    ops.Add(InterpOp(type, type + "_v2, but scale only sets the size.",
+                     {.mode = mode, .recomputes_scale = true}));
+  }
+  ops.Add(
+      InterpOp("interp_antialias",
+               "An image resized, with a filter that widens as it shrinks.", {})
+          .ChoiceAttr("interp_method", "The filter.", {"bilinear", "bicubic"})
+          .Composite([](framework::CompositeContext& ctx) {
+            const bool is_cubic =
+                ctx.Attr<std::string>("interp_method") == "bicubic";
+            ExpandInterp(ctx, {.mode = is_cubic ? "cubic" : "linear",
+                               .antialias = true});
+          })
+          .Pir(InterpInPir("interp_antialias")));
 }
 
 }  // namespace paddle::operators

@@ -8,6 +8,7 @@
 #include "framework/op/op_kernel.h"
 #include "operators/common/arguments.h"
 #include "operators/common/on_device.h"
+#include "operators/common/traits.h"
 #include "operators/families.h"
 #include "operators/random/philox.h"
 #include "operators/random/portable_math.h"
@@ -142,6 +143,7 @@ OpDef RandomOp(std::string type, std::string doc) {
       })
       .InferShape(InferRandomShape)
       .Random()
+      .Trait(ExportTrait::kRefused)
       .ZeroGrad()
       .template Kernels<Sampler<Distribution>::template Kernel>(
           framework::FloatTypes());
@@ -154,10 +156,12 @@ void RegisterRandomOps(framework::OpRegistry& ops) {
       RandomOp<Uniform>("uniform_random",
                         "Random numbers from min up to but not including max.")
           .Attr<double>("min", "The lower bound.", -1)
-          .Attr<double>("max", "The upper bound.", 1));
+          .Attr<double>("max", "The upper bound.", 1)
+          .Pir("uniform", {"@shape", "@min", "@max"}));
   ops.Add(RandomOp<Gaussian>("gaussian_random", "Normally distributed numbers.")
               .Attr<double>("mean", "The mean.", 0)
-              .Attr<double>("std", "The standard deviation.", 1));
+              .Attr<double>("std", "The standard deviation.", 1)
+              .Pir("gaussian", {"@shape"}));
 }
 
 }  // namespace paddle::operators

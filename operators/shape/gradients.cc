@@ -3,7 +3,9 @@
 #include <string>
 
 #include "operators/common/arguments.h"
+#include "operators/index/indexing.h"
 #include "operators/symbols.h"
+#include "platform/errors.h"
 
 namespace paddle::operators::gradient {
 namespace {
@@ -15,25 +17,13 @@ using framework::Ints;
 using framework::Key;
 using framework::Symbol;
 using framework::SymbolSlots;
+using sym::Flatten;
 
 int AxisOf(const GradContext& ctx, int rank) {
   return AxisIn(rank, ctx.Attr<int64_t>("axis"));
 }
 
 Symbol Count(Symbol x) { return sym::Size(x, sym::AxesFrom(0, x.rank())); }
-
-Symbol Flatten(Symbol x) {
-  return x.Then("flatten_contiguous_range",
-                {{"start_axis", int64_t{0}}, {"stop_axis", int64_t{-1}}});
-}
-
-Symbol Slice(Symbol x, int axis, int64_t start, int64_t end, Ints drop = {}) {
-  return x.Emit("slice", {{"Input", x}},
-                {{"axes", Ints{axis}},
-                 {"starts", Ints{start}},
-                 {"ends", Ints{end}},
-                 {"decrease_axis", std::move(drop)}});
-}
 
 Symbol IndexAdd(Symbol to, int axis, Symbol index, Symbol values) {
   return to.Emit("index_add",
@@ -53,7 +43,7 @@ Symbol Scatter(Symbol g, Symbol positions, Symbol x) {
   const Symbol zeros = g.Emit("fill_constant", {{"ShapeTensor", Count(x) + 1}},
                               {{"dtype", g.dtype()}});
   return sym::ReshapeLike(
-      Slice(IndexAdd(zeros, 0, positions, Flatten(g)), 0, 1, INT64_MAX), x);
+      sym::Slice(IndexAdd(zeros, 0, positions, Flatten(g)), 0, 1), x);
 }
 
 SymbolSlots AllUpstream(const GradContext& ctx) {
@@ -137,7 +127,7 @@ void OfStack(GradContext& ctx) {
   const Symbol g = ctx.Upstream();
   const int axis = AxisOf(ctx, g.rank());
   for (int64_t i = 0; std::cmp_less(i, ctx.InputCount("X")); ++i)
-    ctx.Give("X", [&] { return Slice(g, axis, i, i + 1, {axis}); }, i);
+    ctx.Give("X", [&] { return sym::Pick(g, axis, i); }, i);
 }
 
 void OfSplit(GradContext& ctx) {
@@ -184,13 +174,39 @@ void OfLookup(GradContext& ctx) {
   });
 }
 
-void OfIndexAdd(GradContext& ctx) {
+// An element's gradient goes to the last value assigned to it, to all that were
+// added, or in equal shares to those that tie for the extreme.
+void OfIndexUpdate(GradContext& ctx) {
   const Symbol g = ctx.Upstream();
-  ctx.Give("X", [&] { return ctx.Upstream(); });
-  ctx.Give("AddValue", [&] {
-    return g.Emit("gather", {{"X", g}, {"Index", ctx.Value("Index")}},
-                  ctx.AllAttrs());
-  });
+  const Symbol x = ctx.Value("X");
+  const Symbol index = ctx.Value("Index");
+  const Symbol updates = ctx.Value("Updates");
+  const int axis = AxisOf(ctx, x.rank());
+  const auto& mode = ctx.Attr<std::string>("mode");
+  const auto give = [&](const Symbol& of_x, const Symbol& of_updates) {
+    ctx.Give("X", [&] { return of_x; });
+    ctx.Give("Updates", [&] { return of_updates; });
+  };
+  const auto taken = [&](const Symbol& from) {
+    return sym::Take(from, index, axis);
+  };
+  if (mode == "add") return give(g, taken(g));
+  if (mode == "mul") throw ValueError("the mode mul has no gradient");
+  if (mode == "assign") {
+    const Symbol own = sym::Range(g, sym::Extent(index, 0));
+    const Symbol last =
+        sym::Update(sym::Filled(g, {{x, axis}}, -1, DataType::kInt64), index,
+                    own, "assign");
+    const auto along = [&](const Symbol& mask) {
+      return sym::AlongAxis(mask, axis, x.rank());
+    };
+    return give(Where(along(last < 0), g, 0),
+                Where(along(sym::Take(last, index) == own), taken(g), 0));
+  }
+  const Symbol x_wins = sym::Cast(x == ctx.Result(), g.dtype());
+  const Symbol wins = sym::Cast(updates == taken(ctx.Result()), g.dtype());
+  const Symbol share = g / sym::Update(x_wins, index, wins, "add", axis);
+  give(share * x_wins, taken(share) * wins);
 }
 
 void OfTopK(GradContext& ctx) {
@@ -200,7 +216,8 @@ void OfTopK(GradContext& ctx) {
     const int axis = AxisOf(ctx, x.rank());
     const Symbol step = sym::Size(x, sym::AxesFrom(axis + 1, x.rank()));
     return Scatter(ctx.Upstream(),
-                   Slice(Positions(x), axis, 0, 1) + ctx.Result(1) * step, x);
+                   sym::Slice(Positions(x), axis, 0, 1) + ctx.Result(1) * step,
+                   x);
   });
 }
 

@@ -24,7 +24,7 @@ void OfUnstack(framework::GradContext& ctx);
 
 void OfGather(framework::GradContext& ctx);
 void OfLookup(framework::GradContext& ctx);
-void OfIndexAdd(framework::GradContext& ctx);
+void OfIndexUpdate(framework::GradContext& ctx);
 void OfTopK(framework::GradContext& ctx);
 
 }  // namespace paddle::operators::gradient

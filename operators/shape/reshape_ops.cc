@@ -192,13 +192,19 @@ void RegisterReshapeOps(framework::OpRegistry& ops) {
               .Trait(CopyTrait())
               .Grad(gradient::OfAssign)
               .Pir("assign")
-              .Pir("assign_out", {"X", "-"}));
+              .Pir("assign_out", {"X", "-"})
+              .Pir("share_data")
+              .Alias({"share_data"})
+              // Of real numbers.
+              .Pir("conj")
+              .Alias({"conj"}));
   ops.Add(With(ViewOp("reshape2", "X's elements in another shape.", Reshaped),
                kNewShape,
                "The result's shape; 0 copies X's size, and one -1 is "
                "inferred.")
               .Pir("reshape")
               .Alias({"reshape"})
+              .Ignores({"inplace"})
               .SideOutputs({"XShape"}));
   ops.Add(With(
       ViewOp("reshape_to",

@@ -112,6 +112,7 @@ void RegisterTransposeOps(framework::OpRegistry& ops) {
               .Kernels<FlipKernel>()
               .Api("flip", {"axis"})
               .Pir("flip")
+              .Pir("reverse", {"X", "@axis"})
               .Alias({"reverse"})
               .Alias({.name = "flip", .renamed = {{"dims", "axis"}}}));
   ops.Add(

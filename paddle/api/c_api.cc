@@ -127,18 +127,29 @@ paddlet_status paddlet_load_plugin(const char* path) {
       [&] { paddle::LoadPlugin(paddle::NotNull(path, "path")); });
 }
 
-paddlet_status paddlet_load(const char* path, const char* device,
-                            paddlet_model** model) {
+static paddlet_status Load(const char* path, const char* device, bool with_lod,
+                           paddlet_model** model) {
   return paddle::Attempt([&] {
     *paddle::NotNull(model, "model") = nullptr;
     const auto place = paddle::platform::ParsePlace(device ? device : "cpu");
     paddle::Model loaded = paddle::LoadModel(paddle::NotNull(path, "path"));
+    if (with_lod) loaded = paddle::WithLod(std::move(loaded));
     paddle::Listing inputs;
     for (const std::string& name : loaded.program.inputs())
       inputs.Add(name, loaded.program.FindVar(name)->meta);
     *model = new paddlet_model{std::move(inputs),
                                paddle::Predictor(std::move(loaded), place)};
   });
+}
+
+paddlet_status paddlet_load(const char* path, const char* device,
+                            paddlet_model** model) {
+  return Load(path, device, /*with_lod=*/false, model);
+}
+
+paddlet_status paddlet_load_with_lod(const char* path, const char* device,
+                                     paddlet_model** model) {
+  return Load(path, device, /*with_lod=*/true, model);
 }
 
 void paddlet_free_model(paddlet_model* model) { delete model; }

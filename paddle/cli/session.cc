@@ -55,6 +55,7 @@ framework::PreparedProgram LoadAndPrepare(const Arguments& arguments,
   framework::Executor executor(place);
   executor.SkipPasses(skipped);
   Model model = ChosenModel(arguments);
+  if (arguments.flag("--lod")) model = WithLod(std::move(model));
   program = std::move(model.program);
   if (program.outputs().empty()) {
     throw ValueError(R"(the program has no outputs; list them in "outputs")");
@@ -72,6 +73,8 @@ Model ChosenModel(const Arguments& arguments) {
 std::vector<Flag> WithRunFlags(std::vector<Flag> own) {
   own.insert(own.end(),
              {kWeightsFlag,
+              {"--lod", "",
+               "Take and give NAME.lod, the offsets of a batch of sequences."},
               {"--place", "cpu|cuda:N", "Where to run. Default: cpu."},
               {"--threads", "N",
                "The most threads for an op. Default: the CPUs available."},

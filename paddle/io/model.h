@@ -32,6 +32,11 @@ PADDLET_API Model LoadModel(const std::filesystem::path& path,
 PADDLET_API Model ParseModel(std::string_view program,
                              std::string_view weights = {});
 
+// The model, for batches of sequences. Each input and output NAME that has LoD
+// gains a partner, NAME.lod, after the others: the int64 offsets at which its
+// sequences start, and then its number of rows.
+PADDLET_API Model WithLod(Model model);
+
 // Writes PREFIX.pdmodel, or Paddlet's JSON if `path` ends in ".json", and the
 // weights in PREFIX.pdiparams. After a failure or a kill, LoadModel gives the
 // old model or the new one, whole. Throws ValueError if the prefix has another

@@ -19,7 +19,28 @@ paddlet_test_sources(op_records
   records/resize.cc
   records/shape.cc
   records/windows.cc
-  reference/operand.cc)
+  reference/operand.cc
+  reference/rows.cc)
+paddlet_sources(op_records records_of_composites COLD
+  records/channels.cc
+  records/formulas.cc
+  records/linalg.cc
+  records/losses.cc
+  records/order.cc
+  records/patches.cc
+  records/quantize.cc
+  records/rearrange.cc
+  records/scatter.cc
+  records/statistics.cc)
+paddlet_sources(op_records records_of_segments COLD
+  records/anchors.cc
+  records/boxes.cc
+  records/proposals.cc
+  records/recurrent.cc
+  records/sampling.cc
+  records/sequence.cc
+  records/suppression.cc
+  records/tagging.cc)
 target_link_libraries(op_records PRIVATE paddlet_options)
 
 # The emulated GPU runs these too.

@@ -232,7 +232,32 @@ struct NotFunctor {
   }
 };
 
+// A count that is negative, or the width or more, shifts all the bits out.
+
+struct ShiftLeftFunctor {
+  template <Integer T>
+  HOSTDEVICE T operator()(T x, T count) const {
+    return As<uint64_t>(count) < 8 * sizeof(T) ? As<T>(As<uint64_t>(x) << count)
+                                               : T(0);
+  }
+};
+
+struct ShiftRightFunctor {
+  template <Integer T>
+  HOSTDEVICE T operator()(T x, T count) const {
+    if (As<uint64_t>(count) < 8 * sizeof(T)) return T(x >> count);
+    return T(x >> (8 * sizeof(T) - 1) >> 1);
+  }
+};
+
 // Signs and activations.
+
+struct CopySignFunctor {
+  template <Reals T>
+  HOSTDEVICE T operator()(T magnitude, T sign) const {
+    return CopySign(magnitude, sign);
+  }
+};
 
 struct AbsFunctor {
   template <Numbers T>
@@ -283,6 +308,13 @@ struct SigmoidFunctor {
 };
 
 // Functions of floats.
+
+struct Atan2Functor {
+  template <Reals T>
+  HOSTDEVICE T operator()(T y, T x) const {
+    return Atan2(y, x);
+  }
+};
 
 struct TanhFunctor {
   template <Reals T>

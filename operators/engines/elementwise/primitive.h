@@ -32,6 +32,10 @@ enum class Traceable : uint8_t { kNever, kAlways, kIntegers, kFloat32 };
   X(AtMost, kBinary, 2, kAlways)        \
   X(Fmax, kBinary, 4, kAlways)          \
   X(Fmin, kBinary, 4, kAlways)          \
+  X(Atan2, kBinary, 80, kNever)         \
+  X(CopySign, kBinary, 3, kAlways)      \
+  X(ShiftLeft, kBinary, 4, kNever)      \
+  X(ShiftRight, kBinary, 4, kNever)     \
   X(Equal, kComparison, 2, kAlways)     \
   X(NotEqual, kComparison, 2, kAlways)  \
   X(Less, kComparison, 2, kAlways)      \

@@ -142,6 +142,7 @@ PADDLET_FROM_LIBM(Sqrt, sqrt)
 PADDLET_FROM_LIBM(Exp, exp)
 PADDLET_FROM_LIBM(Tanh, tanh)
 PADDLET_FROM_LIBM(LibmPow, pow)
+PADDLET_FROM_LIBM(Atan2, atan2)
 PADDLET_FROM_LIBM(Fma, fma)
 PADDLET_FROM_LIBM(Fmod, fmod)  // Not for vectors.
 #define PADDLET_ROW(X, Name, function, ulps, cost) X(Name, function)

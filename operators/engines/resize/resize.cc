@@ -4,6 +4,7 @@
 #include "operators/engines/resize/resize.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <type_traits>
 
@@ -20,8 +21,7 @@ using framework::DataType;
 using framework::Dims;
 using framework::Tensor;
 
-// The image's pixels that one of the result's is made of. Neither ever falls as
-// the result's index rises.
+// The two pixels that linear interpolation mixes.
 struct Taps {
   int64_t first;
   int64_t last;
@@ -50,12 +50,6 @@ HOSTDEVICE Taps LinearTaps(const ResizeAxis& axis, int64_t i) {
   const int64_t first = PixelAt(axis, point);
   return {first, std::min(first + 1, axis.from - 1),
           point - static_cast<float>(first)};
-}
-
-HOSTDEVICE Taps TapsAt(ResizeMode mode, const ResizeAxis& axis, int64_t i) {
-  if (mode == ResizeMode::kLinear) return LinearTaps(axis, i);
-  const int64_t pixel = Nearest(axis, i);
-  return {pixel, pixel, 0};
 }
 
 // A row is a line of the result. A plane has `channels` elements side by side
@@ -131,60 +125,132 @@ void ResizeImage(const Resizing& resizing, const Tensor& x, Tensor& out) {
   });
 }
 
+// Keys' cubic filter, at a distance from its centre.
+template <typename T>
+HOSTDEVICE T Cubic(T distance, T a) {
+  if (distance <= 1)
+    return ((a + 2) * distance - (a + 3)) * distance * distance + 1;
+  return distance < 2 ? ((distance - 5) * distance + 8) * distance * a - 4 * a
+                      : 0;
+}
+
+// How one axis is resampled. Neither end of a span falls as the result's index
+// rises.
+struct AxisFilter {
+  struct Span {
+    int64_t begin;
+    int64_t end;
+  };
+
+  HOSTDEVICE float stretch() const { return std::max(axis.step, 1.0F); }
+  HOSTDEVICE float radius() const {
+    return (mode == ResizeMode::kCubic ? 2 : 1) * stretch();
+  }
+
+  // The most pixels in a span.
+  int64_t width() const {
+    if (!antialias) return mode == ResizeMode::kCubic ? 4 : 2;
+    return PixelAt(axis, 2 * radius() + 1) + 2;
+  }
+
+  HOSTDEVICE float PointOf(int64_t i) const {
+    const auto index = static_cast<float>(i);
+    if (antialias) return axis.step * (index + 0.5F);
+    return axis.coordinates == Coordinates::kHalfPixel
+               ? axis.step * (index + 0.5F) - 0.5F
+               : axis.step * index;
+  }
+
+  HOSTDEVICE int64_t Clamped(double point) const {
+    return PixelAt(axis, std::max(point, 0.0));
+  }
+
+  HOSTDEVICE Span SpanOf(int64_t i) const {
+    if (mode == ResizeMode::kNearest)
+      return {Nearest(axis, i), Nearest(axis, i) + 1};
+    const double point = PointOf(i);
+    if (antialias)
+      return {Clamped(point - radius() + 0.5),
+              Clamped(point + radius() - 0.5) + 1};
+    if (mode == ResizeMode::kCubic)
+      return {Clamped(floor(point) - 1), Clamped(floor(point) + 2) + 1};
+    return {LinearTaps(axis, i).first, LinearTaps(axis, i).last + 1};
+  }
+
+  // Sets a weight for each pixel of the span.
+  template <typename T>
+  HOSTDEVICE void Weigh(int64_t i, T* weights) const {
+    const auto [begin, end] = SpanOf(i);
+    const T point = PointOf(i);
+    for (int64_t k = 0; k < end - begin; ++k) weights[k] = 0;
+    if (end - begin == 1) {
+      weights[0] = 1;
+    } else if (antialias) {  // As Pillow does it.
+      T total = 0;
+      for (int64_t k = begin; k < end; ++k) {
+        const T distance =
+            std::abs(static_cast<T>(k) + T(0.5) - point) / stretch();
+        total += weights[k - begin] = mode == ResizeMode::kCubic
+                                          ? Cubic(distance, T(-0.5))
+                                          : std::max<T>(1 - distance, 0);
+      }
+      for (int64_t k = 0; k < end - begin && total != 0; ++k)
+        weights[k] /= total;
+    } else if (mode == ResizeMode::kCubic) {  // The edge pixels go on outside.
+      for (int tap = -1; tap <= 2; ++tap) {
+        const double pixel = floor(static_cast<double>(point)) + tap;
+        weights[Clamped(pixel) - begin] +=
+            Cubic(static_cast<T>(std::abs(pixel - point)), T(-0.75));
+      }
+    } else {
+      weights[1] = LinearTaps(axis, i).weight;
+      weights[0] = 1 - weights[1];
+    }
+  }
+
+  ResizeAxis axis;
+  ResizeMode mode;
+  bool antialias;
+};
+
 // Along one axis, resizing is a product with a banded matrix. This is the
 // matrix or its transpose, by rows.
 template <typename T>
 struct BandedMatrix {
-  // The columns from `begin` up to `end` are in the band. In the transpose,
-  // those before `middle` take their last tap's weight, and the others their
-  // first's.
-  struct Row {
-    int64_t begin;
-    int64_t middle;
-    int64_t end;
-  };
-
-  struct Weights {
-    T first;
-    T last;
-  };
+  using Span = AxisFilter::Span;
 
   // Calls body(column, weight) for each of a row's elements in the band.
   template <typename Body>
   HOSTDEVICE void ForEachIn(int64_t i, const Body& body) const {
-    const Row row = rows[i];
-    if (is_transposed) {
-      for (int64_t k = row.begin; k < row.middle; ++k) body(k, weights[k].last);
-      for (int64_t k = row.middle; k < row.end; ++k) body(k, weights[k].first);
-    } else {
-      body(row.begin, weights[i].first);
-      if (row.middle < row.end) body(row.middle, weights[i].last);
+    const Span row = is_transposed ? readers[i] : spans[i];
+    for (int64_t k = row.begin; k < row.end; ++k) {
+      body(k, is_transposed ? weights[k * width + i - spans[k].begin]
+                            : weights[i * width + k - row.begin]);
     }
   }
 
   int64_t num_rows;
   int64_t num_columns;
   bool is_transposed;
-  Row* rows;
-  Weights* weights;  // For each of the result's pixels.
+  int64_t width;
+  Span* spans;    // For each of the result's pixels,
+  T* weights;     // with `width` of these.
+  Span* readers;  // For each of the image's pixels: the result's that it is in.
 };
 
 // Fills in the matrix on its device, so that a GPU waits for no copy.
 template <typename T>
 struct MatrixFunctor {
   HOSTDEVICE void operator()(int64_t i) const {
-    if (i < axis.to) {
-      const Taps taps = TapsAt(mode, axis, i);
-      const T weight = taps.first == taps.last ? 0 : taps.weight;
-      matrix.weights[i] = {1 - weight, weight};
-      if (!matrix.is_transposed)
-        matrix.rows[i] = {taps.first, taps.first + 1, taps.last + 1};
+    using Span = AxisFilter::Span;
+    if (i < filter.axis.to) {
+      matrix.spans[i] = filter.SpanOf(i);
+      filter.Weigh(i, matrix.weights + i * matrix.width);
     }
-    if (matrix.is_transposed && i < axis.from) {
-      matrix.rows[i] = {
-          FirstWhere([i](const Taps& taps) { return taps.last >= i; }),
-          FirstWhere([i](const Taps& taps) { return taps.first >= i; }),
-          FirstWhere([i](const Taps& taps) { return taps.first > i; })};
+    if (matrix.is_transposed && i < filter.axis.from) {
+      matrix.readers[i] = {
+          FirstWhere([i](const Span& span) { return span.end > i; }),
+          FirstWhere([i](const Span& span) { return span.begin > i; })};
     }
   }
 
@@ -192,9 +258,9 @@ struct MatrixFunctor {
   template <typename Test>
   HOSTDEVICE int64_t FirstWhere(const Test& test) const {
     int64_t low = 0;
-    for (int64_t high = axis.to; low < high;) {
+    for (int64_t high = filter.axis.to; low < high;) {
       const int64_t middle = (low + high) / 2;
-      if (test(TapsAt(mode, axis, middle))) {
+      if (test(filter.SpanOf(middle))) {
         high = middle;
       } else {
         low = middle + 1;
@@ -203,8 +269,7 @@ struct MatrixFunctor {
     return low;
   }
 
-  ResizeMode mode;
-  ResizeAxis axis;
+  AxisFilter filter;
   BandedMatrix<T> matrix;
 };
 
@@ -244,22 +309,20 @@ struct ProductFunctor {
 
 // Along the axis `index` of the tensors, which are contiguous.
 template <typename T, typename DeviceContext>
-void ResizeAlong(const DeviceContext& device, ResizeMode mode,
-                 const ResizeAxis& axis, bool is_transposed, int index,
-                 const Tensor& x, Tensor& out) {
-  using Row = typename BandedMatrix<T>::Row;
-  using Weights = typename BandedMatrix<T>::Weights;
+void ResizeAlong(const DeviceContext& device, const AxisFilter& filter,
+                 bool is_transposed, int index, const Tensor& x, Tensor& out) {
+  const ResizeAxis& axis = filter.axis;
   const int64_t rows = out.dims()[index];
-  const auto row_memory = platform::Allocate(out.place(), rows * sizeof(Row));
-  const auto weight_memory =
-      platform::Allocate(out.place(), axis.to * sizeof(Weights));
+  Tensor spans(DataType::kInt64, {axis.to + (is_transposed ? rows : 0), 2},
+               out.place());
+  Tensor weights(out.dtype(), {axis.to, filter.width()}, out.place());
+  auto* const first = reinterpret_cast<AxisFilter::Span*>(spans.raw_data());
   const BandedMatrix<T> matrix = {
-      rows, x.dims()[index], is_transposed,
-      reinterpret_cast<Row*>(row_memory->data()),
-      reinterpret_cast<Weights*>(weight_memory->data())};
+      rows,  x.dims()[index],   is_transposed,  filter.width(),
+      first, weights.data<T>(), first + axis.to};
   constexpr double kSearchNs = 100;
   platform::ForRange<DeviceContext>(device, std::max(rows, axis.to), kSearchNs)(
-      MatrixFunctor<T>{mode, axis, matrix});
+      MatrixFunctor<T>{filter, matrix});
 
   const int64_t inner = SizeOfAxes(x.dims(), index + 1, x.rank());
   const int64_t length = inner == 1 ? rows : inner;
@@ -285,13 +348,12 @@ void ResizeAxisByAxis(const Resizing& resizing, bool is_transposed,
     Tensor next = &axis == &resizing.axes.back()
                       ? out
                       : Tensor(out.dtype(), dims, out.place());
+    const AxisFilter filter = {axis, resizing.mode, resizing.antialias};
     OnDevice(out.place(), [&](const auto& device) {
       if (out.dtype() == DataType::kFloat32) {
-        ResizeAlong<float>(device, resizing.mode, axis, is_transposed, index, x,
-                           next);
+        ResizeAlong<float>(device, filter, is_transposed, index, x, next);
       } else {
-        ResizeAlong<double>(device, resizing.mode, axis, is_transposed, index,
-                            x, next);
+        ResizeAlong<double>(device, filter, is_transposed, index, x, next);
       }
     });
     x = next;
@@ -299,22 +361,29 @@ void ResizeAxisByAxis(const Resizing& resizing, bool is_transposed,
   }
 }
 
+void ResizeInMemoryOrder(const Resizing& resizing, bool is_transposed,
+                         const Tensor& x, const Tensor& out) {
+  if (x.is_contiguous() && out.is_contiguous())
+    return ResizeAxisByAxis(resizing, is_transposed, 2, x, out);
+  const Dims order = {0, 2, 3, 1};
+  ResizeAxisByAxis(resizing, is_transposed, 1, x.Transpose(order),
+                   out.Transpose(order));
+}
+
 }  // namespace
 
 void Resize(const Resizing& resizing, const Tensor& x, Tensor& out) {
   if (x.dims() == out.dims()) return out.CopyFrom(x);
-  if (resizing.axes.size() == 2) return ResizeImage(resizing, x, out);
-  ResizeAxisByAxis(resizing, /*is_transposed=*/false, 2, x, out);
+  if (resizing.axes.size() == 2 && resizing.mode != ResizeMode::kCubic &&
+      !resizing.antialias)
+    return ResizeImage(resizing, x, out);
+  ResizeInMemoryOrder(resizing, /*is_transposed=*/false, x, out);
 }
 
 void ResizeTransposed(const Resizing& resizing, const Tensor& values,
                       Tensor& out) {
   if (values.dims() == out.dims()) return out.CopyFrom(values);
-  if (values.is_contiguous() && out.is_contiguous())
-    return ResizeAxisByAxis(resizing, /*is_transposed=*/true, 2, values, out);
-  const Dims memory_order = {0, 2, 3, 1};
-  ResizeAxisByAxis(resizing, /*is_transposed=*/true, 1,
-                   values.Transpose(memory_order), out.Transpose(memory_order));
+  ResizeInMemoryOrder(resizing, /*is_transposed=*/true, values, out);
 }
 
 }  // namespace paddle::operators

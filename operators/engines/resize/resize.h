@@ -11,7 +11,7 @@
 
 namespace paddle::operators {
 
-enum class ResizeMode : uint8_t { kNearest, kLinear };
+enum class ResizeMode : uint8_t { kNearest, kLinear, kCubic };
 
 // Where in the image the result's pixel i lies. The names are ONNX's.
 enum class Coordinates : uint8_t {
@@ -30,6 +30,7 @@ struct ResizeAxis {
 struct Resizing {
   ResizeMode mode;
   std::vector<ResizeAxis> axes;  // One for each spatial axis.
+  bool antialias = false;  // Whether shrinking widens the filter to match.
 };
 
 // `out` is not empty. Both are contiguous, or both are images with their

@@ -219,7 +219,7 @@ class Packer {
 
   static std::any ForGpu(const Packing& packing, const Epilogue& epilogue,
                          Packed& packed) {
-    const GpuLayerPayload layer = std::make_shared<GpuLayer>(
+    GpuLayerPayload layer = std::make_shared<GpuLayer>(
         packing.form, packed.on_gpu.defined() ? packed.on_gpu : packing.filter,
         packing.pack == PackTransposed, epilogue);
     packed.on_gpu = layer->filter;

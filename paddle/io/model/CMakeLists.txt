@@ -19,9 +19,15 @@ paddlet_sources(paddlet_api model COLD
   dialect.cc
   equivalents.cc
   export_literals.cc
+  export_lod.cc
   export_rules.cc
   export_slices.cc
   exporter.cc
+  import_arrays.cc
+  import_computed_attrs.cc
+  import_lod.cc
+  import_quantised.cc
+  import_random.cc
   import_rules.cc
   importer.cc
   model.cc

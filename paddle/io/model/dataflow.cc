@@ -42,6 +42,7 @@ class Dataflow {
   void Settle() {
     Survey(0, 1);
     Names needed(program_.outputs.begin(), program_.outputs.end());
+    needed.insert(program_.kept.begin(), program_.kept.end());
     Names defined(program_.inputs.begin(), program_.inputs.end());
     for (const auto& [name, var] : program_.blocks[0].vars) {
       if (!var.persistable) continue;

@@ -17,10 +17,10 @@ constexpr std::pair<DataType, int> kTypeCodes[] = {
     {kUInt16, 36}, {kUInt32, 37}, {kUInt64, 38}};
 
 constexpr std::pair<int, std::string_view> kForeignTypes[] = {
-    {8, "selected rows"}, {12, "LoD rank table"}, {13, "tensor array"},
-    {23, "complex64"},    {24, "complex128"},     {25, "string"},
-    {26, "strings"},      {27, "vocabulary"},     {30, "sparse COO"},
-    {31, "sparse CSR"},   {32, "float8_e4m3fn"},  {33, "float8_e5m2"}};
+    {8, "selected rows"},  {12, "LoD rank table"}, {23, "complex64"},
+    {24, "complex128"},    {25, "string"},         {26, "strings"},
+    {27, "vocabulary"},    {30, "sparse COO"},     {31, "sparse CSR"},
+    {32, "float8_e4m3fn"}, {33, "float8_e5m2"}};
 
 }  // namespace
 

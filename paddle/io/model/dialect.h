@@ -14,12 +14,13 @@ inline constexpr int kDenseTensorCode = 7;
 inline constexpr int kFeedListCode = 9;
 inline constexpr int kFetchListCode = 10;
 inline constexpr int kScopesCode = 11;
+inline constexpr int kTensorArrayCode = 13;
 inline constexpr int kRawCode = 17;
 
 int CodeOf(framework::DataType dtype);
 std::optional<framework::DataType> TypeWithCode(int64_t code);
 
-// For a code that TypeWithCode does not know: "complex64", "tensor array".
+// For a code that TypeWithCode does not know: "complex64", "selected rows".
 std::string ForeignTypeName(int64_t code);
 
 }  // namespace paddle::io

@@ -2,6 +2,7 @@
 // promotion, and attributes of their own.
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <numeric>
@@ -224,6 +225,7 @@ void Eye(Exportation& e) { e.op.attrs.erase("k"); }
 
 // PaddlePaddle 3's pool2d gets adaptive maxima wrong, and its layers use this.
 void Pool(Exportation& e) {
+  const int rank = e.result().dims.rank() - 2;
   if (e.Take<bool>("divides_by_ksize").value()) {
     if (e.op.attrs["ceil_mode"] == framework::Attribute(true))
       RefuseToExport(e.op.type, "has divides_by_ksize and ceil_mode");
@@ -236,13 +238,13 @@ void Pool(Exportation& e) {
     e.op.attrs["adaptive"] = false;
     return;
   }
-  if (e.Take<std::string>("data_format") != "NCHW")
+  if (e.Take<std::string>("data_format") != (rank == 2 ? "NCHW" : "NCDHW"))
     RefuseToExport(e.op.type, "takes adaptive maxima with the channels last");
-  e.op.type = "max_pool2d_with_index";
+  e.op.type = StrCat("max_pool", rank, "d_with_index");
   for (const char* attr :
        {"pooling_type", "padding_algorithm", "ceil_mode", "exclusive"})
     e.op.attrs.erase(attr);
-  e.op.attrs["paddings"] = Ints{0, 0};
+  e.op.attrs["paddings"] = Ints(rank, 0);
   e.op.outputs["Mask"] = {e.NewVariable({{DataType::kInt32, e.result().dims}})};
 }
 
@@ -285,12 +287,21 @@ void Resize(Exportation& e) {
       e.op.inputs.contains("Scale") || !has("scale", Floats());
   const bool recomputes = e.Take<bool>("recompute_scale").value() && is_scaled;
   const int axes = e.result().dims.rank() - 2;
-  if (axes != 2 && !(axes == 3 && is_nearest && !recomputes))
-    RefuseToExport("resize", "has another rank than an image's");
+  const bool is_cubic = has("mode", "cubic");
+  if (axes != 2 &&
+      (axes > 3 || is_cubic || (is_nearest && (axes == 1 || recomputes))))
+    RefuseToExport("resize", "has a rank that its mode lacks there");
+  if (e.Take<bool>("antialias").value() ||
+      (is_cubic && has("coordinates", "asymmetric")))
+    RefuseToExport("resize", "has a filter that is not in the format");
+  constexpr std::array kLinear = {"linear", "bilinear", "trilinear"};
+  const char* method = is_nearest ? "nearest"
+                       : is_cubic ? "bicubic"
+                                  : kLinear[axes - 1];
   if (is_nearest && has("coordinates", "half_pixel"))
     RefuseToExport("resize",
                    "takes the nearest pixels to half_pixel coordinates");
-  e.op.attrs["interp_method"] = is_nearest ? "nearest" : "bilinear";
+  e.op.attrs["interp_method"] = method;
   e.op.attrs["align_corners"] = has("coordinates", "align_corners");
   e.op.attrs["align_mode"] = int64_t{has("coordinates", "half_pixel") ? 0 : 1};
   for (const char* attr : {"mode", "coordinates", "scales_in_float64"})
@@ -318,15 +329,14 @@ void Resize(Exportation& e) {
   }
   size.resize(axes, -1);
   e.op.attrs["out_d"] = axes == 3 ? size[0] : -1;
-  e.op.attrs["out_h"] = size[axes - 2];
+  e.op.attrs["out_h"] = axes > 1 ? size[axes - 2] : -1;
   e.op.attrs["out_w"] = size[axes - 1];
 
-  e.op.type = StrCat(is_nearest ? "nearest" : "bilinear", "_interp",
-                     recomputes ? "" : "_v2");
+  e.op.type = StrCat(method, "_interp", recomputes ? "" : "_v2");
   if (!recomputes) {
     e.op.attrs["scale"] = scales;
   } else if (!scales.empty()) {
-    if (scales[0] != scales[1] && !is_sized)
+    if (std::ranges::count(scales, scales[0]) != axes && !is_sized)
       RefuseToExport("resize", "recomputes two different scales");
     e.op.attrs["scale"] = scales[0];
   }
@@ -407,6 +417,40 @@ void Rnn(Exportation& e) {
     e.op.outputs["State"].push_back(e.NewVariable({e.MetaOf(name)}));
 }
 
+// Some change what the op does, and its kernels write the others unasked.
+void AddOptionalOutputs(Exportation& e) {
+  for (const framework::SlotDef& slot : e.def().outputs()) {
+    if (!e.op.outputs.contains(slot.name))
+      e.op.outputs[slot.name] = {
+          e.NewVariable({{DataType::kInt32, {framework::kUnknownSize}}})};
+  }
+}
+
+void Unique(Exportation& e) {
+  const auto sorts = e.op.attrs.find("is_sorted");
+  if (sorts != e.op.attrs.end() &&
+      sorts->second == framework::Attribute(false) &&
+      (e.op.outputs.contains("Indices") || e.op.outputs.contains("Counts") ||
+       e.op.attrs["axis"] != framework::Attribute(Ints())))
+    RefuseToExport(e.op.type, "is unsorted, and gives more than Out and Index");
+  AddOptionalOutputs(e);
+  e.op.attrs["return_inverse"] = e.op.attrs["return_counts"] = true;
+  if (e.op.type == "unique") e.op.attrs["return_index"] = true;
+}
+
+// The format's op has none of these.
+void CumProd(Exportation& e) {
+  for (const char* attr : {"flatten", "exclusive", "reverse"}) {
+    if (e.Take<bool>(attr).value())
+      RefuseToExport(e.op.type, StrCat("has ", attr));
+  }
+}
+
+void DeformableConv(Exportation& e) {
+  e.op.attrs["im2col_step"] = int64_t{1};
+  if (!e.op.inputs.contains("Mask")) e.op.type = "deformable_conv_v1";
+}
+
 // For an op with no rule of its own.
 void Promote(Exportation& e) {
   const auto& attrs = e.def().attrs();
@@ -430,12 +474,8 @@ void ApplyRules(Exportation& e) {
       {{"logical_not"}, CastToResult},
       {{"swish"}, Swish},
       {{"hard_swish"}, HardSwish},
-      {{"uniform_random", "gaussian_random"},
-       [](Exportation& e) {
-         RefuseToExport(e.op.type, "would draw other numbers there");
-       }},
-      {{"sum_to", "conv2d_grad", "pool2d_grad", "resize_grad",
-        "c_allreduce_sum", "c_broadcast"},
+      {{"sum_to", "conv2d_grad", "conv3d_grad", "pool2d_grad", "pool3d_grad",
+        "resize_grad", "c_allreduce_sum", "c_broadcast"},
        [](Exportation& e) { RefuseToExport(e.op.type, "is one of training"); }},
       {{"lookup_table_v2", "pixel_shuffle", "matmul", "mul"}, RequireFloats},
       {{"pad", "pad3d"}, Pad},
@@ -468,7 +508,15 @@ void ApplyRules(Exportation& e) {
        }},
       {{"resize"}, Resize},
       {{"matmul_v2"}, MatMul},
-      {{"pool2d"}, Pool},
+      {{"pool2d", "pool3d"}, Pool},
+      {{"unique", "unique_consecutive"}, Unique},
+      {{"multiclass_nms3", "matrix_nms", "generate_proposals_v2",
+        "collect_fpn_proposals"},
+       AddOptionalOutputs},
+      {{"cumprod"}, CumProd},
+      {{"deformable_conv"}, DeformableConv},
+      {{"quantize_linear", "dequantize_linear"},
+       [](Exportation& e) { e.op.attrs["is_test"] = true; }},
       {{"batch_norm"}, BatchNorm},
       {{"layer_norm"}, LayerNorm},
       {{"rnn"}, Rnn},
@@ -477,6 +525,7 @@ void ApplyRules(Exportation& e) {
   };
   RequireRankInPaddle(e);
   SpellOutTensorAttributes(e);
+  ExportLod(e);
   const auto own = rules->For(e.op.type);
   if (own.empty()) Promote(e);
   for (const auto rule : own) rule(e);

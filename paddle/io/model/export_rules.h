@@ -17,6 +17,10 @@ void ExportAssignValue(Exportation& e);
 bool FitsDouble(const framework::Scalar& value, framework::DataType dtype);
 framework::AttributeMap FillAttributes(const framework::Scalar& value);
 
+// Defined in export_lod.cc. For an op with a LodTrait, it turns lengths into
+// LoD.
+void ExportLod(Exportation& e);
+
 // Defined in export_slices.cc.
 
 void ExportSlice(Exportation& e);

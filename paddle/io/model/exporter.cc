@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "framework/builder/program_builder.h"
+#include "operators/common/traits.h"
 #include "paddle/io/model/equivalents.h"
 #include "paddle/io/model/export_rules.h"
 #include "paddle/io/model/rule_table.h"
@@ -60,11 +61,13 @@ bool IsPluginsOwn(const framework::OpDef& def) {
          ExportedAlias(def) == nullptr;
 }
 
-// The older spellings of resize go by its rules.
+bool HasTrait(const framework::OpDef& def, operators::ExportTrait trait) {
+  const auto* own = def.trait<operators::ExportTrait>();
+  return own != nullptr && *own == trait;
+}
+
 bool IsExportedInParts(const framework::OpDef& def) {
-  return IsPluginsOwn(def) ||
-         IsAmong(def.type(), {"nearest_interp", "nearest_interp_v2",
-                              "bilinear_interp", "bilinear_interp_v2"});
+  return IsPluginsOwn(def) || HasTrait(def, operators::ExportTrait::kAsParts);
 }
 
 // `parts` writes each variable once.
@@ -114,6 +117,11 @@ class BlockExporter {
     for (const Node& node : graph.nodes()) {
       if (IsPluginsOwn(*node.def))
         RefuseToExport(node.def->type(), "is a plugin's");
+      if (HasTrait(*node.def, operators::ExportTrait::kRefused)) {
+        RefuseToExport((node.part_of ? node.part_of : node.def)->type(),
+                       node.def->is_random() ? "would draw other numbers there"
+                                             : "has no equivalent there");
+      }
       if (ExportEquivalent(graph, node, rewrites)) continue;
       for (const ValueId id : node.outputs.ids) {
         if (!shared_.contains(graph.names()[id]))
@@ -266,12 +274,14 @@ std::string Exportation::NewVariable(const SavedVar& var) {
 
 // PaddlePaddle wants a variable for each, though inference fills few of them.
 void Exportation::AddSideOutputs() {
-  if (op.type != def_.type() || op.type == "pool2d") return;
+  if (op.type != def_.type()) return;
   for (const std::string& slot : def_.side_outputs()) {
     if (op.outputs.contains(slot)) continue;
     SavedVar var = {{result_.dtype, {framework::kUnknownSize}}};
     if (IsAmong(slot, {"Mask", "Reserve", "DropoutState"}))
       var.meta.dtype = DataType::kUInt8;
+    if (slot == "MaxIndex") var.meta.dtype = DataType::kInt32;
+    if (slot == "Argmax") var.meta.dtype = DataType::kInt64;
     if (BlockOf(op)) var.foreign_type = "scopes";
     op.outputs[slot] = {NewVariable(var)};
   }
@@ -292,7 +302,7 @@ SavedProgram Export(const framework::ProgramDesc& program) {
   Graph graph(program);
   for (const std::string& name : program.outputs()) graph.Read(name, program);
   SavedProgram saved = {
-      {{}}, program.inputs(), program.outputs(), Release(2, 6)};
+      {{}}, program.inputs(), program.outputs(), {}, Release(2, 6)};
   NameMaker names;
   for (const auto& [name, var] : program.block().vars) {
     saved.blocks[0].vars[name] = {var.meta, var.persistable};

@@ -1,11 +1,14 @@
 // Where PaddlePaddle's ops, of any release, differ from Paddlet's.
 
+#include "paddle/io/model/import_rules.h"
+
 #include <algorithm>
+#include <cctype>
+#include <cmath>
 #include <utility>
 
-#include "operators/ops.h"
+#include "operators/symbols.h"
 #include "paddle/io/model/rule_table.h"
-#include "paddle/io/model/translation.h"
 #include "platform/base/parse_number.h"
 
 namespace paddle::io {
@@ -92,13 +95,20 @@ void Remainder(Translation& t) {
   t.op.attrs["zero_division"] = "error";
 }
 
-// Ties went away from zero. Twice the fraction, truncated, is the step to take.
+// Ties went away from zero.
 void Round(Translation& t) {
-  t.Expect("decimals", int64_t{0});
-  if (!t.IsBefore(Release(3, 1)) || GivesIntegers(t)) return;
+  const int64_t decimals = t.Take<int64_t>("decimals").value_or(0);
+  const bool is_old = t.IsBefore(Release(3, 1));
+  if (decimals == 0 && (!is_old || GivesIntegers(t))) return;
   const Var x = t.Input("X");
-  const Var whole = Trunc(x);
-  t.Replace(Where(IsInf(x), x, whole + Trunc((x - whole) * 2)));
+  const auto round = [is_old](const Var& y) {
+    return is_old ? operators::sym::RoundHalfAway(y) : paddle::Round(y);
+  };
+  const double power = std::pow(10.0, std::abs(static_cast<double>(decimals)));
+  t.Replace(operators::sym::Cast(decimals == 0  ? round(x)
+                                 : decimals > 0 ? round(x * power) / power
+                                                : round(x / power) * power,
+                                 x.dtype()));
 }
 
 void Relu6(Translation& t) {
@@ -115,21 +125,6 @@ void TestAll(Translation& t) {
   t.Replace(Reshape(All(IsFinite(t.Input("X"))), {1}));
 }
 
-void Dropout(Translation& t) {
-  t.op.inputs.erase("Seed");
-  const bool is_test = t.Take<bool>("is_test").value_or(false);
-  const std::string way = t.Take<std::string>("dropout_implementation")
-                              .value_or("downgrade_in_infer");
-  if (is_test && way != "upscale_in_train") {
-    t.op.attrs.merge(
-        AttributeMap{{"is_test", true}, {"dropout_implementation", way}});
-    return;
-  }
-  if (t.Take<double>("dropout_prob") != 0 && !is_test)
-    t.Unsupported("in training, with is_test = false");
-  t.Replace(t.Input("X"));
-}
-
 void Rnn(Translation& t) {
   t.op.inputs.erase("DropoutState");
   const bool is_test = t.Take<bool>("is_test").value_or(false);
@@ -138,8 +133,9 @@ void Rnn(Translation& t) {
   t.op.attrs.try_emplace("mode", "RNN_TANH");
 }
 
-void Interpolate(Translation& t, const char* method) {
-  t.Expect("interp_method", method);
+void Interpolate(Translation& t) {
+  if (t.op.type != "interp_antialias")
+    t.Expect("interp_method", t.op.type.substr(0, t.op.type.find('_')));
   Floats scales = t.Take<Floats>("scale").value_or(Floats());
   if (std::ranges::any_of(scales, [](double scale) { return scale <= 0; }))
     scales.clear();
@@ -148,18 +144,56 @@ void Interpolate(Translation& t, const char* method) {
 }
 
 void Pool(Translation& t) {
-  const auto is = [&t](const char* attr, bool value) {
-    const std::optional<bool> given = t.Take<bool>(attr);
-    if (given) t.op.attrs[attr] = *given;
-    return given == value;
-  };
-  if (t.IsBefore(Release(2, 0)) && is("exclusive", false))
+  const bool is_exclusive = t.Take<bool>("exclusive").value_or(true);
+  t.op.attrs["exclusive"] = is_exclusive;
+  if (t.IsBefore(Release(2, 0)) && !is_exclusive)
     t.op.attrs["divides_by_ksize"] = true;
-  // The result's size is then the image's.
-  if (t.saved_type() == "max_pool2d_with_index" && is("global_pooling", true) &&
-      is("adaptive", true)) {
-    t.op.attrs.clear();
-    t.Replace(t.Input("X"));
+}
+
+// The softmax is an op of its own here, which goes if nothing reads it.
+void SoftmaxCrossEntropy(Translation& t) {
+  const int64_t axis = t.Take<int64_t>("axis").value_or(-1);
+  const bool has_logits = t.Take<bool>("use_softmax").value_or(true);
+  const Var x = t.Input("Logits");
+  if (const auto shares = t.op.side_outputs.extract("Softmax"))
+    t.Define(shares.mapped()[0], has_logits ? paddle::Softmax(x, axis) : x);
+  t.op.attrs["axis"] = axis;
+  if (has_logits) return;
+  t.op.attrs.erase("axis");
+  const auto last = [axis](const Var& y) {
+    return operators::sym::MoveAxis(y, static_cast<int>(axis), -1);
+  };
+  const AttributeMap attrs = {
+      {"soft_label", t.Take<bool>("soft_label").value_or(false)},
+      {"ignore_index", t.Take<int64_t>("ignore_index").value_or(-100)}};
+  t.Replace(operators::sym::MoveAxis(
+      x.Emit("cross_entropy",
+             {{"X", last(x)}, {"Label", last(t.Input("Label"))}}, attrs),
+      -1, static_cast<int>(axis)));
+}
+
+// PaddlePaddle compares across types.
+void SearchSorted(Translation& t) {
+  const auto sorted = t.Declared("SortedSequence");
+  const auto values = t.Declared("Values");
+  if (!sorted || !values || sorted->dtype == values->dtype) return;
+  const DataType common = IsFloat(sorted->dtype) || IsFloat(values->dtype)
+                              ? DataType::kFloat64
+                              : DataType::kInt64;
+  CastInput(t, "SortedSequence", common);
+  CastInput(t, "Values", common);
+}
+
+// The protobuf format has the tolerances as text.
+void Tolerances(Translation& t) {
+  for (const char* attr : {"rtol", "atol"}) {
+    const auto found = t.op.attrs.find(attr);
+    const auto* text = found == t.op.attrs.end()
+                           ? nullptr
+                           : std::get_if<std::string>(&found->second);
+    if (const auto number =
+            text ? platform::ParseNumber<double>(*text) : std::nullopt)
+      found->second = *number;
   }
 }
 
@@ -191,20 +225,26 @@ void Pad2d(Translation& t) {
   const bool is_first =
       t.Take<std::string>("data_format").value_or("NCHW") == "NCHW";
   const AttributeMap depth = {{"axes", Ints{is_first ? 2 : 1}}};
-  Ints amounts = t.Take<Ints>("paddings").value_or(Ints());
-  if (t.op.inputs.erase("Paddings") > 0 || amounts.size() != 4)
-    t.Unsupported("without four fixed paddings");
-  amounts.resize(4);
+  const Ints amounts = t.Take<Ints>("paddings").value_or(Ints());
   const std::string mode = t.Take<std::string>("mode").value_or("constant");
-  const AttributeMap attrs = {
-      {"mode", mode == "edge" ? "replicate" : mode},
-      {"value", t.Take<Scalar>("pad_value").value_or(0)},
-      {"paddings", Ints{amounts[2], amounts[3], amounts[0], amounts[1], 0, 0}},
-      {"data_format", is_first ? "NCDHW" : "NDHWC"}};
-  t.Replace(t.Input("X")
-                .Then("unsqueeze2", depth)
-                .Then("pad3d", attrs)
-                .Then("squeeze2", depth));
+  AttributeMap attrs = {{"mode", mode == "edge" ? "replicate" : mode},
+                        {"value", t.Take<Scalar>("pad_value").value_or(0)},
+                        {"paddings", Ints(6, 0)},
+                        {"data_format", is_first ? "NCDHW" : "NDHWC"}};
+  VarSlots inputs = {{"X", t.Input("X").Then("unsqueeze2", depth)}};
+  if (t.op.inputs.contains("Paddings")) {
+    const Var given = t.Input("Paddings");
+    const Var turned = Concat({operators::sym::Slice(given, 0, 2),
+                               operators::sym::Slice(given, 0, 0, 2)});
+    inputs.emplace_back("Paddings", operators::sym::Pad(turned, 0, 0, 2));
+  } else if (amounts.size() == 4) {
+    attrs["paddings"] =
+        Ints{amounts[2], amounts[3], amounts[0], amounts[1], 0, 0};
+  } else {
+    t.Unsupported("without four paddings");
+  }
+  t.Replace(
+      t.program().AppendOp("pad3d", inputs, attrs).Then("squeeze2", depth));
 }
 
 // The old op takes indices with a last axis of size 1.
@@ -216,10 +256,20 @@ void DropLastAxis(Translation& t, const std::string& slot, const char* type) {
 // Before 2.5 no tensor had rank 0: these gave the shape [1]. A file of 2.5
 // itself is taken at its word, if it declares that shape.
 void KeepOneAxis(Translation& t) {
+  if (!t.IsBefore(Release(2, 6))) return;
+  for (const auto& [slot, names] : framework::SlotMap(t.op.outputs)) {
+    const SavedVar* declared = t.Find(names[0]);
+    if (declared && declared->meta.dims == framework::Dims{1})
+      t.Then(names[0], [](const Var& result) { return Reshape(result, {-1}); });
+  }
+}
+
+// Before 2.5, a product of matrices' rows kept an axis too.
+void Dot(Translation& t) {
+  const auto x = t.Declared("X");
   const auto declared = t.DeclaredResult();
-  if (declared && declared->dims == framework::Dims{1} &&
-      t.IsBefore(Release(2, 6)))
-    t.Then([](const Var& result) { return Reshape(result, {-1}); });
+  if (x && declared && x->dims.rank() == 2 && declared->dims.rank() == 2)
+    t.Then([](const Var& result) { return Reshape(result, {-1, 1}); });
 }
 
 void Reduce(Translation& t) {
@@ -371,37 +421,43 @@ void ApplyRules(Translation& t) {
       {{"round"}, Round},
       {{"relu6"}, Relu6},
       {{"cast"}, [](Translation& t) { t.op.attrs.erase("in_dtype"); }},
-      {{"dropout"}, Dropout},
       {{"rnn"}, Rnn},
-      {{"uniform_random", "gaussian_random", "c_allreduce_sum", "c_broadcast"},
-       RefuseHiddenState},
-      {{"softmax_with_cross_entropy"},
-       [](Translation& t) { t.Expect("use_softmax", true); }},
+      {{"c_allreduce_sum", "c_broadcast"}, RefuseHiddenState},
+      {{"softmax_with_cross_entropy"}, SoftmaxCrossEntropy},
+      {{"searchsorted"}, SearchSorted},
+      {{"isclose", "allclose"}, Tolerances},
+      {{"atan2", "copysign"},
+       [](Translation& t) { ConvertOperands(t, {}, {"X", "Y"}); }},
       {{"batch_norm"},
        [](Translation& t) { t.op.inputs.erase("MomentumTensor"); }},
-      {{"nearest_interp", "nearest_interp_v2"},
-       [](Translation& t) { Interpolate(t, "nearest"); }},
-      {{"bilinear_interp", "bilinear_interp_v2"},
-       [](Translation& t) { Interpolate(t, "bilinear"); }},
+      {{"nearest_interp", "nearest_interp_v2", "linear_interp",
+        "linear_interp_v2", "bilinear_interp", "bilinear_interp_v2",
+        "trilinear_interp", "trilinear_interp_v2", "bicubic_interp",
+        "bicubic_interp_v2", "interp_antialias"},
+       Interpolate},
       {{"reduce_sum", "reduce_mean", "reduce_prod", "reduce_max", "reduce_min",
         "reduce_all", "reduce_any"},
        Reduce},
       {{"reduce_mean"}, Mean},
       {{"cumsum", "range"}, KeepDeclaredType},
       {{"range"}, Range},
-      {{"pool2d"}, Pool},
+      {{"pool2d", "pool3d"}, Pool},
       {{"prelu"}, PRelu},
       {{"equal", "not_equal"}, Equal},
       {{"arg_max", "arg_min"}, FindPosition},
       {{"strided_slice", "set_value"}, SliceBackwards},
       {{"matmul"}, MatMul},
+      {{"dot"}, Dot},
       {{"fill_constant", "fill_any_like", "fill_constant_batch_size_like"},
        Fill},
       {{"assign_value"}, AssignValue},
       {{"set_value"}, SetValue},
       {{"conditional_block"}, ConditionalBlock},
-      {{"slice", "strided_slice", "squeeze2", "matmul", "matmul_v2", "size",
-        "arg_max", "arg_min"},
+      {{"slice",    "strided_slice", "squeeze2", "matmul",     "matmul_v2",
+        "size",     "arg_max",       "arg_min",  "p_norm",     "frobenius_norm",
+        "dist",     "dot",           "trace",    "logsumexp",  "determinant",
+        "allclose", "equal_all",     "is_empty", "kldiv_loss", "nll_loss",
+        "kthvalue", "mode",          "einsum",   "accuracy"},
        KeepOneAxis},
   };
   for (const auto rule : rules->For(t.op.type)) rule(t);
@@ -423,7 +479,15 @@ bool IsForBackEnd(const std::string& attr, const Attribute& value) {
                      "Scale_out",         "scale_x",
                      "scale_y",           "scale_out",
                      "with_quant_attr",   "skip_quant",
-                     "out_threshold"}))
+                     "out_threshold",     "quantization_type",
+                     "activation_bits",   "weight_bits",
+                     "bit_length"}))
+    return true;
+  // Such as Out0_threshold, and @ENABLE_CACHE_RUNTIME_CONTEXT@.
+  const size_t suffix = attr.rfind("_threshold");
+  if (attr.starts_with('@') ||
+      (attr.ends_with("_threshold") && suffix > 0 &&
+       std::isdigit(static_cast<unsigned char>(attr[suffix - 1]))))
     return true;
   // It asks for inference, which is all that an op without the attribute does.
   if (attr == "is_test")

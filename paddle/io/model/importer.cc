@@ -1,8 +1,10 @@
+#include <algorithm>
 #include <set>
 #include <utility>
 
 #include "framework/ir/graph.h"
 #include "paddle/io/model/dataflow.h"
+#include "paddle/io/model/import_rules.h"
 #include "paddle/io/model/saved_program.h"
 #include "paddle/io/model/translation.h"
 #include "platform/errors.h"
@@ -14,14 +16,20 @@ using framework::ProgramDesc;
 
 void TranslateOps(SavedProgram& saved) {
   ImportContext context(saved);
+  std::vector<std::vector<SavedOp>> starts(saved.blocks.size());
+  for (int block = 0; block < std::ssize(starts); ++block)
+    starts[block] = StartArrays(block, context);
+  std::ranges::move(StartLod(context), std::back_inserter(starts[0]));
   for (size_t block = 0; block < saved.blocks.size(); ++block) {
-    std::vector<SavedOp>& ops = saved.blocks[block].ops;
-    for (SavedOp& op : std::exchange(ops, {})) {
+    std::vector<SavedOp> ops = std::move(starts[block]);
+    for (SavedOp& op : saved.blocks[block].ops) {
       std::ranges::move(
           Translation(std::move(op), static_cast<int>(block), context).Finish(),
           std::back_inserter(ops));
     }
+    saved.blocks[block].ops = std::move(ops);
   }
+  FinishLod(saved, context);
 }
 
 void CollectUnsupported(const SavedProgram& saved, int block,
@@ -41,9 +49,20 @@ void RequireSupported(const SavedProgram& saved) {
         (var.persistable || std::ranges::count(saved.inputs, name) > 0))
       missing.insert("the type " + var.foreign_type);
   }
-  if (!missing.empty())
-    throw ValueError("the model needs what Paddlet lacks:\n  ",
-                     Join(missing, "\n  "));
+  for (const auto* ends : {&saved.inputs, &saved.outputs}) {
+    for (const std::string& name : *ends) {
+      const SavedVar* var = saved.Find(name, 0);
+      if (var && var->element)
+        missing.insert("a tensor array as an input or output");
+    }
+  }
+  if (missing.empty()) return;
+  framework::Strings lines(missing.begin(), missing.end());
+  std::ranges::stable_partition(lines, [](const std::string& line) {
+    return line.starts_with("the op ");
+  });
+  throw ValueError("the model needs what Paddlet lacks:\n  ",
+                   Join(lines, "\n  "));
 }
 
 void AppendOps(const SavedProgram& saved, int from, int to,
@@ -89,6 +108,7 @@ ProgramDesc Import(SavedProgram saved) {
         "the program fetches nothing; it was not saved for inference");
   TranslateOps(saved);
   SettleDataflow(saved);
+  if (CountRandomSteps(saved)) SettleDataflow(saved);
   RequireSupported(saved);
   try {
     return Checked(saved, /*shapes_are_hints=*/true);

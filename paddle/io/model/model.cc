@@ -2,7 +2,9 @@
 
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <optional>
+#include <set>
 #include <system_error>
 #include <tuple>
 #include <utility>
@@ -16,6 +18,7 @@
 #include "paddle/io/model/weights.h"
 #include "paddle/io/program_json.h"
 #include "paddle/io/program_json_reader.h"
+#include "platform/base/function_ref.h"
 #include "platform/errors.h"
 #include "platform/files/atomic_file.h"
 
@@ -29,13 +32,36 @@ struct Parsed {
   ProgramDesc program;
   // Paddlet's JSON may leave its persistable variables to a scope.
   bool needs_weights = true;
+  bool has_new_step = false;
 };
+
+Parsed Imported(io::SavedProgram saved) {
+  Parsed parsed = {io::Import(std::move(saved))};
+  parsed.has_new_step = parsed.program.FindVar(io::kRandomStep) != nullptr;
+  return parsed;
+}
+
+// `read` is given the program, with the variables that the file has values for.
+Model WithWeights(Parsed parsed,
+                  platform::FunctionRef<Weights(const ProgramDesc&)> read) {
+  Model model = {std::move(parsed.program)};
+  if (parsed.has_new_step) model.program.Undeclare(io::kRandomStep);
+  model.weights = read(model.program);
+  if (parsed.has_new_step) {
+    const auto& step = model.weights[io::kRandomStep] =
+        framework::Tensor::Of<int64_t>({}, {0});
+    model.program.DeclareVar(
+        {io::kRandomStep, step.meta(), /*persistable=*/true});
+  }
+  return io::WithConstantsRestored(std::move(model));
+}
 
 // A protobuf program starts with a line feed, so it has the first say.
 Parsed Parse(std::string_view bytes, const fs::path& name = {}) {
   if (std::optional<io::ProtobufFile> file = io::ReadProtobuf(bytes)) {
-    return {file->paddlet_json.empty() ? io::Import(std::move(file->program))
-                                       : ParseProgram(file->paddlet_json)};
+    return file->paddlet_json.empty()
+               ? Imported(std::move(file->program))
+               : Parsed{ParseProgram(file->paddlet_json)};
   }
   io::RefuseOtherFormats(bytes);
   const size_t first = bytes.find_first_not_of(" \t\r\n\xEF\xBB\xBF");
@@ -49,7 +75,7 @@ Parsed Parse(std::string_view bytes, const fs::path& name = {}) {
   const io::JsonDocument document(bytes);
   const io::JsonValue root = document.root();
   if (root.is_object() && root.Find("base_code"))
-    return {io::Import(io::ReadPir(root))};
+    return Imported(io::ReadPir(root));
   return {io::ReadProgram(root), /*needs_weights=*/false};
 }
 
@@ -82,14 +108,16 @@ struct Whereabouts {
 };
 
 Model LoadFrom(const Whereabouts& files, const fs::path& weights) {
-  auto [program, needs_weights] = Load(files.program);
-  Model model = {std::move(program)};
+  Parsed parsed = Load(files.program);
+  const bool needs_weights = parsed.needs_weights;
   const fs::path source = weights.empty() ? files.weights : weights;
-  std::error_code ignored;
-  if (!weights.empty() || (io::HasWeights(model.program) &&
-                           (needs_weights || fs::exists(source, ignored))))
-    model.weights = io::LoadWeights(source, model.program);
-  return io::WithConstantsRestored(std::move(model));
+  return WithWeights(std::move(parsed), [&](const ProgramDesc& program) {
+    std::error_code ignored;
+    const bool reads =
+        !weights.empty() || (io::HasWeights(program) &&
+                             (needs_weights || fs::exists(source, ignored)));
+    return reads ? io::LoadWeights(source, program) : Weights();
+  });
 }
 
 bool HoldsProgram(const fs::path& file, std::string_view json) try {
@@ -138,15 +166,43 @@ Model ParseModel(std::string_view program, std::string_view weights) {
   const char* part = "cannot read the program";
   try {
     Parsed parsed = Parse(program);
-    Model model = {std::move(parsed.program)};
     part = "cannot read the weights";
-    if (parsed.needs_weights || !weights.empty())
-      model.weights = io::ParseWeights(weights, model.program);
-    return io::WithConstantsRestored(std::move(model));
+    const bool reads = parsed.needs_weights || !weights.empty();
+    return WithWeights(std::move(parsed), [&](const ProgramDesc& without) {
+      return reads ? io::ParseWeights(weights, without) : Weights();
+    });
   } catch (Error& error) {
     error.AddContext(part);
     throw;
   }
+}
+
+Model WithLod(Model model) {
+  ProgramDesc& program = model.program;
+  std::set<std::string> wanted;
+  for (const std::string& name : program.inputs())
+    wanted.insert(io::LodOf(name));
+  std::set<std::string> fed;
+  std::set<std::string> made;
+  for (framework::OpDesc& op : program.TakeOps()) {
+    const auto out = op.outputs.find("Out");
+    const std::string name =
+        out == op.outputs.end() || out->second.empty() ? "" : out->second[0];
+    const bool is_default = op.type == "fill_constant" && wanted.contains(name);
+    (is_default ? fed : made).insert(name);
+    if (!is_default) program.AppendOp(std::move(op));
+  }
+  for (const std::string& name : framework::Strings(program.inputs())) {
+    if (fed.contains(io::LodOf(name)))
+      program.AddInput(io::LodOf(name), {framework::DataType::kInt64,
+                                         {framework::kUnknownSize}});
+  }
+  for (const std::string& name : framework::Strings(program.outputs())) {
+    if (made.contains(io::LodOf(name)) &&
+        std::ranges::count(program.outputs(), io::LodOf(name)) == 0)
+      program.AddOutput(io::LodOf(name));
+  }
+  return model;
 }
 
 void SaveModel(const fs::path& path, const Model& model) {

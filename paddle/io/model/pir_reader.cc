@@ -47,7 +47,9 @@ SavedVar ReadType(JsonValue type) {
       {"0.t_i16", kInt16},   {"0.t_i32", kInt32},     {"0.t_i64", kInt64},
       {"0.t_index", kInt64}, {"0.t_bf16", kBFloat16}, {"0.t_f16", kFloat16},
       {"0.t_f32", kFloat32}, {"0.t_f64", kFloat64}};
-  if (Tag(type) != "0.t_dtensor") return {.foreign_type = Quote(Tag(type))};
+  const bool is_array = Tag(type) == "1.t_dense_tensor_array";
+  if (Tag(type) != "0.t_dtensor" && !is_array)
+    return {.foreign_type = Quote(Tag(type))};
   const std::string_view element = Tag(ItemOf(type.Get("D"), 0));
   if (!elements.contains(element)) return {.foreign_type = Quote(element)};
   SavedVar var = {{elements.at(element)}};
@@ -56,7 +58,7 @@ SavedVar ReadType(JsonValue type) {
         std::max(size.AsInt("a size"), framework::kUnknownSize);
     size.Blame([&] { var.meta.dims.push_back(number); });
   }
-  return var;
+  return is_array ? ArrayOf(var) : var;
 }
 
 // A plain number, or one with its tag. Nothing, for anything else.
@@ -105,26 +107,49 @@ JsonValue BodyOf(JsonValue owner, size_t region) {
   return ItemOf(ItemOf(owner.Get("regions"), region).Get("blocks"), 0);
 }
 
-// For these two, see Spelling.
-Strings OperandSlots(const framework::OpRegistry::Spelled& form) {
-  if (!form.spelling->operands.empty()) return form.spelling->operands;
-  Strings slots;
-  for (const framework::SlotDef& slot : form.op->inputs())
-    slots.push_back(slot.name);
-  for (const framework::TensorAttrDef& tensor : form.op->tensor_attrs()) {
-    std::erase(slots, tensor.slot);
-    std::erase(slots, tensor.list_slot);
-    slots.push_back('@' + tensor.attr);
+// An op's type, with all of its operands and results spelled out.
+struct Form {
+  std::string type;
+  framework::Spelling spelling;
+};
+
+Form FormOf(const framework::OpRegistry::Spelled& found) {
+  Form form = {found.op->type(), *found.spelling};
+  if (Strings& slots = form.spelling.operands; slots.empty()) {
+    for (const framework::SlotDef& slot : found.op->inputs())
+      slots.push_back(slot.name);
+    for (const framework::TensorAttrDef& tensor : found.op->tensor_attrs()) {
+      std::erase(slots, tensor.slot);
+      std::erase(slots, tensor.list_slot);
+      slots.push_back('@' + tensor.attr);
+    }
   }
-  return slots;
+  if (Strings& slots = form.spelling.results; slots.empty()) {
+    for (const framework::SlotDef& slot : found.op->outputs())
+      slots.push_back(slot.name);
+  }
+  return form;
 }
 
-Strings ResultSlots(const framework::OpRegistry::Spelled& form) {
-  if (!form.spelling->results.empty()) return form.spelling->results;
-  Strings slots;
-  for (const framework::SlotDef& slot : form.op->outputs())
-    slots.push_back(slot.name);
-  return slots;
+// The ops on arrays get the protobuf format's names, for ApplyArrayRules.
+std::optional<Form> FindForm(std::string_view name) {
+  if (const auto found = framework::OpRegistry::Global().FindPir(name))
+    return FormOf(*found);
+  static const auto* const on_arrays = new std::vector<Form>{
+      {"create_array", {"create_array", {}, {"Out"}}},
+      {"assign", {"assign_array", {"X"}, {"Out"}}},
+      {"write_to_array", {"array_write", {"-", "X", "I"}, {"Out"}}},
+      {"read_from_array", {"array_read", {"X", "I"}, {"Out"}}},
+      {"read_from_array", {"slice_array_dense", {"X", "I"}, {"Out"}}},
+      {"slice_array", {"slice_array", {"X", "Start", "End"}, {"Out"}}},
+      {"lod_array_length", {"array_length", {"X"}, {"Out"}}},
+      {"array_pop", {"array_pop", {"X"}, {"Out", "Element"}}},
+      {"tensor_array_to_tensor",
+       {"array_to_tensor", {"X"}, {"Out", "OutIndex"}}}};
+  for (const Form& form : *on_arrays) {
+    if (form.spelling.name == name) return form;
+  }
+  return std::nullopt;
 }
 
 class PirReader {
@@ -200,7 +225,10 @@ class PirReader {
 
   void ReadFetch(JsonValue op, int block) {
     const std::string name = names_.Make(GivenName(op));
-    Assign(block, AllOperands(op), {name}, op);
+    const Strings value = AllOperands(op);
+    Assign(block, value, {name}, op);
+    if (const SavedVar* var = program_.Find(value[0], 0); var && var->element)
+      Variables()[name] = *var;
     if (!fetches_.emplace(AttributeOf(op, "col").AsInt("a position"), name)
              .second)
       op.Refuse("a fetch with a position of its own");
@@ -275,7 +303,7 @@ class PirReader {
     const bool is_paddles = name.starts_with("1.");
     const bool is_in_place = name.ends_with('_');
     if (is_paddles) name = name.substr(2, name.size() - (is_in_place ? 3 : 2));
-    const auto form = framework::OpRegistry::Global().FindPir(name);
+    const std::optional<Form> form = FindForm(name);
     const std::vector<JsonValue> operands = ListAt(json, "I");
     if (!form) {
       Strings written = NewResults(json);
@@ -285,11 +313,11 @@ class PirReader {
                              {{"X", AllOperands(json)}},
                              {{"Out", written}}}});
     }
-    const Strings operand_slots = OperandSlots(*form);
-    const Strings result_slots = ResultSlots(*form);
+    const Strings& operand_slots = form->spelling.operands;
+    const Strings& result_slots = form->spelling.results;
     if (operands.size() > operand_slots.size())
       json.Refuse(StrCat("at most ", operand_slots.size(), " operands"));
-    SavedOp op = {{form->op->type()}};
+    SavedOp op = {{form->type}};
     for (size_t i = 0; i < operands.size(); ++i) {
       const std::string& slot = operand_slots[i];
       const Strings names = Operand(operands[i]);
@@ -304,10 +332,10 @@ class PirReader {
       (is_side ? op.side_outputs[StrCat("number ", i)]
                : op.outputs[result_slots[i]]) = NewResult(results[i], name);
     }
-    Respell(op, *form);
+    Respell(op, form->type, form->spelling);
     // These two change only their state in place.
-    if (is_in_place && !operands.empty() && !results.empty() &&
-        !IsAmong(name, {"batch_norm", "rnn"})) {
+    if ((is_in_place || name == "array_pop") && !operands.empty() &&
+        !results.empty() && !IsAmong(name, {"batch_norm", "rnn"})) {
       const bool is_last = operand_slots[operands.size() - 1] == "-";
       Overwrite(op, Operand(is_last ? operands.back() : operands[0]),
                 results[0]);

@@ -117,19 +117,22 @@ SavedOp ReadOp(const saved::Op& given) {
 
 SavedVar ReadVariable(const saved::Variable& given) {
   SavedVar var = {.persistable = given.persistable()};
-  const saved::TensorType& tensor = given.type().dense().tensor();
   const int kind = given.type().kind();
+  const bool is_array = kind == kTensorArrayCode;
+  const auto& dense = is_array ? given.type().array() : given.type().dense();
   const std::optional<framework::DataType> dtype =
-      TypeWithCode(tensor.element());
-  if (kind != kDenseTensorCode || !dtype) {
+      TypeWithCode(dense.tensor().element());
+  const bool has_tensors = kind == kDenseTensorCode || is_array;
+  if (!has_tensors || !dtype) {
     var.foreign_type =
-        ForeignTypeName(kind == kDenseTensorCode ? tensor.element() : kind);
+        ForeignTypeName(has_tensors ? dense.tensor().element() : kind);
     return var;
   }
   var.meta.dtype = *dtype;
-  for (const int64_t size : tensor.sizes())
+  var.has_lod = dense.lod_level() > 0;
+  for (const int64_t size : dense.tensor().sizes())
     var.meta.dims.push_back(std::max(size, framework::kUnknownSize));
-  return var;
+  return is_array ? ArrayOf(var) : var;
 }
 
 // Feeds and fetches come in any order, and say their positions.

@@ -28,7 +28,9 @@ bool IsWide(std::string_view type, std::string_view attr) {
       {"eye", "num_rows"},
       {"eye", "num_columns"},
       {"fill_constant", "shape"},
+      {"histogram", "bins"},
       {"lookup_table_v2", "padding_idx"},
+      {"nll_loss", "ignore_index"},
       {"reduce_all", "dim"},
       {"reduce_any", "dim"}};
   return std::ranges::count(kWide, std::pair(type, attr)) > 0;

@@ -242,7 +242,7 @@ Vars AnyNanWins(Equivalent& op) {
     const Var with_nans =
         Where(seeks_least ? among_marks < 0 : among_marks > 0,
               std::numeric_limits<double>::quiet_NaN(), result);
-    if (op.type() != "pool2d") return {with_nans};
+    if (!op.type().starts_with("pool")) return {with_nans};
     // Its maximum starts from the least finite float32.
     op.inputs[0].second = Cast(IsNan(x) | (x > -HUGE_VAL), x.dtype());
     return {Where(Same(op.Append()[0], 0), -HUGE_VAL, with_nans)};
@@ -388,6 +388,19 @@ Vars Resize(Equivalent& op) {
   return is_nearest ? Vars{x} : op.Append();
 }
 
+Vars SignCopy(Equivalent& op) {
+  const auto [x, y] = OperandsOf(op, op.result_type());
+  return {Where(IsNegative(y), -Abs(x), Abs(x))};
+}
+
+// PaddlePaddle's does not broadcast.
+Vars Angle(Equivalent& op) {
+  const auto [x, y] = OperandsOf(op, op.result_type());
+  const Var both = x + y;
+  return {x.Emit("atan2", {{"X", sym::BroadcastLike(x, both)},
+                           {"Y", sym::BroadcastLike(y, both)}})};
+}
+
 Vars Dropout(Equivalent& op) {
   if (op.Has("Keep")) op.Refuse("drops elements, as in training");
   const Var x = sym::Cast(op.In(), op.result_type());
@@ -442,6 +455,14 @@ std::vector<Var> WithSameAnswers(Equivalent& op) {
           {"arg_max", rule::AnyNanWins},
           {"arg_min", rule::AnyNanWins},
           {"pool2d", rule::AnyNanWins},
+          {"pool3d", rule::AnyNanWins},
+          {"copysign", rule::SignCopy},
+          {"atan2", rule::Angle},
+          {"erfc",
+           [](Equivalent& op) {
+             return rule::Vars{Cast(1 - Erf(Cast(op.In(), DataType::kFloat64)),
+                                    op.result_type())};
+           }},
           {"reduce_sum", rule::Accumulation},
           {"reduce_mean", rule::Accumulation},
           {"reduce_prod", rule::Accumulation},

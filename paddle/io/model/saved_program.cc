@@ -1,5 +1,7 @@
 #include "paddle/io/model/saved_program.h"
 
+#include "framework/tensor/tensor_array.h"
+
 namespace paddle::io {
 
 const SavedVar* SavedProgram::Find(std::string_view name, int block) const {
@@ -8,6 +10,12 @@ const SavedVar* SavedProgram::Find(std::string_view name, int block) const {
     if (found != blocks[block].vars.end()) return &found->second;
   }
   return nullptr;
+}
+
+SavedVar ArrayOf(const SavedVar& element) {
+  return {.meta = framework::TensorArray::Meta(),
+          .foreign_type = element.foreign_type,
+          .element = element.meta};
 }
 
 std::string NameMaker::Make(const std::string& wish) {
@@ -27,10 +35,11 @@ void Rename(SavedOp& op, const std::string& from, const std::string& to) {
   }
 }
 
-void Respell(SavedOp& op, const framework::OpRegistry::Spelled& as) {
-  op.type = as.op->type();
-  for (const auto& [from, to] : as.spelling->renamed) Rename(op, from, to);
-  for (const auto& [attr, value] : as.spelling->implied) op.attrs[attr] = value;
+void Respell(SavedOp& op, const std::string& type,
+             const framework::Spelling& from) {
+  op.type = type;
+  for (const auto& [theirs, ours] : from.renamed) Rename(op, theirs, ours);
+  for (const auto& [attr, value] : from.implied) op.attrs[attr] = value;
   op.is_respelled = true;
 }
 

@@ -27,6 +27,9 @@ struct SavedVar {
   framework::TensorMeta meta;
   bool persistable = false;
   std::string foreign_type;  // If it is no tensor of a type that Paddlet has.
+  bool has_lod = false;
+  // For a tensor array: what it is declared to hold.
+  std::optional<framework::TensorMeta> element;
 };
 
 struct SavedOp : framework::OpDesc {
@@ -57,8 +60,12 @@ struct SavedProgram {
   std::vector<SavedBlock> blocks;
   framework::Strings inputs;
   framework::Strings outputs;
-  int64_t release = 0;  // The earliest that can have written it.
+  framework::Strings kept;  // More variables that may be fetched.
+  int64_t release = 0;      // The earliest that can have written it.
 };
+
+// A variable for an array of such tensors.
+SavedVar ArrayOf(const SavedVar& element);
 
 // Makes up names for variables.
 class NameMaker {
@@ -76,9 +83,9 @@ class NameMaker {
 // Of an attribute or a slot, if there is one of that name.
 void Rename(SavedOp& op, const std::string& from, const std::string& to);
 
-// Gives the op the type, and the names of attributes and slots, that the
-// registry has for it.
-void Respell(SavedOp& op, const framework::OpRegistry::Spelled& as);
+// Gives the op Paddlet's type, and its names for attributes and slots.
+void Respell(SavedOp& op, const std::string& type,
+             const framework::Spelling& from);
 
 // The block that an op runs, if any.
 std::optional<int> BlockOf(const framework::OpDesc& op);
@@ -96,6 +103,13 @@ struct ProtobufFile {
 // Nothing if the bytes are no protobuf message with a block in it.
 std::optional<ProtobufFile> ReadProtobuf(std::string_view bytes);
 std::string WriteProtobuf(const ProtobufFile& file);
+
+// The persistable variable that Import adds for a program's random ops. It
+// counts their draws from 0, and is in no file of weights.
+inline constexpr const char* kRandomStep = "paddlet.random_step";
+
+// The variable that has another's LoD, as offsets.
+inline std::string LodOf(const std::string& name) { return name + ".lod"; }
 
 // Throws ValueError, with all that Paddlet lacks, or with a fault of the
 // program.

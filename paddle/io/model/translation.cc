@@ -5,6 +5,7 @@
 
 #include "framework/op/op_registry.h"
 #include "paddle/io/model/dialect.h"
+#include "paddle/io/model/import_rules.h"
 #include "paddle/io/model/rule_table.h"
 #include "platform/base/text_internal.h"
 
@@ -61,12 +62,13 @@ Attribute Loosened(const Attribute& value, AttrType type) {
 }
 
 // Older files say AnyLayout, and each rank has its own name for both layouts.
-void NormalizeLayout(Attribute& value) {
+void NormalizeLayout(Attribute& value, const Strings& choices) {
   auto* layout = std::get_if<std::string>(&value);
-  if (layout == nullptr) return;
-  if (IsAmong(*layout, {"AnyLayout", "NC", "NCL", "NCW", "NCDHW"}))
-    *layout = "NCHW";
-  if (IsAmong(*layout, {"NLC", "NWC", "NDHWC"})) *layout = "NHWC";
+  if (layout == nullptr || choices.size() != 2 || !choices[0].starts_with("NC"))
+    return;
+  if (IsAmong(*layout, {"AnyLayout", "NC", "NCL", "NCW", "NCHW", "NCDHW"}))
+    *layout = choices[0];
+  if (IsAmong(*layout, {"NLC", "NWC", "NHWC", "NDHWC"})) *layout = choices[1];
 }
 
 // The constants' numbers end to end, if all the variables are constants.
@@ -111,7 +113,7 @@ Translation::Translation(SavedOp given, int block, ImportContext& context)
       saved_type_(platform::Escape(op.type)),
       block_(block),
       context_(context) {
-  for (const char* slot : {"Out", "Output", "Y"}) {
+  for (const char* slot : {"Out", "Output", "Y", "Loss"}) {
     const auto found = op.outputs.find(slot);
     if (result_.empty() && found != op.outputs.end())
       result_ = found->second[0];
@@ -121,7 +123,7 @@ Translation::Translation(SavedOp given, int block, ImportContext& context)
 std::vector<SavedOp> Translation::Finish() {
   if (!op.is_respelled) {
     if (const auto alias = framework::OpRegistry::Global().FindAlias(op.type))
-      Respell(op, *alias);
+      Respell(op, alias->op->type(), *alias->spelling);
   }
   first_def_ = FindOp(op.type);
   for (const std::string& slot :
@@ -131,10 +133,14 @@ std::vector<SavedOp> Translation::Finish() {
   try {
     if (!op.is_respelled) ApplyOldOpRules(*this);
     ResolveVariableAttrs();
-    ApplyRules(*this);
+    for (const auto apply :
+         {ApplyArrayRules, CarryLod, ApplyComputedAttrRules,
+          ApplyQuantisationRules, ApplyRandomRules, ApplyRules})
+      apply(*this);
   } catch (const Error& error) {
     // It is an error only if the op is needed.
     Unsupported(StrCat("as it is used here: ", error.what()));
+    op.attrs.clear();
   }
   FitToDefinition();
   NoteConstant();
@@ -190,9 +196,24 @@ Var Translation::Input(const std::string& slot) {
   return Declare(found->second[0], Declared(slot));
 }
 
-void Translation::SetInput(const std::string& slot, const Var& value) {
+Var Translation::TakeInput(const std::string& slot) {
+  Var value = Input(slot);
+  op.inputs.erase(slot);
+  return value;
+}
+
+std::string Translation::Before(const Var& value) {
   MoveBuiltOps(before_);
-  op.inputs[slot] = {saved_names_.at(value.name())};
+  return saved_names_.at(value.name());
+}
+
+void Translation::SetInput(const std::string& slot, const Var& value) {
+  op.inputs[slot] = {Before(value)};
+}
+
+void Translation::Define(const std::string& variable, const Var& value) {
+  const std::string source = Before(value);
+  before_.push_back({{"assign", {{"X", {source}}}, {{"Out", {variable}}}}});
 }
 
 void Translation::Replace(const Var& value) {
@@ -202,12 +223,19 @@ void Translation::Replace(const Var& value) {
   SetInput("X", value);
 }
 
-void Translation::Then(platform::FunctionRef<Var(const Var&)> build) {
-  const std::string between = context_.names.Make(result_ + ".before");
-  const Var result = build(Declare(between, DeclaredResult()));
-  for (auto& [slot, names] : (after_.empty() ? op : after_.back()).outputs)
-    std::ranges::replace(names, result_, between);
-  saved_names_[result.name()] = result_;
+void Translation::Then(std::string output,
+                       platform::FunctionRef<Var(const Var&)> build) {
+  const SavedVar* declared = Find(output);
+  const std::string between = context_.names.Make(output + ".before");
+  const Var result = build(Declare(
+      between, declared ? std::optional(declared->meta) : std::nullopt));
+  const auto redirect = [&](SavedOp& writer) {
+    for (auto& [slot, names] : writer.outputs)
+      std::ranges::replace(names, output, between);
+  };
+  redirect(op);
+  std::ranges::for_each(after_, redirect);
+  saved_names_[result.name()] = std::move(output);
   MoveBuiltOps(after_);
 }
 
@@ -291,8 +319,7 @@ void Translation::FitToDefinition() {
   }
   for (auto& [name, value] : std::exchange(op.attrs, {})) {
     const framework::AttrDef* attr = Named(def->attrs(), name);
-    if (attr != nullptr && std::ranges::count(attr->choices, "NCHW") > 0)
-      NormalizeLayout(value);
+    if (attr != nullptr) NormalizeLayout(value, attr->choices);
     if (attr != nullptr) value = Converted(name, value, attr->type);
     const bool is_known =
         attr == nullptr
@@ -301,9 +328,11 @@ void Translation::FitToDefinition() {
             : attr->choices.empty() ||
                   std::ranges::count(attr->choices,
                                      std::get<std::string>(value)) > 0;
-    if (!is_known)
-      Unsupported(
-          StrCat("with ", platform::Escape(name), " = ", ToString(value)));
+    // An unknown attribute is one thing to lack, whatever its values.
+    if (!is_known && attr == nullptr)
+      Unsupported("with the attribute " + platform::Escape(name));
+    if (!is_known && attr != nullptr)
+      Unsupported(StrCat("with ", name, " = ", ToString(value)));
     if (attr != nullptr && value != attr->default_value)
       op.attrs[name] = std::move(value);
   }

@@ -23,6 +23,11 @@ struct ImportContext {
   std::unordered_map<std::string, int> writes;  // How many ops write each.
   // Ints or Floats, for variables that one op sets to a few known numbers.
   std::unordered_map<std::string, framework::Attribute> constants;
+  // What each tensor array holds, going by what is written to it.
+  std::unordered_map<std::string, TensorMeta> elements;
+  // For each variable that has LoD, the one with its sequences' lengths.
+  std::unordered_map<std::string, std::string> lengths;
+  bool tracks_lod = false;
 };
 
 // One saved op on its way to being Paddlet's ops. Whatever a rule leaves of it
@@ -44,6 +49,11 @@ class Translation {
 
   const std::string& saved_type() const { return saved_type_; }
 
+  ImportContext& context() const { return context_; }
+  const SavedVar* Find(const std::string& variable) const {
+    return context_.saved.Find(variable, block_);
+  }
+
   // As the file declares them, which is reliable for types and ranks.
   std::optional<TensorMeta> Declared(std::string_view input_slot) const;
   std::optional<TensorMeta> DeclaredResult() const;
@@ -64,20 +74,30 @@ class Translation {
   // Its variables have the file's types and ranks, and unknown sizes.
   Program program();
   Var Input(const std::string& slot);
+  Var TakeInput(const std::string& slot);  // Input, which it also removes.
+  Var Declare(const std::string& variable,
+              const std::optional<TensorMeta>& meta);
   void SetInput(const std::string& slot, const Var& value);
+
+  // Computes `value` before the op, and returns its variable.
+  std::string Before(const Var& value);
+
+  // Computes `value` into a variable of the file's, before the op.
+  void Define(const std::string& variable, const Var& value);
 
   // Makes `value` the result, in place of the op's.
   void Replace(const Var& value);
 
-  // Passes the result through `build`.
-  void Then(platform::FunctionRef<Var(const Var&)> build);
+  // Passes the result, or another of the op's outputs, through `build`.
+  void Then(platform::FunctionRef<Var(const Var&)> build) {
+    Then(result_, build);
+  }
+  void Then(std::string output, platform::FunctionRef<Var(const Var&)> build);
 
  private:
   framework::Attribute Converted(const std::string& attr,
                                  const framework::Attribute& value,
                                  framework::AttrType type);
-  Var Declare(const std::string& variable,
-              const std::optional<TensorMeta>& meta);
   void MoveBuiltOps(std::vector<SavedOp>& to);
   void ResolveVariableAttrs();
   void FitToDefinition();
@@ -97,14 +117,5 @@ class Translation {
   size_t ops_moved_ = 0;
   std::map<std::string, std::string> saved_names_;  // By name in program_.
 };
-
-// Defined in import_rules.cc. The first is for old ops that no alias can map to
-// one of Paddlet's. The second is called once the op has Paddlet's names, and
-// the attributes that variables give have been resolved.
-void ApplyOldOpRules(Translation& translation);
-void ApplyRules(Translation& translation);
-
-// Whether an attribute, on any op, only chooses or tunes a back end.
-bool IsForBackEnd(const std::string& attr, const framework::Attribute& value);
 
 }  // namespace paddle::io

@@ -257,6 +257,7 @@ void BindModel(nb::module_& module) {
            })
       .def("program", [](const Model& self) { return Program(self.program); })
       .def("weights", [](const Model& self) { return ReadOnly(self.weights); })
+      .def("with_lod", [](const Model& self) { return WithLod(self); })
       .def("prepare", [](const Model& self, Place place) -> PreparedProgram {
         const ReleasedGil released;
         return Predictor(self, place);

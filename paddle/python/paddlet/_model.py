@@ -120,11 +120,15 @@ def load(
     weights: _Path | _Bytes | None = None,
     *,
     device: DeviceLike | None = None,
+    lod: bool = False,
 ) -> Model:
     """Loads a model of PaddlePaddle's, of any release, or of Paddlet's.
 
     `model` is a file, a prefix or a folder, and `weights` is needed only if they are not beside it.
     Or both are the files' contents, as bytes.
+
+    With `lod`, the model runs batches of sequences: each input and output NAME that has LoD gains a
+    partner, "NAME.lod", with the offsets at which its sequences start, and then its number of rows.
     """
     if isinstance(model, _Bytes) and isinstance(weights, _Bytes | None):
         loaded = _core.Model.parse(bytes(model), bytes(weights or b""))
@@ -133,5 +137,5 @@ def load(
     else:
         loaded = _core.Model.load(os.fspath(model), os.fspath(weights or ""))
     result = Model.__new__(Model)
-    result._prepare(loaded, device)
+    result._prepare(loaded.with_lod() if lod else loaded, device)
     return result

@@ -8,8 +8,32 @@ from typing import Any
 from paddlet._run_op import run_op
 from paddlet._ufuncs import unary
 
+log_sigmoid = unary("log_sigmoid", """log(sigmoid(x)).""", "nn")
 mish = unary("mish", """x * tanh(softplus(x)).""", "nn")
+selu = unary("selu", """scale * elu(x).""", "nn")
 silu = unary("silu", """x * sigmoid(x).""", "nn")
+softsign = unary("softsign", """x / (1 + |x|).""", "nn")
+tanh_shrink = unary("tanh_shrink", """x - tanh(x).""", "nn")
+
+
+def celu(x: Any, alpha: float = 1.0, *, out: Any = None) -> Any:
+    """x above 0, and else alpha * (exp(x / alpha) - 1).
+
+    alpha: Minus the limit far below 0.
+    """
+    inputs: dict[str, Any] = {"X": x}
+    attrs: dict[str, Any] = {"alpha": alpha}
+    return run_op("celu", inputs, attrs, out)
+
+
+def elu(x: Any, alpha: float = 1.0, *, out: Any = None) -> Any:
+    """x above 0, and else alpha * (exp(x) - 1).
+
+    alpha: Minus the limit far below 0.
+    """
+    inputs: dict[str, Any] = {"X": x}
+    attrs: dict[str, Any] = {"alpha": alpha}
+    return run_op("elu", inputs, attrs, out)
 
 
 def gelu(x: Any, approximate: bool = False, *, out: Any = None) -> Any:
@@ -20,6 +44,16 @@ def gelu(x: Any, approximate: bool = False, *, out: Any = None) -> Any:
     inputs: dict[str, Any] = {"X": x}
     attrs: dict[str, Any] = {"approximate": approximate}
     return run_op("gelu", inputs, attrs, out)
+
+
+def hard_shrink(x: Any, threshold: float = 0.5, *, out: Any = None) -> Any:
+    """x, or 0 where |x| <= threshold.
+
+    threshold: The bound.
+    """
+    inputs: dict[str, Any] = {"X": x}
+    attrs: dict[str, Any] = {"threshold": threshold}
+    return run_op("hard_shrink", inputs, attrs, out)
 
 
 def hard_sigmoid(x: Any, slope: float = 0.2, offset: float = 0.5, *, out: Any = None) -> Any:

@@ -23,14 +23,30 @@ add = binary(
     Tensor([   2, -128], dtype=int8)
     """,
 )
+arccos = acos = unary("arccos", """The arc cosine of x. Within 4 ULP.""")
+arccosh = acosh = unary("arccosh", """The inverse of cosh. Within 4 ULP.""")
+arcsin = asin = unary("arcsin", """The arc sine of x. Within 4 ULP.""")
+arcsinh = asinh = unary("arcsinh", """The inverse of sinh. Within 4 ULP.""")
+arctan = atan = unary("arctan", """The arc tangent of x. Within 4 ULP.""")
+arctan2 = atan2 = binary(
+    "arctan2",
+    """The arc tangent of x1 / x2, in the quadrant of the point (x2, x1). Within 4 ULP.""",
+)
+arctanh = atanh = unary("arctanh", """The inverse of tanh. Within 4 ULP.""")
 bitwise_and = binary("bitwise_and", """x1 & x2.""")
 bitwise_or = binary("bitwise_or", """x1 | x2.""")
 bitwise_xor = binary("bitwise_xor", """x1 ^ x2.""")
 ceil = unary("ceil", """x rounded up.""")
+copysign = binary("copysign", """x1 with the sign of x2.""")
 cos = unary("cos", """The cosine of x. Within 4 ULP.""")
+cosh = unary("cosh", """The hyperbolic cosine of x. Within 4 ULP.""")
+digamma = unary("digamma", """The derivative of lgamma.""")
 equal = binary("equal", """x1 == x2.""")
 erf = unary("erf", """The error function of x. Within 4 ULP.""")
+erfc = unary("erfc", """1 - erf(x), accurate also where x is large. Within 8 ULP.""")
+erfinv = unary("erfinv", """The inverse of erf.""")
 exp = unary("exp", """e to the power x. Within 4 ULP.""")
+expm1 = unary("expm1", """exp(x) - 1, accurate also where x is near 0. Within 4 ULP.""")
 floor = unary("floor", """x rounded down.""")
 floor_divide = binary(
     "floor_divide",
@@ -56,14 +72,22 @@ fmod = binary(
 )
 greater = binary("greater", """x1 > x2.""")
 greater_equal = binary("greater_equal", """x1 >= x2.""")
+i0 = unary("i0", """The modified Bessel function of order 0.""")
 invert = bitwise_not = bitwise_invert = unary("invert", """~x; on bools, not x.""")
 isfinite = unary("isfinite", """Whether x is neither infinite nor NaN.""")
 isinf = unary("isinf", """Whether x is infinite.""")
 isnan = unary("isnan", """Whether x is NaN.""")
+left_shift = bitwise_left_shift = binary(
+    "left_shift",
+    """x1 << x2. A count out of range shifts all bits out.""",
+)
 less = binary("less", """x1 < x2.""")
 less_equal = binary("less_equal", """x1 <= x2.""")
+lgamma = unary("lgamma", """The logarithm of the size of the gamma function.""")
 log = unary("log", """The natural logarithm of x. Within 4 ULP.""")
+log10 = unary("log10", """The logarithm of x to base 10. Within 4 ULP.""")
 log1p = unary("log1p", """log(1 + x), accurate also where x is near 0. Within 4 ULP.""")
+log2 = unary("log2", """The logarithm of x to base 2. Within 4 ULP.""")
 logical_and = binary("logical_and", """Whether x1 and x2 are both non-zero.""")
 logical_not = unary("logical_not", """Whether x is zero.""")
 logical_or = binary("logical_or", """Whether x1 or x2 is non-zero.""")
@@ -114,11 +138,16 @@ remainder = mod = binary(
     Tensor([3, 1], dtype=int64)
     """,
 )
+right_shift = bitwise_right_shift = binary(
+    "right_shift",
+    """x1 >> x2. A count out of range shifts all bits out.""",
+)
 rint = unary("rint", """x rounded to nearest, ties to even.""")
 rsqrt = unary("rsqrt", """1 / sqrt(x).""")
 sigmoid = unary("sigmoid", """1 / (1 + exp(-x)). Within 4 ULP.""")
 sign = unary("sign", """-1, 0 or 1, by x's sign; NaN stays NaN.""")
 sin = unary("sin", """The sine of x. Within 4 ULP.""")
+sinh = unary("sinh", """The hyperbolic sine of x. Within 4 ULP.""")
 sqrt = unary(
     "sqrt",
     """The square root of x.
@@ -128,6 +157,7 @@ sqrt = unary(
 )
 square = unary("square", """x * x.""")
 subtract = binary("subtract", """x1 - x2.""")
+tan = unary("tan", """The tangent of x. Within 4 ULP.""")
 tanh = unary("tanh", """The hyperbolic tangent of x. Within 4 ULP.""")
 trunc = unary("trunc", """x rounded towards zero.""")
 

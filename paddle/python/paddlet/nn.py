@@ -8,17 +8,24 @@ from typing import Any, TypeAlias
 
 from paddlet import _core
 from paddlet._nn_ops import (
+    celu,
+    elu,
     gelu,
+    hard_shrink,
     hard_sigmoid,
     hard_swish,
     leaky_relu,
+    log_sigmoid,
     log_softmax,
     mish,
     pixel_shuffle,
+    selu,
     silu,
     softmax,
     softplus,
+    softsign,
     swish,
+    tanh_shrink,
 )
 from paddlet._variable import Variable, require_variable
 
@@ -26,25 +33,32 @@ from paddlet._variable import Variable, require_variable
 __all__ = [
     "avg_pool2d",
     "batch_norm",
+    "celu",
     "conv2d",
     "cross_entropy",
     "dropout",
+    "elu",
     "embedding",
     "flatten",
     "gelu",
+    "hard_shrink",
     "hard_sigmoid",
     "hard_swish",
     "layer_norm",
     "leaky_relu",
     "linear",
+    "log_sigmoid",
     "log_softmax",
     "max_pool2d",
     "mish",
     "pixel_shuffle",
+    "selu",
     "silu",
     "softmax",
     "softplus",
+    "softsign",
     "swish",
+    "tanh_shrink",
 ]
 
 _Sides: TypeAlias = int | tuple[int, int]

@@ -243,7 +243,8 @@ Handler DecodeBits(const Mnemonic& mnemonic, Type type) {
   }
   if (op == "bfi") {
     return On<uint64_t>([](auto field, auto into, auto start, auto length) {
-      if ((start &= 255) >= 64) return into;
+      start &= 255;
+      if (start >= 64) return into;
       const uint64_t mask = LowMask(length & 255) << start;
       return (into & ~mask) | (field << start & mask);
     });

@@ -167,15 +167,17 @@ Tensor Indices(const Dims& dims, const Numbers& values) {
 const OpRecords& OpRecords::Global() {
   static const OpRecords records = [] {
     OpRecords all;
-    AddControlRecords(all);
-    AddCreationRecords(all);
-    AddElementwiseRecords(all);
-    AddIndexRecords(all);
-    AddMathRecords(all);
-    AddNetworkRecords(all);
-    AddResizeRecords(all);
-    AddWindowRecords(all);
-    AddShapeRecords(all);
+    for (const auto add :
+         {AddAnchorRecords,      AddBoxRecords,       AddChannelRecords,
+          AddControlRecords,     AddCreationRecords,  AddElementwiseRecords,
+          AddFormulaRecords,     AddIndexRecords,     AddLinalgRecords,
+          AddLossRecords,        AddMathRecords,      AddNetworkRecords,
+          AddOrderRecords,       AddPatchRecords,     AddProposalRecords,
+          AddQuantizeRecords,    AddRearrangeRecords, AddRecurrentRecords,
+          AddResizeRecords,      AddSamplingRecords,  AddScatterRecords,
+          AddSequenceRecords,    AddShapeRecords,     AddStatisticsRecords,
+          AddSuppressionRecords, AddTaggingRecords,   AddWindowRecords})
+      add(all);
     return all;
   }();
   return records;

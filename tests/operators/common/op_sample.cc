@@ -1,5 +1,6 @@
 #include "tests/operators/common/op_sample.h"
 
+#include <algorithm>
 #include <stdexcept>
 #include <variant>
 
@@ -134,6 +135,18 @@ Ints OpSample::Integers(std::string_view attr, const Ints& by_default,
                         std::initializer_list<const char*> slots) const {
   const std::optional<Ints> given = IntegersIn(*this, slots);
   return given ? *given : Find<Ints>(attrs, attr).value_or(by_default);
+}
+
+std::vector<Tensor> OpSample::Asked(std::vector<SlotTensor> results) const {
+  std::vector<Tensor> asked;
+  for (const std::string& slot : output_slots) {
+    const auto found = std::ranges::find(results, slot, &SlotTensor::slot);
+    if (found == results.end())
+      throw std::out_of_range("no result for " + slot);
+    asked.push_back(found->tensor);
+    results.erase(found);
+  }
+  return asked;
 }
 
 OpSample BareSample(const std::string& type) {

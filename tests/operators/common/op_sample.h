@@ -15,6 +15,9 @@ namespace paddle::test {
 using framework::Floats;
 using framework::Ints;
 
+// A reason for NotInPaddle, with which the op is still read from PIR.
+inline constexpr char kOnlyInPir[] = "the protobuf format cannot express it";
+
 // One use of an op: its inputs, its attributes, and the outputs asked for.
 struct OpSample {
   struct SlotTensor {
@@ -59,6 +62,9 @@ struct OpSample {
                   std::initializer_list<const char*> slots = {}) const;
   Ints Integers(std::string_view attr, const Ints& by_default = {},
                 std::initializer_list<const char*> slots = {}) const;
+
+  // Those of all the op's results that the sample asks for, in its order.
+  std::vector<Tensor> Asked(std::vector<SlotTensor> results) const;
 
   std::string type;
   std::vector<SlotTensor> inputs;

@@ -1,7 +1,9 @@
 // Control flow, and collective ops in a world of one rank.
 
+#include "framework/tensor/tensor_array.h"
 #include "tests/operators/common/elementwise_record.h"
 #include "tests/operators/records/families.h"
+#include "tests/operators/records/segments.h"
 
 namespace paddle::test {
 namespace {
@@ -36,9 +38,72 @@ OpRecord Collective(const char* type) {
       .Reference([](const OpSample& s) { return s.x(); });
 }
 
+// An array's handle shows only its length, so array_test.cc checks what is
+// written.
+OpRecord ArrayRecord(const char* type) {
+  return OpRecord(type)
+      .NotInPaddle("Paddlet's arrays are not exported")
+      .NoGradient(kNoControlFlow);
+}
+
+Tensor ArrayOfLength(int64_t length) { return {kUInt8, {length, 0}}; }
+
+OpSample OnArray(Draw& draw, const char* slot = "X") {
+  return draw.Op()
+      .Input(slot, framework::TensorArray()
+                       .With(0, draw({1, 2}))
+                       .With(1, draw({3, 2}))
+                       .Handle())
+      .NeedsKnownSizes();
+}
+
+OpSample OnElements(Draw& draw) {
+  return OnArray(draw).Attr("dtype", draw.dtype()).Attr("rank", 2);
+}
+
+void AddArrays(OpRecords& records) {
+  records.Add(ArrayRecord("write_to_array")
+                  .Samples([](Draw& draw) -> Samples {
+                    const OpSample op =
+                        OnArray(draw, "Array").Input("X", draw({2}));
+                    return {op.Input("I", Indices({}, {0})),
+                            op.Input("I", Indices({1}, {2}))};
+                  })
+                  .Reference([](const OpSample& s) {
+                    return ArrayOfLength(std::max(s.In("Array").dims()[0],
+                                                  s.Integer("", 0, {"I"}) + 1));
+                  }));
+  records.Add(ArrayRecord("slice_array")
+                  .Samples([](Draw& draw) -> Samples {
+                    return {OnArray(draw)
+                                .Input("Start", Indices({}, {1}))
+                                .Input("End", Indices({}, {9}))};
+                  })
+                  .Reference([](const OpSample& s) {
+                    return ArrayOfLength(s.x().dims()[0] -
+                                         s.Integer("", 0, {"Start"}));
+                  }));
+  records.Add(ArrayRecord("read_from_array")
+                  .Samples([](Draw& draw) -> Samples {
+                    return {OnElements(draw).Input("I", Indices({}, {1}))};
+                  })
+                  .Reference([](const OpSample& s) {
+                    return framework::TensorArray(s.x()).At(
+                        s.Integer("", 0, {"I"}));
+                  }));
+  records.Add(
+      ArrayRecord("tensor_array_to_tensor")
+          .Samples([](Draw& draw) -> Samples { return {OnElements(draw)}; })
+          .Reference([](const OpSample& s) {
+            const framework::TensorArray array(s.x());
+            return Joined({array.At(0), array.At(1)});
+          }));
+}
+
 }  // namespace
 
 void AddControlRecords(OpRecords& records) {
+  AddArrays(records);
   records.Add(OpRecord("while")
                   .NoGradient(kNoControlFlow)
                   .Samples([](Draw& draw) {

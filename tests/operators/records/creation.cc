@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <numbers>
 
-#include "tests/operators/records/families.h"
+#include "tests/operators/records/layers.h"
 
 namespace paddle::test {
 namespace {
@@ -177,20 +177,102 @@ Tensor Gaussian(const OpSample& s) {
   });
 }
 
+// An imported op without a seed counts its steps in the model.
+Samples Seeded(const OpSample& op) {
+  const OpSample own = op.NotInPaddle("PaddlePaddle would draw other numbers");
+  return {own, op.Attr("seed", 3).NotInPaddle(kOnlyInPir),
+          own.Attr("seed", 5).Input("Step", Indices({}, {7}))};
+}
+
 OpRecord Random(const char* type) {
-  return OpRecord(type)
-      .Types(kFloatTypes)
-      .NotInPaddle("PaddlePaddle would draw other numbers")
-      .Samples([](Draw& draw) -> Samples {
-        const OpSample op = OfType(draw).Attr("shape", Ints{3, 7});
-        return {op, op.Attr("seed", 5).Input("Step", Indices({}, {7}))};
-      });
+  return OpRecord(type).Types(kFloatTypes).Samples([](Draw& draw) {
+    return Seeded(OfType(draw).Attr("shape", Ints{3, 7}));
+  });
+}
+
+// The sampling ops draw float64 fractions.
+Numbers WideFractions(const OpSample& s, int64_t count) {
+  Numbers fractions;
+  for (const int64_t i : UpTo(count))
+    fractions.push_back(Fraction(s.Attr("dtype", kFloat64), i));
+  return fractions;
+}
+
+// Of one row of weights.
+Tensor Multinomial(const OpSample& s) {
+  Numbers weights = ValuesOf(s.x());
+  const int64_t count = s.Integer("num_samples");
+  Ints drawn;
+  if (s.Flag("replacement")) {
+    for (const Number fraction : WideFractions(s, count)) {
+      int64_t i = 0;
+      for (Number rest = fraction * Total(weights); rest >= weights[i];)
+        rest -= weights[i++];
+      drawn.push_back(i);
+    }
+    return FromInts(drawn);
+  }
+  // Efraimidis and Spirakis's keys.
+  for (size_t i = 0; const Number fraction : WideFractions(s, s.x().numel())) {
+    weights[i] = std::pow(fraction, 1 / weights[i]);
+    ++i;
+  }
+  drawn = OrderOf(weights, /*descending=*/true);
+  drawn.resize(count);
+  return FromInts(drawn);
+}
+
+void AddSampling(OpRecords& records) {
+  records.Add(OpRecord("randint")
+                  .Samples([](Draw& draw) -> Samples {
+                    return Seeded(draw.Op()
+                                      .Attr("shape", Ints{20})
+                                      .Attr("low", -3)
+                                      .Attr("high", 4));
+                  })
+                  .Reference([](const OpSample& s) {
+                    return Map(
+                        {Vector(kInt64, {s.Real("low")}),
+                         Vector(kFloat64, WideFractions(s, ShapeOf(s)[0]))},
+                        [&](const Numbers& v) {
+                          return std::floor(v[0] +
+                                            v[1] * (s.Real("high") - v[0]));
+                        });
+                  }));
+  records.Add(OpRecord("randperm")
+                  .Samples([](Draw& draw) -> Samples {
+                    return Seeded(draw.Op().Attr("n", 9));
+                  })
+                  .Reference([](const OpSample& s) {
+                    return FromInts(OrderOf(WideFractions(s, s.Integer("n"))));
+                  }));
+  records.Add(
+      OpRecord("bernoulli")
+          .Types(kFloatTypes)
+          .Over({0, 1})
+          .Samples([](Draw& draw) -> Samples { return Seeded(draw.X({20})); })
+          .Reference([](const OpSample& s) {
+            return Map(
+                {s.x(), Vector(kFloat64, WideFractions(s, s.x().numel()))},
+                [](const Numbers& v) { return v[1] < v[0]; });
+          }));
+  records.Add(OpRecord("multinomial")
+                  .Types(kFloatTypes)
+                  .Over({0.125, 2})
+                  .Samples([](Draw& draw) -> Samples {
+                    const OpSample op = draw.X({6}).Attr("num_samples", 4);
+                    Samples samples = Seeded(op);
+                    samples.push_back(Seeded(op.Attr("replacement", true))[1]);
+                    return samples;
+                  })
+                  .Reference(Multinomial));
 }
 
 }  // namespace
 
 void AddCreationRecords(OpRecords& records) {
   AddFills(records);
+  AddSampling(records);
   records.Add(Random("uniform_random").Reference(Uniform));
   records.Add(Random("gaussian_random")
                   .Reference(Gaussian)

@@ -18,6 +18,7 @@ using enum Signature;
 constexpr std::array kTypesOfBits = {kBool,  kInt8,   kInt16,  kInt32, kInt64,
                                      kUInt8, kUInt16, kUInt32, kUInt64};
 constexpr Domain kPositive = {0.5, 3};
+constexpr Domain kWithinOne = {-0.875, 0.875};
 
 template <typename Function>
 ElementFunction OnIntegers(Function function) {
@@ -149,6 +150,19 @@ void AddUnary(OpRecords& records) {
   records.Add(UnaryRecord("tanh", kFloat, tanhl));
   records.Add(UnaryRecord("erf", kFloat, erfl));
   records.Add(UnaryRecord("sigmoid", kFloat, Sigmoid));
+  records.Add(UnaryRecord("expm1", kFloat, expm1l).Over({-3, 3}));
+  records.Add(UnaryRecord("log2", kFloat, log2l).Over(kPositive));
+  records.Add(UnaryRecord("log10", kFloat, log10l).Over(kPositive));
+  records.Add(UnaryRecord("tan", kFloat, tanl).Over({-1.25, 1.25}));
+  records.Add(UnaryRecord("asin", kFloat, asinl).Over(kWithinOne));
+  records.Add(UnaryRecord("acos", kFloat, acosl).Over(kWithinOne));
+  records.Add(UnaryRecord("atan", kFloat, atanl));
+  records.Add(UnaryRecord("sinh", kFloat, sinhl).Over({-3, 3}));
+  records.Add(UnaryRecord("cosh", kFloat, coshl).Over({-3, 3}));
+  records.Add(UnaryRecord("asinh", kFloat, asinhl));
+  records.Add(UnaryRecord("acosh", kFloat, acoshl).Over({1.25, 8}));
+  records.Add(UnaryRecord("atanh", kFloat, atanhl).Over(kWithinOne));
+  records.Add(UnaryRecord("erfc", kFloat, erfcl));
 
   records.Add(UnaryRecord("isnan", kPredicate,
                           [](Number x) -> Number { return std::isnan(x); }));
@@ -167,7 +181,27 @@ OpRecord Arithmetic(const char* type, const ElementFunction& on_integers,
   return BinaryRecord(type, kPromoted, ByKind(on_integers, on_floats));
 }
 
+// Times 2 to the power of `direction` times Y, rounded down.
+OpRecord Shift(const char* type, int direction) {
+  const auto shifted = [direction](Number x, Number count, DataType dtype) {
+    if (!(count >= 0 && count < 64)) count = 64;
+    return Wrap(
+        static_cast<Int>(std::fmod(
+            std::floor(std::ldexp(x, direction * static_cast<int>(count))),
+            0x1p64L)),
+        dtype);
+  };
+  return BinaryRecord(type, kPromoted, shifted)
+      .Types(kIntegerTypes)
+      .Over({-100, 100})
+      .NotInPaddle(kOnlyInPir);
+}
+
 void AddBinary(OpRecords& records) {
+  records.Add(BinaryRecord("atan2", kFloat, OnNumbers(atan2l)));
+  records.Add(BinaryRecord("copysign", kFloat, OnNumbers(copysignl)));
+  records.Add(Shift("bitwise_left_shift", 1));
+  records.Add(Shift("bitwise_right_shift", -1));
   records.Add(Arithmetic("elementwise_add", OnIntegers(std::plus()),
                          OnFloats(std::plus())));
   records.Add(Arithmetic("elementwise_sub", OnIntegers(std::minus()),

@@ -58,20 +58,6 @@ Tensor Lookup(const OpSample& s) {
   return Take(padded, 0, s.In("Ids"), ToInts(s.In("Ids").dims()));
 }
 
-Tensor IndexAdd(const OpSample& s) {
-  const auto axis =
-      static_cast<int>(FromStart(s.Integer("axis"), s.x().rank()));
-  const Ints indices = s.Integers("", {}, {"Index"});
-  const Grid terms(s.In("AddValue"));
-  Grid sums(s.x());
-  ForEachPoint(s.In("AddValue").dims(), [&](const Ints& at) {
-    Ints to = at;
-    to[axis] = FromStart(indices[at[axis]], s.x().dims()[axis]);
-    sums[to] += terms(at);
-  });
-  return sums.ToTensor(s.x().dtype());
-}
-
 // The first of equal elements comes first.
 Tensors TopK(const OpSample& s) {
   const Tensor& x = s.x();
@@ -146,16 +132,6 @@ void AddIndexRecords(OpRecords& records) {
                     return {op, op.Attr("padding_idx", 1)};
                   })
                   .Reference(Lookup));
-  records.Add(OpRecord("index_add")
-                  .Types(kFloatTypes)
-                  .Over({-2, 2, 0.125})
-                  .Samples([](Draw& draw) -> Samples {
-                    return {draw.X({2, 3})
-                                .Input("Index", Repeating())
-                                .Input("AddValue", draw({2, 4}))
-                                .Attr("axis", 1)};
-                  })
-                  .Reference(IndexAdd));
   records.Add(OpRecord("top_k_v2")
                   .Samples([](Draw& draw) -> Samples {
                     return {draw.X({2, 5}).Attr("k", 2),

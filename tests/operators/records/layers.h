@@ -1,8 +1,9 @@
-// What the records of networks' layers share.
+// What the records of layers and other formulas share.
 
 #pragma once
 
 #include "tests/operators/records/families.h"
+#include "tests/operators/reference/rows.h"
 
 namespace paddle::test {
 
@@ -14,6 +15,20 @@ inline constexpr const char* kOtherSlots =
 
 inline OpRecord Layer(const char* type) {
   return OpRecord(type).Types(kFloatTypes).Over(kEighths);
+}
+
+// For an op that rounds a few times, on results near 1.
+inline OpRecord Formula(const char* type) {
+  return OpRecord(type)
+      .Types(kFloatTypes)
+      .Within({.ulps = 8, .ulps_of_one = 8});
+}
+
+// For an op on any type whose small sums and products are exact.
+inline OpRecord Exact(const char* type) {
+  return OpRecord(type)
+      .Over({-2, 2, 0.5})
+      .Within({.ignores_sign_of_zero = true});
 }
 
 // The references work with channels on axis 1.

@@ -8,12 +8,35 @@
 namespace paddle::test {
 namespace {
 
+// Keys' filter, as a polynomial in each of its two ranges.
+Number CubicWeight(Number distance, Number a) {
+  const Number d = std::abs(distance);
+  if (d >= 2) return 0;
+  return d <= 1 ? (a + 2) * d * d * d - (a + 3) * d * d + 1
+                : a * (d - 1) * (d - 2) * (d - 2);
+}
+
+// Pillow's weight for each of `count` pixels, whose edges are whole numbers.
+Numbers WidenedWeights(Number centre, Number step, int64_t count,
+                       bool is_cubic) {
+  Numbers weights;
+  for (const int64_t pixel : UpTo(count)) {
+    const Number distance = (pixel + 0.5L - centre) / std::max<Number>(step, 1);
+    weights.push_back(is_cubic ? CubicWeight(distance, -0.5)
+                               : std::max<Number>(1 - std::abs(distance), 0));
+  }
+  for (const Number total = Total(weights); Number & weight : weights)
+    weight /= total;
+  return weights;
+}
+
 // Resizing is a linear map along each spatial axis in turn. With `spreads`,
 // this applies its transpose to Values. Coordinates are in float32, as
 // PaddlePaddle's are, since a nearest pixel can depend on the rounding.
 Tensor Resample(const OpSample& s, bool spreads) {
   const Layout layout(s, "data_layout");
   const bool is_nearest = s.Text("mode", "nearest") == "nearest";
+  const bool is_cubic = s.Text("mode", "") == "cubic";
   const std::string coordinates = s.Text("coordinates", "asymmetric");
   const Floats scales = s.Reals("scale");
   const Ints sizes = s.Integers("size", {}, {"SizeTensor"});
@@ -44,13 +67,26 @@ Tensor Resample(const OpSample& s, bool spreads) {
     ForEachPoint(resized, [&](const Ints& at) {
       const auto link = [&](double index, Number weight) {
         Ints pixel = at;
-        pixel[axis] = std::min(static_cast<int64_t>(index), from - 1);
+        pixel[axis] =
+            std::clamp<int64_t>(static_cast<int64_t>(index), 0, from - 1);
         next[spreads ? pixel : at] += weight * values(spreads ? at : pixel);
       };
       const auto i = static_cast<float>(at[axis]);
-      const double point = coordinates == "half_pixel"
-                               ? std::max(step * (i + 0.5F) - 0.5F, 0.0F)
-                               : step * i;
+      if (s.Flag("antialias")) {
+        for (int pixel = 0; const Number weight : WidenedWeights(
+                                step * (i + 0.5F), step, from, is_cubic))
+          link(pixel++, weight);
+        return;
+      }
+      double point =
+          coordinates == "half_pixel" ? step * (i + 0.5F) - 0.5F : step * i;
+      if (is_cubic) {
+        for (const int tap : {-1, 0, 1, 2})
+          link(std::floor(point) + tap,
+               CubicWeight(std::floor(point) + tap - point, -0.75));
+        return;
+      }
+      point = std::max(point, 0.0);
       if (is_nearest)
         return link(coordinates == "asymmetric" ? point : point + 0.5, 1);
       link(point, 1 - (point - std::floor(point)));
@@ -61,25 +97,32 @@ Tensor Resample(const OpSample& s, bool spreads) {
   return layout.FromFirst(values.ToTensor(given.dtype()));
 }
 
-// PaddlePaddle's four ops, in the terms of resize.
+// PaddlePaddle's ops, in the terms of resize.
 Tensor Interpolate(const OpSample& s) {
-  const bool is_linear = s.type.starts_with("bilinear");
+  const bool widens = s.type == "interp_antialias";
+  const std::string method =
+      widens ? s.Text("interp_method", "bilinear") : s.type;
+  const std::string mode = method.starts_with("nearest")   ? "nearest"
+                           : method.starts_with("bicubic") ? "cubic"
+                                                           : "linear";
+  const bool is_centred =
+      mode == "cubic" || (mode == "linear" && s.Integer("align_mode", 1) == 0);
   const char* coordinates = s.Flag("align_corners", true) ? "align_corners"
-                            : is_linear && s.Integer("align_mode", 1) == 0
-                                ? "half_pixel"
-                                : "asymmetric";
-  const Ints size = s.Reals("scale").empty()
-                        ? Ints{s.Integer("out_h"), s.Integer("out_w")}
-                        : Ints();
-  return Resample(s.Attr("mode", is_linear ? "linear" : "nearest")
-                      .Attr("coordinates", coordinates)
-                      .Attr("recompute_scale", !s.type.ends_with("_v2"))
-                      .Attr("size", s.Integers("", size, {"OutSize"})),
-                  false);
+                            : is_centred                  ? "half_pixel"
+                                                          : "asymmetric";
+  Ints size = {s.Integer("out_d"), s.Integer("out_h"), s.Integer("out_w")};
+  size.erase(size.begin(),
+             size.end() - (s.Reals("scale").empty() ? s.x().rank() - 2 : 0));
+  return Resample(
+      s.Attr("mode", mode)
+          .Attr("antialias", widens)
+          .Attr("coordinates", coordinates)
+          .Attr("recompute_scale", !s.type.ends_with("_v2") && !widens)
+          .Attr("size", s.Integers("", size, {"OutSize"})),
+      false);
 }
 
 Samples ResizeSamples(Draw& draw) {
-  constexpr const char* kOnlyImages = "only images are exported to its ops";
   const OpSample op = draw.X({1, 2, 3, 2}).Attr("size", Ints{2, 5});
   const OpSample linear = op.Attr("mode", "linear");
   return {op,
@@ -90,8 +133,11 @@ Samples ResizeSamples(Draw& draw) {
           draw.X({1, 3, 2})
               .Attr("mode", "linear")
               .Attr("scale", Floats{1.5})
-              .Attr("data_layout", "NHWC")
-              .NotInPaddle(kOnlyImages),
+              .Attr("data_layout", "NHWC"),
+          op.Attr("mode", "cubic").Attr("coordinates", "half_pixel"),
+          linear.Attr("coordinates", "half_pixel")
+              .Attr("antialias", true)
+              .NotInPaddle("only interp_antialias has it"),
           draw.X({1, 1, 2, 1, 2}).Input("SizeTensor", Indices({3}, {3, 2, 1}))};
 }
 
@@ -140,6 +186,38 @@ void AddResizeRecords(OpRecords& records) {
                     .Samples(InterpolationSamples)
                     .Reference(Interpolate)
                     .Within({.ulps_of_one = 4}));
+  for (const char* type : {"bicubic_interp", "bicubic_interp_v2"})
+    records.Add(
+        Formula(type).Samples(InterpolationSamples).Reference(Interpolate));
+  for (const char* type : {"linear_interp", "linear_interp_v2"})
+    records.Add(OpRecord(type)
+                    .Over(kEighths)
+                    .Within({.ulps_of_one = 4})
+                    .Samples([](Draw& draw) -> Samples {
+                      return {draw.X({2, 2, 3}).Attr("out_w", 5)};
+                    })
+                    .Reference(Interpolate));
+  for (const char* type : {"trilinear_interp", "trilinear_interp_v2"})
+    records.Add(OpRecord(type)
+                    .Over(kEighths)
+                    .Within({.ulps_of_one = 4})
+                    .Samples([](Draw& draw) -> Samples {
+                      return {draw.X({1, 2, 2, 3, 2})
+                                  .Attr("out_d", 3)
+                                  .Attr("out_h", 2)
+                                  .Attr("out_w", 5)};
+                    })
+                    .Reference(Interpolate));
+  records.Add(Formula("interp_antialias")
+                  .NotInPaddle(kOnlyInPir)
+                  .Samples([](Draw& draw) -> Samples {
+                    const OpSample op = draw.X({1, 1, 7, 3})
+                                            .Attr("out_h", 3)
+                                            .Attr("out_w", 4)
+                                            .Attr("align_corners", false);
+                    return {op, op.Attr("interp_method", "bicubic")};
+                  })
+                  .Reference(Interpolate));
 }
 
 }  // namespace paddle::test

@@ -149,6 +149,17 @@ Samples DepthwiseSamples(Draw& draw) {
   return {Filtered(draw, {1, 2, 3, 3}, {2, 1, 2, 2}).Attr("groups", 2)};
 }
 
+Samples VolumeSamples(Draw& draw) {
+  return {Filtered(draw, {1, 2, 2, 3, 2}, {2, 2, 2, 2, 1}),
+          Filtered(draw, {1, 2, 3, 2, 2}, {2, 1, 2, 1, 2})
+              .Attr("groups", 2)
+              .Attr("strides", Ints{2, 1, 1})
+              .Attr("paddings", Ints{1, 0, 0}),
+          Filtered(draw, {1, 2, 3, 2, 2}, {2, 2, 1, 2, 2})
+              .Attr("data_format", "NDHWC")
+              .Attr("dilations", Ints{1, 2, 1})};
+}
+
 void AddConvolutions(OpRecords& records) {
   // The transposed kernels round their partial sums to 16 bits.
   const auto exact = [](const char* type) {
@@ -183,6 +194,20 @@ void AddConvolutions(OpRecords& records) {
                     op.Attr("result", "Output")};
           })
           .Reference(ConvolutionGradient));
+  records.Add(exact("conv3d").Samples(VolumeSamples).Reference(Convolution));
+  records.Add(exact("conv3d_transpose")
+                  .Samples(VolumeSamples)
+                  .Reference(TransposedConvolution));
+  records.Add(
+      exact("conv3d_grad")
+          .NotInPaddle(kOtherSlots)
+          .Samples([](Draw& draw) -> Samples {
+            const OpSample op = Filtered(draw, {1, 1, 2, 3, 2}, {2, 1, 2, 2, 1})
+                                    .Input("Output", draw({1, 2, 1, 2, 2}));
+            return {op.Attr("result", "Input"), op.Attr("result", "Filter"),
+                    op.Attr("result", "Output")};
+          })
+          .Reference(ConvolutionGradient));
 }
 
 // Pooling is a linear map, once X has decided where each maximum is.
@@ -211,21 +236,13 @@ class Pooling {
     const Grid terms(layout_.ToFirst(values));
     Grid sums(spreads ? x_.dims() : pooled_);
     ForEachPoint(pooled_, [&](const Ints& at) {
-      Dims extent;
-      for (size_t i = 0; i < runs_.size(); ++i)
-        extent.push_back(runs_[i][at[2 + i]].count);
-      std::vector<Ints> inside;
-      ForEachPoint(extent, [&](const Ints& tap) {
-        Ints pixel = at;
-        for (size_t i = 0; i < runs_.size(); ++i)
-          pixel[2 + i] = runs_[i][at[2 + i]].first + tap[i];
-        if (pixels.Contains(pixel)) inside.push_back(pixel);
-      });
+      std::vector<Ints> inside = Inside(at);
       // The first of equal maxima takes all.
       if (is_max_)
         inside = {*std::ranges::max_element(inside, {}, std::cref(pixels))};
-      const int64_t divisor = counts_padding_ && !is_max_ ? NumElements(extent)
-                                                          : std::ssize(inside);
+      const int64_t divisor = counts_padding_ && !is_max_
+                                  ? NumElements(ExtentAt(at))
+                                  : std::ssize(inside);
       for (const Ints& pixel : inside) {
         if (spreads) sums[pixel] += terms(at) / divisor;
         if (!spreads) sums[at] += terms(pixel);
@@ -235,7 +252,38 @@ class Pooling {
     return layout_.FromFirst(sums.ToTensor(x_.dtype()));
   }
 
+  // Each window's own sum, of X to a power.
+  Tensor Norms(Number order) const {
+    const Grid pixels(x_);
+    return layout_.FromFirst(Tabulate(x_.dtype(), pooled_, [&](const Ints& at) {
+      Number sum = 0;
+      for (const Ints& pixel : Inside(at))
+        sum += std::pow(pixels(pixel), order);
+      return std::pow(sum, 1 / order);
+    }));
+  }
+
  private:
+  Dims ExtentAt(const Ints& at) const {
+    Dims extent;
+    for (size_t i = 0; i < runs_.size(); ++i)
+      extent.push_back(runs_[i][at[2 + i]].count);
+    return extent;
+  }
+
+  // A window's pixels, without those of the padding.
+  std::vector<Ints> Inside(const Ints& at) const {
+    const Grid image(x_.dims());
+    std::vector<Ints> inside;
+    ForEachPoint(ExtentAt(at), [&](const Ints& tap) {
+      Ints pixel = at;
+      for (size_t i = 0; i < runs_.size(); ++i)
+        pixel[2 + i] = runs_[i][at[2 + i]].first + tap[i];
+      if (image.Contains(pixel)) inside.push_back(pixel);
+    });
+    return inside;
+  }
+
   // The pixels of one window along one axis, those of the padding included.
   struct Run {
     int64_t first;
@@ -273,6 +321,79 @@ OpSample Pooled(Draw& draw, const char* kind) {
   return draw.X({1, 2, 4, 5})
       .Attr("pooling_type", kind)
       .Attr("ksize", Ints{3, 2});
+}
+
+Tensors MaximaAndPlaces(const OpSample& s) {
+  const int64_t area = framework::NumElements(SpatialSizes(s.x().dims()));
+  int64_t place = 0;
+  const Pooling pooling(s);
+  const Tensor places =
+      pooling.Apply(Tabulate(kInt32, s.x().dims(),
+                             [&](const Ints&) { return place++ % area; }),
+                    false);
+  return {pooling.Apply(s.x(), false),
+          MakeTensor(kInt32, places.dims(), ValuesOf(places))};
+}
+
+void AddOtherPooling(OpRecords& records) {
+  records.Add(Layer("pool3d")
+                  .Samples([](Draw& draw) -> Samples {
+                    Samples samples;
+                    for (const char* kind : {"max", "avg"}) {
+                      const OpSample op = draw.X({1, 2, 3, 2, 3})
+                                              .Attr("pooling_type", kind)
+                                              .Attr("ksize", Ints{2, 2, 2});
+                      samples.insert(samples.end(),
+                                     {op.Attr("strides", Ints{2, 1, 2})
+                                          .Attr("paddings", Ints{1, 0, 1}),
+                                      op.Attr("adaptive", true),
+                                      op.Attr("data_format", "NDHWC")});
+                    }
+                    return samples;
+                  })
+                  .Reference([](const OpSample& s) {
+                    return Pooling(s).Apply(s.x(), false);
+                  }));
+  records.Add(Layer("pool3d_grad")
+                  .NotInPaddle(kOtherSlots)
+                  .Within({.ulps_of_one = 2})
+                  .Samples([](Draw& draw) -> Samples {
+                    const OpSample op =
+                        draw.X({1, 1, 3, 2, 3})
+                            .Attr("ksize", Ints{2, 2, 2})
+                            .Input("Values", draw({1, 1, 2, 1, 2}));
+                    return {op.Attr("pooling_type", "max"),
+                            op.Attr("pooling_type", "avg")};
+                  })
+                  .Reference([](const OpSample& s) {
+                    return Pooling(s).Apply(s.In("Values"), true);
+                  }));
+  records.Add(
+      Layer("max_pool2d_with_index")
+          .Samples([](Draw& draw) -> Samples {
+            const OpSample op = draw.X({1, 2, 4, 5}).Attr("ksize", Ints{3, 2});
+            return {op.Attr("strides", Ints{2, 2}).Attr("paddings", Ints{1, 0}),
+                    op.Attr("adaptive", true)};
+          })
+          .Reference(MaximaAndPlaces));
+  records.Add(Layer("max_pool3d_with_index")
+                  .Samples([](Draw& draw) -> Samples {
+                    return {
+                        draw.X({1, 2, 3, 2, 3}).Attr("ksize", Ints{2, 2, 2})};
+                  })
+                  .Reference(MaximaAndPlaces));
+  records.Add(Formula("lp_pool2d")
+                  .Over({0.5, 2})
+                  .Samples([](Draw& draw) -> Samples {
+                    const OpSample op =
+                        draw.X({1, 2, 4, 3}).Attr("ksize", Ints{2, 2});
+                    return {op, op.Attr("norm_type", 3.0)
+                                    .Attr("paddings", Ints{1, 0})
+                                    .Attr("data_format", "NHWC")};
+                  })
+                  .Reference([](const OpSample& s) {
+                    return Pooling(s).Norms(s.Real("norm_type", 2));
+                  }));
 }
 
 void AddPooling(OpRecords& records) {
@@ -320,6 +441,7 @@ void AddPooling(OpRecords& records) {
 void AddWindowRecords(OpRecords& records) {
   AddConvolutions(records);
   AddPooling(records);
+  AddOtherPooling(records);
 }
 
 }  // namespace paddle::test

@@ -37,6 +37,8 @@ inline constexpr std::array kNumberTypes = {
 inline constexpr std::array kFloatTypes = {kFloat16, kBFloat16, kFloat32,
                                            kFloat64};
 
+inline constexpr std::array kRealTypes = {kFloat32, kFloat64};
+
 struct FloatFormat {
   int digits;        // Of the significand, the implied one included.
   int max_exponent;  // The least, for a normal number, is 1 minus this.

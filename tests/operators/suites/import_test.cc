@@ -44,7 +44,8 @@ TEST_P(OpImportTest, ComesFromPirUnderEachOfItsNames) {
       // No file has an op that promotes, since PaddlePaddle's do not.
       const bool promotes =
           !IsFloat(dtype) && IsFloat(record.Expected(sample)[0].dtype());
-      if (promotes || sample.why_not_in_paddle) continue;
+      const char* const why = sample.why_not_in_paddle;
+      if (promotes || (why != nullptr && why != kOnlyInPir)) continue;
       for (const framework::Spelling& spelling : def.pir()) {
         const std::optional<std::string> file = AsPir(sample, spelling);
         if (!file) continue;

@@ -307,6 +307,7 @@ inline Vec<double> Residual(Vec<double> a, Vec<double> q, Vec<double> b) {
 PADDLET_FROM_SLEEF(SleefExp, exp, u10)
 PADDLET_FROM_SLEEF(Tanh, tanh, u35)
 PADDLET_FROM_SLEEF(SleefPow, pow, u10)
+PADDLET_FROM_SLEEF(Atan2, atan2, u10)
 
 // SLEEF 3.5 overflows a little early, so that even pow(x, 1) and log1p(1e307)
 // can be infinite, and its log1p loses the least subnormal. The C library has
@@ -319,8 +320,8 @@ PADDLET_FROM_SLEEF(SleefPow, pow, u10)
     const Vec<T> result = Sleef##Name(x);                                    \
     const auto exact = [](T a, T /*unused*/) { return operators::Name(a); }; \
     constexpr T kLeast = std::numeric_limits<T>::denorm_min();               \
-    return Refine(result == Infinity<T>() || x == Vec<T>(-kLeast), result,   \
-                  exact, x, x);                                              \
+    return Refine(Abs(result) == Infinity<T>() || x == Vec<T>(-kLeast),      \
+                  result, exact, x, x);                                      \
   }
 PADDLET_FOR_EACH_LIBRARY_FUNCTION(PADDLET_ROW, PADDLET_FROM_SLEEF)
 #undef PADDLET_ROW

@@ -1,0 +1,85 @@
+#include "operators/index/indexing.h"
+
+#include "platform/errors.h"
+
+namespace paddle::operators::sym {
+
+Var Take(const Var& x, const Var& index, int axis) {
+  const Var taken =
+      x.Emit("gather",
+             {{"X", x}, {"Index", index.rank() > 1 ? Flatten(index) : index}},
+             {{"axis", int64_t{axis}}});
+  if (index.rank() <= 1) return taken;
+  return ReshapeTo(taken,
+                   ShapeOf(x, 0, axis) + ShapeOf(index) + ShapeOf(x, axis + 1));
+}
+
+Var Update(const Var& x, const Var& index, const Var& updates, const char* mode,
+           int axis) {
+  return x.Emit("index_update",
+                {{"X", x}, {"Index", index}, {"Updates", updates}},
+                {{"axis", int64_t{axis}}, {"mode", mode}});
+}
+
+// These two look the index up in a table, for the sake of that op's check.
+Var InRange(const Var& index, const Extent& size) {
+  return Take(Range(index, size), index);
+}
+
+Var InRangeFromZero(const Var& index, const Extent& size) {
+  const Var table = Unsqueeze(Range(index, size), {1});
+  return Squeeze(index.Emit("lookup_table_v2", {{"W", table}, {"Ids", index}}),
+                 {index.rank()});
+}
+
+Var FlatIndexAlong(const Var& x, const Var& index, int axis) {
+  if (index.rank() != x.rank()) {
+    throw ValueError("the indices have the shape ", index.dims(), "; expected ",
+                     x.rank(), " axes");
+  }
+  Var others = Number(x, 0, DataType::kInt64);
+  for (int i = 0; i < x.rank(); ++i) {
+    if (i == axis) continue;
+    const Var positions = InRange(Range(x, {index, i}), {x, i});
+    others =
+        others + AlongAxis(positions * Product(ShapeOf(x, i + 1)), i, x.rank());
+  }
+  return InRange(index, {x, axis}) * Product(ShapeOf(x, axis + 1)) + others;
+}
+
+Var TakeAlong(const Var& x, const Var& index, int axis) {
+  return Take(Flatten(x), FlatIndexAlong(x, index, axis));
+}
+
+Var NonZero(const Var& mask) {
+  return Squeeze(mask.Emit("where_index", {{"Condition", Flatten(mask)}}), {1});
+}
+
+std::array<Var, 2> Top(const Var& x, const Extent& count, bool largest) {
+  if (count.is_known()) return TopK(x, count.hint(), -1, largest);
+  const auto results = x.program().AppendOp(
+      "top_k_v2", {{"X", x}, {"K", sym::Cast(count.In(x), DataType::kInt32)}},
+      {{"largest", largest}}, {"Out", "Indices"});
+  return {results[0][0], results[1][0]};
+}
+
+Var SortedOrder(const Var& x, bool descending) {
+  return Top(x, {x, -1}, descending)[1];
+}
+
+Var SearchSorted(const Var& sorted, const Var& values, bool right) {
+  return sorted.Emit("searchsorted",
+                     {{"SortedSequence", sorted}, {"Values", values}},
+                     {{"right", right}});
+}
+
+Var CountEach(const Var& numbers, const Extent& size) {
+  return Update(Filled(numbers, {size}, 0, DataType::kInt64), numbers,
+                FullLike(numbers, 1, DataType::kInt64), "add");
+}
+
+Var Starts(const Var& lengths) {
+  return lengths.Then("cumsum", {{"exclusive", true}});
+}
+
+}  // namespace paddle::operators::sym

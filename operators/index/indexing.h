@@ -1,0 +1,46 @@
+// Indexing and sorting, for composite ops and gradient makers. Positions are
+// int64. An index that is out of range fails the run.
+
+#pragma once
+
+#include <array>
+
+#include "operators/symbols.h"
+
+namespace paddle::operators::sym {
+
+// x[index] along an axis, for an index of any rank.
+Var Take(const Var& x, const Var& index, int axis = 0);
+
+// `x`, with `updates` at a vector of indices. `mode` is that of index_update.
+Var Update(const Var& x, const Var& index, const Var& updates, const char* mode,
+           int axis = 0);
+
+// The index, with a negative one counted from the end, or refused.
+Var InRange(const Var& index, const Extent& size);
+Var InRangeFromZero(const Var& index, const Extent& size);
+
+// Where in the flattened `x` each element of `index` points, if it gives the
+// position along one axis and its own place gives the others.
+Var FlatIndexAlong(const Var& x, const Var& index, int axis);
+Var TakeAlong(const Var& x, const Var& index, int axis);
+
+// The positions in the flattened mask that are true.
+Var NonZero(const Var& mask);
+
+// The first `count` elements in order along the last axis, and where they are.
+std::array<Var, 2> Top(const Var& x, const Extent& count, bool largest);
+
+// The positions that sort the last axis. Equal elements keep their order.
+Var SortedOrder(const Var& x, bool descending = false);
+
+// How many of `sorted` are below each value, or with `right`, not above it.
+Var SearchSorted(const Var& sorted, const Var& values, bool right);
+
+// How often each number up to `size` is in a vector.
+Var CountEach(const Var& numbers, const Extent& size);
+
+// Where each of a vector of lengths starts, if they lie end to end.
+Var Starts(const Var& lengths);
+
+}  // namespace paddle::operators::sym

@@ -1,0 +1,282 @@
+// Products that are made of simpler ones, and diagonals.
+
+#include <algorithm>
+#include <string>
+#include <utility>
+
+#include "operators/common/composite_arguments.h"
+#include "operators/common/traits.h"
+#include "operators/families.h"
+#include "operators/index/indexing.h"
+#include "platform/errors.h"
+
+namespace paddle::operators {
+namespace {
+
+using framework::Arity;
+using framework::Ints;
+using framework::OpDef;
+using sym::Extent;
+using sym::Shape;
+using sym::ShapeOf;
+
+Var SumInType(const Var& x, int64_t axis) {
+  return sym::Cast(Sum(x, {axis}), x.dtype());
+}
+
+Var DotOf(const CompositeContext& ctx, const Var& x) {
+  RequireLeastRank(ctx, "X", 1);
+  RequireShape(ctx, "Y", x.dims());
+  return SumInType(x * sym::ReshapeLike(ctx.Value("Y"), x), -1);
+}
+
+OpDef AddProductOp(const char* type, std::string doc, int rank) {
+  const auto add = [rank](const CompositeContext& ctx, const Var& input) {
+    RequireRank(ctx, "X", rank);
+    RequireRank(ctx, "Y", rank);
+    const Var product = MatMul(FloatInput(ctx, "X"), FloatInput(ctx, "Y"));
+    return sym::BroadcastLike(input, product) * ctx.Attr<double>("Beta") +
+           product * ctx.Attr<double>("Alpha");
+  };
+  return FloatComposite(type, std::move(doc), add, {.input = "Input"})
+      .Input("X")
+      .Input("Y")
+      .Attr<double>("Alpha", "The factor of the product.", 1)
+      .Attr<double>("Beta", "The factor of Input.", 1)
+      .Pir({.name = type, .renamed = {{"alpha", "Alpha"}, {"beta", "Beta"}}});
+}
+
+Var FullyConnected(const CompositeContext& ctx, const Var& x) {
+  const auto split =
+      static_cast<int>(IntAttr(ctx, "in_num_col_dims", 0, x.rank() - 1));
+  Var w = ctx.Value("W");
+  RequireRank(ctx, "W", 2);
+  constexpr int64_t kPadding = 4;
+  if (ctx.Attr<bool>("padding_weights"))
+    w = sym::Slice(sym::Slice(w, 0, 0, -kPadding), 1, 0, -kPadding);
+  Var y = MatMul(
+      x.Then("flatten_contiguous_range",
+             {{"start_axis", int64_t{split}}, {"stop_axis", int64_t{-1}}}),
+      w);
+  if (ctx.HasInput("Bias")) y = y + sym::Flatten(ctx.Value("Bias"));
+  return ctx.Attr<std::string>("activation_type").empty() ? y : Relu(y);
+}
+
+Var Affine(const CompositeContext& ctx, const Var& x) {
+  return x.Emit("matmul_v2", {{"X", x}, {"Y", ctx.Value("W")}},
+                {{"trans_y", ctx.Attr<bool>("transpose_weight")}}) +
+         ctx.Value("Bias");
+}
+
+Var BilinearForm(const CompositeContext& ctx, const Var& x) {
+  RequireRank(ctx, "X", 2);
+  RequireRank(ctx, "Y", 2);
+  RequireRank(ctx, "Weight", 3);
+  const Var by_output =
+      Sum(MatMul(x, FloatInput(ctx, "Weight")) * FloatInput(ctx, "Y"), {2});
+  const Var y = sym::Transpose(by_output, {1, 0});
+  return ctx.HasInput("Bias") ? y + sym::Flatten(FloatInput(ctx, "Bias")) : y;
+}
+
+// Each axis of X is followed by one of Y.
+Var KroneckerProduct(const CompositeContext& ctx, const Var& x) {
+  const Var y = ctx.Value("Y");
+  const int rank = std::max(x.rank(), y.rank());
+  const Shape outer = Shape(rank - x.rank(), 1) + ShapeOf(x);
+  const Shape inner = Shape(rank - y.rank(), 1) + ShapeOf(y);
+  Shape left;
+  Shape right;
+  Shape result;
+  for (int axis = 0; axis < rank; ++axis) {
+    left = left + Shape{outer[axis], 1};
+    right = right + Shape{1, inner[axis]};
+    result.push_back(outer[axis] * inner[axis]);
+  }
+  return sym::ReshapeTo(sym::ReshapeTo(x, left) * sym::ReshapeTo(y, right),
+                        result);
+}
+
+Var CrossProduct(const CompositeContext& ctx, const Var& x) {
+  constexpr int64_t kFirstOfThree = 9;
+  const Dims dims = x.dims();
+  const auto first =
+      static_cast<int>(std::ranges::find(dims, 3) - dims.begin());
+  const bool is_given = ctx.Attr<int64_t>("dim") != kFirstOfThree;
+  if (!is_given &&
+      (first == x.rank() || !Splice(dims, first, x.rank(), {}).is_known()))
+    throw ValueError("X has the shape ", dims,
+                     "; expected dim, or a known first axis of size 3");
+  const int axis = is_given ? AxisAttr(ctx, x, "dim") : first;
+  const auto turned = [&](const Var& vectors, int by) {
+    const Var checked = sym::ReshapeTo(
+        vectors, ShapeOf(x, 0, axis) + Shape{3} + ShapeOf(x, axis + 1));
+    return Concat(
+        {sym::Slice(checked, axis, by), sym::Slice(checked, axis, 0, by)},
+        axis);
+  };
+  const Var y = ctx.Value("Y");
+  return turned(x, 1) * turned(y, 2) - turned(x, 2) * turned(y, 1);
+}
+
+// Where in a flattened matrix a diagonal's elements are.
+Var DiagonalPlaces(const Var& beside, const Extent& rows, const Extent& columns,
+                   int64_t offset) {
+  const int64_t row = std::max<int64_t>(-offset, 0);
+  const int64_t column = std::max<int64_t>(offset, 0);
+  return sym::Range(beside, (rows - row).AtMost(columns - column)) *
+             (columns + 1) +
+         (columns * row + column);
+}
+
+int64_t OffsetOf(const CompositeContext& ctx) {
+  return IntAttr(ctx, "offset", -INT32_MAX);
+}
+
+// The order that puts two axes last.
+Ints WithLast(int rank, int64_t first, int64_t second) {
+  const Dims two = AxesIn(rank, {first, second}, "the pair of axes");
+  Ints order = sym::AxesFrom(0, rank);
+  std::erase_if(order,
+                [&](int64_t axis) { return axis == two[0] || axis == two[1]; });
+  order.insert(order.end(), two.begin(), two.end());
+  return order;
+}
+
+Var DiagonalOfLast(const Var& x, int64_t offset) {
+  const int first = x.rank() - 2;
+  return sym::Take(sym::ReshapeTo(x, ShapeOf(x, 0, first) +
+                                         Shape{Product(ShapeOf(x, first))}),
+                   DiagonalPlaces(x, {x, -2}, {x, -1}, offset), first);
+}
+
+Var DiagonalOf(const CompositeContext& ctx, const Var& x) {
+  const Ints order = WithLast(x.rank(), ctx.Attr<int64_t>("axis1"),
+                              ctx.Attr<int64_t>("axis2"));
+  return DiagonalOfLast(sym::Transpose(x, order), OffsetOf(ctx));
+}
+
+OpDef DiagonalOp(const char* type, std::string doc, UnaryDecomposition rule) {
+  return Composite(type, std::move(doc), std::move(rule), {.input = "Input"})
+      .Attr<int64_t>("offset",
+                     "The diagonal: 0 is the main one, 1 the one above.", 0)
+      .Attr<int64_t>("axis1", "The axis of the rows.", 0)
+      .Attr<int64_t>("axis2", "The axis of the columns.", 1)
+      .Pir({.name = type});
+}
+
+Var EmbedInMatrices(const Var& x, int64_t offset, double padding) {
+  const Extent side = Extent(x, -1) + std::abs(offset);
+  const Shape batch = ShapeOf(x, 0, x.rank() - 1);
+  const Var flat = sym::Update(
+      sym::Filled(x, batch + Shape{side * side}, padding, x.dtype()),
+      DiagonalPlaces(x, side, side, offset), x, "assign", x.rank() - 1);
+  return sym::ReshapeTo(flat, batch + Shape{side, side});
+}
+
+Var DiagEmbed(const CompositeContext& ctx, const Var& x) {
+  const Ints order = WithLast(x.rank() + 1, ctx.Attr<int64_t>("dim1"),
+                              ctx.Attr<int64_t>("dim2"));
+  Ints back(order.size());
+  for (int i = 0; i < std::ssize(order); ++i) back[order[i]] = i;
+  return sym::Transpose(EmbedInMatrices(x, OffsetOf(ctx), 0), back);
+}
+
+Var DiagOf(const CompositeContext& ctx, const Var& x) {
+  if (x.rank() < 2)
+    return EmbedInMatrices(sym::Flatten(x), OffsetOf(ctx),
+                           ctx.Attr<double>("padding_value"));
+  RequireRank(ctx, "X", 2);
+  return DiagonalOfLast(x, OffsetOf(ctx));
+}
+
+void AddDiagonalOps(framework::OpRegistry& ops) {
+  ops.Add(DiagonalOp("diagonal",
+                     "A diagonal of each matrix, along a new last axis.",
+                     DiagonalOf));
+  ops.Add(DiagonalOp("trace", "The sum of a diagonal of each matrix.",
+                     [](const CompositeContext& ctx, const Var& x) {
+                       return SumInType(DiagonalOf(ctx, x), -1);
+                     }));
+  ops.Add(
+      Composite("diag_embed",
+                "Matrices with the last axis of Input on a diagonal.",
+                DiagEmbed, {.input = "Input"})
+          .Attr<int64_t>("offset",
+                         "The diagonal: 0 is the main one, 1 the one above.", 0)
+          .Attr<int64_t>("dim1", "The result's axis of the rows.", -2)
+          .Attr<int64_t>("dim2", "The result's axis of the columns.", -1)
+          .Pir("diag_embed"));
+  ops.Add(
+      Composite(
+          "diag_v2",
+          "A matrix's diagonal, or a matrix with a vector on its diagonal.",
+          DiagOf)
+          .Attr<int64_t>("offset",
+                         "The diagonal: 0 is the main one, 1 the one above.", 0)
+          .Attr<double>("padding_value", "The matrix's other elements.", 0)
+          .Pir("diag")
+          .Alias({.name = "diag", .renamed = {{"Diagonal", "X"}}}));
+}
+
+}  // namespace
+
+void RegisterLinalgOps(framework::OpRegistry& ops) {
+  AddDiagonalOps(ops);
+  ops.Add(Composite("dot", "sum(X * Y), along the last axis.", DotOf)
+              .Input("Y")
+              .Pir("dot"));
+  ops.Add(Composite("mv", "A matrix times a vector.",
+                    [](const CompositeContext& ctx, const Var& x) {
+                      RequireFloats(ctx, "X");
+                      RequireRank(ctx, "X", 2);
+                      RequireRank(ctx, "Vec", 1);
+                      return MatMul(x, ctx.Value("Vec"));
+                    })
+              .Input("Vec")
+              .Pir("mv"));
+  ops.Add(AddProductOp("addmm", "Beta * Input + Alpha * (X @ Y), for matrices.",
+                       2));
+  ops.Add(AddProductOp("baddbmm", "addmm, for batches of matrices.", 3)
+              .Trait(ExportTrait::kAsParts));
+  ops.Add(Composite("fc", "Input @ W + Bias, with Input's last axes flattened.",
+                    FullyConnected, {.input = "Input"})
+              .Input("W")
+              .Input("Bias", Arity::kOptional)
+              .Attr<int64_t>("in_num_col_dims",
+                             "The first axis that is flattened.", 1)
+              .ChoiceAttr("activation_type", "An activation for the result.",
+                          {"", "relu"})
+              .Attr<bool>("padding_weights",
+                          "Whether W has four spare rows and columns.", false)
+              .Trait(ExportTrait::kAsParts)
+              .Pir("fc"));
+  ops.Add(Composite("linear_v2", "X @ W + Bias.", Affine)
+              .Input("W")
+              .Input("Bias")
+              .Attr<bool>("transpose_weight", "Whether W is [out, in].", false)
+              .Trait(ExportTrait::kAsParts)
+              .Pir("linear_v2"));
+  ops.Add(FloatComposite("bilinear_tensor_product",
+                         "x @ w @ y + Bias, for each matrix w of Weight, and "
+                         "each row of X and Y.",
+                         BilinearForm)
+              .Input("Y")
+              .Input("Weight")
+              .Input("Bias", Arity::kOptional)
+              .Pir("bilinear"));
+  ops.Add(
+      Composite(
+          "kron",
+          "The Kronecker product: a copy of Y for each element of X, times it.",
+          KroneckerProduct)
+          .Input("Y")
+          .Pir("kron"));
+  ops.Add(
+      Composite("cross", "The cross product of vectors of three.", CrossProduct)
+          .Input("Y")
+          .Attr<int64_t>(
+              "dim", "The axis of the vectors; 9 means the first of size 3.", 9)
+          .Pir({.name = "cross", .renamed = {{"axis", "dim"}}}));
+}
+
+}  // namespace paddle::operators

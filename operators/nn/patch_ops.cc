@@ -1,0 +1,209 @@
+// The ops that cut images into patches and put them back, and the kinds of
+// pooling that are made of the plain one.
+
+#include <array>
+#include <cmath>
+#include <string>
+#include <utility>
+
+#include "operators/common/composite_arguments.h"
+#include "operators/common/traits.h"
+#include "operators/families.h"
+#include "operators/index/indexing.h"
+#include "operators/nn/window_op.h"
+#include "platform/errors.h"
+
+namespace paddle::operators {
+namespace {
+
+using framework::Ints;
+using framework::OpDef;
+using sym::Extent;
+
+// The patches along axis `i` of an image, which is 0 for its height.
+struct PatchAxis {
+  PatchAxis(const CompositeContext& ctx, int i, const Extent& image)
+      : before(IntsAttr(ctx, "paddings", 4, 0)[i]),
+        after(ctx.Attr<Ints>("paddings")[i + 2]),
+        taps(IntsAttr(ctx, "kernel_sizes", 2, 1)[i]),
+        stride(IntsAttr(ctx, "strides", 2, 1)[i]),
+        dilation(IntsAttr(ctx, "dilations", 2, 1)[i]),
+        padded(image + before + after),
+        count((padded - (taps - 1) * dilation - 1) / stride + 1) {}
+
+  // The pixel of the padded image for each tap, and each patch.
+  Var Pixels(const Var& beside) const {
+    return sym::Flatten(
+        sym::Unsqueeze(sym::Range(beside, taps) * dilation, {1}) +
+        sym::Range(beside, count) * stride);
+  }
+
+  int64_t before;
+  int64_t after;
+  int64_t taps;
+  int64_t stride;
+  int64_t dilation;
+  Extent padded;
+  Extent count;
+};
+
+Var UnfoldOf(const CompositeContext& ctx, const Var& x) {
+  RequireRank(ctx, "X", 4);
+  const std::array axes = {PatchAxis(ctx, 0, {x, 2}),
+                           PatchAxis(ctx, 1, {x, 3})};
+  Var spread = x;
+  for (const int i : {1, 0})
+    spread = sym::Take(sym::Pad(spread, i + 2, axes[i].before, axes[i].after),
+                       axes[i].Pixels(x), i + 2);
+  const auto& [h, w] = axes;
+  const Extent n(x, 0);
+  const Extent c(x, 1);
+  return sym::ReshapeTo(
+      sym::MoveAxis(
+          sym::ReshapeTo(spread, {n, c, h.taps, h.count, w.taps, w.count}), 4,
+          3),
+      {n, c * h.taps * w.taps, h.count * w.count});
+}
+
+Var FoldOf(const CompositeContext& ctx, const Var& x) {
+  RequireRank(ctx, "X", 3);
+  const Ints& sizes = IntsAttr(ctx, "output_sizes", 2, 1);
+  const std::array axes = {PatchAxis(ctx, 0, sizes[0]),
+                           PatchAxis(ctx, 1, sizes[1])};
+  const auto& [h, w] = axes;
+  const Extent n(x, 0);
+  const Extent c = Extent(x, 1) / (h.taps * w.taps);
+  Var image = sym::ReshapeTo(
+      sym::MoveAxis(sym::ReshapeTo(x, {n, c, h.taps, w.taps, h.count, w.count}),
+                    3, 4),
+      {n, c, h.count * h.taps, w.count * w.taps});
+  for (const int i : {0, 1}) {
+    sym::Shape shape = sym::ShapeOf(image);
+    shape[i + 2] = axes[i].padded;
+    image = sym::Slice(sym::Update(sym::Filled(x, shape, 0, x.dtype()),
+                                   axes[i].Pixels(x), image, "add", i + 2),
+                       i + 2, axes[i].before, axes[i].before + sizes[i]);
+  }
+  return image;
+}
+
+OpDef PatchOp(OpDef op) {
+  return op.Attr<Ints>("kernel_sizes", "A patch's height and width.")
+      .Attr<Ints>("strides", "The steps between patches.", {1, 1})
+      .Attr<Ints>("paddings", "The zeros at the top, left, bottom and right.",
+                  {0, 0, 0, 0})
+      .Attr<Ints>("dilations", "The steps between a patch's pixels.", {1, 1});
+}
+
+Var PatchesAsRows(CompositeContext& ctx, const Var& x) {
+  const Var patches = x.Then("unfold", ctx.AllAttrs());
+  ctx.Set("OutLengths", sym::ExpandTo(sym::Size(patches, {2}), {{x, 0}}));
+  return sym::MoveAxis(patches, 1, 2).Then("flatten2", {{"axis", int64_t{2}}});
+}
+
+OpDef WithPoolWindow(OpDef op, int rank) {
+  return op.Attr<Ints>("ksize", "The window's size along each spatial axis.")
+      .Attr<Ints>("strides", "The window's step along each.", Ints(rank, 1))
+      .Attr<Ints>("paddings", "The padding at both ends of each.",
+                  Ints(rank, 0))
+      .Attr<bool>("global_pooling", "Whether the window is the whole image.",
+                  false)
+      .Attr<bool>("adaptive",
+                  "Whether ksize is the result's size, not the window's.",
+                  false)
+      .Attr<bool>("ceil_mode", "Whether a last, partial window counts.", false);
+}
+
+// The gradient op can pool any tensor at the pixels where X has its maxima.
+OpDef MaxPoolWithIndexOp(int rank) {
+  const auto pool = [rank](CompositeContext& ctx, const Var& x) {
+    const std::string type = StrCat("pool", rank, "d");
+    RequireRank(ctx, "X", rank + 2);
+    const sym::Shape image = sym::ShapeOf(x, 2);
+    const Var positions = sym::BroadcastLike(
+        sym::ReshapeTo(sym::Range(x, Product(image)), image), x);
+    AttributeMap attrs = ctx.AllAttrs();
+    if (ctx.Attr<bool>("global_pooling") && ctx.Attr<bool>("adaptive")) {
+      ctx.Set("Mask", sym::Cast(positions, DataType::kInt32));
+      return x;  // The result's size is then the image's.
+    }
+    const Var maxima = x.Then(type, attrs);
+    attrs["spreads"] = false;
+    const Var mask =
+        x.Emit(type + "_grad",
+               {{"X", sym::Cast(x, DataType::kFloat64)},
+                {"Values", sym::Cast(positions, DataType::kFloat64)}},
+               attrs);
+    ctx.Set("Mask", sym::Cast(mask, DataType::kInt32));
+    return maxima;
+  };
+  const std::string type = StrCat("max_pool", rank, "d_with_index");
+  return WithPoolWindow(Composite(type,
+                                  "The maximum of each window, and in Mask its "
+                                  "place in the flattened image.",
+                                  pool),
+                        rank)
+      .Output("Mask")
+      .Pir({.name = type, .renamed = {{"kernel_size", "ksize"}}});
+}
+
+Var LpPool(const CompositeContext& ctx, const Var& x) {
+  const double order = ctx.Attr<double>("norm_type");
+  if (order == 0) throw ValueError("norm_type is 0; expected another number");
+  AttributeMap attrs = ctx.AllAttrs();
+  attrs.erase("norm_type");
+  if (order == HUGE_VAL) return x.Then("pool2d", attrs);
+  attrs["pooling_type"] = "avg";
+  attrs["divides_by_ksize"] = true;
+  const Ints& sizes = IntsAttr(ctx, "ksize", 2, 1);
+  return Pow(Pow(x, order).Then("pool2d", attrs) * (sizes[0] * sizes[1]),
+             1 / order);
+}
+
+}  // namespace
+
+void RegisterPatchOps(framework::OpRegistry& ops) {
+  ops.Add(PatchOp(Composite("unfold",
+                            "The patches of images, as [batch, channels * "
+                            "pixels, patches]: im2col.",
+                            UnfoldOf, {.output = "Y"}))
+              .Pir("unfold"));
+  ops.Add(
+      PatchOp(Composite("fold",
+                        "Images that are the sums of their patches: col2im.",
+                        FoldOf, {.output = "Y"}))
+          .Attr<Ints>("output_sizes", "An image's height and width.")
+          .Pir("fold"));
+  ops.Add(
+      PatchOp(Composite("im2sequence",
+                        "The patches of each image, as the rows of a sequence.",
+                        PatchesAsRows))
+          .Output("OutLengths", framework::Arity::kOptional)
+          .Trait(LodTrait{.outputs = {{"Out", "OutLengths"}}})
+          .Trait(ExportTrait::kAsParts)
+          .Alias(
+              {.name = "im2sequence", .renamed = {{"kernels", "kernel_sizes"}}})
+          .Ignores({"out_stride"}));
+  ops.Add(MaxPoolWithIndexOp(2));
+  ops.Add(MaxPoolWithIndexOp(3));
+  OpDef lp = FloatComposite(
+      "lp_pool2d", "sum(X ^ norm_type) ^ (1 / norm_type), over each window.",
+      LpPool);
+  Layout::AddTo(lp, "data_format");
+  ops.Add(
+      lp.Attr<Ints>("ksize", "The window's height and width.")
+          .Attr<Ints>("strides", "The window's step along each axis.", {1, 1})
+          .Attr<Ints>("paddings", "As for pool2d.", {0, 0})
+          .ChoiceAttr("padding_algorithm", "As for pool2d.",
+                      {"EXPLICIT", "SAME", "VALID"})
+          .Attr<bool>("ceil_mode", "Whether a last, partial window counts.",
+                      false)
+          .Attr<double>("norm_type", "The exponent.", 2)
+          .Ignores({"pooling_type", "exclusive", "global_pooling", "adaptive"})
+          .Trait(ExportTrait::kAsParts)
+          .Pir({.name = "lp_pool2d",
+                .operands = {"X", "@ksize"},
+                .renamed = {{"kernel_size", "ksize"}}}));
+}
+
+}  // namespace paddle::operators
