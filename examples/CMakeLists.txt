@@ -11,7 +11,7 @@ endif()
 
 # For the tests. plugin/CMakeLists.txt shows how users build it.
 if(PADDLET_BUILD_TESTS)
-  foreach(plugin cube elu)
+  foreach(plugin cube clip_by_norm)
     add_library(${plugin} MODULE plugin/${plugin}_op.cc)
     set_target_properties(${plugin} PROPERTIES PREFIX "")
     target_link_libraries(${plugin} PRIVATE paddlet::paddlet paddlet_options)

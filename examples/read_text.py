@@ -13,10 +13,11 @@ from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageDraw, ImageOps
+from PIL import Image, ImageDraw
 from scipy import ndimage, spatial
 
 import paddlet as pl
+from photos import open_upright
 
 Array = NDArray[np.floating]
 
@@ -80,16 +81,6 @@ def only_folder(models: pathlib.Path, word: str) -> pathlib.Path:
     if len(found) != 1:
         raise ValueError(f"{models} has {len(found)} folders with {word!r} in the name; expected 1")
     return found[0]
-
-
-def open_upright(path: pathlib.Path) -> Image.Image:
-    """As a viewer would show it: turned as the camera says, and on white where it is clear."""
-    with Image.open(path) as stored:
-        image = ImageOps.exif_transpose(stored)
-    if image.mode.startswith("I"):
-        image = image.point(lambda level: level / 257)
-    white = Image.new("RGBA", image.size, "white")
-    return Image.alpha_composite(white, image.convert("RGBA")).convert("RGB")
 
 
 def read_text(options: argparse.Namespace) -> None:

@@ -15,9 +15,9 @@ target_link_libraries(cube PRIVATE paddlet::paddlet)
 paddlet_op_sources(cube cube_op.cc)
 
 # It has no kernel, so it needs no nvcc.
-add_library(elu MODULE elu_op.cc)
-set_target_properties(elu PROPERTIES PREFIX "")
-target_link_libraries(elu PRIVATE paddlet::paddlet)
+add_library(clip_by_norm MODULE clip_by_norm_op.cc)
+set_target_properties(clip_by_norm PROPERTIES PREFIX "")
+target_link_libraries(clip_by_norm PRIVATE paddlet::paddlet)
 
 if(TARGET paddlet::op_test)
   enable_testing()

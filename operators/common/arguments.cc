@@ -100,7 +100,8 @@ void IntArgument::AddTo(framework::OpDef& op, std::string doc,
                         int64_t by_default) const {
   op.Input(tensor, Arity::kOptional)
       .Attr<int64_t>(attr, std::move(doc), by_default)
-      .TensorAttr({std::string(attr.name()), std::string(tensor.name())});
+      .TensorAttr({std::string(attr.name()), std::string(tensor.name()), "",
+                   has_paddle_slot});
 }
 
 std::optional<int64_t> IntArgument::Read(const InferContext& ctx) const {

@@ -43,6 +43,7 @@ framework::Dims ShapeOrHint(const framework::InferContext& ctx,
 struct IntArgument {
   framework::Key attr;
   framework::Key tensor;
+  bool has_paddle_slot = true;
 
   void AddTo(framework::OpDef& op, std::string doc, int64_t by_default) const;
   std::optional<int64_t> Read(const framework::InferContext& ctx) const;

@@ -14,27 +14,42 @@ using framework::OpDef;
 
 constexpr IntArgument kMaskLength = {"maxlen", "MaxLenTensor"};
 
+// In float64, by way of the result's type.
+Var NumberIn(const CompositeContext& ctx, framework::Key slot) {
+  RequireSingleValue(ctx, slot);
+  return sym::Cast(
+      sym::Cast(Reshape(ctx.Value(slot), {}), ctx.Attr<DataType>("dtype")),
+      DataType::kFloat64);
+}
+
 // Each half counts from its own end, so both ends are exact.
-Var LinspaceOf(const CompositeContext& ctx, const Var& /*start*/) {
-  const DataType dtype = ctx.Attr<DataType>("dtype");
-  const auto bound = [&](framework::Key slot) {
-    RequireSingleValue(ctx, slot);
-    return sym::Cast(sym::Cast(Reshape(ctx.Value(slot), {}), dtype),
-                     DataType::kFloat64);
-  };
+Var EvenSteps(const CompositeContext& ctx) {
   RequireIntegers(ctx, "Num");
-  const Var start = bound("Start");
-  const Var stop = bound("Stop");
+  const Var start = NumberIn(ctx, "Start");
+  const Var stop = NumberIn(ctx, "Stop");
   const sym::Extent count(ctx.Value("Num"));
   const Var i = sym::ReshapeTo(sym::Range(start, count), {count});
   const Var last = count.In(start) - 1;
   const Var step = (stop - start) / Maximum(last, 1);
-  return sym::Cast(Where((i < count / 2) | (i == 0), start + step * i,
-                         stop - step * (last - i)),
-                   dtype);
+  return Where((i < count / 2) | (i == 0), start + step * i,
+               stop - step * (last - i));
 }
 
-Var SequenceMask(const CompositeContext& ctx, const Var& x) {
+OpDef SpacingOp(const char* type, std::string doc,
+                Var (*rule)(const CompositeContext&)) {
+  const auto in_type = [rule](const CompositeContext& ctx, const Var&) {
+    return sym::Cast(rule(ctx), ctx.Attr<DataType>("dtype"));
+  };
+  return Composite(type, std::move(doc), in_type, {.input = "Start"})
+      .Input("Stop")
+      .Input("Num")
+      .Attr<DataType>("dtype", "The result's type.", DataType::kFloat32)
+      .Pir({.name = type});
+}
+
+Var SequenceMask(const CompositeContext& ctx, const Var& given) {
+  const Var x =
+      IsFloat(given.dtype()) ? given : sym::Cast(given, DataType::kInt64);
   sym::Extent length = ExtentOf(ctx, kMaskLength);
   if (!length.is_known() || length.hint() < 0) {
     const Var longest =
@@ -73,13 +88,13 @@ OpDef TriangleIndicesOp(std::string type, std::string doc, bool is_lower) {
 }  // namespace
 
 void RegisterPatternOps(framework::OpRegistry& ops) {
-  ops.Add(Composite("linspace",
-                    "Num evenly spaced numbers, from Start to Stop.",
-                    LinspaceOf, {.input = "Start"})
-              .Input("Stop")
-              .Input("Num")
-              .Attr<DataType>("dtype", "The result's type.", DataType::kFloat32)
-              .Pir("linspace"));
+  ops.Add(SpacingOp(
+      "linspace", "Num evenly spaced numbers, from Start to Stop.", EvenSteps));
+  ops.Add(SpacingOp("logspace", "Base to the power of each number of linspace.",
+                    [](const CompositeContext& ctx) {
+                      return Pow(NumberIn(ctx, "Base"), EvenSteps(ctx));
+                    })
+              .Input("Base"));
   OpDef mask = Composite("sequence_mask",
                          "For each length in X, that many ones and then zeros.",
                          SequenceMask, {.output = "Y"});

@@ -208,7 +208,8 @@ void RegisterRange(framework::OpRegistry& ops) {
           .TensorAttr({"start", "Start"})
           .TensorAttr({"end", "End"})
           .TensorAttr({"step", "Step"})
-          .Pir("arange"));
+          .Pir("arange")
+          .Pir("range_v2"));
 }
 
 }  // namespace paddle::operators

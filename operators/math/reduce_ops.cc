@@ -194,10 +194,12 @@ void RegisterReduceOps(framework::OpRegistry& ops) {
               .Pir(reduce::InPir("prod")));
   ops.Add(ReduceOp("reduce_max", "The greatest element, or NaN.", kMax)
               .Pir(reduce::InPir("max"))
-              .Pir(reduce::InPir("amax")));
+              .Pir(reduce::InPir("amax"))
+              .Alias({"reduce_amax"}));
   ops.Add(ReduceOp("reduce_min", "The least element, or NaN.", kMin)
               .Pir(reduce::InPir("min"))
-              .Pir(reduce::InPir("amin")));
+              .Pir(reduce::InPir("amin"))
+              .Alias({"reduce_amin"}));
   ops.Add(ReduceOp("reduce_all", "Whether every element is non-zero.", kAll)
               .Pir(reduce::InPir("all")));
   ops.Add(ReduceOp("reduce_any", "Whether any element is non-zero.", kAny)

@@ -26,7 +26,8 @@ struct ScanOperands {
 }  // namespace
 
 // An element's gradient is the sum of its results over itself. For a row's
-// first zero the products are taken again with 1 in its place.
+// first zero the products are taken again with 1 in its place, and for the sake
+// of second derivatives, for the next too.
 void OfCumprod(framework::GradContext& ctx) {
   ctx.Give("X", [&] {
     const ScanOperands op(ctx, "dim");
@@ -34,12 +35,17 @@ void OfCumprod(framework::GradContext& ctx) {
     const Var zeros_so_far =
         is_zero.Then("cumsum", {{"axis", op.backwards.at("axis")},
                                 {"reverse", ctx.Attr<bool>("reverse")}});
-    const Var is_first = is_zero & (zeros_so_far == 1);
-    const Var without =
-        Where(is_first, 1, op.x).Then("cumprod", ctx.AllAttrs());
-    const Var gradient = Where(
-        is_first, (op.g * without).Then("cumsum", op.backwards),
-        (op.g * op.y).Then("cumsum", op.backwards) / Where(is_zero, 1, op.x));
+    const auto summed = [&](const Var& y) {
+      return (op.g * y).Then("cumsum", op.backwards);
+    };
+    Var gradient = summed(op.y) / Where(is_zero, 1, op.x);
+    for (const int rank : {1, 2}) {
+      const Var is_left_out = is_zero & (zeros_so_far == rank);
+      gradient = Where(
+          is_left_out,
+          summed(Where(is_left_out, 1, op.x).Then("cumprod", ctx.AllAttrs())),
+          gradient);
+    }
     return sym::ReshapeLike(gradient, ctx.Value("X"));
   });
 }

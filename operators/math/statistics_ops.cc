@@ -16,7 +16,8 @@ using framework::Arity;
 using framework::Ints;
 using framework::OpDef;
 
-constexpr IntArgument kLeastBins = {"minlength", "MinLength"};
+constexpr IntArgument kLeastBins = {"minlength", "MinLength",
+                                    /*has_paddle_slot=*/false};
 
 // Over `axes`, or over all if there are none. At 0 its gradient is 0.
 Var VectorNorm(const Var& x, double order, const Dims& axes, bool keeps) {

@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include "operators/common/traits.h"
 #include "operators/families.h"
 #include "operators/math/derivatives.h"
 #include "operators/math/unary_op.h"
@@ -169,7 +170,8 @@ void RegisterTranscendentalOps(framework::OpRegistry& ops) {
                 return g * x.Then("digamma");
               }))
               .Api("lgamma")
-              .Pir("lgamma"));
+              .Pir("lgamma")
+              .Pir("gammaln"));
   ops.Add(UnaryOp("erfc", "1 - erf(X), accurate also where X is large.",
                   OfFloats(kErfc))
               .Accuracy(framework::Ulps{8})
@@ -177,6 +179,7 @@ void RegisterTranscendentalOps(framework::OpRegistry& ops) {
                 return derivative::TimesExp(g, -x * x) *
                        (-2 * std::numbers::inv_sqrtpi);
               }))
+              .Trait(ExportTrait::kRefused)
               .Api("erfc"));
 }
 

@@ -102,11 +102,14 @@ void RegisterFormulaActivations(framework::OpRegistry& ops) {
               .Attr<double>("alpha", "As for elu.", 1.6732632423543772)
               .Pir("selu")
               .Api("nn.selu"));
-  ops.Add(ElementwiseFormula("hard_shrink", "X, or 0 where |X| <= threshold.",
-                             HardShrinkOf)
-              .Attr<double>("threshold", "The bound.", 0.5)
-              .Pir("hardshrink")
-              .Api("nn.hard_shrink", {"threshold"}));
+  ops.Add(
+      ElementwiseFormula("hard_shrink", "X, or 0 where |X| <= threshold.",
+                         HardShrinkOf)
+          .Attr<double>("threshold", "The bound.", 0.5)
+          .Trait(
+              ExportTrait::kAsParts)  // The releases differ at the threshold.
+          .Pir("hardshrink")
+          .Api("nn.hard_shrink", {"threshold"}));
   ops.Add(
       ElementwiseFormula("softshrink", "X moved towards 0 by up to lambda.",
                          SoftShrinkOf)
@@ -130,6 +133,7 @@ void RegisterFormulaActivations(framework::OpRegistry& ops) {
                              "softplus(clip(X, -threshold, threshold)).",
                              SoftReluOf)
               .Attr<double>("threshold", "The bound.", 40)
+              .Trait(ExportTrait::kAsParts)
               .Pir("soft_relu"));
   ops.Add(ElementwiseFormula("softsign", "X / (1 + |X|).", SoftsignOf)
               .Pir("softsign")

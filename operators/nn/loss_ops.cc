@@ -4,6 +4,7 @@
 #include <string>
 
 #include "operators/common/composite_arguments.h"
+#include "operators/common/traits.h"
 #include "operators/families.h"
 #include "operators/index/indexing.h"
 #include "operators/index/indices.h"
@@ -52,7 +53,7 @@ Var BinaryCrossEntropy(const CompositeContext& ctx, const Var& x) {
 Var SigmoidCrossEntropy(const CompositeContext& ctx, const Var& x) {
   const Var label = TargetFor(ctx, "Label", x);
   const Var positive = ctx.HasInput("pos_weight")
-                           ? label * FloatInput(ctx, "pos_weight")
+                           ? label + (FloatInput(ctx, "pos_weight") - 1)
                            : label;
   const Var counts = label != ctx.Attr<int64_t>("ignore_index");
   const Var loss = Where(counts,
@@ -157,8 +158,8 @@ void RegisterLossOps(framework::OpRegistry& ops) {
               .Pir("bce_loss"));
   ops.Add(
       FloatComposite("sigmoid_cross_entropy_with_logits",
-                     "The binary cross entropy of sigmoid(X). pos_weight "
-                     "multiplies the positive term.",
+                     "The binary cross entropy of sigmoid(X): (1 - Label) * X "
+                     "+ pos_weight * softplus(-X).",
                      SigmoidCrossEntropy)
           .Input("Label")
           .Input("pos_weight", Arity::kOptional)
@@ -166,6 +167,7 @@ void RegisterLossOps(framework::OpRegistry& ops) {
                       "Whether to divide by the number of labels that count.",
                       false)
           .Attr<int64_t>("ignore_index", "A label whose loss is 0.", -100)
+          .Trait(ExportTrait::kAsParts)  // 2.6 misapplies pos_weight.
           .Pir("sigmoid_cross_entropy_with_logits"));
   ops.Add(
       FloatComposite("log_loss", "The binary cross entropy of probabilities.",

@@ -147,6 +147,56 @@ OpDef MaxPoolWithIndexOp(int rank) {
       .Pir({.name = type, .renamed = {{"kernel_size", "ksize"}}});
 }
 
+constexpr IntsArgument kUnpooledSize = {"output_size", "OutputSizeTensor", "",
+                                        /*has_paddle_slot=*/false};
+
+Var Unpool(const CompositeContext& ctx, const Var& x, int rank) {
+  RequireRank(ctx, "X", rank + 2);
+  RequireShape(ctx, "Indices", x.dims());
+  sym::Shape image = ExtentsOf(ctx, kUnpooledSize);
+  if (image.empty()) image = sym::Shape(rank, 0);
+  if (std::ssize(image) != rank)
+    throw ValueError("output_size has ", image.size(), " sizes; expected ",
+                     rank);
+  for (int i = 0; i < rank; ++i) {
+    if (!image[i].is_known() || image[i].hint() > 0) continue;
+    image[i] = (Extent(x, i + 2) - 1) * IntsAttr(ctx, "strides", rank, 1)[i] +
+               IntsAttr(ctx, "ksize", rank, 1)[i] -
+               2 * IntsAttr(ctx, "paddings", rank, 0)[i];
+  }
+  const sym::Shape planes = sym::ShapeOf(x, 0, 2);
+  const Extent area = Product(image);
+  const Var places =
+      (sym::Positions(x, 0) * planes[1] + sym::Positions(x, 1)) * area +
+      sym::InRangeFromZero(sym::ReshapeLike(ctx.Value("Indices"), x), area);
+  return sym::ReshapeTo(
+      sym::Update(sym::Filled(x, {Product(planes) * area}, 0, x.dtype()),
+                  sym::Flatten(places), sym::Flatten(x), "assign"),
+      planes + image);
+}
+
+OpDef UnpoolOp(const char* type, int rank) {
+  OpDef op = Composite(
+      type,
+      "Zeros, with each of X at the place that max pooling gave in Indices.",
+      [rank](const CompositeContext& ctx, const Var& x) {
+        return Unpool(ctx, x, rank);
+      });
+  op.Input("Indices");
+  kUnpooledSize.AddTo(
+      op,
+      "The result's spatial sizes. By default they follow from the window.");
+  return op
+      .Attr<Ints>("ksize", "The pooling window's size along each spatial axis.")
+      .Attr<Ints>("strides", "The window's step along each.", Ints(rank, 1))
+      .Attr<Ints>("paddings", "The padding at both ends of each.",
+                  Ints(rank, 0))
+      .ChoiceAttr("unpooling_type", "The kind of pooling that is undone.",
+                  {"max"})
+      .ChoiceAttr("data_format", "The channels are on axis 1.",
+                  {rank == 2 ? "NCHW" : "NCDHW"});
+}
+
 Var LpPool(const CompositeContext& ctx, const Var& x) {
   const double order = ctx.Attr<double>("norm_type");
   if (order == 0) throw ValueError("norm_type is 0; expected another number");
@@ -186,6 +236,9 @@ void RegisterPatchOps(framework::OpRegistry& ops) {
           .Ignores({"out_stride"}));
   ops.Add(MaxPoolWithIndexOp(2));
   ops.Add(MaxPoolWithIndexOp(3));
+  ops.Add(UnpoolOp("unpool", 2)
+              .Pir({.name = "unpool", .renamed = {{"padding", "paddings"}}}));
+  ops.Add(UnpoolOp("unpool3d", 3).Pir("unpool3d", {"X", "Indices"}));
   OpDef lp = FloatComposite(
       "lp_pool2d", "sum(X ^ norm_type) ^ (1 / norm_type), over each window.",
       LpPool);

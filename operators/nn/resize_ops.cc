@@ -255,6 +255,8 @@ const char* CoordinatesOf(const framework::OpContext& ctx, Interp interp) {
 // The size comes from the first of these that is given: SizeTensor, OutSize,
 // the scale, and out_h with out_w. SizeTensor also cancels the scale.
 void ExpandInterp(framework::CompositeContext& ctx, Interp interp) {
+  if (std::string_view(interp.mode) == "cubic" || interp.antialias)
+    RequireFloats(ctx, "X");
   const Var x = ctx.Value("X");
   if (x.rank() != 3 && x.rank() != 5) RequireRank(ctx, "X", 4);
   const bool has_list = ctx.HasInput("SizeTensor");

@@ -6,6 +6,7 @@
 
 #include "operators/common/composite_arguments.h"
 #include "operators/families.h"
+#include "operators/index/indices.h"
 #include "operators/sequence/sequences.h"
 #include "platform/errors.h"
 
@@ -199,15 +200,16 @@ Var EraseTokens(CompositeContext& ctx, const Var& x) {
   const Sequences all(ctx, x);
   const auto& tokens = ctx.Attr<Ints>("tokens");
   const Var column = sym::ReshapeTo(x, {{x, 0}, 1});
-  const Var kept = sym::NonZero(All(
-      column != Constant(x.program(), Tensor::Of({std::ssize(tokens)}, tokens)),
-      {1}));
+  const Var kept = sym::NonZero(
+      All(sym::Cast(column, DataType::kInt64) !=
+              Constant(x.program(), Tensor::Of({std::ssize(tokens)}, tokens)),
+          {1}));
   ctx.Set("OutLengths", sym::CountEach(sym::Take(all.ids, kept), all.count()));
   return sym::Take(column, kept);
 }
 
 Var AlignCtc(CompositeContext& ctx, const Var& given) {
-  RequireIntegers(ctx, "Input");
+  RequireIndices(ctx, "Input");
   const bool is_padded = ctx.HasInput("InputLength");
   const Var x =
       is_padded
@@ -378,7 +380,8 @@ void RegisterSequenceOps(framework::OpRegistry& ops) {
               .Input("Ids")
               .Input("Updates")
               .Input("Lengths", Arity::kOptional)
-              .Trait(LodTrait{.inputs = {{"Ids", "Lengths"}}}));
+              .Trait(LodTrait{
+                  .inputs = {{"Ids", "Lengths"}, {"Updates", "Lengths"}}}));
 }
 
 }  // namespace paddle::operators

@@ -72,15 +72,17 @@ Var DecodeViterbi(CompositeContext& ctx, const Var& emission) {
 }  // namespace
 
 void RegisterTaggingOps(framework::OpRegistry& ops) {
-  ops.Add(OnSequences(Composite("crf_decoding",
-                                "The Path of viterbi, or with Label, 1 where "
-                                "the two agree. With Length, "
-                                "the sequences are padded.",
-                                DecodeCrf, {"Emission", "ViterbiPath"})
-                          .Input("Transition")
-                          .Input("Label", Arity::kOptional)
-                          .Input("Length", Arity::kOptional),
-                      {"ViterbiPath"})
+  ops.Add(Composite("crf_decoding",
+                    "The Path of viterbi, or with Label, 1 where "
+                    "the two agree. With Length, "
+                    "the sequences are padded.",
+                    DecodeCrf, {"Emission", "ViterbiPath"})
+              .Input("Transition")
+              .Input("Label", Arity::kOptional)
+              .Input("Length", Arity::kOptional)
+              .Input("Lengths", Arity::kOptional)
+              .Trait(LodTrait{{{"Emission", "Lengths"}, {"Label", "Lengths"}},
+                              {{"ViterbiPath", "Lengths"}}})
               .ZeroGrad()
               .Pir("crf_decoding"));
   ops.Add(

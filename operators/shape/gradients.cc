@@ -1,5 +1,6 @@
 #include "operators/shape/gradients.h"
 
+#include <array>
 #include <string>
 
 #include "operators/common/arguments.h"
@@ -51,6 +52,17 @@ SymbolSlots AllUpstream(const GradContext& ctx) {
   for (size_t i = 0; i < ctx.num_outputs(); ++i)
     parts.emplace_back("X", ctx.Upstream(i));
   return parts;
+}
+
+// The product of a factor's fellows. `totals` has the product of the non-zero
+// factors, and the count and the sum of the zeros. One zero among the fellows
+// is kept as a factor, for second derivatives.
+Var OtherFactors(const Var& own, const std::array<Var, 3>& totals) {
+  const Var is_zero = own == 0;
+  const Var zeros = totals[1] - is_zero;
+  return totals[0] / Where(is_zero, 1, own) *
+         Where(zeros == 0, 1,
+               Where(zeros == 1, totals[2] - Where(is_zero, own, 0), 0));
 }
 
 }  // namespace
@@ -191,7 +203,21 @@ void OfIndexUpdate(GradContext& ctx) {
     return sym::Take(from, index, axis);
   };
   if (mode == "add") return give(g, taken(g));
-  if (mode == "mul") throw ValueError("the mode mul has no gradient");
+  if (mode == "mul") {
+    const auto over_factors = [&](const char* how, Var (*of)(const Var&)) {
+      return sym::Update(of(x), index, of(updates), how, axis);
+    };
+    const std::array totals = {
+        over_factors("mul", [](const Var& v) { return Where(v == 0, 1, v); }),
+        over_factors(
+            "add",
+            [](const Var& v) { return sym::Cast(v == 0, DataType::kInt64); }),
+        over_factors("add", [](const Var& v) { return Where(v == 0, v, 0); })};
+    return give(
+        g * OtherFactors(x, totals),
+        taken(g) * OtherFactors(updates, {taken(totals[0]), taken(totals[1]),
+                                          taken(totals[2])}));
+  }
   if (mode == "assign") {
     const Symbol own = sym::Range(g, sym::Extent(index, 0));
     const Symbol last =

@@ -203,6 +203,7 @@ void RegisterReshapeOps(framework::OpRegistry& ops) {
                "The result's shape; 0 copies X's size, and one -1 is "
                "inferred.")
               .Pir("reshape")
+              .Pir("legacy_reshape")
               .Alias({"reshape"})
               .Ignores({"inplace"})
               .SideOutputs({"XShape"}));

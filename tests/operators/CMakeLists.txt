@@ -54,6 +54,7 @@ paddlet_test_sources(operator_tests
   engines/broadcast_test.cc
   math/cast_test.cc
   collective/collective_test.cc
+  control/array_test.cc
   control/control_test.cc
   creation/creation_test.cc
   math/division_test.cc

@@ -1,3 +1,5 @@
+add_subdirectory(api)
+
 paddlet_test(io_test
   io/fixtures_test.cc
   io/json_document_test.cc
@@ -19,7 +21,7 @@ target_link_libraries(cli_test PRIVATE paddlet_commands nlohmann_json::nlohmann_
 target_compile_definitions(cli_test PRIVATE PADDLET_BINARY="$<TARGET_FILE:paddlet_cli>")
 add_dependencies(cli_test paddlet_cli)
 
-foreach(test io_test cli_test)
+foreach(test api_test io_test cli_test)
   target_compile_definitions(${test} PRIVATE PADDLET_TINY_MODELS="${CMAKE_CURRENT_SOURCE_DIR}/models")
 endforeach()
 
@@ -32,5 +34,3 @@ if(Python3_FOUND AND NOT CMAKE_CROSSCOMPILING)
            COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/scripts/generator --check
                    $<TARGET_FILE:paddlet_cli>)
 endif()
-
-add_subdirectory(api)

@@ -92,8 +92,9 @@ std::vector<Var> InWiderTypes(Equivalent& op) {
                                  0;
   bool is_changed = false;
   for (auto& [slot, x] : op.inputs) {
-    const DataType wider =
-        Wider(x.dtype(), takes_bools || IsAmong(slot, {"Condition", "Keep"}));
+    const bool is_mask =
+        IsAmong(slot, {"Condition", "Keep", "Mask", "Indices"});
+    const DataType wider = Wider(x.dtype(), takes_bools || is_mask);
     is_changed |= wider != x.dtype();
     x = operators::sym::Cast(x, wider);
   }

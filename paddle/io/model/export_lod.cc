@@ -44,13 +44,19 @@ void ExportLod(Exportation& e) {
   if (lod == nullptr) return;
   if (e.op.outputs.contains("OutLengths"))
     RefuseToExport(e.op.type, "gives its sequences' lengths");
+  const framework::SlotMap inputs = e.op.inputs;
+  for (const auto& link : lod->inputs) e.op.inputs.erase(link.lengths);
+  if (inputs.contains("InputLength"))
+    return;  // LoD would hide that they are padded.
   for (const auto& [data, slot] : lod->inputs) {
-    const auto given = e.op.inputs.extract(slot);
-    if (!given && e.op.type == "sequence_expand" && data == "X") continue;
+    const bool is_given = inputs.contains(slot);
+    if (!inputs.contains(data) ||
+        (!is_given && e.op.type == "sequence_expand" && data == "X"))
+      continue;
     for (size_t i = 0; std::string & name : e.op.inputs.at(data)) {
       const std::string lengths =
-          given ? e.Cast(given.mapped().at(i++), DataType::kInt32)
-                : RowCount(e, name);
+          is_given ? e.Cast(inputs.at(slot).at(i++), DataType::kInt32)
+                   : RowCount(e, name);
       if (lod->has_paddle_slots) {
         e.op.inputs[slot].push_back(lengths);
       } else {

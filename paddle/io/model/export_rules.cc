@@ -446,6 +446,35 @@ void CumProd(Exportation& e) {
   }
 }
 
+void CountFromFront(Exportation& e, const char* attr) {
+  auto& axis = std::get<int64_t>(e.op.attrs[attr]);
+  if (axis < 0) axis += e.result().dims.rank();
+}
+
+// PaddlePaddle 2 reads bit_length, and 3 the bounds.
+void LinearQuantization(Exportation& e) {
+  const int64_t greatest =
+      (int64_t{1} << (std::get<int64_t>(e.op.attrs["bit_length"]) - 1)) - 1;
+  if (e.Take<int64_t>("qmax").value_or(greatest) != greatest)
+    RefuseToExport(e.op.type, "has a qmax that bit_length does not give");
+  e.op.attrs.merge(AttributeMap{
+      {"qmax", greatest}, {"qmin", -greatest - 1}, {"is_test", true}});
+}
+
+void Fold(Exportation& e) {
+  const Ints& amounts = std::get<Ints>(e.op.attrs["paddings"]);
+  if (amounts[0] != amounts[2] || amounts[1] != amounts[3])
+    RefuseToExport(e.op.type, "pads two ends differently");
+}
+
+void Unpool(Exportation& e) {
+  const framework::Dims& dims = e.result().dims;
+  const Ints sizes(dims.begin() + 2, dims.end());
+  if (std::ranges::count(sizes, framework::kUnknownSize) > 0)
+    RefuseToExport(e.op.type, "has a size that only the run knows");
+  e.op.attrs["output_size"] = sizes;
+}
+
 void DeformableConv(Exportation& e) {
   e.op.attrs["im2col_step"] = int64_t{1};
   if (!e.op.inputs.contains("Mask")) e.op.type = "deformable_conv_v1";
@@ -505,6 +534,7 @@ void ApplyRules(Exportation& e) {
        [](Exportation& e) {
          const bool is_even = std::get<Ints>(e.op.attrs["sections"]).empty();
          e.op.attrs["num"] = is_even ? std::ssize(e.op.outputs["Out"]) : 0;
+         CountFromFront(e, "axis");
        }},
       {{"resize"}, Resize},
       {{"matmul_v2"}, MatMul},
@@ -515,8 +545,20 @@ void ApplyRules(Exportation& e) {
        AddOptionalOutputs},
       {{"cumprod"}, CumProd},
       {{"deformable_conv"}, DeformableConv},
-      {{"quantize_linear", "dequantize_linear"},
-       [](Exportation& e) { e.op.attrs["is_test"] = true; }},
+      {{"quantize_linear", "dequantize_linear"}, LinearQuantization},
+      {{"fake_quantize_moving_average_abs_max",
+        "fake_quantize_dequantize_moving_average_abs_max"},
+       AddOptionalOutputs},
+      {{"take_along_axis", "put_along_axis"},
+       [](Exportation& e) { CountFromFront(e, "Axis"); }},
+      {{"conv3d_transpose"},
+       [](Exportation& e) {
+         e.op.attrs["data_format"] =
+             e.Take<std::string>("data_format").value().ends_with('C') ? "NHWC"
+                                                                       : "NCHW";
+       }},
+      {{"fold"}, Fold},
+      {{"unpool", "unpool3d"}, Unpool},
       {{"batch_norm"}, BatchNorm},
       {{"layer_norm"}, LayerNorm},
       {{"rnn"}, Rnn},

@@ -302,7 +302,7 @@ SavedProgram Export(const framework::ProgramDesc& program) {
   Graph graph(program);
   for (const std::string& name : program.outputs()) graph.Read(name, program);
   SavedProgram saved = {
-      {{}}, program.inputs(), program.outputs(), {}, Release(2, 6)};
+      {{}}, program.inputs(), program.outputs(), Release(2, 6)};
   NameMaker names;
   for (const auto& [name, var] : program.block().vars) {
     saved.blocks[0].vars[name] = {var.meta, var.persistable};

@@ -52,8 +52,8 @@ void UnfuseConvolution(Translation& t) {
 
 // Inference leaves the statistics alone, though the op lists them as outputs.
 void FreezeScale(Translation& t) {
-  const bool is_test =
-      t.Take<bool>("is_test").value_or(t.op.type.ends_with("_linear"));
+  const bool is_test = t.Take<bool>("is_test").value_or(
+      !t.op.type.ends_with("moving_average_abs_max"));
   if (t.op.type.ends_with("moving_average_abs_max")) {
     if (!is_test) return;
     t.op.attrs["is_test"] = true;

@@ -116,6 +116,13 @@ void Relu6(Translation& t) {
   if (most != 6) t.Replace(paddle::Clip(t.Input("X"), 0, most));
 }
 
+// An element at the threshold is now kept.
+void HardShrink(Translation& t) {
+  if (t.IsBefore(Release(3, 2))) return;
+  const Var x = t.Input("X");
+  t.Replace(Where(Abs(x) < t.Take<double>("threshold").value_or(0.5), 0, x));
+}
+
 // Without _v2, isnan and isinf ask about a whole tensor.
 void TestAny(Translation& t) {
   t.Replace(Reshape(Any(t.Input("X").Then(t.op.type)), {1}));
@@ -420,6 +427,7 @@ void ApplyRules(Translation& t) {
       {{"elementwise_mod"}, Remainder},
       {{"round"}, Round},
       {{"relu6"}, Relu6},
+      {{"hard_shrink"}, HardShrink},
       {{"cast"}, [](Translation& t) { t.op.attrs.erase("in_dtype"); }},
       {{"rnn"}, Rnn},
       {{"c_allreduce_sum", "c_broadcast"}, RefuseHiddenState},

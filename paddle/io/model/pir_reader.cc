@@ -411,6 +411,7 @@ class PirReader {
     const int64_t id = json.Get("%").AsInt("a value's number");
     if (id == 0) return {};
     const JsonValue type = json.Get("TT");
+    if (Tag(type) == "NULL") return {};  // A result that was not asked for.
     Strings names;
     for (const JsonValue item :
          Tag(type) == "0.t_vec" ? ListAt(type, "D") : std::vector{type}) {

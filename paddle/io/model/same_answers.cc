@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cfloat>
 #include <cmath>
 #include <limits>
 #include <map>
@@ -401,6 +402,19 @@ Vars Angle(Equivalent& op) {
                            {"Y", sym::BroadcastLike(y, both)}})};
 }
 
+Vars InverseErf(Equivalent& op) {
+  op.inputs[0].second = sym::Cast(op.In(), op.result_type());
+  return {Where(Abs(op.In()) > 1, std::numeric_limits<double>::quiet_NaN(),
+                op.Append()[0])};
+}
+
+// Its sum of nothing is the least finite number.
+Vars LogCumSumExp(Equivalent& op) {
+  const Var sums = op.Append()[0];
+  const double least = sums.dtype() == DataType::kFloat64 ? -DBL_MAX : -FLT_MAX;
+  return {Where(sums <= least, -HUGE_VAL, sums)};
+}
+
 Vars Dropout(Equivalent& op) {
   if (op.Has("Keep")) op.Refuse("drops elements, as in training");
   const Var x = sym::Cast(op.In(), op.result_type());
@@ -458,11 +472,8 @@ std::vector<Var> WithSameAnswers(Equivalent& op) {
           {"pool3d", rule::AnyNanWins},
           {"copysign", rule::SignCopy},
           {"atan2", rule::Angle},
-          {"erfc",
-           [](Equivalent& op) {
-             return rule::Vars{Cast(1 - Erf(Cast(op.In(), DataType::kFloat64)),
-                                    op.result_type())};
-           }},
+          {"erfinv", rule::InverseErf},
+          {"logcumsumexp", rule::LogCumSumExp},
           {"reduce_sum", rule::Accumulation},
           {"reduce_mean", rule::Accumulation},
           {"reduce_prod", rule::Accumulation},

@@ -60,8 +60,8 @@ struct SavedProgram {
   std::vector<SavedBlock> blocks;
   framework::Strings inputs;
   framework::Strings outputs;
-  framework::Strings kept;  // More variables that may be fetched.
   int64_t release = 0;      // The earliest that can have written it.
+  framework::Strings kept;  // More variables that may be fetched.
 };
 
 // A variable for an array of such tensors.

@@ -136,6 +136,8 @@ Tensor Draw::operator()(const Dims& dims, Number low, Number high) {
   const Number step = IsFloat(dtype_) ? step_ : 1;
   low = std::clamp(low, Lowest(dtype_), Highest(dtype_));
   high = std::clamp(high, Lowest(dtype_), Highest(dtype_));
+  // A range may hold no whole number.
+  if (step > 0) high = std::max(high, step * std::ceil(low / step));
   Numbers values(NumElements(dims));
   for (Number& value : values) {
     value = step == 0
@@ -144,6 +146,11 @@ Tensor Draw::operator()(const Dims& dims, Number low, Number high) {
                              static_cast<int64_t>(std::ceil(low / step)),
                              static_cast<int64_t>(std::floor(high / step)));
   }
+  return MakeTensor(dtype_, dims, values);
+}
+
+Tensor Draw::Given(const Dims& dims, Numbers values) const {
+  for (Number& value : values) value = Cast(value, TypeKind::kFloat, dtype_);
   return MakeTensor(dtype_, dims, values);
 }
 

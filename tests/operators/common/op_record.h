@@ -106,6 +106,9 @@ class Draw {
   Tensor operator()(const Dims& dims);
   Tensor operator()(const Dims& dims, Number low, Number high);
 
+  // These elements, as far as the type allows.
+  Tensor Given(const Dims& dims, Numbers values) const;
+
   // The op with no inputs, with X, or with X and Y.
   OpSample Op() const;
   OpSample X(const Dims& dims);

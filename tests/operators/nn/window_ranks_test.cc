@@ -1,5 +1,5 @@
-// Convolution and pooling at ranks other than 2. The library has no such ops,
-// so this program registers them, with one record each.
+// Convolution and pooling at ranks other than 2. The library has only rank 3,
+// so this program registers its own.
 
 #include <algorithm>
 #include <functional>

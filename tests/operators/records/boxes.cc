@@ -116,19 +116,18 @@ void AddBoxRecords(OpRecords& records) {
                   .Within({.ulps = 8, .ulps_of_one = 16})
                   .Samples(CoderSamples)
                   .Reference(CodedBoxes));
-  records.Add(
-      OpRecord("box_clip")
-          .Types(kFloatTypes)
-          .Over({-2, 8})
-          .Samples([](Draw& draw) -> Samples {
-            return {AsSequences(
-                draw.Op()
-                    .Input("Input", draw({6, 4}))
-                    .Input("ImInfo", MakeTensor(draw.dtype(), {3, 3},
-                                                {4, 6, 1, 9, 12, 2, 7, 3, 1}))
-                    .Constant("ImInfo"))[0]};
-          })
-          .Reference(ClippedBoxes));
+  records.Add(OpRecord("box_clip")
+                  .Types(kFloatTypes)
+                  .Over({-2, 8})
+                  .Samples([](Draw& draw) -> Samples {
+                    return {AsSequences(
+                        draw.Op()
+                            .Input("Input", draw({6, 4}))
+                            .Input("ImInfo", draw.Given({3, 3}, {4, 6, 1, 9, 12,
+                                                                 2, 7, 3, 1}))
+                            .Constant("ImInfo"))[0]};
+                  })
+                  .Reference(ClippedBoxes));
   records.Add(Formula("yolo_box")
                   .Within({.ulps = 8, .ulps_of_one = 16})
                   .Samples([](Draw& draw) -> Samples {

@@ -56,7 +56,7 @@ Samples DataNormSamples(Draw& draw) {
                           .Input("BatchSum", draw({4}))
                           .Input("BatchSquareSum", draw({4}, 1, 2));
   return {op.Input("X", draw({2, 4})),
-          op.Input("X", MakeTensor(draw.dtype(), {1, 4}, {0, 1, 1, 0}))
+          op.Input("X", draw.Given({1, 4}, {0, 1, 1, 0}))
               .Constant("X")
               .Attr("slot_dim", 2)
               .Input("scale_w", draw({4}))

@@ -162,7 +162,7 @@ void AddUnary(OpRecords& records) {
   records.Add(UnaryRecord("asinh", kFloat, asinhl));
   records.Add(UnaryRecord("acosh", kFloat, acoshl).Over({1.25, 8}));
   records.Add(UnaryRecord("atanh", kFloat, atanhl).Over(kWithinOne));
-  records.Add(UnaryRecord("erfc", kFloat, erfcl));
+  records.Add(UnaryRecord("erfc", kFloat, erfcl).NotInPaddle());
 
   records.Add(UnaryRecord("isnan", kPredicate,
                           [](Number x) -> Number { return std::isnan(x); }));

@@ -98,7 +98,7 @@ void AddFormulaActivations(OpRecords& records) {
       [](Number x, const OpSample& s) {
         return std::abs(x) > s.Real("threshold", 0.5) ? x : 0;
       },
-      {{{"threshold", 2.0}}});
+      {{{"threshold", 2.125}}});
   add("softshrink",
       [](Number x, const OpSample& s) {
         return std::copysign(
@@ -149,8 +149,8 @@ Samples ClosenessSamples(Draw& draw) {
   if (IsFloat(draw.dtype())) {
     const OpSample extremes =
         draw.Op()
-            .Input("Input", Vector(draw.dtype(), {kNan, kInf, kInf, 1}))
-            .Input("Other", Vector(draw.dtype(), {kNan, kInf, -kInf, kInf}))
+            .Input("Input", draw.Given({4}, {kNan, kInf, kInf, 1}))
+            .Input("Other", draw.Given({4}, {kNan, kInf, -kInf, kInf}))
             .SkipGradient();
     samples.insert(samples.end(), {extremes, extremes.Attr("equal_nan", true)});
   }
@@ -239,7 +239,7 @@ void AddFormulaRecords(OpRecords& records) {
                   .Samples([](Draw& draw) -> Samples {
                     return {draw.XY({2, 3}, {3}),
                             draw.Op()
-                                .Input("X", Vector(draw.dtype(), {0, 1}))
+                                .Input("X", draw.Given({2}, {0, 1}))
                                 .Input("Y", draw({2}))
                                 .Constant("X")};
                   })

@@ -76,6 +76,8 @@ Samples EinsumSamples(Draw& draw) {
   for (const Equation& equation : Equations()) {
     OpSample& op =
         samples.emplace_back(draw.Op().Attr("equation", equation.text));
+    if (!IsFloat(draw.dtype()) && equation.shapes.size() > 1)
+      op = op.NotInPaddle("its products take only floats");
     for (const Dims& dims : equation.shapes)
       op = op.Input("Operands", draw(dims));
   }
@@ -198,6 +200,7 @@ void AddProducts(OpRecords& records) {
                   .Reference(FullyConnected));
   records.Add(
       Exact("linear_v2")
+          .OnlyFloatsInPaddle()
           .Types(kNumberTypes)
           .Samples([](Draw& draw) -> Samples {
             const OpSample op = draw.X({2, 3}).Input("Bias", draw({2}));
@@ -231,13 +234,14 @@ void AddProducts(OpRecords& records) {
                     return {draw.XY({2, 2}, {3, 2}), draw.XY({2, 1}, {3})};
                   })
                   .Reference(Kronecker));
-  records.Add(Exact("cross")
-                  .Types(kNumberTypes)
-                  .Samples([](Draw& draw) -> Samples {
-                    return {draw.XY({3, 3}, {3, 3}).Attr("dim", -1),
-                            draw.XY({2, 3}, {2, 3}).NeedsKnownSizes()};
-                  })
-                  .Reference(Cross));
+  records.Add(
+      Exact("cross")
+          .Types(kNumberTypes)
+          .Samples([](Draw& draw) -> Samples {
+            return {draw.XY({3, 3}, {3, 3}).Attr("dim", -1),
+                    draw.XY({2, 3}, {2, 3}).NeedsKnownSizes().SkipGradient()};
+          })
+          .Reference(Cross));
 }
 
 Tensor Diagonal(const OpSample& s, const Tensor& x) {

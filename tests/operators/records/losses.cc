@@ -42,9 +42,8 @@ Tensor Divergence(const OpSample& s) {
   return Combined(s, terms, s.x().dims(), s.x().numel());
 }
 
-Number Surprise(Number share, Number label, Number epsilon = 0,
-                Number weight = 1) {
-  return -weight * label * std::log(share + epsilon) -
+Number Surprise(Number share, Number label, Number epsilon = 0) {
+  return -label * std::log(share + epsilon) -
          (1 - label) * std::log(1 - share + epsilon);
 }
 
@@ -57,10 +56,10 @@ Tensor LossOfLogits(const OpSample& s) {
   return Map({s.x(), s.In("Label"),
               s.Has("pos_weight") ? s.In("pos_weight") : Indices({}, {1})},
              [&](const Numbers& v) {
-               return v[1] == ignored
-                          ? 0
-                          : Surprise(1 / (1 + std::exp(-v[0])), v[1], 0, v[2]) /
-                                count;
+               return v[1] == ignored ? 0
+                                      : ((1 - v[1]) * v[0] +
+                                         v[2] * std::log1p(std::exp(-v[0]))) /
+                                            count;
              });
 }
 
@@ -112,9 +111,13 @@ void AddLossRecords(OpRecords& records) {
   records.Add(Formula("kldiv_loss")
                   .Samples([](Draw& draw) -> Samples {
                     const OpSample op =
-                        draw.X({2, 3}).Input("Target", draw({2, 3}, -0.5, 1));
+                        draw.X({2, 3}).Input("Target", draw({2, 3}, 0.25, 1));
                     return {
-                        op, op.Attr("reduction", "none"),
+                        op,
+                        draw.X({2})
+                            .Input("Target", draw.Given({2}, {0, 1}))
+                            .Constant("Target"),
+                        op.Attr("reduction", "none"),
                         op.Attr("reduction", "batchmean"),
                         op.Attr("reduction", "sum").Attr("log_target", true)};
                   })
@@ -147,13 +150,13 @@ void AddLossRecords(OpRecords& records) {
                   .Samples([](Draw& draw) -> Samples {
                     const OpSample op =
                         draw.X({2, 2}).Input("Label", draw({2, 2}, 0, 1));
-                    return {op, op.Input("pos_weight", draw({2, 2}, 1, 2)),
-                            draw.X({2, 2})
-                                .Input("Label", MakeTensor(draw.dtype(), {2, 2},
-                                                           {0, 1, 7, 1}))
-                                .Constant("Label")
-                                .Attr("ignore_index", 7)
-                                .Attr("normalize", true)};
+                    return {
+                        op, op.Input("pos_weight", draw({2, 2}, 1, 2)),
+                        draw.X({2, 2})
+                            .Input("Label", draw.Given({2, 2}, {0, 1, 7, 1}))
+                            .Constant("Label")
+                            .Attr("ignore_index", 7)
+                            .Attr("normalize", true)};
                   })
                   .Reference(LossOfLogits));
   records.Add(

@@ -60,7 +60,7 @@ Tensors RunningExtremes(const OpSample& s) {
 OpSample Tied(Draw& draw) {
   const Number odd = IsFloat(draw.dtype()) ? kNan : 1;
   return draw.Op()
-      .Input("X", MakeTensor(draw.dtype(), {2, 4}, {1, 0, 1, 0, 0, odd, 1, 0}))
+      .Input("X", draw.Given({2, 4}, {1, 0, 1, 0, 0, odd, 1, 0}))
       .SkipGradient();
 }
 

@@ -1,5 +1,7 @@
 // The ops that cut images into patches, and put them back.
 
+#include <algorithm>
+
 #include "tests/operators/records/layers.h"
 
 namespace paddle::test {
@@ -64,6 +66,34 @@ Tensor Folded(const OpSample& s) {
   });
 }
 
+// The samples' windows lie side by side.
+Tensor Unpooled(const OpSample& s) {
+  Ints shape = ToInts(s.x().dims());
+  for (size_t i = 2; i < shape.size(); ++i)
+    shape[i] *= s.Integers("ksize")[i - 2];
+  std::ranges::copy(s.Integers("output_size"), shape.begin() + 2);
+  const Grid x(s.x());
+  const Grid places(s.In("Indices"));
+  Grid planes(
+      Dims{shape[0], shape[1], framework::NumElements(SpatialSizes(shape))});
+  ForEachPoint(s.x().dims(), [&](const Ints& at) {
+    planes[{at[0], at[1], static_cast<int64_t>(places(at))}] = x(at);
+  });
+  return Reshaped(planes.ToTensor(s.x().dtype()), shape);
+}
+
+Samples UnpoolSamples(Draw& draw) {
+  const Dims dims =
+      draw.Op().type == "unpool" ? Dims{2, 2, 1, 2} : Dims{2, 2, 1, 1, 2};
+  const Ints window(dims.rank() - 2, 2);
+  const OpSample op =
+      draw.X(dims)
+          .Input("Indices", MakeTensor(kInt32, dims, {0, 2, 5, 7, 1, 6, 4, 3}))
+          .Attr("ksize", window)
+          .Attr("strides", window);
+  return {op, op.Attr("output_size", Ints(window.size(), 5))};
+}
+
 Samples WithPatches(const OpSample& plain, const OpSample& spaced) {
   return {plain.Attr("kernel_sizes", Ints{2, 2}),
           spaced.Attr("kernel_sizes", Ints{2, 2})
@@ -75,6 +105,8 @@ Samples WithPatches(const OpSample& plain, const OpSample& spaced) {
 }  // namespace
 
 void AddPatchRecords(OpRecords& records) {
+  for (const char* type : {"unpool", "unpool3d"})
+    records.Add(OpRecord(type).Samples(UnpoolSamples).Reference(Unpooled));
   records.Add(OpRecord("unfold")
                   .Samples([](Draw& draw) -> Samples {
                     return WithPatches(draw.X({2, 2, 2, 3}),
@@ -83,9 +115,11 @@ void AddPatchRecords(OpRecords& records) {
                   .Reference(Unfolded));
   records.Add(Exact("fold")
                   .Samples([](Draw& draw) -> Samples {
-                    return WithPatches(
+                    Samples samples = WithPatches(
                         draw.X({1, 8, 2}).Attr("output_sizes", Ints{2, 3}),
                         draw.X({1, 4, 6}).Attr("output_sizes", Ints{3, 4}));
+                    samples[1] = samples[1].NotInPaddle(kOnlyInPir);
+                    return samples;
                   })
                   .Reference(Folded));
   records.Add(OpRecord("im2sequence")

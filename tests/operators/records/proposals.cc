@@ -137,13 +137,13 @@ Tensors Collected(const OpSample& s) {
 
 void AddProposalRecords(OpRecords& records) {
   records.Add(Proposer("generate_proposals").Samples([](Draw& draw) {
-    return ProposalSamples(
-        draw, "ImInfo", MakeTensor(draw.dtype(), {2, 3}, {5, 6, 1, 6, 4, 2}));
+    return ProposalSamples(draw, "ImInfo",
+                           draw.Given({2, 3}, {5, 6, 1, 6, 4, 2}));
   }));
   records.Add(
       Proposer("generate_proposals_v2").Samples([](Draw& draw) -> Samples {
-        Samples samples = ProposalSamples(
-            draw, "ImShape", MakeTensor(draw.dtype(), {2, 2}, {5, 6, 6, 4}));
+        Samples samples =
+            ProposalSamples(draw, "ImShape", draw.Given({2, 2}, {5, 6, 6, 4}));
         samples.push_back(samples[0].Attr("pixel_offset", false));
         return samples;
       }));

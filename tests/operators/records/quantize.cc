@@ -61,13 +61,13 @@ Tensors FakeQuantized(const OpSample& s) {
 // With two bits and a scale of 1, these lie between levels.
 OpSample Halfway(Draw& draw) {
   return draw.Op()
-      .Input("X", Vector(draw.dtype(), {-1.5, -0.5, 0.5, 1.5}))
+      .Input("X", draw.Given({4}, {-1.5, -0.5, 0.5, 1.5}))
       .Attr("bit_length", 2);
 }
 
 Samples ScaledSamples(Draw& draw, const char* slot) {
   const OpSample op = draw.X({3, 4}).Input(slot, draw({1}, 1, 1.5));
-  const OpSample halfway = Halfway(draw).Input(slot, Vector(draw.dtype(), {1}));
+  const OpSample halfway = Halfway(draw).Input(slot, draw.Given({1}, {1}));
   return {op, op.Attr("bit_length", 4), halfway.Attr("round_type", 0),
           halfway.Attr("round_type", 1)};
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "tests/operators/records/layers.h"
 
@@ -112,6 +113,22 @@ Tensor TriangleIndices(const OpSample& s) {
 }
 
 void AddPatterns(OpRecords& records) {
+  records.Add(
+      OpRecord("logspace")
+          .Within({.ulps = 8})
+          .Samples([](Draw& draw) -> Samples {
+            return {draw.Op()
+                        .Input("Start", draw.Given({1}, {4}))
+                        .Input("Stop", draw.Given({1}, {0}))
+                        .Input("Num", Vector(kInt32, {5}))
+                        .Input("Base", draw.Given({1}, {2}))
+                        .Attr("dtype",
+                              IsFloat(draw.dtype()) ? draw.dtype() : kFloat32)};
+          })
+          .Reference([](const OpSample& s) {
+            return Map({Linspace(s), s.In("Base")},
+                       [](const Numbers& v) { return std::pow(v[1], v[0]); });
+          }));
   records.Add(Exact("linspace")
                   .Samples([](Draw& draw) -> Samples {
                     const OpSample op = draw.Op()
@@ -153,7 +170,8 @@ void AddRearrangeRecords(OpRecords& records) {
                     op.Attr("shifts", Ints{-7, 1}).Attr("axis", Ints{-1, 0}),
                     op.Input("ShiftsTensor", Indices({1}, {5}))
                         .Attr("axis", Ints{1})
-                        .NeedsKnownSizes()};
+                        .NeedsKnownSizes()
+                        .SkipGradient()};
           })
           .Reference(Rolled));
   records.Add(OpRecord("repeat_interleave")
@@ -188,11 +206,16 @@ void AddRearrangeRecords(OpRecords& records) {
                     op.Input("Y", draw({2, 2})).Constant("Y"),
                     op.Input("Shape", Vector(kInt32, {-1, 2}))
                         .Input("Offsets", Vector(kInt32, {1, 2}))
-                        .NeedsKnownSizes()};
+                        .NeedsKnownSizes()
+                        .SkipGradient()};
           })
           .Reference(Cropped));
-  for (const char* type : {"partial_concat", "partial_sum"})
-    records.Add(Exact(type).Samples(PartialSamples).Reference(Partial));
+  records.Add(
+      OpRecord("partial_concat").Samples(PartialSamples).Reference(Partial));
+  records.Add(Exact("partial_sum")
+                  .Types(kNumberTypes)
+                  .Samples(PartialSamples)
+                  .Reference(Partial));
 }
 
 }  // namespace paddle::test

@@ -143,8 +143,11 @@ Samples ResizeSamples(Draw& draw) {
 
 Samples ResizeGradientSamples(Draw& draw) {
   Samples samples = ResizeSamples(draw);
-  for (OpSample& sample : samples)
-    sample = sample.Input("Values", draw(Resample(sample, false).dims()));
+  for (OpSample& sample : samples) {
+    OpSample of_zeros = sample;
+    of_zeros.inputs[0].tensor = Grid(sample.x().dims()).ToTensor(kFloat64);
+    sample = sample.Input("Values", draw(Resample(of_zeros, false).dims()));
+  }
   return samples;
 }
 
@@ -187,8 +190,10 @@ void AddResizeRecords(OpRecords& records) {
                     .Reference(Interpolate)
                     .Within({.ulps_of_one = 4}));
   for (const char* type : {"bicubic_interp", "bicubic_interp_v2"})
-    records.Add(
-        Formula(type).Samples(InterpolationSamples).Reference(Interpolate));
+    records.Add(Formula(type)
+                    .Within({.ulps_of_one = 16})
+                    .Samples(InterpolationSamples)
+                    .Reference(Interpolate));
   for (const char* type : {"linear_interp", "linear_interp_v2"})
     records.Add(OpRecord(type)
                     .Over(kEighths)

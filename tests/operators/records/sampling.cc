@@ -229,7 +229,8 @@ void AddSamplingRecords(OpRecords& records) {
             return {op.Attr("output_shape", Ints{2, 1, 2, 3}),
                     op.Input("OutputShape", Vector(kInt32, {2, 1, 3, 2}))
                         .Attr("align_corners", false)
-                        .NeedsKnownSizes(),
+                        .NeedsKnownSizes()
+                        .SkipGradient(),
                     draw.Op()
                         .Input("Theta", draw({1, 3, 4}))
                         .Attr("output_shape", Ints{1, 1, 2, 3, 2})};

@@ -156,6 +156,12 @@ void AddScatterRecords(OpRecords& records) {
             Samples samples;
             for (const char* mode : {"add", "assign", "mul", "max", "min"})
               samples.push_back(op.Attr("mode", mode));
+            samples.push_back(
+                draw.Op()
+                    .Input("X", draw.Given({2}, {0, 2}))
+                    .Input("Index", Indices({4}, {0, 0, 1, 1}))
+                    .Input("Updates", draw.Given({4}, {0, 3, 0, 2}))
+                    .Attr("mode", "mul"));
             return samples;
           })
           .Reference(UpdatedAlong));

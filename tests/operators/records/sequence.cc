@@ -1,6 +1,7 @@
 // The ops on a batch of sequences.
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <functional>
 #include <numeric>
@@ -110,7 +111,7 @@ Tensors CtcAligned(const OpSample& s) {
     if (is_padded)
       kept.resize((i + 1) * x.dims()[1], s.Integer("padding_value"));
   }
-  if (kept.empty()) kept = {Stored(-1, x.dtype())};
+  if (kept.empty()) kept = {-1};
   return s.Asked(
       {{"Output",
         MakeTensor(x.dtype(), is_padded ? x.dims() : Dims{std::ssize(kept), 1},
@@ -154,19 +155,18 @@ void AddLayersOnSequences(OpRecords& records) {
                   .Reference(SequenceConv));
   records.Add(
       OpRecord("ctc_align")
-          .Types(kIntegerTypes)
+          .Types(std::array{kInt32, kInt64})
           .Over({0, 2})
           .Samples([](Draw& draw) -> Samples {
             Samples samples = AsSequences(draw.Op().Input(
-                "Input", MakeTensor(draw.dtype(), {6, 1}, {1, 1, 1, 2, 0, 2})));
+                "Input", draw.Given({6, 1}, {1, 1, 1, 2, 0, 2})));
             samples.insert(
                 samples.end(),
                 {samples[0].Attr("merge_repeated", false).Attr("blank", 2),
                  draw.Op().Input("Input", draw({3, 1}, 0, 0)),
                  draw.Op()
                      .Input("Input", draw({2, 5}))
-                     .Input("InputLength",
-                            MakeTensor(draw.dtype(), {2, 1}, {5, 3}))
+                     .Input("InputLength", draw.Given({2, 1}, {5, 3}))
                      .Attr("padding_value", 9)
                      .Outputs({"Output", "OutputLength"})});
             return samples;

@@ -138,7 +138,7 @@ void AddScans(OpRecords& records) {
             return {
                 op,
                 op.Attr("dim", 0),
-                draw.Op().Input("X", Vector(draw.dtype(), {2, 0, 3, 0, 2})),
+                draw.Op().Input("X", draw.Given({5}, {2, 0, 3, 0, 2})),
                 op.Attr("exclusive", true)
                     .Attr("reverse", true)
                     .NotInPaddle(kOnlyInPir),

@@ -57,6 +57,9 @@ std::string PirAttribute(const Attribute& value) {
       return Tagged("0.a_array", JsonList(items));
     }
     default:
+      if (text.ends_with("inf"))
+        return StrCat(R"({"#":"0.a_f64","VD":")",
+                      text == "inf" ? "INF" : "-INF", R"("})");
       return Tagged("0.a_f64", text);
   }
 }

@@ -65,6 +65,24 @@ TEST_F(CApiTest, DescribesTheInputs) {
   EXPECT_EQ(inputs[1].rank, 0);
 }
 
+TEST_F(CApiTest, RunsABatchOfSequences) {
+  paddlet_free_model(std::exchange(model_, nullptr));
+  ASSERT_EQ(paddlet_load_with_lod(PADDLET_TINY_MODELS "/paddle2/sequences",
+                                  nullptr, &model_),
+            PADDLET_OK);
+  const std::array<int64_t, 3> words = {3, 1, 4};
+  const std::array<int64_t, 3> offsets = {0, 1, 3};
+  ASSERT_EQ(Feed({{"words", "int64", 1, &count_, words.data()},
+                  {"words.lod", "int64", 1, &count_, offsets.data()}}),
+            PADDLET_OK);
+  size_t count = 0;
+  const paddlet_tensor* outputs = paddlet_outputs(results_, &count);
+  ASSERT_EQ(count, 3);
+  EXPECT_EQ(outputs[0].shape[0], 2);
+  EXPECT_THAT(std::span(static_cast<const int64_t*>(outputs[2].data), 3),
+              ElementsAre(0, 2, 6));
+}
+
 TEST_F(CApiTest, ResultsOutliveTheModel) {
   ASSERT_EQ(Feed({y_, x_}), PADDLET_OK);
   paddlet_free_model(std::exchange(model_, nullptr));

@@ -30,6 +30,15 @@ TEST_F(CommandTest, RunsAModelAndItsConversions) {
   ExpectFailure({"convert", "a"}, 2, "OUTPUT");
 }
 
+TEST_F(CommandTest, RunsABatchOfSequences) {
+  const std::string folder = PADDLET_TINY_MODELS "/paddle2/sequences/";
+  const std::string words = "words=" + folder + "words.npy";
+  const std::string offsets = "words.lod=" + folder + "offsets.npy";
+  EXPECT_THAT(OutputOf({"run", folder, "--lod", words, offsets}),
+              ::testing::AllOf(HasSubstr("float32[3, 3]"), HasSubstr("14]")));
+  EXPECT_THAT(OutputOf({"run", folder, words}), HasSubstr("float32[1, 3]"));
+}
+
 TEST_F(CommandTest, InspectsAModelWithoutItsWeights) {
   std::filesystem::copy(InModel("model.json"), "alone.json");
   EXPECT_THAT(OutputOf({"inspect", "alone.json"}),

@@ -94,25 +94,24 @@ TEST(ImportTest, OneMessageListsAllThatIsLacking) {
   SavedOp reshape =
       Op("reshape2", "b", "c", {{"shape", Ints{-1}}, {"use_mkldnn", true}});
   reshape.outputs["XShape"] = {"side"};
-  SavedOp arg_max = Op("arg_max", "side", "d");
-  arg_max.variable_attrs["axis"] = {"c"};
+  SavedOp softmax = Op("softmax", "side", "d");
+  softmax.variable_attrs["axis"] = {"c"};
   SavedProgram saved =
       WithOps({Op("fft\n", "x", "a"),
                Op("relu", "a", "b", {{"fuse_relu", true}, {"gain", 0}}),
-               reshape, arg_max, Op("never_needed", "x", "unused"), branch});
-  saved.blocks.push_back(
-      {0, {}, {Op("dropout", "x", "y", {{"dropout_prob", 0.5}})}});
+               reshape, softmax, Op("never_needed", "x", "unused"), branch});
+  saved.blocks.push_back({0, {}, {Op("qr", "x", "y"), Op("qr", "y", "y")}});
   saved.blocks[0].vars["a"].foreign_type = "complex64";
   EXPECT_THAT([&] { Import(saved); },
-              ::testing::ThrowsMessage<ValueError>(::testing::StrEq(
-                  "the model needs what Paddlet lacks:\n"
-                  "  arg_max with a tensor for axis\n"
-                  "  dropout in training, with is_test = false\n"
-                  "  relu with fuse_relu = true\n"
-                  "  relu with gain = 0\n"
-                  "  reshape2 with the output XShape\n"
-                  "  the op fft\\x0a\n"
-                  "  the type complex64")));
+              ::testing::ThrowsMessage<ValueError>(
+                  ::testing::StrEq("the model needs what Paddlet lacks:\n"
+                                   "  the op fft\\x0a\n"
+                                   "  the op qr\n"
+                                   "  relu with fuse_relu = true\n"
+                                   "  relu with the attribute gain\n"
+                                   "  reshape2 with the output XShape\n"
+                                   "  softmax with a tensor for axis\n"
+                                   "  the type complex64")));
 }
 
 TEST(ImportTest, AVectorIsNeverTransposed) {
@@ -276,6 +275,58 @@ TEST(ImportTest, ANestedLoopCarriesAVariableThatBeganAsAPlaceholder) {
   saved.blocks.push_back(
       {1, {}, {Op("assign", "x", "last"), truth("inner", 0)}});
   EXPECT_THAT(RunOn(saved, {-7, 7}), ElementsAre(-7, 7));
+}
+
+// From x to y, both float32 images of one row.
+SavedProgram OnImage(SavedOp op) {
+  const SavedVar image = {{DataType::kFloat32, {1, 1, 1, -1}}};
+  return {{{-1, {{"x", image}, {"y", image}}, {std::move(op)}}},
+          {"x"},
+          {"y"},
+          Release(2, 6)};
+}
+
+Tensor ImageOf(const std::vector<float>& row) {
+  return Tensor::Of({1, 1, 1, std::ssize(row)}, row);
+}
+
+TEST(ImportTest, AConvolutionKeepsItsFusedBiasResidualAndActivation) {
+  SavedProgram saved = OnImage({{"conv2d",
+                                 {{"Input", {"x"}},
+                                  {"Filter", {"w"}},
+                                  {"Bias", {"b"}},
+                                  {"ResidualData", {"x"}}},
+                                 {{"Output", {"y"}}},
+                                 {{"fuse_activation", "leaky_relu"},
+                                  {"fuse_alpha", 0.5},
+                                  {"fuse_residual_connection", true},
+                                  {"out_threshold", 3.0},
+                                  {"Input0_threshold", 1.0}}}});
+  saved.blocks[0].vars["w"] = {{DataType::kFloat32, {1, 1, 1, 1}}};
+  saved.blocks[0].vars["b"] = {{DataType::kFloat32, {1}}};
+  saved.inputs = {"x", "w", "b"};
+  const Tensor y =
+      Executor().Run(Import(saved), {{"x", ImageOf({-3, 2})},
+                                     {"w", ImageOf({2})},
+                                     {"b", Tensor::Of<float>({1}, {1})}})[0];
+  EXPECT_THAT(y.ToVector<float>(), ElementsAre(-4, 7));
+}
+
+TEST(ImportTest, DropoutInTrainingDrawsAnewInEachRun) {
+  const Model model = ParseModel(WriteProtobuf(
+      {OnImage(Op("dropout", "x", "y",
+                  {{"dropout_prob", 0.75},
+                   {"is_test", false},
+                   {"dropout_implementation", "upscale_in_train"}}))}));
+  const Predictor predictor(model);
+  const auto run = [&] {
+    return predictor.Run({{"x", ImageOf(std::vector<float>(1000, 1))}})[0]
+        .ToVector<float>();
+  };
+  const std::vector<float> first = run();
+  EXPECT_NEAR(static_cast<double>(std::ranges::count(first, 4)), 250, 60);
+  EXPECT_EQ(std::ranges::count(first, 4) + std::ranges::count(first, 0), 1000);
+  EXPECT_NE(run(), first);
 }
 
 TEST(ImportTest, ABlockCannotRunItself) {

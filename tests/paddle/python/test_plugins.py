@@ -56,20 +56,21 @@ def test_a_plugin_supplies_an_op_that_a_model_lacks(tmp_path):
     printed = run_python(
         f"""
         import numpy as np, paddle, paddlet as pl
-        layer = paddle.nn.ELU(0.5)
-        paddle.jit.save(layer, "pir", input_spec=[paddle.static.InputSpec([-1], name="x")])
+        paddle.enable_static()
+        x = paddle.static.data("x", [-1])
+        y = paddle.nn.clip.clip_by_norm(x, 2.5)
+        paddle.static.save_inference_model("pir", x, y, paddle.static.Executor())
         try:
             pl.load("pir")
         except ValueError as error:
-            print("pd_op.elu" in str(error))
-        pl.load_plugin("{built("lib/elu.so")}")
-        x = np.float32([-3, -0.5, 0, 2, 200])
-        expected = layer(paddle.to_tensor(x)).numpy()
+            print("pd_op.clip_by_norm" in str(error))
+        pl.load_plugin("{built("lib/clip_by_norm.so")}")
+        x, expected = np.float32([-3, 4]), [-1.5, 2]
         pl.load("pir").save("protobuf")
         for path in "pir", "protobuf":
             print(np.allclose(pl.load(path).run([x])[0], expected))
-        slopes = pl.grad(lambda x: pl.run_op("example.elu", dict(X=x)).sum())(x)
-        print(np.allclose(slopes.numpy(), np.exp(np.minimum(x, 0))))
+        first = lambda x: pl.run_op("example.clip_by_norm", dict(X=x), dict(max_norm=2.5))[0]
+        print(np.allclose(pl.grad(first)(x).numpy(), [0.32, 0.24]))
         """,
         cwd=tmp_path,
     )

@@ -13,9 +13,9 @@ import warnings
 import numpy as np
 import paddle
 
-from exported import case, networks, ops
+from exported import case, networks, ops, transformers
 
-SUITES = {"ops": ops.CASES, "tiny": networks.TINY, "full": networks.FULL}
+SUITES = {"ops": ops.CASES, "tiny": networks.TINY, "full": networks.FULL | transformers.CASES}
 
 
 def perturbed(name, weight, random):

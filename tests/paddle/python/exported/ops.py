@@ -406,3 +406,11 @@ def branches():
         return first, second, nested
 
     return run
+
+
+@case(FIXED, numbers([1], [-1], dtype="int64"), numbers([0.5], [-2], dtype="float32"))
+def computed_attributes():
+    return lambda x, axis, value: [
+        *(x.sum(axis, keepdim=True), x.prod(axis, keepdim=True), x.max(axis, keepdim=True)),
+        *(x.cumsum(axis), F.pad(x, [0, 1, 2, 0, 0, 0], value=value)),
+    ]
