@@ -143,7 +143,7 @@ OpDef MaxPoolWithIndexOp(int rank) {
                                   "place in the flattened image.",
                                   pool),
                         rank)
-      .Output("Mask")
+      .Output("Mask", framework::Arity::kOptional)
       .Pir({.name = type, .renamed = {{"kernel_size", "ksize"}}});
 }
 

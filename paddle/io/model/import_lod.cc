@@ -3,6 +3,8 @@
 // the innermost level is kept.
 
 #include <algorithm>
+#include <map>
+#include <set>
 #include <utility>
 
 #include "operators/common/traits.h"
@@ -103,6 +105,36 @@ Strings SourceSlots(const SavedOp& op) {
   return {by_prior ? "PriorBox" : "TargetBox"};
 }
 
+// Old files may declare no LoD on an input, though an op cannot do without it.
+std::set<std::string> InputsThatNeedLod(const SavedProgram& saved) {
+  std::map<std::string, std::string>
+      origins;  // The input whose LoD a variable would have.
+  for (const std::string& name : saved.inputs) origins[name] = name;
+  std::set<std::string> needing;
+  for (const SavedOp& op : saved.blocks[0].ops) {
+    const auto origin_of = [&](const std::string& slot) {
+      const auto given = op.inputs.find(slot);
+      return given == op.inputs.end() || given->second.empty()
+                 ? ""
+                 : origins[given->second[0]];
+    };
+    const LodTrait* lod = LodTraitOf(op.type);
+    std::string origin;
+    for (const std::string& slot : lod ? Strings() : SourceSlots(op)) {
+      if (origin.empty()) origin = origin_of(slot);
+    }
+    const bool is_padded =
+        op.inputs.contains("Length") || op.inputs.contains("InputLength");
+    if (lod && !lod->has_paddle_slots && !lod->inputs.empty() && !is_padded)
+      needing.insert(
+          origin_of(op.type == "sequence_expand" ? "Y" : lod->inputs[0].data));
+    for (const auto& [slot, names] : op.outputs) {
+      for (const std::string& name : names) origins[name] = origin;
+    }
+  }
+  return needing;
+}
+
 }  // namespace
 
 std::vector<SavedOp> StartLod(ImportContext& context) {
@@ -111,10 +143,12 @@ std::vector<SavedOp> StartLod(ImportContext& context) {
       return op.type == "lod_reset" || LodTraitOf(op.type) != nullptr;
     });
   }
+  if (!context.tracks_lod) return {};
+  const std::set<std::string> needing = InputsThatNeedLod(context.saved);
   std::vector<SavedOp> ops;
   for (const std::string& name : context.saved.inputs) {
     const SavedVar* var = context.saved.Find(name, 0);
-    if (!context.tracks_lod || var == nullptr || !var->has_lod) continue;
+    if (var == nullptr || !(var->has_lod || needing.contains(name))) continue;
     const std::string offsets = context.names.Make(LodOf(name));
     const std::string& lengths = context.lengths[name] =
         context.names.Make(name + ".lengths");

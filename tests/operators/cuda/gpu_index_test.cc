@@ -12,11 +12,12 @@ class GpuIndexTest : public GpuTest {
         "gather", {{"X", table}, {"Index", program.Input("i", kInt64, {-1})}});
   }
 
+  static Tensor Table() { return Iota(kInt32, {5}).To(kGpu); }
+
   static Tensor Indices(int64_t last) {
     return Vector(kInt64, {1, static_cast<Number>(last)}).To(kGpu);
   }
 
-  const Tensor table_ = Iota(kInt32, {5}).To(kGpu);
   const ::testing::Matcher<std::function<void()>> throws_for_7_ =
       ThrowsWith<ValueError>("gather", "got 7", "not including 5");
 };
@@ -24,10 +25,11 @@ class GpuIndexTest : public GpuTest {
 TEST_F(GpuIndexTest, NoRunWaitsAndEachResultKeepsItsOwnError) {
   program.Output("y", CumSum(Gather(program.Input("x", kInt32, {5}))) * 2);
   const PreparedProgram prepared = Prepare();
+  const Tensor table = Table();
   std::vector<Tensor> results(12);
   const auto activity = ActivityOf([&] {
     for (size_t i = 0; i < results.size(); ++i)
-      results[i] = Compute(prepared, {table_, Indices(i % 3 == 0 ? 7 : 4)});
+      results[i] = Compute(prepared, {table, Indices(i % 3 == 0 ? 7 : 4)});
   });
   EXPECT_EQ(activity.waits, 0);
   EXPECT_GT(activity.replays, 0);
@@ -49,14 +51,14 @@ TEST_F(GpuIndexTest, WhatIsComputedFromABadResultIsBadToo) {
   const PreparedProgram gather = Prepare();
   const PreparedProgram add = Executor(kGpu).Prepare(next);
   EXPECT_THAT(
-      [&] { Compute(add, {Compute(gather, {table_, Indices(7)})}).At(0); },
+      [&] { Compute(add, {Compute(gather, {Table(), Indices(7)})}).At(0); },
       throws_for_7_);
 
   Tensor out = Vector(kInt32, {9, 9}).To(kGpu);
-  const Tensor bad = Compute(gather, {table_, Indices(7)});
+  const Tensor bad = Compute(gather, {Table(), Indices(7)});
   EXPECT_THAT([&] { add.Run({&bad, 1}, {&out, 1}); }, throws_for_7_);
   EXPECT_TRUE(TensorsMatch(out, Vector(kInt32, {9, 9})));
-  EXPECT_THAT([&] { gather.Run(std::vector{table_, Indices(7)}, {&out, 1}); },
+  EXPECT_THAT([&] { gather.Run(std::vector{Table(), Indices(7)}, {&out, 1}); },
               throws_for_7_);
 }
 
@@ -71,7 +73,7 @@ TEST_F(GpuIndexTest, ABadStepChangesNoStateAndIsReportedOnce) {
   for (int i = 0; i < 80; ++i) {
     const bool is_bad = i == 1 || i == 40;
     try {
-      step.Run(std::vector{table_, Indices(is_bad ? 7 : 4)}, {});
+      step.Run(std::vector{Table(), Indices(is_bad ? 7 : 4)}, {});
       good_steps += is_bad ? 0 : 1;
     } catch (const ValueError&) {
       ++errors;
@@ -84,7 +86,8 @@ TEST_F(GpuIndexTest, ABadStepChangesNoStateAndIsReportedOnce) {
 
 TEST_F(GpuIndexTest, ItComesBeforeTheZeroDivisorThatItCauses) {
   program.Output("y", TruncDivide(6, Gather(program.Input("x", kInt32, {5}))));
-  EXPECT_THAT([&] { Compute(Prepare(), {table_, Indices(7)}); }, throws_for_7_);
+  EXPECT_THAT([&] { Compute(Prepare(), {Table(), Indices(7)}); },
+              throws_for_7_);
 }
 
 }  // namespace

@@ -118,7 +118,8 @@ TEST(IndexAddOpTest, AddsTermsThatMeetInOrder) {
       .Expect(MakeTensor(kFloat32, {2, 3}, {7, 1, 1, 23, 4, 85}));
   test.Input("Index", Vector(kInt32, {0, 0, 0, 3}))
       .ExpectError<ValueError>("Index");
-  test.Input("Index", Vector(kInt32, {0})).ExpectError<ValueError>("AddValue");
+  test.Input("Index", Vector(kInt32, {0}))
+      .ExpectError<ValueError>("has the shape [2, 4]");
 }
 
 }  // namespace

@@ -64,7 +64,7 @@ TEST_P(BinaryOpTest, AwkwardLengthsFromMisalignedStarts) {
     for (const int64_t length : lengths) {
       const int64_t start = sampler.Between(0, kLatestStart);
       BinaryTest(type, x.Slice(0, start, length), y.Slice(0, start, length))
-          .WithinUlps(MaxUlps(type, dtype))
+          .WithinUlps(MaxUlps(type, expected.dtype()))
           .Expect(expected.Slice(0, start, length));
     }
   }

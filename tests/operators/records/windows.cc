@@ -371,15 +371,18 @@ void AddOtherPooling(OpRecords& records) {
   records.Add(
       Layer("max_pool2d_with_index")
           .Samples([](Draw& draw) -> Samples {
-            const OpSample op = draw.X({1, 2, 4, 5}).Attr("ksize", Ints{3, 2});
+            const OpSample op = draw.X({1, 2, 4, 5})
+                                    .Attr("ksize", Ints{3, 2})
+                                    .Outputs({"Out", "Mask"});
             return {op.Attr("strides", Ints{2, 2}).Attr("paddings", Ints{1, 0}),
                     op.Attr("adaptive", true)};
           })
           .Reference(MaximaAndPlaces));
   records.Add(Layer("max_pool3d_with_index")
                   .Samples([](Draw& draw) -> Samples {
-                    return {
-                        draw.X({1, 2, 3, 2, 3}).Attr("ksize", Ints{2, 2, 2})};
+                    return {draw.X({1, 2, 3, 2, 3})
+                                .Attr("ksize", Ints{2, 2, 2})
+                                .Outputs({"Out", "Mask"})};
                   })
                   .Reference(MaximaAndPlaces));
   records.Add(Formula("lp_pool2d")

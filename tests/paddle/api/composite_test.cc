@@ -157,7 +157,7 @@ TEST_F(CompositeTest, SuppliesAnOpThatAModelLacks) {
               ElementsAre(1, -8, 27));
   // Another op may ignore it, but this one does not.
   EXPECT_THAT([&] { io::Import(model_with("overwrite")); },
-              ThrowsWith<ValueError>("cube with overwrite"));
+              ThrowsWith<ValueError>("cube with the attribute overwrite"));
 }
 
 TEST_F(CompositeTest, IsExportedAsItsPartsIfPaddlePaddleLacksIt) {

@@ -107,7 +107,7 @@ TEST(ImportTest, OneMessageListsAllThatIsLacking) {
                   ::testing::StrEq("the model needs what Paddlet lacks:\n"
                                    "  the op fft\\x0a\n"
                                    "  the op qr\n"
-                                   "  relu with fuse_relu = true\n"
+                                   "  relu with the attribute fuse_relu\n"
                                    "  relu with the attribute gain\n"
                                    "  reshape2 with the output XShape\n"
                                    "  softmax with a tensor for axis\n"
@@ -327,6 +327,17 @@ TEST(ImportTest, DropoutInTrainingDrawsAnewInEachRun) {
   EXPECT_NEAR(static_cast<double>(std::ranges::count(first, 4)), 250, 60);
   EXPECT_EQ(std::ranges::count(first, 4) + std::ranges::count(first, 0), 1000);
   EXPECT_NE(run(), first);
+}
+
+TEST(ImportTest, AnInputThatASequenceOpReadsHasLodThoughNoneIsDeclared) {
+  const SavedProgram saved =
+      WithOps({Op("abs", "x", "a"),
+               {{"sequence_reverse", {{"X", {"a"}}}, {{"Y", {"y"}}}}}});
+  const auto outputs =
+      Predictor(WithLod({Import(saved)}))
+          .Run({{"x", Tensor::Of<int64_t>({4}, {1, 2, 3, 4})},
+                {"x.lod", Tensor::Of<int64_t>({3}, {0, 1, 4})}});
+  EXPECT_THAT(outputs[0].ToVector<int64_t>(), ElementsAre(1, 4, 3, 2));
 }
 
 TEST(ImportTest, ABlockCannotRunItself) {
