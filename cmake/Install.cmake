@@ -29,10 +29,14 @@ set(public_headers
   operators/functions.h
   operators/ops.h
   operators/extent.h
+  operators/control_flow.h
   operators/symbols.h
   paddle/api/eager.h
   paddle/api/gradients.h
+  paddle/api/arrays.h
+  paddle/api/functional.h
   paddle/api/layers.h
+  paddle/api/schedules.h
   paddle/api/ops.h
   paddle/api/plugins.h
   paddle/api/predictor.h
@@ -42,6 +46,7 @@ set(public_headers
   paddle/io/checkpoint.h
   paddle/io/model.h
   paddle/io/npy.h
+  paddle/io/safetensors.h
   paddle/io/program_json.h
   paddle/paddlet.h
   paddle/plugin.h
@@ -90,7 +95,8 @@ paddlet_install_library(paddlet)
 paddlet_install_library(paddlet_static)
 if(TARGET paddlet_op_test)  # It is built only where there is GoogleTest.
   paddlet_install_library(paddlet_op_test)
-  list(APPEND public_headers paddle/testing/op_test.h paddle/testing/tensor_match.h)
+  list(APPEND public_headers paddle/testing/mismatch.h paddle/testing/op_test.h
+       paddle/testing/tensor_match.h)
 endif()
 install(TARGETS paddlet_cli)
 install(FILES LICENSE TYPE DOC)

@@ -37,6 +37,7 @@ paddlet_sources(paddlet_framework graph COLD
   builder/composite_context.cc
   builder/program.cc
   builder/program_builder.cc
+  builder/region.cc
   builder/shape_sources.cc
   ir/graph.cc
   ir/graph_composites.cc

@@ -123,6 +123,7 @@ paddlet_sources(paddlet_operators other_kernels DEVICE
 paddlet_sources(paddlet_operators segment_kernels DEVICE
   detection/roi_ops.cc
   detection/suppression_ops.cc
+  nn/sample_points_op.cc
   sequence/recurrent_ops.cc
   sequence/segment_ops.cc
   sequence/viterbi_op.cc)
@@ -138,6 +139,7 @@ paddlet_sources(paddlet_operators array_composites COLD
   math/linalg_ops.cc
   math/statistics_ops.cc
   random/sampling.cc
+  shape/frame_ops.cc
   shape/rearrange_ops.cc)
 
 paddlet_sources(paddlet_operators model_composites COLD
@@ -187,6 +189,11 @@ paddlet_sources(paddlet_operators gradients COLD
   creation/constants.cc
   ops.cc
   symbols.cc)
+
+paddlet_sources(paddlet_operators control_flow COLD
+  control/blocks.cc
+  control/gradients.cc
+  nn/rnn_gradient.cc)
 
 # What needs a library or a CPU that may be missing.
 

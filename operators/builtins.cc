@@ -55,6 +55,8 @@ void RegisterOps(framework::OpRegistry& registry) {
   RegisterLossOps(registry);
   RegisterChannelOps(registry);
   RegisterPatchOps(registry);
+  RegisterFrameOps(registry);
+  RegisterSamplePointsOp(registry);
   RegisterSamplingOps(registry);
   RegisterRearrangeOps(registry);
   RegisterPatternOps(registry);

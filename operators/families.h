@@ -48,6 +48,8 @@ void RegisterFormulaActivations(framework::OpRegistry& ops);
 void RegisterLossOps(framework::OpRegistry& ops);
 void RegisterChannelOps(framework::OpRegistry& ops);
 void RegisterPatchOps(framework::OpRegistry& ops);
+void RegisterFrameOps(framework::OpRegistry& ops);
+void RegisterSamplePointsOp(framework::OpRegistry& ops);
 void RegisterSamplingOps(framework::OpRegistry& ops);
 void RegisterRearrangeOps(framework::OpRegistry& ops);
 void RegisterPatternOps(framework::OpRegistry& ops);

@@ -2,7 +2,10 @@
 
 #pragma once
 
+#include "operators/control_flow.h"
+#include "paddle/api/arrays.h"
 #include "paddle/api/eager.h"
+#include "paddle/api/functional.h"
 #include "paddle/api/gradients.h"
 #include "paddle/api/layers.h"
 #include "paddle/api/ops.h"
@@ -14,3 +17,4 @@
 #include "paddle/io/model.h"
 #include "paddle/io/npy.h"
 #include "paddle/io/program_json.h"
+#include "paddle/io/safetensors.h"

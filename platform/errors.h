@@ -50,6 +50,11 @@ class PADDLET_API NameError : public ValueError {
   using ValueError::ValueError;
 };
 
+// An index that is out of range.
+class PADDLET_API IndexError : public ValueError {
+  using ValueError::ValueError;
+};
+
 // A scalar that does not fit the type it must take.
 class PADDLET_API OverflowError : public Error {
   using Error::Error;
@@ -100,6 +105,7 @@ class PADDLET_API DeviceError : public Error {
 namespace paddle {
 using platform::DeviceError;
 using platform::Error;
+using platform::IndexError;
 using platform::IoError;
 using platform::NameError;
 using platform::OutOfMemoryError;

@@ -7,6 +7,7 @@
 #include "framework/builder/composite_context.h"
 #include "framework/builder/program_builder.h"
 #include "framework/op/op_library.h"
+#include "framework/tensor/tensor_array.h"
 #include "platform/errors.h"
 
 namespace paddle::framework {
@@ -16,11 +17,14 @@ class Backward {
   explicit Backward(const Program& program)
       : program_(program), builder_(program.builder()) {}
 
-  void Run(Symbol output, Symbol upstream, std::span<const Symbol> inputs) {
+  void Run(std::span<const WeightedOutput> outputs,
+           std::span<const Symbol> inputs) {
     SeeNewValues();
     for (const Symbol& input : inputs) Want(input.id());
     const std::vector<Node> affected = FindAffected(0);
-    if (Wants(output.id())) Add(output.id(), upstream);
+    for (const auto& [output, upstream] : outputs) {
+      if (Wants(output.id())) Add(output.id(), upstream);
+    }
     for (const Node& node : std::views::reverse(affected)) Visit(node);
   }
 
@@ -59,7 +63,10 @@ class Backward {
 
   void Want(ValueId id) {
     const VarDesc* var = DeclarationOf(id);
-    is_wanted_[id] = IsFloat(metas_[id].dtype) && !(var && var->stop_gradient);
+    // An array counts, or a gradient that met one would silently be 0.
+    is_wanted_[id] =
+        (IsFloat(metas_[id].dtype) || metas_[id] == TensorArray::Meta()) &&
+        !(var && var->stop_gradient);
   }
 
   void SeeNewValues() {
@@ -143,8 +150,15 @@ class Backward {
 
 std::vector<std::optional<Symbol>> Differentiate(
     Symbol output, Symbol upstream, std::span<const Symbol> inputs) {
-  Backward backward(output.program());
-  backward.Run(output, upstream, inputs);
+  const WeightedOutput only = {std::move(output), std::move(upstream)};
+  return Differentiate({&only, 1}, inputs);
+}
+
+std::vector<std::optional<Symbol>> Differentiate(
+    std::span<const WeightedOutput> outputs, std::span<const Symbol> inputs) {
+  if (outputs.empty()) return std::vector<std::optional<Symbol>>(inputs.size());
+  Backward backward(outputs[0].output.program());
+  backward.Run(outputs, inputs);
   std::vector<std::optional<Symbol>> gradients;
   for (const Symbol& input : inputs)
     gradients.push_back(backward.GradientOf(input.id()));
@@ -160,6 +174,24 @@ Symbol GradContext::Upstream(size_t position) const {
   const std::optional<Symbol> gradient = backward_.UpstreamOf(result.id());
   return gradient ? *gradient : Builtins().zeros_like(result);
 }
+
+std::optional<Symbol> GradContext::UpstreamIfAny(size_t position) const {
+  return backward_.UpstreamOf(node().outputs.ids.at(position));
+}
+
+Symbol GradContext::ValueAt(size_t position) const {
+  return backward_.SymbolOf(node().inputs.ids.at(position));
+}
+
+bool GradContext::WantsAt(size_t position) const {
+  return backward_.Wants(node().inputs.ids.at(position));
+}
+
+void GradContext::GiveAt(size_t position, const Symbol& gradient) {
+  backward_.Add(node().inputs.ids.at(position), gradient);
+}
+
+const Block& GradContext::block() const { return *node().block; }
 
 void GradContext::Give(Key slot, platform::FunctionRef<Symbol()> make,
                        size_t index) {

@@ -17,4 +17,12 @@ namespace paddle::framework {
 std::vector<std::optional<Symbol>> Differentiate(
     Symbol output, Symbol upstream, std::span<const Symbol> inputs);
 
+// The same, summed over several outputs.
+struct WeightedOutput {
+  Symbol output;
+  Symbol upstream;
+};
+std::vector<std::optional<Symbol>> Differentiate(
+    std::span<const WeightedOutput> outputs, std::span<const Symbol> inputs);
+
 }  // namespace paddle::framework

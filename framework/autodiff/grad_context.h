@@ -6,6 +6,7 @@
 
 #pragma once
 
+#include <optional>
 #include <utility>
 
 #include "framework/builder/build_context.h"
@@ -34,6 +35,13 @@ class PADDLET_API GradContext : public BuildContext {
   // input's shape and may have any float type. `make` is called only if the
   // input is there and its gradient is wanted.
   void Give(Key slot, platform::FunctionRef<Symbol()> make, size_t index = 0);
+
+  // Internal, for an op with a block. Inputs too are counted over all slots.
+  std::optional<Symbol> UpstreamIfAny(size_t position) const;
+  Symbol ValueAt(size_t position) const;
+  bool WantsAt(size_t position) const;
+  void GiveAt(size_t position, const Symbol& gradient);
+  const Block& block() const;
 
  private:
   Backward& backward_;

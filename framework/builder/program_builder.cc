@@ -167,6 +167,49 @@ void ProgramBuilder::Rebuild(platform::FunctionRef<void(OpDesc op)> append) {
   reserved_.clear();
 }
 
+Region ProgramBuilder::Capture(platform::FunctionRef<void()> build) {
+  Transaction transaction(*this);
+  const auto first_value = static_cast<ValueId>(graph_.names().size());
+  const size_t blocks = desc_.blocks().size();
+  const size_t outputs = desc_.outputs().size();
+  build();
+  if (desc_.outputs().size() != outputs)
+    throw ValueError(
+        "a loop or a branch cannot add an output to its program; return the "
+        "value");
+  // Counted from the end, since NameOf may have put copies among the earlier
+  // ops.
+  auto first = static_cast<int>(graph_.nodes().size());
+  while (first > 0 && graph_.nodes()[first - 1].outputs.ids[0] >= first_value)
+    --first;
+  Region region = Region::Of(desc_, 0, first);
+  for (const std::string& name : region.Names(&OpDesc::outputs))
+    temporaries_.erase(name);
+  for (auto i = static_cast<int>(graph_.nodes().size()); i-- > first;)
+    desc_.EraseOp(i);
+  desc_.KeepBlocks(blocks);
+  graph_.DropNodesFrom(first);
+  std::erase_if(copies_, [&](const auto& copy) {
+    return !graph_.Has(graph_.names()[copy.second]);
+  });
+  shape_sources_.NoteRemoval(first);
+  transaction.Commit();
+  return region;
+}
+
+void ProgramBuilder::AppendWithBody(Region::Op op) {
+  Transaction transaction(*this);
+  if (op.body) {
+    OnRollback(
+        [this, count = desc_.blocks().size()] { desc_.KeepBlocks(count); });
+    op.desc.attrs["sub_block"] = BlockIndex{op.body->AddTo(desc_, 0)};
+  }
+  // A block knows its inputs by name, so they must keep theirs.
+  for (const ValueId id : Append(std::move(op.desc)).inputs.ids)
+    temporaries_.erase(graph_.names()[id]);
+  transaction.Commit();
+}
+
 void ProgramBuilder::OnRollback(std::function<void()> undo) {
   if (open_transactions_ > 0) undo_log_.push_back(std::move(undo));
 }

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "framework/builder/program.h"
+#include "framework/builder/region.h"
 #include "framework/builder/shape_sources.h"
 #include "framework/ir/graph.h"
 #include "framework/ir/program_desc.h"
@@ -62,6 +63,12 @@ class ProgramBuilder {
   // Takes away the body's ops, and calls `append` with each, to add what stands
   // for it. Earlier ValueIds keep their names and metas, but are in no op.
   void Rebuild(platform::FunctionRef<void(OpDesc op)> append);
+
+  // Takes away the ops that `build` appends. What it declares stays.
+  Region Capture(platform::FunctionRef<void()> build);
+
+  // Appends an op, with its body as a new block.
+  void AppendWithBody(Region::Op op);
 
   std::optional<Program> startup;
 

@@ -20,6 +20,11 @@ class ShapeSources {
     visited_ += position < visited_ ? 1 : 0;
   }
 
+  // For the nodes from `first` on.
+  void NoteRemoval(size_t first) {
+    if (first < visited_) *this = {};
+  }
+
  private:
   using Origins = std::vector<ValueId>;  // Sorted.
 

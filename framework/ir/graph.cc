@@ -436,16 +436,27 @@ void Graph::Infer(Node& node, const ProgramDesc& program) {
   }
 }
 
-void Graph::DropValuesFrom(ValueId first) {
-  for (auto id = static_cast<ValueId>(overwritten_.size()); id-- > first;) {
-    const auto latest = latest_.find(names_[id]);
-    if (latest == latest_.end() || latest->second != id) continue;
-    if (overwritten_[id] < 0) {
-      latest_.erase(latest);
-    } else {
-      latest.value() = overwritten_[id];
-    }
+void Graph::UndoWrite(ValueId id) {
+  const auto latest = latest_.find(names_[id]);
+  if (latest == latest_.end() || latest->second != id) return;
+  if (overwritten_[id] < 0) {
+    latest_.erase(latest);
+  } else {
+    latest.value() = overwritten_[id];
   }
+}
+
+void Graph::DropNodesFrom(int first) {
+  for (; std::ssize(nodes_) > first; nodes_.pop_back()) {
+    const Node& node = nodes_.back();
+    for (const ValueId id : node.outputs.ids) UndoWrite(id);
+    if (node.block) std::erase(inner_blocks_, node.block->graph.block_);
+  }
+}
+
+void Graph::DropValuesFrom(ValueId first) {
+  for (auto id = static_cast<ValueId>(overwritten_.size()); id-- > first;)
+    UndoWrite(id);
   const auto is_new = [first](ValueId id) { return id >= first; };
   std::erase_if(nodes_, [&](const Node& node) {
     if (!is_new(node.outputs.ids[0])) return false;

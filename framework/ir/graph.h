@@ -46,6 +46,9 @@ class Graph {
   // Undoes all that was added since there were `first` values.
   void DropValuesFrom(ValueId first);
 
+  // Removes the last nodes. Their values keep their ids, but are in no op.
+  void DropNodesFrom(int first);
+
   // Leaves only the inputs with values. The others keep their ids.
   void ForgetOps();
 
@@ -108,6 +111,7 @@ class Graph {
                                           const ProgramDesc& program) const;
   void BindOperands(const OpDesc& op, const ProgramDesc& program, Node& node);
   void Infer(Node& node, const ProgramDesc& program);
+  void UndoWrite(ValueId id);
   ValueId NewTemporary(const std::string& stem, const TensorMeta& meta);
   void Expand(Node node, platform::FunctionRef<bool(const OpDef&)> is_chosen);
 

@@ -121,6 +121,12 @@ std::vector<OpDesc> ProgramDesc::TakeOps() {
   return std::exchange(Edit(0).ops, {});
 }
 
+void ProgramDesc::KeepBlocks(size_t count) {
+  Edit(0);
+  for (; blocks_.size() > count; blocks_.pop_back())
+    num_ops_ -= static_cast<int>(blocks_.back().ops.size());
+}
+
 int ProgramDesc::AppendBlock(int parent) {
   int depth = 1;
   for (int outer = block(parent).parent; outer != -1; ++depth) {

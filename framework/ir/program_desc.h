@@ -97,6 +97,7 @@ class PADDLET_API ProgramDesc {
   std::vector<OpDesc> TakeOps();
   void Undeclare(const std::string& name);
   void KeepOutputs(size_t count);
+  void KeepBlocks(size_t count);
 
   // Internal: throws what AppendOp would.
   void RequireAppendable(const OpDesc& op) const;

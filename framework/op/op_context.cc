@@ -1,5 +1,7 @@
 #include "framework/op/op_context.h"
 
+#include <utility>
+
 #include "framework/ir/graph.h"
 #include "framework/runtime/deferred_errors.h"
 #include "framework/runtime/workspace.h"
@@ -26,9 +28,9 @@ bool InferContext::BlockReads(size_t position) const {
 }
 
 std::vector<Tensor> ExecutionContext::RunBlock(
-    std::span<const Tensor> inputs) const {
+    std::vector<Tensor> inputs) const {
   std::vector<Tensor> outputs(num_outputs());
-  block_->Run(inputs, outputs);
+  block_->RunBlock(std::move(inputs), outputs);
   return outputs;
 }
 

@@ -255,7 +255,7 @@ class PADDLET_API ExecutionContext : public OpContext {
 
   // Internal: runs the op's block, on one tensor for each of the op's inputs.
   // Returns one for each of its outputs.
-  std::vector<Tensor> RunBlock(std::span<const Tensor> inputs) const;
+  std::vector<Tensor> RunBlock(std::vector<Tensor> inputs) const;
 
   Place GetPlace() const { return device_.GetPlace(); }
 

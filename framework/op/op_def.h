@@ -124,6 +124,10 @@ enum class PrecisionClass : uint8_t {
 // hundred times slower on those.
 struct FlushesSubnormals {};
 
+// A trait of ops whose result is their first input, with some elements changed.
+// If nothing else needs that input, the output may be given its memory.
+struct UpdatesFirstInput {};
+
 class PADDLET_API OpDef {
  public:
   using InferFunction = std::function<void(InferContext&)>;

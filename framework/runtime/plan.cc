@@ -152,7 +152,8 @@ void Plan::PlanLifetimes() {
   // What enters or leaves the run outlasts the last step.
   const size_t end = steps.size();
   std::vector<size_t> last_use(values.size(), kNever);
-  for (const ValueId id : graph.inputs()) last_use[id] = end;
+  for (const ValueId id : graph.inputs())
+    last_use[id] = is_block ? kNever : end;
   for (const ValueId id : graph.results()) last_use[id] = end;
   for (const auto& read : graph.state_reads()) last_use[read.value] = end;
   for (const auto& [id, tensor] : graph.constants()) last_use[id] = end;
@@ -177,6 +178,15 @@ void Plan::PlanLifetimes() {
     for (const ValueId id : std::views::reverse(node.outputs.ids)) {
       if (last_use[id] < end) steps[last_use[id]].last_uses.push_back(id);
     }
+  }
+  for (const ValueId id : graph.inputs()) {
+    if (last_use[id] < end) steps[last_use[id]].last_uses.push_back(id);
+  }
+  for (size_t i = 0; i < end; ++i) {
+    const auto& ids = graph.nodes()[i].inputs.ids;
+    steps[i].may_update_in_place =
+        graph.nodes()[i].def->trait<UpdatesFirstInput>() != nullptr &&
+        last_use[ids[0]] == i && std::ranges::count(ids, ids[0]) == 1;
   }
 }
 

@@ -22,6 +22,7 @@ struct Plan {
     std::vector<ValueId> last_uses;
     bool is_shape_op = false;  // See Graph::FindShapeOps.
     bool flushes_subnormals = false;
+    bool may_update_in_place = false;  // See UpdatesFirstInput.
     std::unique_ptr<const Plan> block;
   };
 

@@ -11,6 +11,11 @@
 namespace paddle::framework {
 namespace {
 
+// The caller should not be left holding such a block.
+bool IsMostlyUnused(const platform::Allocation& block, const Tensor& tensor) {
+  return std::cmp_greater(block.size() / 2, ByteSize(tensor.meta()));
+}
+
 struct Untimed {
   void operator()(const auto& step) const { step(); }
 };
@@ -73,6 +78,7 @@ void Workspace::RunOnCpu(std::span<const Tensor> inputs,
                          const AroundStep& around_step) {
   for (size_t i = 0; i < inputs.size(); ++i)
     Bind("input", plan_.graph.inputs()[i], inputs[i]);
+  given_up_.clear();
   if (!plan_.state_reads.empty()) BindState();
   BindConstants();
   InferShapes(outputs);
@@ -138,6 +144,12 @@ void Workspace::ThrowDeferredError() {
 
 void Workspace::Run(std::span<const Tensor> inputs, std::span<Tensor> outputs) {
   Execute(inputs, outputs, Untimed());
+}
+
+void Workspace::RunBlock(std::vector<Tensor> inputs,
+                         std::span<Tensor> outputs) {
+  given_up_ = std::move(inputs);
+  Run(given_up_, outputs);
 }
 
 std::vector<OpTiming> Workspace::Profile(std::span<const Tensor> inputs,
@@ -341,6 +353,8 @@ void Workspace::MakeContiguous(ValueId id) {
 // Lets an elementwise result overwrite an input that nothing else will read.
 bool Workspace::ReuseInput(size_t step, ValueId id) {
   const Node& node = plan_.graph.nodes()[step];
+  if (plan_.steps[step].may_update_in_place)
+    return TakeOver(node.inputs.ids[0], id);
   if (node.def->access() != MemoryAccess::kElementwise ||
       node.outputs.ids.size() != 1)
     return false;
@@ -354,15 +368,23 @@ bool Workspace::ReuseInput(size_t step, ValueId id) {
         input.dims() != output.dims() || input.strides() != output.strides()) {
       continue;
     }
-    // The caller should not be left holding a block that is mostly unused.
-    if (escapes && std::cmp_greater(input.storage_->size() / 2,
-                                    output.numel() * element_size))
-      continue;
+    if (escapes && IsMostlyUnused(*input.storage_, output)) continue;
     output.SetStorage(input.storage_);
     owns_block_[id] = !escapes;
     return true;
   }
   return false;
+}
+
+bool Workspace::TakeOver(ValueId dying, ValueId id) {
+  const Tensor& input = tensors_[dying];
+  const bool escapes = plan_.values[id].escapes;
+  if (input.storage_.use_count() != 1 || !input.is_contiguous() ||
+      (escapes && IsMostlyUnused(*input.storage_, input)))
+    return false;
+  tensors_[id] = input;
+  owns_block_[id] = owns_block_[dying] && !escapes;
+  return true;
 }
 
 void Workspace::Provide(ValueId id) {
@@ -421,6 +443,7 @@ Tensor Workspace::Detach(ValueId id) {
 
 // Lets go of the caller's memory. A finished run has released all but its ends.
 void Workspace::Clear(bool everything) {
+  given_up_.clear();
   results_.clear();
   if (everything) {
     for (Tensor& tensor : tensors_) tensor.storage_ = nullptr;

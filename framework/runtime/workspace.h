@@ -28,6 +28,9 @@ class Workspace {
   std::vector<OpTiming> Profile(std::span<const Tensor> inputs,
                                 std::span<Tensor> outputs);
 
+  // An input that has no other holder may be overwritten.
+  void RunBlock(std::vector<Tensor> inputs, std::span<Tensor> outputs);
+
   // The memory that is kept for the next run.
   size_t IdleBytes() const;
   void ReleaseIdleMemory();
@@ -82,6 +85,7 @@ class Workspace {
                       std::span<const Tensor> destinations) const;
   void MakeContiguous(ValueId id);
   bool ReuseInput(size_t step, ValueId id);
+  bool TakeOver(ValueId dying, ValueId id);
   void Provide(ValueId id);
   void Release(ValueId id);
 
@@ -106,8 +110,9 @@ class Workspace {
   std::vector<bool> is_overlapped_;
 
   FreeList free_list_{place_};
-  std::vector<Tensor> results_;  // On their way to the destinations.
-  std::vector<Tensor> staged_;   // Destinations on this place.
+  std::vector<Tensor> given_up_;  // By RunBlock's caller, until they are bound.
+  std::vector<Tensor> results_;   // On their way to the destinations.
+  std::vector<Tensor> staged_;    // Destinations on this place.
   // On a GPU: the inputs, the state that is read, and the old values of the
   // state that is written.
   std::vector<Tensor> reads_;

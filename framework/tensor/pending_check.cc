@@ -7,7 +7,7 @@
 namespace paddle::framework {
 
 void IndexFault::Throw() const {
-  throw ValueError("an index is out of range: got ", index, "; expected from ",
+  throw IndexError("an index is out of range: got ", index, "; expected from ",
                    lowest, " up to but not including ", size);
 }
 

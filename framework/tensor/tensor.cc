@@ -226,6 +226,7 @@ void Tensor::CopyFrom(const Tensor& source) {
     throw ValueError("cannot write to a broadcast view");
   }
   source.AwaitChecks();
+  if (SameView(source)) return;
   const Tensor from =
       (MayOverlap(source) ? source.Clone() : source).BroadcastTo(dims());
   if (numel_ == 0) return;

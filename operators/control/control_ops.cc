@@ -6,6 +6,8 @@
 
 #include "framework/op/op_kernel.h"
 #include "operators/common/arguments.h"
+#include "operators/common/traits.h"
+#include "operators/control/gradients.h"
 #include "operators/families.h"
 #include "platform/base/interruption.h"
 #include "platform/errors.h"
@@ -85,7 +87,15 @@ class WhileKernel : public BlockKernel<DeviceContext> {
     std::vector<Tensor> results;
     do {
       platform::AllowInterruption();
-      results = ctx.RunBlock(variables);
+      // The block alone holds what it replaces, so that it can update that in
+      // place.
+      std::vector<Tensor> given = variables;
+      results.clear();
+      for (size_t i = 0; i < ctx.num_outputs(); ++i) {
+        for (const size_t position : ctx.InputsOverwrittenBy(i))
+          variables[position] = Tensor();
+      }
+      results = ctx.RunBlock(std::move(given));
       for (size_t i = 0; i < results.size(); ++i) {
         for (const size_t position : ctx.InputsOverwrittenBy(i))
           variables[position] = results[i];
@@ -119,6 +129,29 @@ class SelectInputKernel : public framework::OpKernel<DeviceContext> {
                        ctx.InputCount("X") - 1);
     }
     ctx.Output("Out") = ctx.Input("X", choice);
+  }
+};
+
+template <typename DeviceContext>
+class SelectInputGradKernel : public framework::OpKernel<DeviceContext> {
+ public:
+  void Compute(const ExecutionContext& ctx) const override {
+    const Tensor& x = ctx.Input("X");
+    Tensor& out = ctx.Output("Out");
+    if (OnlyElement(ctx.Input("Mask"), "Mask").To<int64_t>() ==
+        ctx.Attr<int64_t>("index")) {
+      out = ctx.Input("Values");
+      if (out.defined() && x.defined() && out.dims() != x.dims())
+        throw ValueError("Values has the shape ", out.dims(), "; expected ",
+                         x.dims());
+    } else if (x.defined()) {
+      Tensor zero(x.dtype(), {});
+      std::fill_n(zero.raw_data(), SizeOf(x.dtype()), std::byte{0});
+      out = Tensor(x.dtype(), x.dims(), ctx.GetPlace());
+      out.CopyFrom(zero.To(ctx.GetPlace()).BroadcastTo(x.dims()));
+    } else {
+      out = Tensor();
+    }
   }
 };
 
@@ -185,7 +218,7 @@ void RegisterControlOps(framework::OpRegistry& ops) {
               .InferType(InferLoopTypes)
               .InferShape(InferBlockShapes)
               .Access(MemoryAccess::kDynamic)
-              .NoGrad()
+              .Grad(gradient::OfWhile)
               .Precision(framework::PrecisionClass::kFloat32)
               .Kernels<WhileKernel>()
               .Ignores({"is_test"})
@@ -201,7 +234,7 @@ void RegisterControlOps(framework::OpRegistry& ops) {
           .InferType([](InferContext& ctx) { InferBlockTypes(ctx, "Cond"); })
           .InferShape(InferBlockShapes)
           .Access(MemoryAccess::kDynamic)
-          .NoGrad()
+          .Grad(gradient::OfConditionalBlock)
           .Precision(framework::PrecisionClass::kFloat32)
           .Kernels<ConditionalBlockKernel>()
           .Ignores({"is_test"})
@@ -220,9 +253,32 @@ void RegisterControlOps(framework::OpRegistry& ops) {
           })
           .InferShape(InferSelectedShape)
           .Access(MemoryAccess::kDynamic)
-          .NoGrad()
+          .Grad(gradient::OfSelectInput)
           .Precision(framework::PrecisionClass::kFloat32)
           .Kernels<SelectInputKernel>());
+  ops.Add(OpDef("select_input_grad",
+                "Values if Mask is index, and otherwise zeros like X. What is "
+                "not needed may be undefined.")
+              .Input("X")
+              .Input("Values")
+              .Input("Mask")
+              .Output("Out")
+              .Attr<int64_t>(
+                  "index", "The place of X among those that were chosen from.")
+              .InferType([](InferContext& ctx) {
+                RequireType(ctx, "Values", ctx.Input("X").dtype);
+                RequireIntegers(ctx, "Mask");
+                KeepType(ctx);
+              })
+              .InferShape([](InferContext& ctx) {
+                RequireRank(ctx, "Values", ctx.Input("X").dims.rank());
+                ctx.Output("Out").dims = ctx.Input("X").dims;
+              })
+              .Access(MemoryAccess::kDynamic)
+              .Grad(gradient::OfSelectInputGrad)
+              .Precision(framework::PrecisionClass::kFloat32)
+              .Trait(ExportTrait::kRefused)
+              .Kernels<SelectInputGradKernel>());
 }
 
 }  // namespace paddle::operators

@@ -128,7 +128,9 @@ void RegisterFillOps(framework::OpRegistry& ops) {
           .Pir("full_like", {"X", "@value"})
           .Pir({.name = "empty_like",
                 .implied = {{"value", framework::Scalar(0)}}})
-          .Alias({"fill_zeros_like"}));
+          .Alias({"fill_zeros_like"})
+          .Alias({"fill_zeros_like2"})
+          .Alias({"fill_any"}));
   ops.Add(
       FillOp("fill_constant_batch_size_like",
              "A tensor filled with one value, with one size copied from Input.")

@@ -172,6 +172,7 @@ void RegisterIndexUpdate(framework::OpRegistry& ops) {
                 KeepType(ctx);
               })
               .InferShape(InferUpdatedShape)
+              .Trait(framework::UpdatesFirstInput())
               .Grad(gradient::OfIndexUpdate)
               .Precision(framework::PrecisionClass::kFloat32)
               .Trait(ExportTrait::kRefused)

@@ -32,6 +32,47 @@ Var InRangeFromZero(const Var& index, const Extent& size) {
                  {index.rank()});
 }
 
+Var MaskFor(const Var& x, const Var& mask, int first) {
+  const Shape shape = ShapeOf(x, first, first + mask.rank());
+  // Each of the two would take some other shapes, but not the same ones.
+  return ReshapeTo(mask, shape) & ExpandTo(mask, shape);
+}
+
+std::vector<Var> Coordinates(const Var& x, const std::vector<Var>& indices) {
+  std::vector<Var> coordinates;
+  for (const Var& index : indices) {
+    if (index.dtype() != DataType::kBool) {
+      coordinates.push_back(index);
+      continue;
+    }
+    const Var found =
+        x.Emit("where_index",
+               {{"Condition",
+                 MaskFor(x, index, static_cast<int>(coordinates.size()))}});
+    for (int axis = 0; axis < index.rank(); ++axis)
+      coordinates.push_back(Pick(found, 1, axis));
+  }
+  return coordinates;
+}
+
+std::array<Var, 2> RowsAndPlaces(const Var& x,
+                                 const std::vector<Var>& coordinates) {
+  const auto used = static_cast<int>(coordinates.size());
+  if (used > x.rank())
+    throw ValueError("there are ", used, " indices, but X has ", x.rank(),
+                     " axes");
+  // Whatever takes the places checks them, and InRange takes time in proportion
+  // to the size.
+  if (used == 1) return {x, coordinates[0]};
+  Var places = Number(x, 0, DataType::kInt64);
+  for (int axis = 0; axis < used; ++axis) {
+    const Extent size(x, axis);
+    places = places * size + InRange(coordinates[axis], size);
+  }
+  return {ReshapeTo(x, Shape{Product(ShapeOf(x, 0, used))} + ShapeOf(x, used)),
+          places};
+}
+
 Var FlatIndexAlong(const Var& x, const Var& index, int axis) {
   if (index.rank() != x.rank()) {
     throw ValueError("the indices have the shape ", index.dims(), "; expected ",

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <array>
+#include <vector>
 
 #include "operators/symbols.h"
 
@@ -19,6 +20,18 @@ Var Update(const Var& x, const Var& index, const Var& updates, const char* mode,
 // The index, with a negative one counted from the end, or refused.
 Var InRange(const Var& index, const Extent& size);
 Var InRangeFromZero(const Var& index, const Extent& size);
+
+// NumPy's indices for the first axes of `x`, which are integers or masks, as a
+// coordinate for each axis.
+std::vector<Var> Coordinates(const Var& x, const std::vector<Var>& indices);
+
+// `mask`, which must have the sizes of `x` from the axis `first` on.
+Var MaskFor(const Var& x, const Var& mask, int first);
+
+// Those axes of `x` as one, and the places along it that the coordinates
+// broadcast to.
+std::array<Var, 2> RowsAndPlaces(const Var& x,
+                                 const std::vector<Var>& coordinates);
 
 // Where in the flattened `x` each element of `index` points, if it gives the
 // position along one axis and its own place gives the others.

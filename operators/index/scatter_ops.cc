@@ -20,21 +20,11 @@ using sym::ShapeOf;
 // Updates `x` at coordinates along its first axes, which broadcast together.
 Var UpdateAt(const Var& x, const std::vector<Var>& coordinates, Var values,
              const char* mode) {
-  const auto used = static_cast<int>(coordinates.size());
-  if (used > x.rank())
-    throw ValueError("there are ", used, " indices, but X has ", x.rank(),
-                     " axes");
-  Var flat = sym::Number(x, 0, DataType::kInt64);
-  for (int axis = 0; axis < used; ++axis) {
-    const sym::Extent size(x, axis);
-    flat = flat * size + sym::InRange(coordinates[axis], size);
-  }
-  const Shape rest = ShapeOf(x, used);
+  const auto [rows, flat] = sym::RowsAndPlaces(x, coordinates);
+  const Shape rest = ShapeOf(rows, 1);
   const int spare = values.rank() - flat.rank() - static_cast<int>(rest.size());
   values = sym::ExpandTo(sym::Squeeze(values, sym::AxesFrom(0, spare)),
                          ShapeOf(flat) + rest);
-  const Var rows =
-      sym::ReshapeTo(x, Shape{Product(ShapeOf(x, 0, used))} + rest);
   return sym::ReshapeLike(
       sym::Update(rows, sym::Flatten(flat),
                   sym::ReshapeTo(values, Shape{Product(ShapeOf(flat))} + rest),
@@ -46,25 +36,15 @@ Var IndexPut(const CompositeContext& ctx, const Var& x) {
   const std::vector<Var> indices = ValuesIn(ctx, "Indices");
   const Var value = sym::Cast(ctx.Value("Value"), x.dtype());
   const bool accumulates = ctx.Attr<bool>("accumulate");
-  std::vector<Var> coordinates;
-  for (const Var& index : indices) {
-    if (index.dtype() != DataType::kBool) {
-      coordinates.push_back(index);
-      continue;
-    }
-    const auto first = static_cast<int>(coordinates.size());
-    const Var mask =
-        sym::ReshapeTo(index, ShapeOf(x, first, first + index.rank()));
-    // This way no size depends on the mask.
-    if (indices.size() == 1 && !accumulates && NumElements(value.dims()) == 1) {
-      return Where(sym::Unsqueeze(mask, sym::AxesFrom(mask.rank(), x.rank())),
-                   Reshape(value, {}), x);
-    }
-    const Var found = mask.Emit("where_index", {{"Condition", mask}});
-    for (int axis = 0; axis < mask.rank(); ++axis)
-      coordinates.push_back(sym::Pick(found, 1, axis));
+  // This way no size depends on the mask.
+  if (indices.size() == 1 && indices[0].dtype() == DataType::kBool &&
+      !accumulates && NumElements(value.dims()) == 1) {
+    const Var mask = sym::MaskFor(x, indices[0], 0);
+    return Where(sym::Unsqueeze(mask, sym::AxesFrom(mask.rank(), x.rank())),
+                 Reshape(value, {}), x);
   }
-  return UpdateAt(x, coordinates, value, accumulates ? "add" : "assign");
+  return UpdateAt(x, sym::Coordinates(x, indices), value,
+                  accumulates ? "add" : "assign");
 }
 
 Var ScatterRows(const CompositeContext& ctx, const Var& x) {
@@ -151,7 +131,44 @@ Var MaskedSelect(const CompositeContext& ctx, const Var& x) {
                    sym::NonZero(both));
 }
 
+void Multiplex(CompositeContext& ctx) {
+  RequireLeastRank(ctx, "X", 1);
+  const Var all = Stack(ValuesIn(ctx, "X"));
+  const sym::Extent count(all, 1);
+  const auto [rows, places] = sym::RowsAndPlaces(
+      all, {sym::ReshapeTo(ctx.Value("Ids"), {count}), sym::Range(all, count)});
+  ctx.Set("Out", sym::Take(rows, places));
+}
+
+Var ShardIndex(const CompositeContext& ctx, const Var& x) {
+  RequireIntegers(ctx, "X");
+  const int64_t shards = IntAttr(ctx, "nshards", 1);
+  const int64_t size =
+      (IntAttr(ctx, "index_num", 1, INT64_MAX) - 1) / shards + 1;
+  return Where(FloorDivide(x, size) == IntAttr(ctx, "shard_id", 0, shards - 1),
+               x % size, ctx.Attr<int64_t>("ignore_value"));
+}
+
 void AddReadingOps(framework::OpRegistry& ops) {
+  ops.Add(framework::OpDef(
+              "multiplex",
+              "Each row from the tensor of X that its element of Ids names.")
+              .Input("X", Arity::kList)
+              .Input("Ids")
+              .Output("Out")
+              .Composite(Multiplex)
+              .Trait(ExportTrait::kAsParts)
+              .Pir("multiplex"));
+  ops.Add(Composite("shard_index",
+                    "Each index's place in one of the equal shards of a table.",
+                    ShardIndex)
+              .Attr<int64_t>("index_num", "The table's size.")
+              .Attr<int64_t>("nshards", "The number of shards.")
+              .Attr<int64_t>("shard_id", "The shard.")
+              .Attr<int64_t>("ignore_value",
+                             "The result for an index in another shard.", -1)
+              .Trait(ExportTrait::kAsParts)
+              .Pir("shard_index"));
   ops.Add(Composite("masked_select",
                     "The elements of X where Mask is true, as a vector.",
                     MaskedSelect, {.output = "Y"})

@@ -254,7 +254,8 @@ void RegisterBinaryOps(framework::OpRegistry& ops) {
   ops.Add(ArithmeticOp("elementwise_sub", "X - Y.", Subtract)
               .Grad(derivative::Subtract)
               .Api("subtract")
-              .Pir("subtract"));
+              .Pir("subtract")
+              .Alias({"minus"}));
   ops.Add(ArithmeticOp("elementwise_mul", "X * Y.", Plain(kMul))
               .Grad(derivative::Multiply)
               .Api("multiply")

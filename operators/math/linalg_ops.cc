@@ -1,8 +1,10 @@
 // Products that are made of simpler ones, and diagonals.
 
 #include <algorithm>
+#include <bit>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "operators/common/composite_arguments.h"
 #include "operators/common/traits.h"
@@ -116,6 +118,37 @@ Var CrossProduct(const CompositeContext& ctx, const Var& x) {
   };
   const Var y = ctx.Value("Y");
   return turned(x, 1) * turned(y, 2) - turned(x, 2) * turned(y, 1);
+}
+
+Var ChainProduct(CompositeContext& ctx) {
+  const std::vector<Var> factors = ValuesIn(ctx, "X");
+  RequireFloats(ctx, "X");
+  Var product = factors[0];
+  for (size_t i = 1; i < factors.size(); ++i)
+    product = MatMul(product, factors[i]);
+  return product;
+}
+
+// By repeated squaring.
+Var MatrixPower(const CompositeContext& ctx, const Var& given) {
+  RequireLeastRank(ctx, "X", 2);
+  const int last = given.rank() - 1;
+  const Var x =
+      sym::ReshapeTo(given, ShapeOf(given, 0, last) + Shape{{given, last - 1}});
+  const int64_t exponent = IntAttr(ctx, "n", -INT32_MAX);
+  if (exponent == 0)
+    return sym::BroadcastLike(
+        sym::Cast(sym::Positions(x, last) == sym::Positions(x, last - 1),
+                  x.dtype()),
+        x);
+  const Var base = exponent < 0 ? x.Emit("inverse", {{"Input", x}}) : x;
+  const auto bits = static_cast<uint32_t>(std::abs(exponent));
+  Var power = base;
+  for (uint32_t bit = std::bit_floor(bits) / 2; bit > 0; bit /= 2) {
+    power = MatMul(power, power);
+    if ((bits & bit) != 0) power = MatMul(power, base);
+  }
+  return power;
 }
 
 // Where in a flattened matrix a diagonal's elements are.
@@ -234,6 +267,19 @@ void RegisterLinalgOps(framework::OpRegistry& ops) {
                     })
               .Input("Vec")
               .Pir("mv"));
+  ops.Add(OpDef("multi_dot", "The product of the matrices of X, from the left.")
+              .Input("X", Arity::kList)
+              .Output("Out")
+              .Composite([](CompositeContext& ctx) {
+                ctx.Set("Out", ChainProduct(ctx));
+              })
+              .Trait(ExportTrait::kAsParts)
+              .Pir("multi_dot"));
+  ops.Add(Composite("matrix_power", "Each square matrix to a whole power.",
+                    MatrixPower)
+              .Attr<int64_t>("n", "The exponent.")
+              .Trait(ExportTrait::kAsParts)
+              .Pir("matrix_power"));
   ops.Add(AddProductOp("addmm", "Beta * Input + Alpha * (X @ Y), for matrices.",
                        2));
   ops.Add(AddProductOp("baddbmm", "addmm, for batches of matrices.", 3)

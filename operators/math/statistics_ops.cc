@@ -188,6 +188,18 @@ void AddNorms(framework::OpRegistry& ops) {
 
 void RegisterStatisticsOps(framework::OpRegistry& ops) {
   AddNorms(ops);
+  ops.Add(FloatComposite(
+              "l1_norm", "The sum of |X|.",
+              [](const CompositeContext&, const Var& x) { return Sum(Abs(x)); })
+              .Trait(ExportTrait::kAsParts)
+              .Pir("l1_norm"));
+  ops.Add(FloatComposite("squared_l2_norm",
+                         "The sum of X * X, as a vector of one.",
+                         [](const CompositeContext&, const Var& x) {
+                           return Reshape(Sum(Square(x)), {1});
+                         })
+              .Trait(ExportTrait::kAsParts)
+              .Pir("squared_l2_norm"));
   ops.Add(FloatComposite("logsumexp",
                          "log(sum(exp(X))), with no overflow on the way.",
                          LogSumExp)

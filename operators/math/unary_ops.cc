@@ -94,7 +94,8 @@ void RegisterUnaryOps(framework::OpRegistry& ops) {
             ctx.Give("X", [&] { return ctx.Upstream(); });
           })
           .Precision(kFloat32)
-          .Pir({.name = "cast", .renamed = {{"dtype", "out_dtype"}}}));
+          .Pir({.name = "cast", .renamed = {{"dtype", "out_dtype"}}})
+          .Alias({"transfer_dtype"}));
 
   ops.Add(UnaryOp("abs", "|X|.", OfAnyType(kAbs))
               .Grad(Unary([](Symbol g, Symbol x, Symbol) {

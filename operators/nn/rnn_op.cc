@@ -13,6 +13,7 @@
 #include "operators/families.h"
 #include "operators/index/indices.h"
 #include "operators/nn/rnn_cells.h"
+#include "operators/nn/rnn_gradient.h"
 #include "platform/for_range.h"
 #include "platform/for_rows.h"
 
@@ -242,7 +243,7 @@ void RegisterRnn(framework::OpRegistry& ops) {
                       "Whether each layer also runs backwards in time.", false)
           .InferType(InferRnnType)
           .InferShape(InferRnnShape)
-          .NoGrad()
+          .Grad(gradient::OfRnn)
           .Trait(framework::FlushesSubnormals())
           .Precision(framework::PrecisionClass::kFloat32)
           .Kernels<RnnKernel>(framework::FloatTypes())

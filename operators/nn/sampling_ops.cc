@@ -1,9 +1,12 @@
-// The ops that read images at computed points. With the channels last, each
-// pixel that a point needs is one row to gather.
+// The ops that read images at computed points.
 
+#include "operators/nn/sampling_ops.h"
+
+#include <span>
 #include <string>
 #include <vector>
 
+#include "framework/autodiff/backward.h"
 #include "operators/common/composite_arguments.h"
 #include "operators/families.h"
 #include "platform/errors.h"
@@ -20,10 +23,17 @@ using sym::ShapeOf;
 
 constexpr IntsArgument kGridShape = {"output_shape", "OutputShape"};
 
-// `x` is [batch, channels, spatial axes...], and `points` has a coordinate of
-// [batch, ...] for each spatial axis. The result is [batch, ..., channels].
-// Pixels outside the image are 0.
+// `x` has its channels on axis 1, and the result has them last.
 Var SampleAt(const Var& x, const std::vector<Var>& points, bool is_nearest) {
+  VarSlots inputs = {{"X", sym::MoveAxis(x, 1, -1)}};
+  for (const Var& point : points)
+    inputs.emplace_back("Points", is_nearest ? Round(point) : point);
+  return x.Emit("sample_points", inputs, {{"interpolates", !is_nearest}});
+}
+
+// sample_points, in ops that have gradients.
+Var SampleByGathers(const Var& x, std::span<const Var> points,
+                    bool is_nearest) {
   constexpr int64_t kOutside = -2;  // The lookup takes -1 for no padding.
   struct Corner {
     Var row;
@@ -33,9 +43,9 @@ Var SampleAt(const Var& x, const std::vector<Var>& points, bool is_nearest) {
   std::vector<Corner> corners = {{sym::Positions(points[0], 0),
                                   sym::Number(x, true, DataType::kBool),
                                   sym::Number(x, 1, x.dtype())}};
-  for (int axis = 2; const Var& point : points) {
+  for (int axis = 1; const Var& point : points) {
     const Extent size(x, axis++);
-    const Var low = is_nearest ? Round(point) : Floor(point);
+    const Var low = Floor(point);
     std::vector<Corner> next;
     for (int side = 0; side < (is_nearest ? 1 : 2); ++side) {
       const Var pixel = low + side;
@@ -50,8 +60,7 @@ Var SampleAt(const Var& x, const std::vector<Var>& points, bool is_nearest) {
     }
     corners = std::move(next);
   }
-  const Var rows = sym::MoveAxis(x, 1, -1).Then(
-      "flatten2", {{"axis", int64_t{x.rank() - 1}}});
+  const Var rows = x.Then("flatten2", {{"axis", int64_t{x.rank() - 1}}});
   const auto term = [&](const Corner& corner) {
     const Var pixels = x.Emit(
         "lookup_table_v2",
@@ -65,13 +74,11 @@ Var SampleAt(const Var& x, const std::vector<Var>& points, bool is_nearest) {
 }
 
 // From [-1, 1] to pixels.
-Var PixelCoordinate(const CompositeContext& ctx, const Var& unit,
-                    const Extent& extent) {
+Var PixelCoordinate(const Var& unit, const Extent& extent, bool aligns,
+                    const std::string& padding) {
   const Var size = sym::Cast(extent.In(unit), unit.dtype());
-  const bool aligns = ctx.Attr<bool>("align_corners");
   Var point =
       aligns ? (unit + 1) * ((size - 1) / 2) : (unit + 1) * (size / 2) - 0.5;
-  const auto& padding = ctx.Attr<std::string>("padding_mode");
   if (padding == "zeros") return point;
   if (padding == "reflection") {
     const double edge = aligns ? 0 : -0.5;
@@ -93,8 +100,10 @@ Var GridSample(const CompositeContext& ctx, const Var& x) {
   std::vector<Var> points;
   points.reserve(axes);
   for (int i = 0; i < axes; ++i)  // The grid has the last axis first.
-    points.push_back(
-        PixelCoordinate(ctx, sym::Pick(grid, -1, axes - 1 - i), {x, i + 2}));
+    points.push_back(PixelCoordinate(sym::Pick(grid, -1, axes - 1 - i),
+                                     {x, i + 2},
+                                     ctx.Attr<bool>("align_corners"),
+                                     ctx.Attr<std::string>("padding_mode")));
   return sym::MoveAxis(
       SampleAt(x, points, ctx.Attr<std::string>("mode") == "nearest"), -1, 1);
 }
@@ -183,6 +192,35 @@ Var DeformableConv(const CompositeContext& ctx, const Var& x) {
 }
 
 }  // namespace
+
+Var SnappedGrid(const Var& x, const Var& grid, bool align_corners,
+                const std::string& padding_mode, Var (*round)(const Var&)) {
+  std::vector<Var> units;
+  for (int axis = x.rank() - 1; axis >= 2; --axis) {
+    const Extent size(x, axis);
+    const Var unit =
+        sym::AtLeastFloat32(sym::Pick(grid, -1, std::ssize(units)));
+    units.push_back(
+        (round(PixelCoordinate(unit, size, align_corners, padding_mode)) * 2 +
+         1) /
+            sym::Cast(size.In(x), unit.dtype()) -
+        1);
+  }
+  return sym::Cast(Stack(units, -1), grid.dtype());
+}
+
+void SamplePointsGrad(framework::GradContext& ctx) {
+  std::vector<Var> inputs = {ctx.Value("X").Then("assign")};
+  for (size_t i = 0; i < ctx.InputCount("Points"); ++i)
+    inputs.push_back(ctx.Value("Points", i).Then("assign"));
+  const Var sampled = SampleByGathers(inputs[0], std::span(inputs).subspan(1),
+                                      !ctx.Attr<bool>("interpolates"));
+  for (size_t i = 0; const auto& gradient : framework::Differentiate(
+                         sampled, ctx.Upstream(), inputs)) {
+    if (gradient && ctx.WantsAt(i)) ctx.GiveAt(i, *gradient);
+    ++i;
+  }
+}
 
 void RegisterSamplingOps(framework::OpRegistry& ops) {
   ops.Add(

@@ -78,6 +78,26 @@ Var Multinomial(const CompositeContext& ctx, const Var& x) {
                            /*right=*/true);
 }
 
+Var ExponentialNumbers(const CompositeContext& ctx, const Var& x) {
+  RequireFloats(ctx, "X");
+  return sym::Cast(
+      -Log1P(-Fractions(ctx, sym::ShapeOf(x))) / ctx.Attr<double>("lambda"),
+      x.dtype());
+}
+
+Var GumbelSoftmax(const CompositeContext& ctx, const Var& x) {
+  RequireFloats(ctx, "X");
+  if (x.rank() == 0) return sym::Number(x, 1, x.dtype());
+  const int axis = AxisAttr(ctx, x);
+  const Var logits = (x - Log(-Log(Fractions(ctx, sym::ShapeOf(x))))) /
+                     ctx.Attr<double>("temperature");
+  const Var soft = logits.Then("softmax", {{"axis", int64_t{axis}}});
+  if (!ctx.Attr<bool>("hard")) return sym::Cast(soft, x.dtype());
+  const Var best =
+      logits.Then("arg_max", {{"axis", int64_t{axis}}, {"keepdims", true}});
+  return sym::Cast(sym::Positions(x, axis) == best, x.dtype());
+}
+
 }  // namespace
 
 void RegisterRandomSampling(framework::OpRegistry& ops) {
@@ -103,6 +123,23 @@ void RegisterRandomSampling(framework::OpRegistry& ops) {
                                  x.dtype());
                            }))
               .Pir("bernoulli"));
+  ops.Add(
+      Seeded(Composite(
+                 "exponential",
+                 "Numbers from an exponential distribution, in the shape of X.",
+                 ExponentialNumbers))
+          .Attr<double>("lambda", "The rate.", 1)
+          .Pir({.name = "exponential", .renamed = {{"lam", "lambda"}}}));
+  ops.Add(Seeded(Composite("gumbel_softmax",
+                           "The softmax of X plus Gumbel noise, for inference.",
+                           GumbelSoftmax))
+              .Attr<double>("temperature", "What the sums are divided by.", 1)
+              .Attr<bool>(
+                  "hard",
+                  "Whether the result is 1 at the greatest, and else 0.", false)
+              .Attr<int64_t>("axis", "The axis of the classes.", -1)
+              .NoGrad()
+              .Pir("gumbel_softmax"));
   OpDef multinomial = Composite(
       "multinomial",
       "Random positions along the last axis, in proportion to the weights X.",

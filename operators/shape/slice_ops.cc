@@ -198,6 +198,7 @@ void RegisterSliceOps(framework::OpRegistry& ops) {
             ctx.Output("Out").dims = ctx.Input("Input").dims;
           })
           .Access(MemoryAccess::kStrided)
+          .Trait(framework::UpdatesFirstInput())
           .Grad(SetValueGrad)
           .Kernels<SetValueKernel>()
           .Pir("set_value", {"Input", "@starts", "@ends", "@steps"})

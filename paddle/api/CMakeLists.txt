@@ -7,6 +7,11 @@ paddlet_sources(paddlet_api api COLD
   predictor.cc
   training.cc)
 
+paddlet_sources(paddlet_api functions COLD
+  arrays.cc
+  functional.cc
+  schedules.cc)
+
 paddlet_sources(paddlet_api eager
   computation.cc
   eager.cc)

@@ -79,7 +79,9 @@ class Layer {
         name_(name.empty() ? program_.builder().UnusedName(kind) : name),
         dtype_(IsFloat(x.dtype()) ? x.dtype() : DataType::kFloat32) {}
 
-  Var Variable(const char* part, const Dims& shape,
+  const std::string& name() const { return name_; }
+
+  Var Variable(const std::string& part, const Dims& shape,
                const Initializer& initializer) const {
     const std::string name = StrCat(name_, ".", part);
     const framework::VarDesc* shared = program_.desc().FindVar(name);
@@ -95,6 +97,16 @@ class Layer {
   Var Weight(const Dims& shape, int64_t fan_in, int64_t fan_out) const {
     const double bound = std::sqrt(6 / static_cast<double>(fan_in + fan_out));
     return Variable("weight", shape, Uniform{-bound, bound});
+  }
+
+  std::optional<Var> Bias(int64_t size, bool is_wanted) const {
+    return is_wanted ? std::optional(Variable("bias", {size}, Scalar(0)))
+                     : std::nullopt;
+  }
+
+  functional::Affine Affine(int64_t size) const {
+    return {Variable("weight", {size}, Scalar(1)),
+            Variable("bias", {size}, Scalar(0))};
   }
 
   // That of the features, which must not change from run to run.
@@ -119,6 +131,50 @@ class Layer {
   std::string name_;
   DataType dtype_;
 };
+
+// [whole, shared / groups, height, width]
+Var FilterOf(const Layer& layer, int64_t whole, int64_t shared,
+             std::array<int64_t, 2> window, int64_t groups) {
+  layer.RequirePositive("channels", whole);
+  layer.RequirePositive("groups", groups);
+  layer.RequirePositive("the window's side", std::ranges::min(window));
+  return layer.Weight(
+      {whole, shared / groups, window[0], window[1]},
+      framework::NumElements({shared / groups, window[0], window[1]}),
+      framework::NumElements({whole, window[0], window[1]}) / groups);
+}
+
+functional::Window WindowOf(const Conv2dOptions& options) {
+  return {options.stride, options.padding, options.dilation, options.groups};
+}
+
+std::vector<Var> RecurrentWeights(const Var& x, const char* kind, int64_t gates,
+                                  int64_t size,
+                                  const RecurrentLayerOptions& options) {
+  const Layer layer(x, kind, options.name);
+  layer.RequirePositive("size", size);
+  layer.RequirePositive("layers", options.layers);
+  const int directions = options.sequences.bidirectional ? 2 : 1;
+  const double bound = 1 / std::sqrt(static_cast<double>(size));
+  const int64_t rows = framework::NumElements({gates, size});
+  std::vector<Var> weights;
+  for (int64_t depth = 0; depth < options.layers; ++depth) {
+    const int64_t features =
+        depth == 0 ? layer.SizeOf(x, 2) : directions * size;
+    for (int direction = 0; direction < directions; ++direction) {
+      const auto add = [&](const char* part, const Dims& shape) {
+        weights.push_back(layer.Variable(
+            StrCat(part, "_l", depth, direction == 0 ? "" : "_reverse"), shape,
+            Uniform{-bound, bound}));
+      };
+      add("weight_ih", {rows, features});
+      add("weight_hh", {rows, size});
+      add("bias_ih", {rows});
+      add("bias_hh", {rows});
+    }
+  }
+  return weights;
+}
 
 Var Pool(const Var& x, const char* type, std::array<int64_t, 2> window,
          const Pool2dOptions& options) {
@@ -168,33 +224,33 @@ Var Linear(const Var& x, int64_t size, const LayerOptions& options) {
     const Layer layer(x, "linear", options.name);
     layer.RequirePositive("size", size);
     const int64_t inputs = layer.SizeOf(x, x.shape().rank() - 1);
-    const Var y = MatMul(x, layer.Weight({inputs, size}, inputs, size));
-    return options.bias ? y + layer.Variable("bias", {size}, Scalar(0)) : y;
+    const Var weight = layer.Weight({inputs, size}, inputs, size);
+    return functional::Linear(x, weight, layer.Bias(size, options.bias));
   });
 }
 
 Var Conv2d(const Var& x, int64_t channels, std::array<int64_t, 2> window,
            const Conv2dOptions& options) {
-  Program program = x.program();
-  return AllOrNothing(program, [&] {
+  return AllOrNothing(x.program(), [&] {
     const Layer layer(x, "conv2d", options.layer.name);
+    const Var filter =
+        FilterOf(layer, channels, layer.SizeOf(x, 1), window, options.groups);
+    return functional::Conv2d(
+        x, filter, layer.Bias(channels, options.layer.bias), WindowOf(options));
+  });
+}
+
+Var Conv2dTranspose(const Var& x, int64_t channels,
+                    std::array<int64_t, 2> window, const Conv2dOptions& options,
+                    std::array<int64_t, 2> output_padding) {
+  return AllOrNothing(x.program(), [&] {
+    const Layer layer(x, "conv2d_transpose", options.layer.name);
     layer.RequirePositive("channels", channels);
-    layer.RequirePositive("groups", options.groups);
-    layer.RequirePositive("the window's side", std::ranges::min(window));
-    const int64_t inputs = layer.SizeOf(x, 1) / options.groups;
-    const Dims shape = {channels, inputs, window[0], window[1]};
-    const Var filter = layer.Weight(
-        shape, framework::NumElements({inputs, window[0], window[1]}),
-        framework::NumElements({channels, window[0], window[1]}) /
-            options.groups);
-    Var y = program.AppendOp("conv2d", {{"Input", x}, {"Filter", filter}},
-                             {{"strides", ToInts(options.stride)},
-                              {"paddings", ToInts(options.padding)},
-                              {"dilations", ToInts(options.dilation)},
-                              {"groups", options.groups}});
-    if (!options.layer.bias) return y;
-    return y + Reshape(layer.Variable("bias", {channels}, Scalar(0)),
-                       {1, channels, 1, 1});
+    const Var filter =
+        FilterOf(layer, layer.SizeOf(x, 1), channels, window, options.groups);
+    return functional::Conv2dTranspose(x, filter,
+                                       layer.Bias(channels, options.layer.bias),
+                                       WindowOf(options), output_padding);
   });
 }
 
@@ -204,9 +260,7 @@ Var Embedding(const Var& ids, int64_t count, int64_t size,
     const Layer layer(ids, "embedding", name);
     layer.RequirePositive("count", count);
     layer.RequirePositive("size", size);
-    return ids.program().AppendOp(
-        "lookup_table_v2",
-        {{"W", layer.Weight({count, size}, count, size)}, {"Ids", ids}});
+    return functional::Embedding(ids, layer.Weight({count, size}, count, size));
   });
 }
 
@@ -256,14 +310,82 @@ Var BatchNorm(const Var& x, const NormOptions& options) {
 Var LayerNorm(const Var& x, const NormOptions& options) {
   return AllOrNothing(x.program(), [&] {
     const Layer layer(x, "layer_norm", options.name);
-    const int last = x.shape().rank() - 1;
-    const Dims size = {layer.SizeOf(x, last)};
-    return x.program().AppendOp(
-        "layer_norm",
-        {{"X", x},
-         {"Scale", layer.Variable("weight", size, Scalar(1))},
-         {"Bias", layer.Variable("bias", size, Scalar(0))}},
-        {{"begin_norm_axis", int64_t{last}}, {"epsilon", options.epsilon}});
+    return functional::LayerNorm(x, layer.Affine(layer.SizeOf(x, x.rank() - 1)),
+                                 options.epsilon);
+  });
+}
+
+Var RmsNorm(const Var& x, const NormOptions& options) {
+  return AllOrNothing(x.program(), [&] {
+    const Layer layer(x, "rms_norm", options.name);
+    return functional::RmsNorm(
+        x, layer.Variable("weight", {layer.SizeOf(x, x.rank() - 1)}, Scalar(1)),
+        options.epsilon);
+  });
+}
+
+Var GroupNorm(const Var& x, int64_t groups, const NormOptions& options) {
+  return AllOrNothing(x.program(), [&] {
+    const Layer layer(x, "group_norm", options.name);
+    return functional::GroupNorm(x, groups, layer.Affine(layer.SizeOf(x, 1)),
+                                 options.epsilon);
+  });
+}
+
+functional::RecurrentResult Lstm(const Var& x, int64_t size,
+                                 const RecurrentLayerOptions& options) {
+  return AllOrNothing(x.program(), [&] {
+    return functional::Lstm(x, RecurrentWeights(x, "lstm", 4, size, options),
+                            options.sequences);
+  });
+}
+
+functional::RecurrentResult Gru(const Var& x, int64_t size,
+                                const RecurrentLayerOptions& options) {
+  return AllOrNothing(x.program(), [&] {
+    return functional::Gru(x, RecurrentWeights(x, "gru", 3, size, options),
+                           options.sequences);
+  });
+}
+
+MultiHeadResult MultiHeadAttention(const Var& x, int64_t heads,
+                                   const MultiHeadOptions& options) {
+  namespace sym = operators::sym;
+  return AllOrNothing(x.program(), [&] {
+    const Layer layer(x, "attention", options.layer.name);
+    layer.RequirePositive("heads", heads);
+    const int64_t features = layer.SizeOf(x, 2);
+    if (x.rank() != 3 || features % heads != 0)
+      throw ValueError("attention: x has the shape ", x.dims(),
+                       "; expected three axes, with a multiple of ", heads,
+                       " features");
+    const auto linear = [&](const Var& from, const char* part) {
+      return Linear(from, features,
+                    {StrCat(layer.name(), ".", part), options.layer.bias});
+    };
+    const auto by_head = [&](const Var& from, const char* part) {
+      return sym::Transpose(
+          sym::ReshapeTo(linear(from, part),
+                         {{from, 0}, {from, 1}, heads, features / heads}),
+          {0, 2, 1, 3});
+    };
+    const auto turned = [&](const Var& y) {
+      if (!options.rotary) return y;
+      return functional::RotaryEmbedding(
+          y, sym::Range(y, {y, 2}) +
+                 (options.cache ? sym::Extent(options.cache->keys, 2) : 0));
+    };
+    const Var query = turned(by_head(x, "query"));
+    AttentionCache all = {turned(by_head(options.context.value_or(x), "key")),
+                          by_head(options.context.value_or(x), "value")};
+    if (options.cache)
+      all = {Concat({options.cache->keys, all.keys}, 2),
+             Concat({options.cache->values, all.values}, 2)};
+    const Var mixed =
+        functional::Attention(query, all.keys, all.values, options.attention);
+    return MultiHeadResult{
+        linear(sym::ReshapeLike(sym::Transpose(mixed, {0, 2, 1, 3}), x), "out"),
+        all};
   });
 }
 

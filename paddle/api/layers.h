@@ -8,8 +8,10 @@
 #include <optional>
 #include <string>
 #include <variant>
+#include <vector>
 
 #include "operators/functions.h"  // Softmax, and the activations.
+#include "paddle/api/functional.h"
 #include "paddle/api/types.h"
 #include "platform/base/export.h"
 
@@ -67,6 +69,12 @@ PADDLET_API Var Conv2d(const Var& x, int64_t channels,
                        std::array<int64_t, 2> window,
                        const Conv2dOptions& options = {});
 
+// It undoes the change of size that Conv2d would make with those options.
+PADDLET_API Var Conv2dTranspose(const Var& x, int64_t channels,
+                                std::array<int64_t, 2> window,
+                                const Conv2dOptions& options = {},
+                                std::array<int64_t, 2> output_padding = {0, 0});
+
 PADDLET_API Var Embedding(const Var& ids, int64_t count, int64_t size,
                           const std::string& name = "");
 
@@ -82,6 +90,51 @@ struct NormOptions {
 // Over all axes but axis 1, and over the last axis.
 PADDLET_API Var BatchNorm(const Var& x, const NormOptions& options = {});
 PADDLET_API Var LayerNorm(const Var& x, const NormOptions& options = {});
+
+// Over the last axis, with no mean and no bias; and over groups of the channels
+// on axis 1.
+PADDLET_API Var RmsNorm(const Var& x,
+                        const NormOptions& options = {.epsilon = 1e-6});
+PADDLET_API Var GroupNorm(const Var& x, int64_t groups,
+                          const NormOptions& options = {});
+
+struct RecurrentLayerOptions {
+  std::string name;
+  int64_t layers = 1;
+  functional::RecurrentOptions sequences;
+};
+
+// Their weights have PyTorch's names, such as NAME.weight_ih_l0 and
+// NAME.bias_hh_l0_reverse.
+PADDLET_API functional::RecurrentResult Lstm(
+    const Var& x, int64_t size, const RecurrentLayerOptions& options = {});
+PADDLET_API functional::RecurrentResult Gru(
+    const Var& x, int64_t size, const RecurrentLayerOptions& options = {});
+
+// The keys and values so far, each [batch, heads, length, size of a head].
+struct AttentionCache {
+  Var keys;
+  Var values;
+};
+
+struct MultiHeadOptions {
+  LayerOptions layer;
+  std::optional<Var> context;  // What is attended to. The default is `x`.
+  functional::AttentionOptions attention;
+  bool rotary =
+      false;  // Whether queries and keys are turned by their positions.
+  std::optional<AttentionCache> cache;
+};
+
+struct MultiHeadResult {
+  Var output;
+  AttentionCache cache;  // With the new keys and values.
+};
+
+// `x` is [batch, length, features]. Its linear layers are NAME.query, NAME.key,
+// NAME.value and NAME.out.
+PADDLET_API MultiHeadResult MultiHeadAttention(
+    const Var& x, int64_t heads, const MultiHeadOptions& options = {});
 
 struct Pool2dOptions {
   std::optional<std::array<int64_t, 2>> stride;  // The default is the window.

@@ -48,6 +48,7 @@ class Updater {
         step_(Parameter(program, name_ + ".step", {}, Scalar(0),
                         DataType::kInt64)),
         count_(Cast(step_ + 1, DataType::kFloat64)) {
+    if (options.schedule) rate_ = rate_ * RateOf(options.schedule(count_ - 1));
     Set(step_, step_ + 1);
   }
 
@@ -67,6 +68,11 @@ class Updater {
         x - Like(x, rate_) * (rule.nesterov ? g + next * rule.momentum : next),
         rule.weight_decay);
     Set(velocity, next);
+  }
+
+  void Update(const Adam& rule, const Var& x, const Var& gradient) {
+    Update(AdamW{rule.beta1, rule.beta2, rule.epsilon, 0}, x,
+           Decayed(gradient, x, rule.weight_decay));
   }
 
   void Update(const AdamW& rule, const Var& x, const Var& gradient) {
@@ -145,7 +151,7 @@ class Updater {
   Program program_;
   const std::string name_;
   const std::optional<Var> is_taken_;
-  const Var rate_;
+  Var rate_;
   const Var step_;
   const Var count_;  // Of steps, with this one.
 };

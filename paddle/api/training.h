@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "paddle/api/gradients.h"
+#include "paddle/api/schedules.h"
 #include "paddle/api/types.h"
 #include "platform/base/export.h"
 #include "platform/distributed/world.h"
@@ -35,6 +36,14 @@ struct Momentum {
   double weight_decay = 0;
 };
 
+// Its weight decay joins the gradient, where AdamW's does not.
+struct Adam {
+  double beta1 = 0.9;
+  double beta2 = 0.999;
+  double epsilon = 1e-8;
+  double weight_decay = 0;
+};
+
 struct AdamW {
   double beta1 = 0.9;
   double beta2 = 0.999;
@@ -50,7 +59,7 @@ struct LossScaling {
 };
 
 struct TrainingOptions {
-  std::variant<Sgd, Momentum, AdamW> optimizer;
+  std::variant<Sgd, Momentum, AdamW, Adam> optimizer;
   Operand learning_rate = 1e-3;  // A 0-D variable may be fed, or computed.
   std::vector<Var> parameters;   // See AppendBackward.
 
@@ -69,6 +78,8 @@ struct TrainingOptions {
   // gradients.
   bool data_parallel = false;
   int64_t bucket_bytes = 25 << 20;
+
+  Schedule schedule;  // If given, its factor is on the learning rate.
 };
 
 // Appends the gradients and the updates, and returns the gradients as the

@@ -1,4 +1,5 @@
 paddlet_sources(paddlet_api io
+  elements.cc
   file_format.cc
   input_file.cc
   json_document.cc
@@ -13,6 +14,7 @@ paddlet_sources(paddlet_api json_writers COLD
   checkpoint.cc
   constants.cc
   json_writer.cc
-  program_json_writer.cc)
+  program_json_writer.cc
+  safetensors.cc)
 
 add_subdirectory(model)

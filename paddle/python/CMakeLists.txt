@@ -10,6 +10,7 @@ find_package(nanobind CONFIG REQUIRED)
 nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN paddlet)
 paddlet_sources(_core bindings
   native/apply.cc
+  native/attributes.cc
   native/bind_ops.cc
   native/bind_program.cc
   native/bind_tensor.cc
@@ -23,7 +24,10 @@ paddlet_sources(_core bindings
   native/operator_slots.cc
   native/places.cc
   native/type_codes.cc)
-target_link_libraries(_core PRIVATE paddlet_commands paddlet_options)
+paddlet_sources(_core library COLD
+  native/bind_library.cc
+  native/bind_testing.cc)
+target_link_libraries(_core PRIVATE paddlet_commands paddlet_op_checks paddlet_options)
 target_compile_definitions(_core PRIVATE PADDLET_VERSION="${PROJECT_VERSION}")
 paddlet_stand_in_for_library(_core)
 # Where NVIDIA's own wheels, which PyTorch installs too, put their libraries.

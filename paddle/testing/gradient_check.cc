@@ -12,14 +12,9 @@
 namespace paddle::test {
 namespace {
 
-using ::testing::AssertionFailure;
-using ::testing::AssertionResult;
-using ::testing::AssertionSuccess;
-
 // The differences are then off by about 1e-10, both from curvature and from
 // rounding.
 constexpr double kStep = 1e-5;
-constexpr double kTolerance = 1e-6;
 
 std::span<double> Elements(Tensor& dense) {
   return {dense.data<double>(), static_cast<size_t>(dense.numel())};
@@ -28,24 +23,18 @@ std::span<double> Elements(Tensor& dense) {
 // A program that grows by one order of derivatives at a time.
 class Derivatives {
  public:
-  Derivatives(const GradientCase& op, bool declares_sizes, Place place)
-      : declares_sizes_(declares_sizes), place_(place) {
-    OpDesc desc = {.type = op.type, .attrs = op.attrs};
-    for (const auto& [slot, tensor] : op.inputs) {
-      framework::Strings& names = desc.inputs[slot];
-      const Var input = Feed(StrCat(slot, ".", names.size()), tensor.Clone());
-      names.push_back(input.name());
-      if (IsFloat(tensor.dtype()) &&
-          std::ranges::count(op.constant_slots, slot) == 0)
-        variables_.push_back(input);
+  Derivatives(const GradientCase& op, Sizes sizes, Place place)
+      : declares_sizes_(sizes == Sizes::kDeclared),
+        place_(place),
+        program_(op.program.With(sizes)) {
+    const framework::Strings& inputs = program_.desc().inputs();
+    for (size_t i = 0; i < inputs.size(); ++i)
+      feed_[inputs[i]] = op.program.inputs[i].tensor.Clone();
+    for (const size_t i : op.by) {
+      variables_.push_back(program_.Find(inputs[i]));
+      labels_.push_back(op.program.inputs[i].name);
     }
-    framework::Strings outputs;
-    for (const std::string& slot : op.output_slots) {
-      outputs.push_back(StrCat("result.", outputs.size()));
-      desc.outputs[slot].push_back(outputs.back());
-    }
-    program_.AppendOp(desc);
-    for (const std::string& name : outputs) {
+    for (const std::string& name : program_.desc().outputs()) {
       if (IsFloat(program_.Find(name).dtype()))
         results_.push_back(program_.Find(name));
     }
@@ -53,14 +42,14 @@ class Derivatives {
 
   // Weighs the results at random, and checks the gradients of their sum. Those
   // are the next results, and the weights are variables too from then on.
-  AssertionResult CheckNextOrder() {
+  Mismatch CheckNextOrder(const Comparison& compare) {
     const auto is_double = [](const Var& var) {
       return var.dtype() == DataType::kFloat64;
     };
     if (variables_.empty() || results_.empty() ||
         !std::ranges::all_of(variables_, is_double) ||
         !std::ranges::all_of(results_, is_double))
-      return AssertionFailure() << "expected float64 inputs and results";
+      return "expected float64 inputs and results";
 
     const PreparedProgram forward = Prepare(results_, CPUPlace(), {"all"});
     std::vector<Var> weights;
@@ -71,24 +60,22 @@ class Derivatives {
       total = total ? *total + term : term;
     }
     results_ = Gradients(total.value(), variables_);
+    std::vector<Tensor> slopes;
+    for (const Var& variable : variables_)
+      slopes.push_back(Differences(forward, weights, feed_[variable.name()]));
     for (const framework::Strings& skipped :
          {framework::Strings{"all"}, framework::Strings()}) {
       const std::vector<Tensor> gradients =
           Run(Prepare(results_, place_, skipped));
       for (size_t i = 0; i < gradients.size(); ++i) {
-        const std::string name = variables_[i].name();
-        const AssertionResult match = TensorsMatch(
-            gradients[i], Differences(forward, weights, feed_[name]), 0, {},
-            kTolerance);
-        if (!match) {
-          return AssertionFailure()
-                 << "by " << name << (skipped.empty() ? ", optimised: " : ": ")
-                 << match.message();
-        }
+        if (const Mismatch mismatch = compare(gradients[i], slopes[i]))
+          return StrCat("by ", labels_[i],
+                        skipped.empty() ? ", optimised: " : ": ", *mismatch);
       }
     }
     variables_.insert(variables_.end(), weights.begin(), weights.end());
-    return AssertionSuccess();
+    labels_.resize(variables_.size(), "an upstream gradient");
+    return std::nullopt;
   }
 
  private:
@@ -154,26 +141,33 @@ class Derivatives {
   Program program_;
   FeedMap feed_;
   std::vector<Var> variables_;
+  framework::Strings labels_;  // For each of those.
   std::vector<Var> results_;
 };
 
 }  // namespace
 
-AssertionResult GradientsMatchDifferences(const GradientCase& op, Place place) {
-  for (const bool declares_sizes : {true, false}) {
-    const char* how = declares_sizes ? "" : "with sizes declared unknown, ";
-    try {
-      Derivatives derivatives(op, declares_sizes, place);
-      for (const char* order : {"first", "second"}) {
-        if (const AssertionResult match = derivatives.CheckNextOrder(); !match)
-          return AssertionFailure()
-                 << how << "the " << order << " derivative " << match.message();
+Mismatch CheckGradients(const GradientCase& op,
+                        const std::vector<Place>& places,
+                        const Comparison& compare) {
+  for (const Place place : places) {
+    for (const Sizes sizes : {Sizes::kDeclared, Sizes::kUnknown}) {
+      const std::string how = StrCat(
+          "on ", place,
+          sizes == Sizes::kDeclared ? ", " : ", with sizes declared unknown, ");
+      try {
+        Derivatives derivatives(op, sizes, place);
+        for (int order = 0; order < op.orders; ++order) {
+          if (const Mismatch mismatch = derivatives.CheckNextOrder(compare))
+            return StrCat(how, "the ", order == 0 ? "first" : "second",
+                          " derivative ", *mismatch);
+        }
+      } catch (const Error& error) {
+        return StrCat(how, "threw ", error.what());
       }
-    } catch (const Error& error) {
-      return AssertionFailure() << how << "threw " << error.what();
     }
   }
-  return AssertionSuccess();
+  return std::nullopt;
 }
 
 }  // namespace paddle::test

@@ -1,27 +1,22 @@
-// What OpTest::CheckGrad does on one place.
-
 #pragma once
 
-#include <gtest/gtest.h>
-
-#include <string>
+#include <cstddef>
 #include <vector>
 
-#include "framework/ir/program_desc.h"
-#include "paddle/testing/tensor_match.h"
-#include "platform/place.h"
+#include "paddle/testing/test_program.h"
 
 namespace paddle::test {
 
 struct GradientCase {
-  std::string type;
-  framework::AttributeMap attrs;
-  std::vector<NamedTensor> inputs;  // Each named by its slot.
-  std::vector<std::string> output_slots;
-  std::vector<std::string> constant_slots;
+  TestProgram program;
+  std::vector<size_t> by;  // Positions among its inputs.
+  int orders = 1;          // 2 takes in the second derivatives.
 };
 
-::testing::AssertionResult GradientsMatchDifferences(const GradientCase& op,
-                                                     Place place);
+// Compares the derivatives of the float outputs with central differences. The
+// kernels have their own tests, so one instruction set will do.
+Mismatch CheckGradients(const GradientCase& op,
+                        const std::vector<Place>& places,
+                        const Comparison& compare);
 
 }  // namespace paddle::test

@@ -3,218 +3,52 @@
 #include <cxxabi.h>
 
 #include <algorithm>
-#include <cstddef>
 #include <cstdlib>
 #include <memory>
-#include <span>
 #include <utility>
 
 #include "framework/op/op_registry.h"
 #include "framework/runtime/executor.h"
 #include "paddle/testing/gpu_share.h"
 #include "paddle/testing/gradient_check.h"
-#include "paddle/testing/mirror.h"
-#include "paddle/testing/scoped_settings.h"
-#include "platform/cpu/isa.h"
+#include "paddle/testing/output_check.h"
 #include "platform/device_context.h"
 
 namespace paddle::test {
 namespace {
 
 using framework::Dims;
-using framework::Executor;
-using framework::OpDesc;
 using framework::OpRegistry;
 using framework::PreparedProgram;
 using framework::ProgramDesc;
 using framework::Tensor;
-using ::testing::AssertionFailure;
-using ::testing::AssertionResult;
-using ::testing::AssertionSuccess;
 
-// Odd, so that the shares are uneven.
-constexpr int kSeveralThreads = 3;
-
-enum class Sizes : uint8_t { kDeclared, kUnknown };
-
-// An output that shows writes outside it, and elements that were not written.
-class GuardedOutput {
- public:
-  GuardedOutput(const Tensor& expected, Place place)
-      : memory_(expected.dtype(), {expected.numel() + 2 * kGuardElements}) {
-    const auto inside = [&] {
-      return memory_.View(expected.dims(), DenseStrides(expected.dims()),
-                          kGuardElements);
-    };
-    std::ranges::fill(Bytes(memory_), kGuard);
-    tensor_ = inside();
-    tensor_.CopyFrom(expected);
-    for (std::byte& byte : Bytes(tensor_)) byte = ~byte;
-    memory_ = memory_.To(place);
-    tensor_ = inside();
+// A defined tensor in `outputs` declares that output's type and shape, so
+// that inference is held to them too.
+TestProgram OneOpProgram(const OpTest& test,
+                         const std::vector<NamedTensor>& outputs) {
+  TestProgram program = {.inputs = test.inputs()};
+  framework::OpDesc op = {.type = test.type(), .attrs = test.attrs()};
+  for (const auto& [slot, tensor] : test.inputs()) {
+    const std::string name = StrCat("in", program.declared.inputs().size());
+    op.inputs[slot].push_back(name);
+    program.declared.AddInput(name, tensor.meta());
+    program.unknown.AddInput(
+        name,
+        {tensor.dtype(), Dims::Filled(tensor.rank(), framework::kUnknownSize)});
   }
-
-  const Tensor& tensor() const { return tensor_; }
-
-  bool GuardsAreIntact() const {
-    Tensor memory = memory_.To(CPUPlace());
-    const auto is_guard = [](std::byte byte) { return byte == kGuard; };
-    const size_t size = kGuardElements * SizeOf(memory_.dtype());
-    return std::ranges::all_of(Bytes(memory).first(size), is_guard) &&
-           std::ranges::all_of(Bytes(memory).last(size), is_guard);
-  }
-
- private:
-  // More than the widest vector, and not a multiple of any.
-  static constexpr int64_t kGuardElements = 65;
-  static constexpr std::byte kGuard{0xa5};
-
-  static std::span<std::byte> Bytes(Tensor& dense) {
-    return {dense.raw_data(), static_cast<size_t>(ByteSize(dense.meta()))};
-  }
-
-  Tensor memory_;
-  Tensor tensor_;
-};
-
-// The op with its inputs, and a copy of them to tell whether a run wrote there.
-class OneOpProgram {
- public:
-  // A defined tensor in `outputs` declares that output's type and shape, so
-  // that inference is held to them too.
-  OneOpProgram(const std::string& type, const framework::AttributeMap& attrs,
-               const std::vector<NamedTensor>& inputs,
-               const std::vector<NamedTensor>& outputs) {
-    OpDesc op{.type = type, .attrs = attrs};
-    for (const auto& [slot, tensor] : inputs) {
-      const std::string name = StrCat("in", feed_.size());
-      op.inputs[slot].push_back(name);
-      declared_.AddInput(name, tensor.meta());
-      unknown_.AddInput(name,
-                        {tensor.dtype(),
-                         Dims::Filled(tensor.rank(), framework::kUnknownSize)});
-      feed_.push_back(tensor);
-      originals_.push_back({slot, tensor.Clone()});
-    }
-    for (const auto& [slot, tensor] : outputs) {
-      const std::string name = StrCat("out", declared_.outputs().size());
-      op.outputs[slot].push_back(name);
-      for (ProgramDesc* program : {&declared_, &unknown_}) {
-        if (tensor.defined()) program->DeclareVar({name, tensor.meta()});
-        program->AddOutput(name);
-      }
-    }
-    declared_.AppendOp(op);
-    unknown_.AppendOp(op);
-  }
-
-  // The same, with its inputs on another place.
-  OneOpProgram On(Place place) const {
-    OneOpProgram program = *this;
-    program.place_ = place;
-    for (Tensor& input : program.feed_) input = Mirror(input, place);
-    return program;
-  }
-
-  Place place() const { return place_; }
-
-  PreparedProgram Prepare(Sizes sizes) const {
-    Executor executor(place_);
-    executor.SkipPasses({"all"});  // They could do the kernel's work for it.
-    return executor.Prepare(sizes == Sizes::kDeclared ? declared_ : unknown_);
-  }
-
-  const std::vector<Tensor>& feed() const { return feed_; }
-
-  AssertionResult InputsAreUntouched() const {
-    for (size_t i = 0; i < feed_.size(); ++i) {
-      const auto& [slot, original] = originals_[i];
-      if (const AssertionResult same =
-              TensorsMatch(Mirror(feed_[i], CPUPlace()), original);
-          !same) {
-        return AssertionFailure()
-               << "the input " << slot << " was changed: " << same.message();
-      }
-    }
-    return AssertionSuccess();
-  }
-
- private:
-  Place place_;
-  ProgramDesc declared_;
-  ProgramDesc unknown_;
-  std::vector<Tensor> feed_;
-  std::vector<NamedTensor> originals_;
-};
-
-// Runs a program in each of the ways that op_test.h lists.
-struct OutputCheck {
-  AssertionResult operator()() const {
-    const char* how = "on one thread";
-    try {
-      const PreparedProgram prepared = program.Prepare(Sizes::kDeclared);
-      platform::SetNumThreads(1);
-      AssertionResult result = Run(prepared);
-      if (result) {
-        how = "run again, on several threads";
-        platform::SetNumThreads(kSeveralThreads);
-        result = Run(prepared);
-        platform::SetNumThreads(1);
-      }
-      if (result) {
-        how = "with sizes declared unknown";
-        result = Run(program.Prepare(Sizes::kUnknown));
-      }
-      if (result) {
-        how = "into the caller's outputs";
-        result = RunGuarded(prepared);
-      }
-      if (result) return result;
-      return AssertionFailure() << how << ": " << result.message();
-    } catch (const Error& error) {
-      return AssertionFailure() << how << ": threw " << error.what();
+  for (const auto& [slot, tensor] : outputs) {
+    const std::string name = StrCat("out", program.declared.outputs().size());
+    op.outputs[slot].push_back(name);
+    for (ProgramDesc* desc : {&program.declared, &program.unknown}) {
+      if (tensor.defined()) desc->DeclareVar({name, tensor.meta()});
+      desc->AddOutput(name);
     }
   }
-
-  AssertionResult Run(const PreparedProgram& prepared,
-                      std::vector<Tensor> outputs = {}) const {
-    const bool is_last = !outputs.empty();
-    outputs.resize(expected.size());
-    prepared.Run(program.feed(), outputs);
-    for (size_t i = 0; i < outputs.size(); ++i) {
-      const auto& [slot, tensor] = expected[i];
-      const AssertionResult match =
-          TensorsMatch(outputs[i], tensor, max_ulps, sources, max_error);
-      if (!match) return AssertionFailure() << slot << ": " << match.message();
-    }
-    // A GPU is slow to read back, so it is asked only after the last run.
-    return program.place().is_cpu() || is_last ? program.InputsAreUntouched()
-                                               : AssertionSuccess();
-  }
-
-  AssertionResult RunGuarded(const PreparedProgram& prepared) const {
-    std::vector<GuardedOutput> guarded;
-    std::vector<Tensor> outputs;
-    outputs.reserve(expected.size());
-    for (const NamedTensor& output : expected) {
-      outputs.push_back(
-          guarded.emplace_back(output.tensor, program.place()).tensor());
-    }
-    const AssertionResult result = Run(prepared, outputs);
-    for (size_t i = 0; i < guarded.size(); ++i) {
-      if (!guarded[i].GuardsAreIntact()) {
-        return AssertionFailure() << "wrote outside " << expected[i].name;
-      }
-    }
-    return result;
-  }
-
-  const OneOpProgram& program;
-  const std::vector<NamedTensor>& expected;
-  const std::vector<NamedTensor>& sources;
-  int max_ulps;
-  double max_error;
-};
+  program.declared.AppendOp(op);
+  program.unknown.AppendOp(op);
+  return program;
+}
 
 std::string TypeName(const std::type_info& type) {
   const std::unique_ptr<char, decltype(&std::free)> name(
@@ -222,29 +56,27 @@ std::string TypeName(const std::type_info& type) {
   return name ? name.get() : type.name();
 }
 
-AssertionResult Throws(const OneOpProgram& program, Sizes sizes,
-                       const std::type_info& type,
-                       const std::vector<std::string>& parts) {
+Mismatch Throws(const PlacedProgram& program, Sizes sizes,
+                const std::type_info& type,
+                const std::vector<std::string>& parts) {
   try {
     const PreparedProgram prepared = program.Prepare(sizes);
     std::vector<Tensor> outputs(prepared.output_names().size());
     prepared.Run(program.feed(), outputs);
     for (const Tensor& output : outputs) output.AwaitChecks();
-    return AssertionFailure()
-           << "gave " << Join(outputs) << "; expected " << TypeName(type);
+    return StrCat("gave ", Join(outputs), "; expected ", TypeName(type));
   } catch (const Error& error) {
     const std::string message = error.what();
     if (typeid(error) != type) {
-      return AssertionFailure() << "threw " << TypeName(typeid(error)) << " ("
-                                << message << "); expected " << TypeName(type);
+      return StrCat("threw ", TypeName(typeid(error)), " (", message,
+                    "); expected ", TypeName(type));
     }
     for (const std::string& part : parts) {
       if (message.find(part) == std::string::npos) {
-        return AssertionFailure()
-               << "the message lacks " << Quote(part) << ": " << message;
+        return StrCat("the message lacks ", Quote(part), ": ", message);
       }
     }
-    return program.InputsAreUntouched();
+    return program.FindChangedInput();
   }
 }
 
@@ -289,19 +121,27 @@ OpTest OpTest::Constant(std::string slot) const {
   return test;
 }
 
+OpTest OpTest::OnlyFirstDerivatives() const {
+  OpTest test = *this;
+  test.orders_ = 1;
+  return test;
+}
+
 void OpTest::Expect(const Tensor& output) const {
   ExpectOutputs({{OpRegistry::Global().Get(type_).outputs()[0].name, output}});
 }
 
 void OpTest::ExpectOutputs(const std::vector<NamedTensor>& outputs) const {
-  const OneOpProgram program(type_, attrs_, inputs_, outputs);
+  const TestProgram program = OneOpProgram(*this, outputs);
   // Under an `axis`, broadcasting would pair a result with the wrong inputs.
   const std::vector<NamedTensor> sources =
       attrs_.contains("axis") ? std::vector<NamedTensor>() : inputs_;
-  OnEachTarget([&](Place place) {
-    return OutputCheck{program.On(place), outputs, sources, max_ulps_,
-                       max_error_}();
-  });
+  const auto compare = [&](const Tensor& actual, const Tensor& expected) {
+    return Compare(actual, expected, max_ulps_, sources, max_error_);
+  };
+  Report(OnEachTarget(Places(), [&](Place place) {
+    return CheckOutputs({program, place}, outputs, compare);
+  }));
 }
 
 void OpTest::CheckGrad(std::vector<std::string> output_slots) const {
@@ -310,20 +150,27 @@ void OpTest::CheckGrad(std::vector<std::string> output_slots) const {
       if (!IsOptional(slot.arity)) output_slots.push_back(slot.name);
     }
   }
-  const GradientCase op = {type_, attrs_, inputs_, std::move(output_slots),
-                           constant_slots_};
-  // The kernels have their own tests, so one instruction set will do.
-  for (const Place place : Places(/*is_gradient=*/true)) {
-    if (const AssertionResult result = GradientsMatchDifferences(op, place);
-        !result)
-      return Fail(StrCat("on ", place, ", ", result.message()));
+  std::vector<NamedTensor> outputs;
+  for (std::string& slot : output_slots)
+    outputs.push_back({std::move(slot), Tensor()});
+  GradientCase op = {OneOpProgram(*this, outputs), {}, orders_};
+  for (size_t i = 0; i < inputs_.size(); ++i) {
+    if (IsFloat(inputs_[i].tensor.dtype()) &&
+        std::ranges::count(constant_slots_, inputs_[i].name) == 0)
+      op.by.push_back(i);
   }
+  Report(CheckGradients(op, Places(/*is_gradient=*/true),
+                        [](const Tensor& actual, const Tensor& expected) {
+                          constexpr double kTolerance = 1e-6;
+                          return Compare(actual, expected, 0, {}, kTolerance);
+                        }));
 }
 
-void OpTest::Fail(const std::string& message) const {
+void OpTest::Report(const Mismatch& mismatch) const {
+  if (!mismatch) return;
   ADD_FAILURE_AT(where_.file_name(), static_cast<int>(where_.line()))
       << Describe() << "\n"
-      << message;
+      << *mismatch;
 }
 
 void OpTest::ExpectThrown(const std::type_info& type,
@@ -332,39 +179,14 @@ void OpTest::ExpectThrown(const std::type_info& type,
   for (const auto& slot : OpRegistry::Global().Get(type_).outputs()) {
     outputs.push_back({slot.name, Tensor()});
   }
-  const OneOpProgram program(type_, attrs_, inputs_, outputs);
-  OnEachTarget([&](Place place) -> AssertionResult {
-    const OneOpProgram placed = program.On(place);
-    AssertionResult result = Throws(placed, Sizes::kDeclared, type, parts);
-    if (!result) return result;
-    result = Throws(placed, Sizes::kUnknown, type, parts);
-    if (result) return result;
-    return AssertionFailure()
-           << "with sizes declared unknown: " << result.message();
-  });
-}
-
-void OpTest::OnEachTarget(
-    const std::function<AssertionResult(Place)>& check) const {
-  const auto attempt = [&check](Place place) -> AssertionResult {
-    try {
-      return check(place);
-    } catch (const DeviceError& error) {
-      return AssertionFailure() << "threw " << error.what();
-    }
-  };
-  const ScopedSettings settings;
-  for (const Place place : Places()) {
-    for (const platform::Isa isa : platform::SupportedIsas()) {
-      platform::SetIsa(isa);
-      if (const AssertionResult result = attempt(place); !result) {
-        const std::string with_isa =
-            place.is_cpu() ? StrCat(" with ", IsaName(isa)) : "";
-        return Fail(StrCat("on ", place, with_isa, ", ", result.message()));
-      }
-      if (!place.is_cpu()) break;
-    }
-  }
+  const TestProgram program = OneOpProgram(*this, outputs);
+  Report(OnEachTarget(Places(), [&](Place place) -> Mismatch {
+    const PlacedProgram placed(program, place);
+    if (Mismatch mismatch = Throws(placed, Sizes::kDeclared, type, parts))
+      return mismatch;
+    const Mismatch mismatch = Throws(placed, Sizes::kUnknown, type, parts);
+    return mismatch ? "with sizes declared unknown: " + *mismatch : mismatch;
+  }));
 }
 
 std::vector<Place> OpTest::Places(bool is_gradient) const {
@@ -375,7 +197,7 @@ std::vector<Place> OpTest::Places(bool is_gradient) const {
     return std::ranges::count(devices, place.type) > 0;
   };
   if (std::ranges::none_of(platform::AvailablePlaces(), has_kernel))
-    Fail("no available place has a kernel");
+    Report("no available place has a kernel");
   std::vector<Place> places =
       PlacesForNextCase(is_gradient || op.is_composite() ||
                         op.access() == framework::MemoryAccess::kElementwise);

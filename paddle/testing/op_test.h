@@ -23,7 +23,6 @@
 
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <source_location>
 #include <string>
@@ -59,6 +58,9 @@ class OpTest {
   // Leaves a slot's floats out of CheckGrad.
   [[nodiscard]] OpTest Constant(std::string slot) const;
 
+  // For an op whose gradient has none of its own.
+  [[nodiscard]] OpTest OnlyFirstDerivatives() const;
+
   // Checks the op's first output slot.
   void Expect(const framework::Tensor& output) const;
 
@@ -85,9 +87,7 @@ class OpTest {
  private:
   void ExpectThrown(const std::type_info& type,
                     const std::vector<std::string>& parts) const;
-  void OnEachTarget(
-      const std::function<::testing::AssertionResult(Place)>& check) const;
-  void Fail(const std::string& message) const;
+  void Report(const Mismatch& mismatch) const;
   std::vector<Place> Places(bool is_gradient = false) const;
   std::string Describe() const;
 
@@ -96,6 +96,7 @@ class OpTest {
   std::vector<NamedTensor> inputs_;
   framework::AttributeMap attrs_;
   std::vector<std::string> constant_slots_;
+  int orders_ = 2;
   int max_ulps_ = 0;
   double max_error_ = 0;
   std::optional<Place> place_;

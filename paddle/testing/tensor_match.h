@@ -2,17 +2,11 @@
 
 #include <gtest/gtest.h>
 
-#include <string>
 #include <vector>
 
-#include "framework/tensor/tensor.h"
+#include "paddle/testing/mismatch.h"
 
 namespace paddle::test {
-
-struct NamedTensor {
-  std::string name;
-  framework::Tensor tensor;
-};
 
 // Whether the two have the same type, shape and bits, except that any NaN
 // matches any other, and that a finite float may be up to `max_ulps` values

@@ -53,7 +53,8 @@ struct float16 {
 #ifdef __CUDA_ARCH__
     float value;
     asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));
-    return value;
+    // The instruction drops a NaN's sign.
+    return BitCast<float>(BitCast<uint32_t>(value) | (bits & 0x8000U) << 16);
 #else
     const uint32_t sign = (bits & 0x8000U) << 16;
     const uint32_t magnitude = bits & 0x7fffU;

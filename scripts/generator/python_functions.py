@@ -15,6 +15,15 @@ PACKAGE = "paddle/python/paddlet"
 DOCSTRINGS = "paddle/python/docstrings.md"
 WIDTH = 100
 
+# The files that offer each module's functions.
+PUBLIC = {"": ["__init__.py"], "nn": ["nn/__init__.py", "nn/functional.py"]}
+
+# What a module imports from these, it offers too.
+OFFERED = {"paddlet._nn_ops", "paddlet.nn", "paddlet.nn.functional", "paddlet.nn._losses"}
+
+# NumPy's forms of these do more than the op, such as promoting types.
+BY_HAND = {"concat", "stack", "unstack", "flip"}
+
 TYPES = {
     "bool": "bool",
     "int": "int",
@@ -45,13 +54,13 @@ def files(functions: list[Function], root: pathlib.Path) -> dict[str, str]:
     additions = docstring_additions(root, functions)
     written = {}
     for module in sorted({function.module for function in functions}):
-        own = [function for function in functions if function.module == module]
+        own = [each for each in functions if each.module == module and each.name not in BY_HAND]
         private = f"_{module}_ops" if module else "_ops"
-        public = f"{PACKAGE}/{module or '__init__'}.py"
-        if not (root / public).exists():
+        if module not in PUBLIC:
             raise RecordError(f"{own[0].op.type}: the package has no module {module}")
         written[f"{PACKAGE}/{private}.py"] = private_module(own, additions)
-        written[public] = with_exports((root / public).read_text(), private, own)
+        for public in (f"{PACKAGE}/{path}" for path in PUBLIC[module]):
+            written[public] = with_exports((root / public).read_text(), private, own)
     return written
 
 
@@ -188,7 +197,7 @@ def with_exports(source: str, private: str, functions: list[Function]) -> str:
     names = [name for function in functions for name in (function.name, *function.aliases)]
     statement = import_statement(f"paddlet.{private}", sorted(names, key=ruff_order))
     source = replaced(source, rf"^from paddlet\.{private} import (\([^)]*\)|.*)", statement)
-    public = public_names(source, names, is_package=not functions[0].module)
+    public = public_names(source, is_package=not functions[0].module)
     for name in names:
         if public.count(name) > 1:
             raise RecordError(f"the package would have two functions named {name}")
@@ -203,16 +212,14 @@ def replaced(source: str, pattern: str, text: str) -> str:
     return result
 
 
-def public_names(source: str, generated: list[str], *, is_package: bool) -> list[str]:
+def public_names(source: str, *, is_package: bool) -> list[str]:
     """What a module defines. The package's own module offers all that it imports, too."""
     body = ast.parse(source).body
     names = [node.name for node in body if isinstance(node, ast.FunctionDef | ast.ClassDef)]
     names += [ast.unparse(node.target) for node in body if isinstance(node, ast.AnnAssign)]
-    if is_package:
-        imported = (node.names for node in body if isinstance(node, ast.ImportFrom))
-        names += [alias.name for aliases in imported for alias in aliases]
-    else:
-        names += generated
+    for node in body:
+        if isinstance(node, ast.ImportFrom) and (is_package or node.module in OFFERED):
+            names += [alias.name for alias in node.names]
     return [name for name in names if not name.startswith("_")]
 
 

@@ -55,6 +55,7 @@ paddlet_test_sources(operator_tests
   math/cast_test.cc
   collective/collective_test.cc
   control/array_test.cc
+  control/control_flow_test.cc
   control/control_test.cc
   creation/creation_test.cc
   math/division_test.cc

@@ -564,7 +564,12 @@ void ApplyRules(Exportation& e) {
       {{"layer_norm"}, LayerNorm},
       {{"rnn"}, Rnn},
       {{"conditional_block"},
-       [](Exportation& e) { e.op.attrs["is_scalar_condition"] = true; }},
+       [](Exportation& e) {
+         e.op.attrs["is_scalar_condition"] = true;
+         // PaddlePaddle needs one, even if the block reads nothing.
+         if (e.op.inputs["Input"].empty())
+           e.op.inputs["Input"] = e.op.inputs["Cond"];
+       }},
   };
   RequireRankInPaddle(e);
   SpellOutTensorAttributes(e);

@@ -105,6 +105,34 @@ Strings SourceSlots(const SavedOp& op) {
   return {by_prior ? "PriorBox" : "TargetBox"};
 }
 
+void TraceLod(Translation& t) {
+  if (t.op.type == "lod_reset") return ResetLod(t);
+  if (const LodTrait* lod = LodTraitOf(t.op.type))
+    return ConnectLengths(t, *lod);
+  // The batch that this op copies is the number of sequences.
+  if (t.op.type == "fill_constant_batch_size_like") {
+    const Strings lengths = LengthsIn(t, "Input");
+    const int64_t axis = t.Take<int64_t>("input_dim_idx").value_or(0);
+    t.op.attrs["input_dim_idx"] = axis;
+    if (!lengths.empty() && axis == 0) t.op.inputs["Input"] = lengths;
+    return GiveOutputs(t, {});
+  }
+  if (t.op.type == "select_input") {
+    const Strings choices = LengthsIn(t, "X");
+    if (choices.size() < t.op.inputs["X"].size()) return GiveOutputs(t, {});
+    const Strings chosen = {t.context().names.Make("lengths")};
+    t.After({{"select_input",
+              {{"X", choices}, {"Mask", t.op.inputs["Mask"]}},
+              {{"Out", chosen}}}});
+    return GiveOutputs(t, chosen);
+  }
+  Strings lengths;
+  for (const std::string& slot : SourceSlots(t.op)) {
+    if (lengths.empty()) lengths = LengthsIn(t, slot);
+  }
+  GiveOutputs(t, lengths);
+}
+
 // Old files may declare no LoD on an input, though an op cannot do without it.
 std::set<std::string> InputsThatNeedLod(const SavedProgram& saved) {
   std::map<std::string, std::string>
@@ -165,23 +193,25 @@ std::vector<SavedOp> StartLod(ImportContext& context) {
 }
 
 void CarryLod(Translation& t) {
-  if (!t.context().tracks_lod || BlockOf(t.op)) return;
-  if (t.op.type == "lod_reset") return ResetLod(t);
-  if (const LodTrait* lod = LodTraitOf(t.op.type))
-    return ConnectLengths(t, *lod);
-  // The batch that this op copies is the number of sequences.
-  if (t.op.type == "fill_constant_batch_size_like") {
-    const Strings lengths = LengthsIn(t, "Input");
-    const int64_t axis = t.Take<int64_t>("input_dim_idx").value_or(0);
-    t.op.attrs["input_dim_idx"] = axis;
-    if (!lengths.empty() && axis == 0) t.op.inputs["Input"] = lengths;
-    return GiveOutputs(t, {});
+  ImportContext& context = t.context();
+  if (!context.tracks_lod || BlockOf(t.op)) return;
+  const framework::SlotMap outputs = t.op.outputs;
+  TraceLod(t);
+  if (context.saved.blocks.size() == 1) return;
+  // A loop or a branch may write a variable again, so each has lengths of its
+  // own.
+  for (const auto& [slot, names] : outputs) {
+    for (const std::string& name : names) {
+      const auto found = context.lengths.find(name);
+      if (found == context.lengths.end()) continue;
+      std::string& own = context.own_lengths[name];
+      if (own.empty()) own = context.names.Make(name + ".lengths");
+      t.After({{"cast",
+                {{"X", {std::exchange(found->second, own)}}},
+                {{"Out", {own}}},
+                {{"out_dtype", DataType::kInt64}}}});
+    }
   }
-  Strings lengths;
-  for (const std::string& slot : SourceSlots(t.op)) {
-    if (lengths.empty()) lengths = LengthsIn(t, slot);
-  }
-  GiveOutputs(t, lengths);
 }
 
 void FinishLod(SavedProgram& saved, ImportContext& context) {

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <utility>
 
+#include "operators/nn/sampling_ops.h"
 #include "operators/symbols.h"
 #include "paddle/io/model/rule_table.h"
 #include "platform/base/parse_number.h"
@@ -111,6 +112,20 @@ void Round(Translation& t) {
                                  x.dtype()));
 }
 
+// Ties now go to the even pixel.
+void GridSample(Translation& t) {
+  const auto mode = t.op.attrs.find("mode");
+  if (!t.IsBefore(Release(3, 2)) || mode == t.op.attrs.end() ||
+      mode->second != framework::Attribute("nearest"))
+    return;
+  const bool aligns = t.Take<bool>("align_corners").value_or(true);
+  t.SetInput("Grid", operators::SnappedGrid(
+                         t.Input("X"), t.Input("Grid"), aligns,
+                         t.Take<std::string>("padding_mode").value_or("zeros"),
+                         operators::sym::RoundHalfAway));
+  t.op.attrs["align_corners"] = false;
+}
+
 void Relu6(Translation& t) {
   const double most = t.Take<double>("threshold").value_or(6);
   if (most != 6) t.Replace(paddle::Clip(t.Input("X"), 0, most));
@@ -162,6 +177,9 @@ void SoftmaxCrossEntropy(Translation& t) {
   const int64_t axis = t.Take<int64_t>("axis").value_or(-1);
   const bool has_logits = t.Take<bool>("use_softmax").value_or(true);
   const Var x = t.Input("Logits");
+  if (const DataType type = t.Input("Label").dtype();
+      !IsFloat(type) && SizeOf(type) < 4)
+    t.SetInput("Label", paddle::Cast(t.Input("Label"), DataType::kInt32));
   if (const auto shares = t.op.side_outputs.extract("Softmax"))
     t.Define(shares.mapped()[0], has_logits ? paddle::Softmax(x, axis) : x);
   t.op.attrs["axis"] = axis;
@@ -426,6 +444,7 @@ void ApplyRules(Translation& t) {
       {{"elementwise_floordiv"}, FloorDivide},
       {{"elementwise_mod"}, Remainder},
       {{"round"}, Round},
+      {{"grid_sampler"}, GridSample},
       {{"relu6"}, Relu6},
       {{"hard_shrink"}, HardShrink},
       {{"cast"}, [](Translation& t) { t.op.attrs.erase("in_dtype"); }},

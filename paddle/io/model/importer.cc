@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 #include <set>
 #include <utility>
 
@@ -14,21 +15,31 @@ namespace {
 
 using framework::ProgramDesc;
 
+// `starts` has the first ops of the blocks that are still to do. An inner one
+// comes at its op's turn, so that what is known of variables is in the order of
+// the run. SettleDataflow refuses a corrupt nesting.
+void TranslateBlock(SavedProgram& saved, int block, int depth,
+                    std::map<int, std::vector<SavedOp>>& starts,
+                    ImportContext& context) {
+  auto start = starts.extract(block);
+  if (!start || depth > framework::kMaxNesting) return;
+  std::vector<SavedOp> ops = std::move(start.mapped());
+  for (SavedOp& op : saved.blocks[block].ops) {
+    if (const std::optional<int> inner = BlockOf(op))
+      TranslateBlock(saved, *inner, depth + 1, starts, context);
+    std::ranges::move(Translation(std::move(op), block, context).Finish(),
+                      std::back_inserter(ops));
+  }
+  saved.blocks[block].ops = std::move(ops);
+}
+
 void TranslateOps(SavedProgram& saved) {
   ImportContext context(saved);
-  std::vector<std::vector<SavedOp>> starts(saved.blocks.size());
-  for (int block = 0; block < std::ssize(starts); ++block)
+  std::map<int, std::vector<SavedOp>> starts;
+  for (int block = 0; block < std::ssize(saved.blocks); ++block)
     starts[block] = StartArrays(block, context);
   std::ranges::move(StartLod(context), std::back_inserter(starts[0]));
-  for (size_t block = 0; block < saved.blocks.size(); ++block) {
-    std::vector<SavedOp> ops = std::move(starts[block]);
-    for (SavedOp& op : saved.blocks[block].ops) {
-      std::ranges::move(
-          Translation(std::move(op), static_cast<int>(block), context).Finish(),
-          std::back_inserter(ops));
-    }
-    saved.blocks[block].ops = std::move(ops);
-  }
+  TranslateBlock(saved, 0, 0, starts, context);
   FinishLod(saved, context);
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <random>
 #include <set>
 #include <system_error>
 #include <tuple>
@@ -48,8 +49,11 @@ Model WithWeights(Parsed parsed,
   if (parsed.has_new_step) model.program.Undeclare(io::kRandomStep);
   model.weights = read(model.program);
   if (parsed.has_new_step) {
+    std::random_device entropy;
     const auto& step = model.weights[io::kRandomStep] =
-        framework::Tensor::Of<int64_t>({}, {0});
+        framework::Tensor::Of<int64_t>({},
+                                       {std::uniform_int_distribution<int64_t>(
+                                           0, INT64_MAX / 2)(entropy)});
     model.program.DeclareVar(
         {io::kRandomStep, step.meta(), /*persistable=*/true});
   }

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "operators/engines/elementwise/promotion.h"
+#include "operators/nn/sampling_ops.h"
 #include "operators/ops.h"
 #include "operators/symbols.h"
 #include "paddle/io/model/equivalents.h"
@@ -155,15 +156,29 @@ Vars Equality(Equivalent& op) {
   return {op.type() == "equal" ? Same(x, y) : LogicalNot(Same(x, y))};
 }
 
-Vars Rounding(Equivalent& op) {
-  const Var x = op.In();
-  if (!IsFloat(x.dtype())) return {x};
-  if (op.type() != "round") return {};
+Var RoundToEven(const Var& x) {
   const Var below = Floor(x);
   const Var fraction = x - below;
   const Var is_odd = below - Floor(below / 2) * 2 > 0;
   const Var up = (fraction > 0.5) | ((fraction >= 0.5) & is_odd);
-  return {Where(Abs(x) <= 0.5, x * 0, Where(up, below + 1, below))};
+  return Where(Abs(x) <= 0.5, x * 0, Where(up, below + 1, below));
+}
+
+Vars Rounding(Equivalent& op) {
+  const Var x = op.In();
+  if (!IsFloat(x.dtype())) return {x};
+  if (op.type() != "round") return {};
+  return {RoundToEven(x)};
+}
+
+Vars NearestPixels(Equivalent& op) {
+  if (op.Attr<std::string>("mode") != "nearest") return {};
+  op.inputs[1].second = operators::SnappedGrid(
+      op.In(), op.In("Grid"), op.Attr<bool>("align_corners"),
+      op.Attr<std::string>("padding_mode"), RoundToEven);
+  op.attrs["align_corners"] = false;
+  op.attrs["padding_mode"] = "zeros";
+  return op.Append();
 }
 
 // PaddlePaddle's is inexact in float32, and gives NaN for infinity.
@@ -456,6 +471,7 @@ std::vector<Var> WithSameAnswers(Equivalent& op) {
           {"ceil", rule::Rounding},
           {"trunc", rule::Rounding},
           {"round", rule::Rounding},
+          {"grid_sampler", rule::NearestPixels},
           {"cast", rule::Conversion},
           {"sqrt", rule::SquareRoot},
           {"relu", rule::Bounded},

@@ -105,7 +105,7 @@ std::optional<ProtobufFile> ReadProtobuf(std::string_view bytes);
 std::string WriteProtobuf(const ProtobufFile& file);
 
 // The persistable variable that Import adds for a program's random ops. It
-// counts their draws from 0, and is in no file of weights.
+// counts their draws from a random start, and is in no file of weights.
 inline constexpr const char* kRandomStep = "paddlet.random_step";
 
 // The variable that has another's LoD, as offsets.

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "framework/builder/program.h"
@@ -27,6 +28,8 @@ struct ImportContext {
   std::unordered_map<std::string, TensorMeta> elements;
   // For each variable that has LoD, the one with its sequences' lengths.
   std::unordered_map<std::string, std::string> lengths;
+  std::unordered_map<std::string, std::string>
+      own_lengths;  // Those that no other variable shares.
   bool tracks_lod = false;
 };
 
@@ -84,6 +87,8 @@ class Translation {
 
   // Computes `value` into a variable of the file's, before the op.
   void Define(const std::string& variable, const Var& value);
+
+  void After(SavedOp later) { after_.push_back(std::move(later)); }
 
   // Makes `value` the result, in place of the op's.
   void Replace(const Var& value);

@@ -1,13 +1,11 @@
 // The functions that take tensors and variables alike, other than the
 // elementwise ones.
 
-#include <nanobind/stl/array.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
-#include <array>
 #include <optional>
 #include <string>
 #include <tuple>
@@ -15,8 +13,8 @@
 #include <vector>
 
 #include "paddle/api/gradients.h"
-#include "paddle/api/layers.h"
 #include "paddle/api/ops.h"
+#include "paddle/python/native/attributes.h"
 #include "paddle/python/native/bindings.h"
 #include "paddle/python/native/call.h"
 #include "paddle/python/native/places.h"
@@ -24,45 +22,9 @@
 namespace paddle::python {
 namespace {
 
-using framework::Attribute;
 using framework::Ints;
 using framework::Strings;
 using Inputs = const std::vector<Var>&;
-using Pair = std::array<int64_t, 2>;
-
-template <typename... Candidates>
-std::optional<Attribute> CastToFirst(nb::handle object) {
-  std::optional<Attribute> attribute;
-  const auto attempt = [&]<typename T>(T value) {
-    if (nb::try_cast(object, value)) attribute = std::move(value);
-    return attribute.has_value();
-  };
-  (attempt(Candidates()) || ...);
-  return attribute;
-}
-
-AttributeMap ToAttributes(const nb::dict& given) {
-  AttributeMap attrs;
-  for (const auto [key, value] : given) {
-    const auto name = nb::cast<std::string>(key);
-    if (IsPlainNumber(value)) {
-      const std::optional<Scalar> number = ToScalar(value);
-      if (!number)
-        throw OverflowError("the attribute ", Quote(name),
-                            " does not fit in 64 bits");
-      attrs[name] = *number;
-    } else if (auto other =
-                   CastToFirst<std::string, Ints, framework::Floats, Strings>(
-                       value)) {
-      attrs[name] = *std::move(other);
-    } else {
-      throw TypeError("the attribute ", Quote(name), " is a ",
-                      nb::inst_name(value).c_str(),
-                      "; expected a number, a string, a dtype or a list");
-    }
-  }
-  return attrs;
-}
 
 // `operands` has pairs of a slot and an array.
 nb::object CallOp(const std::string& type, const nb::list& operands,
@@ -139,15 +101,6 @@ void DefineReduction(nb::module_& module, const char* name) {
       });
 }
 
-template <Var (*kPool)(const Var&, Pair, const Pool2dOptions&)>
-nb::object CallPool(nb::handle x, Pair window, std::optional<Pair> stride,
-                    Pair padding) {
-  const auto body = [](Program&, Inputs in, Pair sides, auto... options) {
-    return kPool(in[0], sides, {options...});
-  };
-  return CallWith({x}, {}, body, window, stride, padding);
-}
-
 void BindSingleOps(nb::module_& module) {
   Define<6>(module, "run_op",
             [](const std::string& type, const nb::list& operands,
@@ -182,28 +135,13 @@ void BindReductions(nb::module_& module) {
   DefineReduction<CumSum, Axis, ResultType>(module, "cumsum");
 }
 
-void BindStatelessLayers(nb::module_& module) {
-  Define<4>(module, "max_pool2d", CallPool<MaxPool2d>);
-  Define<4>(module, "avg_pool2d", CallPool<AvgPool2d>);
-  Define<1>(module, "flatten", [](nb::handle x) {
-    return CallWith({x}, {},
-                    [](Program&, Inputs in) { return Flatten(in[0]); });
-  });
-  Define<2>(module, "cross_entropy", [](nb::handle logits, nb::handle labels) {
-    return CallWith({logits, labels}, {}, [](Program&, Inputs in) {
-      return CrossEntropy(in[0], in[1]);
-    });
-  });
-  module.def("stop_gradient",
-             [](const Var& x) { return ToPython(StopGradient(x)); });
-}
-
 }  // namespace
 
 void BindOps(nb::module_& module) {
   BindSingleOps(module);
   BindReductions(module);
-  BindStatelessLayers(module);
+  module.def("stop_gradient",
+             [](const Var& x) { return ToPython(StopGradient(x)); });
 }
 
 }  // namespace paddle::python

@@ -5,6 +5,7 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
+#include <chrono>
 #include <optional>
 #include <string>
 #include <vector>
@@ -49,6 +50,23 @@ nb::list Run(Plan& program, const nb::tuple& feed, const nb::tuple& outs) {
                                    : ToPython(std::move(outputs[i])));
   }
   return results;
+}
+
+// For each op: its type, its description, and its seconds.
+nb::list Profile(const PreparedProgram& program, const nb::tuple& feed) {
+  std::vector<Tensor> inputs;
+  for (const nb::handle input : feed) inputs.push_back(ToTensor(input));
+  std::vector<Tensor> outputs(program.output_names().size());
+  const std::vector<framework::OpTiming> timings = [&] {
+    const ReleasedGil released;
+    return program.Profile(inputs, outputs);
+  }();
+  nb::list rows;
+  for (const framework::OpTiming& op : timings)
+    rows.append(
+        nb::make_tuple(op.type, op.description,
+                       std::chrono::duration<double>(op.duration).count()));
+  return rows;
 }
 
 // The types, ranks and places of a call's tensors, or None if it has anything
@@ -177,6 +195,10 @@ void BindBuilder(nb::module_& module) {
       .def("output", &Program::Output)
       .def("assign", &Program::Assign)
       .def("name_of", &Program::NameOf)
+      .def("has",
+           [](const Program& self, const std::string& name) {
+             return self.builder().graph().Has(name);
+           })
       .def("find", [](const Program& self, const std::string& name) {
         return ToPython(self.Find(name));
       });
@@ -266,7 +288,8 @@ void BindModel(nb::module_& module) {
 
 void BindExecutor(nb::module_& module) {
   nb::class_<PreparedProgram>(module, "PreparedProgram")
-      .def("run", Run<const PreparedProgram>);
+      .def("run", Run<const PreparedProgram>)
+      .def("profile", Profile);
 
   // The scope holds copies: its tensors can then die without the GIL, and
   // nobody can change one under a run.
@@ -276,6 +299,11 @@ void BindExecutor(nb::module_& module) {
            [](const Executor& self, const Program& program,
               const Strings& fetch_list) {
              return self.Prepare(program, fetch_list);
+           })
+      .def("cached",
+           [](Executor& self, const Program& program,
+              const Strings& fetch_list) {
+             return self.Cached(program, fetch_list);
            })
       .def(
           "run",
@@ -318,6 +346,16 @@ void BindProgram(nb::module_& module) {
   BindBuilder(module);
   BindExecutor(module);
   BindModel(module);
+  module.def("load_safetensors", [](const std::filesystem::path& path) {
+    const Weights weights = [&] {
+      const ReleasedGil released;
+      return LoadSafetensors(path);
+    }();
+    nb::dict tensors;
+    for (const auto& [name, weight] : weights)
+      tensors[nb::cast(name)] = ToPython(weight);
+    return tensors;
+  });
   module.def("release_idle_memory", ReleaseIdleMemory);
   module.def("signature", Signature);
   module.def("suggest", Suggest);

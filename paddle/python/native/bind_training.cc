@@ -19,7 +19,6 @@ namespace paddle::python {
 namespace {
 
 using framework::Ints;
-using Pair = std::array<int64_t, 2>;
 using Distribution = std::variant<Uniform, Normal>;
 
 template <typename T>
@@ -61,6 +60,9 @@ TrainingOptions OptionsOf(nb::handle optimizer) {
     options.optimizer =
         Momentum{number("momentum"), Field<bool>(optimizer, "nesterov"),
                  number("weight_decay")};
+  } else if (IsA(optimizer, "Adam")) {
+    options.optimizer = Adam{number("beta1"), number("beta2"),
+                             number("epsilon"), number("weight_decay")};
   } else {
     options.optimizer = AdamW{number("beta1"), number("beta2"),
                               number("epsilon"), number("weight_decay")};
@@ -70,6 +72,11 @@ TrainingOptions OptionsOf(nb::handle optimizer) {
   options.learning_rate = nb::isinstance<Var>(rate)
                               ? Operand(nb::cast<Var>(rate))
                               : number("learning_rate");
+  if (const nb::object schedule = optimizer.attr("schedule");
+      !schedule.is_none())
+    options.schedule = [schedule](const Var& step) {
+      return ToVar(step.program(), schedule(ToPython(step)));
+    };
   return options;
 }
 
@@ -80,15 +87,18 @@ nb::list ToList(const std::vector<ParameterGradient>& pairs) {
   return list;
 }
 
+nb::list ToList(const Vars& values) {
+  nb::list list;
+  for (const Var& value : values) list.append(ToPython(value));
+  return list;
+}
+
 void BindGradients(nb::module_& module) {
   module.def(
       "gradients",
       [](const Var& y, const std::vector<Var>& xs,
          const std::optional<Var>& upstream) {
-        nb::list list;
-        for (const Var& gradient : Gradients(y, xs, upstream))
-          list.append(ToPython(gradient));
-        return list;
+        return ToList(Gradients(y, xs, upstream));
       },
       nb::arg(), nb::arg(), nb::arg().none());
   module.def("append_backward",
@@ -117,7 +127,23 @@ void BindGradients(nb::module_& module) {
   module.def("for_inference", ForInference);
 }
 
-void BindLayers(nb::module_& module) {
+void BindControlFlow(nb::module_& module) {
+  module.def("cond",
+             [](const Var& condition, nb::handle if_true, nb::handle if_false) {
+               return ToList(Cond(
+                   condition, [=] { return nb::cast<Vars>(if_true()); },
+                   [=] { return nb::cast<Vars>(if_false()); }));
+             });
+  module.def("while_loop", [](nb::handle condition, nb::handle body,
+                              const Vars& state) {
+    return ToList(WhileLoop(
+        [=](const Vars& now) { return nb::cast<Var>(condition(ToList(now))); },
+        [=](const Vars& now) { return nb::cast<Vars>(body(ToList(now))); },
+        state));
+  });
+}
+
+void BindParameters(nb::module_& module) {
   module.def("parameter",
              [](const Program& program, const std::string& name,
                 const Ints& shape, nb::handle initializer, DataType dtype) {
@@ -130,38 +156,14 @@ void BindLayers(nb::module_& module) {
     return ToPython(
         Random(program, shape, ToDistribution(distribution), dtype, sizes));
   });
-  module.def("dropout", [](const Var& x, double probability) {
-    return ToPython(Dropout(x, probability));
-  });
-  module.def("linear",
-             [](const Var& x, int64_t size, const std::string& name,
-                bool bias) { return ToPython(Linear(x, size, {name, bias})); });
-  module.def("conv2d", [](const Var& x, int64_t channels, Pair window,
-                          Pair stride, Pair padding, Pair dilation,
-                          int64_t groups, const std::string& name, bool bias) {
-    return ToPython(Conv2d(x, channels, window,
-                           {stride, padding, dilation, groups, {name, bias}}));
-  });
-  module.def("embedding", [](const Var& ids, int64_t count, int64_t size,
-                             const std::string& name) {
-    return ToPython(Embedding(ids, count, size, name));
-  });
-  module.def("batch_norm", [](const Var& x, const std::string& name,
-                              double epsilon, double momentum,
-                              bool frozen_statistics) {
-    return ToPython(BatchNorm(x, {name, epsilon, momentum, frozen_statistics}));
-  });
-  module.def("layer_norm",
-             [](const Var& x, const std::string& name, double epsilon) {
-               return ToPython(LayerNorm(x, {name, epsilon}));
-             });
 }
 
 }  // namespace
 
 void BindTraining(nb::module_& module) {
   BindGradients(module);
-  BindLayers(module);
+  BindControlFlow(module);
+  BindParameters(module);
   module.def("world", [] {
     const ReleasedGil released;
     return std::array{WorldRank(), WorldSize(), LocalRank()};

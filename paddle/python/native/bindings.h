@@ -10,6 +10,8 @@ void BindPlaces(nanobind::module_& module);
 void BindTensor(nanobind::module_& module);
 void BindProgram(nanobind::module_& module);
 void BindOps(nanobind::module_& module);
+void BindLibrary(nanobind::module_& module);
 void BindTraining(nanobind::module_& module);
+void BindTesting(nanobind::module_& module);
 
 }  // namespace paddle::python

@@ -9,7 +9,18 @@ namespace {
 
 namespace nb = nanobind;
 
+// As NumPy's AxisError is, it is both of Python's.
+PyObject* IndexErrorClass() {
+  static PyObject* const made = PyErr_NewException(
+      "paddlet._core.IndexError",
+      nb::make_tuple(nb::handle(PyExc_IndexError), nb::handle(PyExc_ValueError))
+          .ptr(),
+      nullptr);
+  return made;
+}
+
 PyObject* PythonClassOf(const Error& error) {
+  if (dynamic_cast<const IndexError*>(&error)) return IndexErrorClass();
   if (dynamic_cast<const ValueError*>(&error)) return PyExc_ValueError;
   if (dynamic_cast<const TypeError*>(&error)) return PyExc_TypeError;
   if (dynamic_cast<const OverflowError*>(&error)) return PyExc_OverflowError;
@@ -38,7 +49,8 @@ void Raise(const Error& error) {
 
 }  // namespace
 
-void TranslateErrors() {
+void TranslateErrors(nb::module_& module) {
+  module.attr("IndexError") = nb::handle(IndexErrorClass());
   nb::register_exception_translator(
       [](const std::exception_ptr& thrown, void* /*payload*/) {
         try {

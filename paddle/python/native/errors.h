@@ -7,7 +7,7 @@
 namespace paddle::python {
 
 // Makes the library's errors reach Python as its own built-in exceptions.
-void TranslateErrors();
+void TranslateErrors(nanobind::module_& module);
 
 // Sets Python's error from the exception that is being handled.
 void RaiseCurrentException() noexcept;

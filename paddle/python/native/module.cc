@@ -99,13 +99,15 @@ void BindSettings(nb::module_& module) {
 void BindAll(nb::module_& module) {
   // The package's classes are held until exit on purpose.
   nb::set_leak_warnings(false);
-  TranslateErrors();
+  TranslateErrors(module);
   platform::interruption_check = CheckSignals;
   BindPlaces(module);
   BindTensor(module);
   BindProgram(module);
   BindOps(module);
+  BindLibrary(module);
   BindTraining(module);
+  BindTesting(module);
   BindFunctions(module);
   BindSettings(module);
   module.def("connect", ConnectPackage);

@@ -115,7 +115,7 @@ def _library_of(obj: Any) -> str | None:
         # A wrapper takes its function's __module__. Code from `exec` may have no module.
         name = obj.__globals__.get("__name__", "__main__")
     name = name or "builtins"
-    if name.startswith("numpy.random"):
+    if name.startswith(("numpy.random", "paddlet.random")):
         return "random"
     return top if (top := name.partition(".")[0]) in _LIBRARIES else None
 

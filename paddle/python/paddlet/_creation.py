@@ -4,17 +4,35 @@ from typing import Any, SupportsIndex
 
 import numpy as np
 
-from paddlet import _core, _devices, _dtypes, _sizes
+from paddlet import _core, _devices, _dtypes, _sizes, _trees
 from paddlet._devices import DeviceLike
 from paddlet._dtypes import DTypeLike
 from paddlet._elementwise import where
 from paddlet._guard import guarded_program
 from paddlet._numbers import Number
-from paddlet._numpy_dispatch import implements
+from paddlet._numpy_dispatch import NumpyDispatch, implementation_of, implements
+from paddlet._ops import floor
 from paddlet._run_op import place_of_call, run_op, run_with_sizes
 from paddlet._sizes import ShapeLike
 from paddlet._tensor import asarray, has_dtype
 from paddlet._variable import Variable
+
+
+def array(
+    object: Any,
+    dtype: DTypeLike | None = None,
+    *,
+    copy: bool | None = True,
+    device: DeviceLike | None = None,
+) -> Any:
+    """`asarray`, but by default it copies. A list of tensors or variables is stacked."""
+    if isinstance(object, list | tuple) and any(
+        isinstance(leaf, NumpyDispatch) for leaf in _trees.leaves(object)
+    ):
+        return asarray(
+            implementation_of(np.stack)([array(item) for item in object]), dtype, device=device
+        )
+    return asarray(object, dtype, device=device, copy=copy)
 
 
 def eye(
@@ -141,6 +159,49 @@ def arange(
     if dtype is not None:
         attrs["dtype"] = _dtypes.name_of(dtype)
     return run_op("range", inputs, attrs, out, device)
+
+
+def linspace(
+    start: Any,
+    stop: Any,
+    /,
+    num: SupportsIndex = 50,
+    endpoint: bool = True,
+    *,
+    dtype: DTypeLike | None = None,
+    device: DeviceLike | None = None,
+) -> Any:
+    """`num` evenly spaced numbers from `start` to `stop`, by default float32, and computed in float64.
+
+    >>> pl.linspace(0, 1, 3)
+    Tensor([0.0, 0.5, 1.0], dtype=float32)
+    """
+    (count,) = _sizes.as_symbolic_shape([num])
+    if type(count) is int and count < 0:
+        raise ValueError(f"num is {count}; expected 0 or more")
+    first, last = (asarray(x, "float64", device=device) for x in (start, stop))
+    steps = arange(count, device=device)[(..., *[None] * max(first.ndim, last.ndim))]
+    parts = count - 1 if endpoint else count
+    values = where(steps == 0, first, steps * ((last - first) / parts) + first)
+    values = where((steps == parts) & (steps > 0), last, values)
+    name = _or_float32(dtype)
+    return (values if "float" in name else floor(values)).astype(name)
+
+
+def logspace(
+    start: Any,
+    stop: Any,
+    /,
+    num: SupportsIndex = 50,
+    endpoint: bool = True,
+    base: float = 10.0,
+    *,
+    dtype: DTypeLike | None = None,
+    device: DeviceLike | None = None,
+) -> Any:
+    """`base` to the power of each number of `linspace`."""
+    exponents = linspace(start, stop, num, endpoint, dtype="float64", device=device)
+    return (base**exponents).astype(_or_float32(dtype))
 
 
 @implements(np.full_like)

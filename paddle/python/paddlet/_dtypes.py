@@ -9,7 +9,7 @@ from paddlet import _core
 
 DTypeLike: TypeAlias = str | type | np.dtype[Any]
 
-_NAMES = [
+NAMES = [
     "bool",
     *(f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)),
     *("float16", "bfloat16", "float32", "float64"),
@@ -18,14 +18,14 @@ _NAMES = [
 
 def name_of(dtype: DTypeLike) -> str:
     """The extension's name for anything that `numpy.dtype` understands."""
-    if isinstance(dtype, str) and dtype in _NAMES:
+    if isinstance(dtype, str) and dtype in NAMES:
         return dtype
     try:
         name = _numpys_name(np.dtype(dtype))
     except TypeError:
         name = str(dtype)
-        raise TypeError(f"{name!r} is not a dtype{_core.suggest(name, _NAMES)}") from None
-    if name not in _NAMES:
+        raise TypeError(f"{name!r} is not a dtype{_core.suggest(name, NAMES)}") from None
+    if name not in NAMES:
         raise TypeError(f"Paddlet has no dtype {name}; expected bool, an integer or a float")
     return name
 
@@ -33,6 +33,11 @@ def name_of(dtype: DTypeLike) -> str:
 @functools.lru_cache(maxsize=64)  # NumPy takes longer over this than a small op does.
 def _numpys_name(dtype: np.dtype[Any]) -> str:
     return dtype.name
+
+
+def size_of(name: str) -> int:
+    """In bytes."""
+    return 2 if name == "bfloat16" else np.dtype(name).itemsize
 
 
 def kind_of(name: str) -> int:

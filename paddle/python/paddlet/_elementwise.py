@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from paddlet import _core
-from paddlet._numpy_dispatch import implements
+from paddlet._numpy_dispatch import implementation_of, implements
 from paddlet._ops import maximum, minimum, rint
+from paddlet._tensor import asarray
 from paddlet._ufuncs import binary, unary
 
 trunc_divide = binary(
@@ -48,25 +49,33 @@ def divmod(x1: Any, x2: Any, /, *, out: tuple[Any, Any] | None = None) -> Any:
 
 @implements(np.round, np.around)
 def round(a: Any, decimals: int = 0, out: Any = None) -> Any:
-    """`a` rounded to the nearest whole number, with ties to even. `decimals` must be 0.
+    """`a` rounded to so many decimals, which may be negative. Ties go to even.
 
     >>> pl.round([0.5, 1.5, 2.5])
     Tensor([0.0, 2.0, 2.0], dtype=float64)
+    >>> pl.round(1250, -2)
+    1200
     """
-    if decimals != 0:
-        raise ValueError(f"decimals is {decimals}; Paddlet rounds only to whole numbers")
-    return rint(a, out)
+    x = asarray(a)
+    is_float = "float" in x._type_name
+    if decimals == 0 or (decimals > 0 and not is_float):
+        return rint(a, out)
+    wide = x if x._type_name == "float32" else x.astype("float64", copy=False)
+    power = 10.0 ** abs(decimals)
+    rounded = rint(wide * power) / power if decimals > 0 else rint(wide / power) * power
+    result = positive(rounded.astype(x._type_name), out)
+    return result.item() if type(a) in (int, float) and out is None else result
 
 
 @implements(np.clip)
 def clip(
     a: Any,
-    a_min: Any = None,
-    a_max: Any = None,
-    out: Any = None,
-    *,
     min: Any = None,
     max: Any = None,
+    out: Any = None,
+    *,
+    a_min: Any = None,
+    a_max: Any = None,
 ) -> Any:
     """`minimum(maximum(a, min), max)`. A bound of None is not applied.
 
@@ -96,11 +105,13 @@ def _bounds_that_can_bind(a: Any, low: Any, high: Any) -> tuple[Any, Any]:
 
 
 @implements(np.where)
-def where(condition: Any, x: Any, y: Any, /, out: Any = None) -> Any:
-    """`x` where `condition` is non-zero, and `y` elsewhere.
+def where(condition: Any, x: Any = None, y: Any = None, /, out: Any = None) -> Any:
+    """`x` where `condition` is non-zero, and `y` elsewhere. Without them it is `nonzero`.
 
     >>> x = pl.asarray([-1, 2])
     >>> pl.where(x < 0, 0, x)
     Tensor([0, 2], dtype=int64)
     """
+    if x is None and y is None:
+        return implementation_of(np.nonzero)(condition)
     return _where(condition, x, y, out)

@@ -4,8 +4,11 @@ import os
 from collections.abc import ItemsView, Iterable, Iterator, Mapping, ValuesView
 from typing import Any
 
+import numpy as np
+
 from paddlet import _core, _devices, _dtypes, _tensor
 from paddlet._devices import DeviceLike
+from paddlet._profile import Profile, profile_of
 from paddlet._program import Program, default_main_program, require_program
 from paddlet._tensor import Tensor
 from paddlet._variable import Variable
@@ -72,13 +75,29 @@ class Executor:
     ) -> list[Any]:
         """Returns the variables of `fetch_list`, or the program's outputs, as new arrays.
 
-        A fed array must have the declared type. A list or a number is converted to it. Feeds may be
-        on any device. With `return_numpy=False`, results are tensors on the executor's.
+        A fed array must have the declared type. A list, a number or a NumPy scalar is converted to
+        it. Feeds may be on any device.
+
+        With `return_numpy=False`, results are tensors on the executor's.
         """
         program = default_main_program() if program is None else require_program(program)
         inputs = inputs_of(program, feed or {})
         results = self._executor.run(program._builder, _names(program, fetch_list), inputs, ())
         return [result.numpy() for result in results] if return_numpy else results
+
+    def profile(
+        self,
+        program: Program | None = None,
+        feed: Mapping[str, Any] | None = None,
+        fetch_list: str | Variable | Iterable[str | Variable] | None = None,
+    ) -> Profile:
+        """Does what `run` does, but times each op. A first run is slower, so call `run` before it."""
+        program = default_main_program() if program is None else require_program(program)
+        names = _names(program, fetch_list)
+        plan = self._executor.cached(
+            program._builder, program.output_names if names is None else names
+        )
+        return profile_of(plan.profile(inputs_of(program, feed or {})))
 
     def save_checkpoint(self, path: str | os.PathLike[str], program: Program) -> None:
         """Writes the persistable variables to one file, which appears whole or not at all."""
@@ -118,6 +137,8 @@ def inputs_of(program: Program, feed: Mapping[str, Any]) -> tuple[Any, ...]:
 
 
 def _as_declared(value: Any, program: Program, name: str) -> Any:
+    if isinstance(value, np.generic):
+        value = value.item()
     if _tensor.has_dtype(value):
         return value
     declared = program.var(name)._type_name

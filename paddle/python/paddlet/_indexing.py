@@ -1,12 +1,21 @@
 """NumPy's basic indexing, as arithmetic on a layout, or as an op."""
 
 import operator
+from collections.abc import Sequence
 from types import EllipsisType
-from typing import Any, NamedTuple, SupportsIndex, TypeAlias
+from typing import Any, NamedTuple, Protocol, SupportsIndex, TypeAlias
+
+import numpy as np
 
 from paddlet._sizes import is_symbolic
 
-_Entry: TypeAlias = SupportsIndex | slice | EllipsisType | None
+
+class _HasShape(Protocol):
+    @property
+    def shape(self) -> Any: ...
+
+
+_Entry: TypeAlias = SupportsIndex | slice | EllipsisType | Sequence[Any] | _HasShape | None
 Index: TypeAlias = _Entry | tuple[_Entry, ...]
 
 
@@ -14,6 +23,19 @@ class Layout(NamedTuple):
     shape: list[int]
     strides: list[int]
     offset: int
+
+
+def entries_of(index: Index) -> tuple[Any, ...]:
+    return index if isinstance(index, tuple) else (index,)
+
+
+def is_advanced(entry: Any) -> bool:
+    """Whether it is a mask or an array of indices. A 0-D integer is neither."""
+    if entry is None or type(entry) in (int, slice):
+        return False
+    if isinstance(entry, bool | np.bool | list | tuple | range):
+        return True
+    return hasattr(entry, "dtype") and (entry.ndim > 0 or "int" not in str(entry.dtype))
 
 
 def select(shape: tuple[int, ...], strides: tuple[int, ...], index: Index) -> Layout:
@@ -74,7 +96,7 @@ def as_attributes(index: Index, rank: int) -> tuple[dict[str, list[Any]], list[i
 
 
 def _one_entry_per_axis(index: Index, rank: int) -> list[int | slice | None]:
-    entries = index if isinstance(index, tuple) else (index,)
+    entries = entries_of(index)
     ellipses = sum(entry is ... for entry in entries)
     unnamed = rank - sum(entry is not None for entry in entries) + ellipses
     if ellipses > 1:
@@ -94,11 +116,9 @@ def _integer(entry: Any) -> Any:
     if is_symbolic(entry):
         return entry
     try:
-        if not isinstance(entry, bool):
-            return operator.index(entry)
+        return operator.index(entry)
     except TypeError:
-        pass
-    raise IndexError(
-        f"a tensor takes integers, slices, ... and None as indices, not {type(entry).__name__}; "
-        "for masks and index arrays, use where, or index numpy.asarray(tensor)"
-    )
+        raise IndexError(
+            f"an index is a {type(entry).__name__}; expected an integer, a slice, ..., None, a mask "
+            "or an array of integers"
+        ) from None

@@ -6,6 +6,7 @@ from typing import Any
 
 from paddlet import _core, _devices, _executor
 from paddlet._devices import DeviceLike
+from paddlet._profile import Profile, profile_of
 from paddlet._program import Program, require_program
 from paddlet._tensor import Tensor
 
@@ -96,6 +97,14 @@ class Model:
 
         Inputs and results are as for `Executor.run`.
         """
+        results = self._prepared.run(self._inputs(feed), ())
+        return [result.numpy() for result in results] if return_numpy else results
+
+    def profile(self, feed: Mapping[str, Any] | Sequence[Any]) -> Profile:
+        """As `Executor.profile`."""
+        return profile_of(self._prepared.profile(self._inputs(feed)))
+
+    def _inputs(self, feed: Mapping[str, Any] | Sequence[Any]) -> tuple[Any, ...]:
         if isinstance(feed, list | tuple):
             if len(feed) != len(self.input_names):
                 raise ValueError(
@@ -104,8 +113,7 @@ class Model:
             feed = dict(zip(self.input_names, feed, strict=True))
         if not isinstance(feed, Mapping):
             raise TypeError(f"got a {type(feed).__name__}; expected a dict or a list of the inputs")
-        results = self._prepared.run(_executor.inputs_of(self._program, feed), ())
-        return [result.numpy() for result in results] if return_numpy else results
+        return _executor.inputs_of(self._program, feed)
 
     def save(self, path: _Path) -> None:
         """Writes PREFIX.pdmodel, or JSON if `path` ends in ".json", and PREFIX.pdiparams."""
@@ -139,3 +147,8 @@ def load(
     result = Model.__new__(Model)
     result._prepare(loaded.with_lod() if lod else loaded, device)
     return result
+
+
+def load_safetensors(path: _Path, *, device: DeviceLike = "cpu") -> dict[str, Tensor]:
+    """The tensors of a .safetensors file, by name."""
+    return {name: x.to(device) for name, x in _core.load_safetensors(os.fspath(path)).items()}

@@ -66,7 +66,8 @@ class Number:
             assert self._recording is not None
             assert self._step is not None
             return self._recording.feed(self._step, dtype)
-        if self._built is None:
+        # One that was built in a loop or a branch has no value outside it.
+        if self._built is None or not self._built._builder.has(self._built.name):
             self._built = self._build()
         return self._built.astype(dtype, copy=False)
 

@@ -15,7 +15,23 @@ _LOGICAL = (np.logical_and, np.logical_or, np.logical_xor, np.logical_not)
 _OPERANDS: dict[object, tuple[str, ...]] = {
     np.where: ("x", "y"),
     np.clip: ("a", "a_min", "a_max", "min", "max"),
+    np.append: ("arr", "values"),
+    np.diff: ("a", "prepend", "append"),
+    np.searchsorted: ("a", "v"),
+    np.isin: ("element", "test_elements"),
+    np.average: ("a", "weights"),
+    **dict.fromkeys([np.dot, np.inner, np.outer, np.tensordot, np.kron, np.cross], ("a", "b")),
+    **dict.fromkeys([np.isclose, np.allclose, np.array_equal], ("a", "b")),
 }
+
+# Their first parameter is several arrays.
+_JOINING = (np.concatenate, np.stack, np.vstack, np.hstack, np.column_stack)
+
+# NumPy gives float64 for integers, where Paddlet's own give float32.
+_AVERAGING = (
+    *(np.var, np.std, np.median, np.quantile, np.percentile, np.average, np.nanmean),
+    *(np.linalg.norm, np.linalg.vector_norm, np.linalg.matrix_norm),
+)
 
 
 def _as_operand(value: Any) -> Any:
@@ -67,17 +83,21 @@ def for_function(function: Callable[..., Any], arguments: dict[str, Any]) -> Non
     if function is np.mean:
         if arguments.get("dtype") is None and "float" not in _as_operand(arguments["a"])._type_name:
             arguments["dtype"] = "float64"
-    elif function in (np.concatenate, np.stack):
-        name = next(iter(arguments))
+    elif function in _JOINING or function is np.einsum:
+        name = "operands" if function is np.einsum else next(iter(arguments))
         arguments[name] = _promoted(
             [
                 _core.as_tensor(x, True) if type(x) in (bool, int, float) else x
-                for x in arguments[name]
+                for x in arguments.get(name, ())
             ]
         )
     elif function in _OPERANDS:
         names = [name for name in _OPERANDS[function] if arguments.get(name) is not None]
         arguments.update(zip(names, _promoted([arguments[name] for name in names]), strict=True))
+    if function in _AVERAGING:
+        name = next(iter(arguments))
+        if "float" not in (first := _as_operand(arguments[name]))._type_name:
+            arguments[name] = first.astype("float64")
 
 
 def _promoted(values: Sequence[Any]) -> list[Any]:

@@ -3,12 +3,10 @@
 Written by scripts/generate from the op records. Do not edit.
 """
 
-from collections.abc import Iterable
 from typing import Any
 
 from paddlet._numpy_dispatch import implements_namesake
-from paddlet._run_op import as_list_operand, run_op
-from paddlet._sizes import ShapeLike, as_shape
+from paddlet._run_op import run_op
 from paddlet._ufuncs import binary, unary
 
 absolute = abs = unary("absolute", """|x|.""")
@@ -163,45 +161,6 @@ trunc = unary("trunc", """x rounded towards zero.""")
 
 
 @implements_namesake
-def concat(arrays: Iterable[Any], axis: int = 0, *, out: Any = None) -> Any:
-    """The tensors of arrays, end to end along an axis.
-
-    axis: The axis to join along.
-
-    >>> pl.concat([[1, 2], [3]])
-    Tensor([1, 2, 3], dtype=int64)
-    """
-    inputs: dict[str, Any] = {"X": as_list_operand(arrays)}
-    attrs: dict[str, Any] = {"axis": axis}
-    return run_op("concat", inputs, attrs, out)
-
-
-concatenate = concat
-
-
-@implements_namesake
-def flip(x: Any, axis: ShapeLike, *, out: Any = None) -> Any:
-    """x reversed along some axes.
-
-    axis: The axes to reverse.
-    """
-    inputs: dict[str, Any] = {"X": x}
-    attrs: dict[str, Any] = {"axis": as_shape(axis)}
-    return run_op("flip", inputs, attrs, out)
-
-
-@implements_namesake
-def stack(arrays: Iterable[Any], axis: int = 0, *, out: Any = None) -> Any:
-    """The tensors of arrays, side by side along a new axis.
-
-    axis: Where the new axis is.
-    """
-    inputs: dict[str, Any] = {"X": as_list_operand(arrays)}
-    attrs: dict[str, Any] = {"axis": axis}
-    return run_op("stack", inputs, attrs, out)
-
-
-@implements_namesake
 def top_k(x: Any, k: int = 1, axis: int = -1, largest: bool = True) -> tuple[Any, ...]:
     """The k greatest elements in order, and where they are. NaN is the greatest, and of equals
     the first wins.
@@ -216,14 +175,3 @@ def top_k(x: Any, k: int = 1, axis: int = -1, largest: bool = True) -> tuple[Any
     inputs: dict[str, Any] = {"X": x}
     attrs: dict[str, Any] = {"k": k, "axis": axis, "largest": largest}
     return tuple(run_op("top_k_v2", inputs, attrs, outputs=["Out", "Indices"]))
-
-
-@implements_namesake
-def unstack(x: Any, axis: int = 0) -> tuple[Any, ...]:
-    """The slices of x along an axis, each without that axis.
-
-    axis: The axis to cut.
-    """
-    inputs: dict[str, Any] = {"X": x}
-    attrs: dict[str, Any] = {"axis": axis}
-    return tuple(run_op("unstack", inputs, attrs, outputs=["Y"])[0])

@@ -257,3 +257,4 @@ def assign(x: Any, output: Variable) -> None:
         _views.write(output, value, recording)
     else:
         output._builder.assign(output, value)
+        _views.detach(output)

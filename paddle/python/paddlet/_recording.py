@@ -78,10 +78,6 @@ def contents_of(tensor: Tensor) -> bytes:
     return tensor._storable().tobytes()
 
 
-def byte_size(tensor: Tensor) -> int:
-    return tensor.size * (int("".join(filter(str.isdigit, tensor._type_name)) or 8) // 8)
-
-
 class Recording:
     """Attached to a program while a function is traced into it."""
 
@@ -172,7 +168,7 @@ class Recording:
             return None
         tensor = _core.as_tensor(source, True)
         held = self._held.get(id(source))
-        is_small = byte_size(tensor) <= SMALL_BYTES
+        is_small = tensor.nbytes <= SMALL_BYTES
         if held is None or (is_small and held.contents != self._contents(tensor, source)):
             variable = self._input(tensor._type_name, tensor.shape)
             snapshot = self._unnoticed(tensor.copy) if is_small else None
@@ -211,7 +207,7 @@ class Recording:
         self.originals.clear()
 
     def _contents(self, tensor: Tensor, source: Any) -> object:
-        if byte_size(tensor) <= SMALL_BYTES:
+        if tensor.nbytes <= SMALL_BYTES:
             return self._unnoticed(lambda: contents_of(tensor))
         # A function that has not written to a tensor so far is taken not to.
         if tensor._device_name != "cpu" or (source is tensor and not self._checks_large):

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from paddlet import _core, _dtypes, _sizes
+from paddlet._array_methods import Axes, Axis
 from paddlet._dtypes import DTypeLike
 from paddlet._numpy_dispatch import implements
-from paddlet._reduction_methods import Axes, Axis
 from paddlet._tensor import asarray
 
 

@@ -1,6 +1,7 @@
 """The eager tensor."""
 
 import math
+import operator
 from collections.abc import Iterator
 from typing import Any, cast
 
@@ -8,15 +9,16 @@ import numpy as np
 import numpy.typing as npt
 
 from paddlet import _core, _devices, _dlpack, _dtypes, _indexing, _sizes
+from paddlet._array_methods import ArrayMethods
 from paddlet._devices import DeviceLike, Place
 from paddlet._dtypes import DTypeLike
+from paddlet._guard import guarded_program
 from paddlet._numbers import Number, plain
-from paddlet._numpy_dispatch import NumpyDispatch
-from paddlet._reduction_methods import ReductionMethods
+from paddlet._numpy_dispatch import NumpyDispatch, implementation_of
 from paddlet._sizes import ShapeLike
 
 
-class Tensor(_core.TensorBase, NumpyDispatch, ReductionMethods):
+class Tensor(_core.TensorBase, NumpyDispatch, ArrayMethods):
     """An array whose arithmetic runs on Paddlet's kernels. `asarray` makes one.
 
     >>> x = pl.asarray([[7, -7], [1, 0]], dtype=pl.int32)
@@ -53,7 +55,11 @@ class Tensor(_core.TensorBase, NumpyDispatch, ReductionMethods):
         name = _devices.name_of(device)
         return self if name == self._device_name else self._to(name)
 
-    to_device = to
+    def to_device(self, device: DeviceLike, /, *, stream: None = None) -> "Tensor":
+        """The array API standard's name for `to`."""
+        if stream is not None:
+            raise ValueError("a stream cannot be chosen; Paddlet has one for each device")
+        return self.to(device)
 
     @property
     def T(self) -> "Tensor":
@@ -129,16 +135,27 @@ class Tensor(_core.TensorBase, NumpyDispatch, ReductionMethods):
         return self._storable().view(self.dtype)
 
     def __getitem__(self, index: _indexing.Index) -> "Tensor":
+        if (variable := _variable_in(index)) is not None:
+            return cast(Tensor, variable._builder.constant(self)[index])
+        if any(map(_indexing.is_advanced, _indexing.entries_of(index))):
+            return cast(Tensor, implementation_of(operator.getitem)(self, index))
         return self._view(*_indexing.select(self.shape, self._strides, index))
 
     def __setitem__(self, index: _indexing.Index, value: Any) -> None:
-        if isinstance(value, _core.VariableBase):
-            cast(Any, value)._stand_in_for(self)[index] = value
+        is_advanced = any(map(_indexing.is_advanced, _indexing.entries_of(index)))
+        variable = value if isinstance(value, _core.VariableBase) else _variable_in(index)
+        if variable is None and is_advanced and (program := guarded_program()) is not None:
+            variable = program._variable(0)
+        if variable is not None:
+            cast(Any, variable)._stand_in_for(self)[index] = value
             return
-        target = self[index]
         value = plain(value)
         typed = value if has_dtype(value) else asarray(value, self._type_name)
         source = _core.as_tensor(typed, True).to(self._device_name)
+        if is_advanced:
+            implementation_of(operator.setitem)(self, index, source.astype(self._type_name))
+            return
+        target = self[index]
         while source.ndim > target.ndim and source.shape[0] == 1:
             source = source[0]
         _core.cast(source._broadcast_to(target.shape), self._type_name, target)
@@ -162,6 +179,9 @@ class Tensor(_core.TensorBase, NumpyDispatch, ReductionMethods):
 
     def __float__(self) -> float:
         return float(self.item())
+
+    def __complex__(self) -> complex:
+        return complex(self.item())
 
     def __index__(self) -> int:
         if self.ndim != 0 or "int" not in self._type_name:
@@ -211,6 +231,14 @@ def _unpickle(array: npt.NDArray[Any], type_name: str) -> Tensor:
     tensor = _core.empty(array.shape, type_name, "cpu")
     (tensor._bits() if type_name == "bfloat16" else tensor)[...] = array
     return tensor
+
+
+def _variable_in(index: _indexing.Index) -> Any:
+    for entry in _indexing.entries_of(index):
+        for part in (entry.start, entry.stop) if type(entry) is slice else (entry,):
+            if isinstance(part, _core.VariableBase):
+                return part
+    return None
 
 
 def has_dtype(obj: object) -> bool:

@@ -5,11 +5,12 @@ import math
 import operator
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, NoReturn
+from typing import Any, NoReturn, cast
 
 import numpy as np
 
 from paddlet import _core, _devices, _dtypes, _indexing, _sizes, _views
+from paddlet._array_methods import ArrayMethods
 from paddlet._devices import DeviceLike, Place
 from paddlet._dtypes import DTypeLike
 from paddlet._guard import (
@@ -18,8 +19,7 @@ from paddlet._guard import (
     traced_device,
 )
 from paddlet._numbers import Number
-from paddlet._numpy_dispatch import NumpyDispatch
-from paddlet._reduction_methods import ReductionMethods
+from paddlet._numpy_dispatch import NumpyDispatch, implementation_of
 from paddlet._sizes import ShapeLike
 
 
@@ -36,13 +36,13 @@ def _in_place(operation: Callable[[Any, Any], Any]) -> Callable[["Variable", Any
     return method
 
 
-class Variable(_core.VariableBase, NumpyDispatch, ReductionMethods):
+class Variable(_core.VariableBase, NumpyDispatch, ArrayMethods):
     """A value in a program. Paddlet's functions and operators on it append ops to that program."""
 
     __slots__ = ("__weakref__", "_view", "_views")
     __module__ = "paddlet"
 
-    _view: _views.View  # These two are set only in a trace, where they apply.
+    _view: _views.View  # These two are set only where they apply.
     _views: "dict[int, weakref.ref[Variable]]"
 
     def __init__(self, *_: object, **__: object) -> None:
@@ -168,8 +168,6 @@ class Variable(_core.VariableBase, NumpyDispatch, ReductionMethods):
         *,
         is_reshape: bool = False,
     ) -> "Variable":
-        if current_recording() is None:
-            return read(self)
         return _views.note(read(self), _views.View(self, read, write, is_reshape))
 
     def _then(
@@ -181,7 +179,8 @@ class Variable(_core.VariableBase, NumpyDispatch, ReductionMethods):
     def _refuse_value(self, *_: object, **__: object) -> NoReturn:
         raise TypeError(
             f"the variable {self.name!r} has no value until its program runs, so Python cannot "
-            "branch on it or convert it; use paddlet.where(condition, a, b) in place of `if`"
+            "branch on it or convert it; use paddlet.where(condition, a, b) or paddlet.cond in "
+            "place of `if`"
         )
 
     __bool__ = __int__ = __float__ = __index__ = __array__ = _refuse_value
@@ -197,6 +196,8 @@ class Variable(_core.VariableBase, NumpyDispatch, ReductionMethods):
     __iand__ = _in_place(operator.and_)
     __ior__ = _in_place(operator.or_)
     __ixor__ = _in_place(operator.xor)
+    __ilshift__ = _in_place(operator.lshift)
+    __irshift__ = _in_place(operator.rshift)
 
     def _update(self, tensor: Any, function: str) -> "Variable":
         """The extension calls this for `tensor += self`, and the like."""
@@ -220,6 +221,9 @@ class Variable(_core.VariableBase, NumpyDispatch, ReductionMethods):
         return operator.index(self.shape[0])
 
     def __getitem__(self, index: _indexing.Index) -> "Variable":
+        index = tuple(map(_with_numbers, _indexing.entries_of(index)))
+        if any(map(_indexing.is_advanced, index)):
+            return cast(Variable, implementation_of(operator.getitem)(self, index))
         attrs, new_axes = _indexing.as_attributes(index, self.ndim)
         bounds = _sizes.in_slot("StartsTensorList", attrs["starts"])
         bounds += _sizes.in_slot("EndsTensorList", attrs["ends"])
@@ -238,19 +242,20 @@ class Variable(_core.VariableBase, NumpyDispatch, ReductionMethods):
         return self._viewed(read, write)
 
     def __setitem__(self, index: _indexing.Index, value: Any) -> None:
-        recording = current_recording()
-        if recording is None:
-            raise TypeError("only a traced function can assign to a part of a variable")
-        target = self[index]
         if type(value) is Number and value._kind is int:
             value = value._beside(self._type_name, "assign")  # A plain int, if it does not fit.
         if isinstance(value, list | tuple) or type(value) in (bool, int, float):
             value = np.asarray(value, "float64" if self._type_name == "bfloat16" else self.dtype)
         source = self._builder.constant(value).astype(self._type_name, copy=False)
+        index = tuple(map(_with_numbers, _indexing.entries_of(index)))
+        if any(map(_indexing.is_advanced, index)):
+            implementation_of(operator.setitem)(self, index, source)
+            return
+        target = self[index]
         if source.ndim > target.ndim:
             source = source._then("squeeze2", "X", {"axes": [*range(source.ndim - target.ndim)]})
         like = [("Y", target)]
-        _views.write(target, source._then("expand_as_v2", "X", {}, like), recording)
+        _views.write(target, source._then("expand_as_v2", "X", {}, like), current_recording())
 
     def __iter__(self) -> Iterator["Variable"]:
         return (self[i] for i in range(len(self)))
@@ -258,6 +263,16 @@ class Variable(_core.VariableBase, NumpyDispatch, ReductionMethods):
     def __repr__(self) -> str:
         shape = str(self._shape).replace("-1", "?")
         return f"Variable({self.name!r}, shape={shape}, dtype={self._type_name})"
+
+
+def _with_numbers(entry: Any) -> Any:
+    """An entry of an index, with symbolic numbers for its 0-D integer variables."""
+    if isinstance(entry, slice):
+        return slice(_with_numbers(entry.start), _with_numbers(entry.stop), entry.step)
+    if not isinstance(entry, Variable) or _indexing.is_advanced(entry):
+        return entry
+    now = entry.astype("int64")
+    return Number(int, lambda: now, current_recording())
 
 
 def require_variable(value: object, role: str) -> Variable:

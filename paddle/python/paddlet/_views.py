@@ -1,4 +1,4 @@
-"""Makes a traced function's writes reach every name and view of a variable, as a tensor's do."""
+"""Makes writes reach every name and view of a variable, as a tensor's do."""
 
 import dataclasses
 import weakref
@@ -29,7 +29,17 @@ def note(variable: "Variable", view: View) -> "Variable":
     return variable
 
 
-def write(target: "Variable", value: "Variable", recording: "Recording") -> None:
+def detach(variable: "Variable") -> None:
+    """From now on it shares its elements with no other."""
+    if view := getattr(variable, "_view", None):
+        view.base._views.pop(id(variable), None)
+        del variable._view
+    for reference in list(getattr(variable, "_views", {}).values()):
+        if (other := reference()) is not None:
+            del variable._views[id(other)], other._view
+
+
+def write(target: "Variable", value: "Variable", recording: "Recording | None") -> None:
     """Overwrites `target`, and all that shares its elements."""
     root = target
     while view := getattr(root, "_view", None):
@@ -37,11 +47,14 @@ def write(target: "Variable", value: "Variable", recording: "Recording") -> None
             raise ValueError("the output array is read-only")
         root, value = view.base, view.write(view.base, value)
     root._builder.assign(root, value)
-    recording.written.add(root.name)
+    if recording:
+        recording.written.add(root.name)
     _refresh(root, recording, root.name, is_contiguous=True)
 
 
-def _refresh(base: "Variable", recording: "Recording", root: str, *, is_contiguous: bool) -> None:
+def _refresh(
+    base: "Variable", recording: "Recording | None", root: str, *, is_contiguous: bool
+) -> None:
     for reference in list(getattr(base, "_views", {}).values()):
         variable = reference()
         if variable is None:
@@ -50,9 +63,10 @@ def _refresh(base: "Variable", recording: "Recording", root: str, *, is_contiguo
         if view.is_reshape:
             if not is_contiguous:
                 raise TypeError(
-                    "a reshape of a slice or a transpose may be a view or a copy, so a traced "
-                    "function cannot write to their elements; use reshape(..., copy=True)"
+                    "a reshape of a slice or a transpose may be a view or a copy, so a "
+                    "program cannot write to their elements; use reshape(..., copy=True)"
                 )
-            recording.reshaped.add(root)
+            if recording:
+                recording.reshaped.add(root)
         variable._builder.assign(variable, view.read(base))
         _refresh(variable, recording, root, is_contiguous=is_contiguous and view.is_reshape)

@@ -6,15 +6,38 @@ from typing import ClassVar
 
 from paddlet import _core, _dtypes, _gradients
 from paddlet._dtypes import DTypeLike
+from paddlet._schedules import (
+    CosineDecay,
+    ExponentialDecay,
+    LinearDecay,
+    MilestoneDecay,
+    Schedule,
+    StepDecay,
+    Warmup,
+)
 from paddlet._variable import Variable, require_variable
 
-__all__ = ["SGD", "AdamW", "Momentum"]
+__all__ = [
+    "SGD",
+    "Adam",
+    "AdamW",
+    "CosineDecay",
+    "ExponentialDecay",
+    "LinearDecay",
+    "MilestoneDecay",
+    "Momentum",
+    "StepDecay",
+    "Warmup",
+]
 
 
 @dataclasses.dataclass(eq=False)
 class _Optimizer:
     learning_rate: float | Variable = 1e-3
     """A variable with one element may be fed, or computed."""
+
+    schedule: Schedule | None = dataclasses.field(default=None, kw_only=True)
+    """From the number of steps so far to a factor on the rate. It becomes part of the program."""
 
     name: str = dataclasses.field(default="", kw_only=True)
     """What its variables start with; by default "optimizer_0" and so on."""
@@ -23,7 +46,8 @@ class _Optimizer:
         if vars(self).get("_is_used"):
             raise AttributeError(
                 f"minimize has put the optimizer's settings in the program, so a new {name} would "
-                "change nothing; make a new optimizer, or for a rate that varies, give a variable"
+                "change nothing; make a new optimizer, or for a rate that varies, give a schedule or "
+                "a variable"
             )
         super().__setattr__(name, value)
 
@@ -88,12 +112,21 @@ class Momentum(_Optimizer):
 
 
 @dataclasses.dataclass(eq=False, kw_only=True)
-class AdamW(_Optimizer):
-    """Adam, with weight decay apart from the gradient. With a decay of 0 it is Adam."""
+class Adam(_Optimizer):
+    """Scales each step by running moments of the gradient, which the weight decay joins."""
 
-    _kind: ClassVar[str] = "AdamW"
+    _kind: ClassVar[str] = "Adam"
 
     beta1: float = 0.9
     beta2: float = 0.999
     epsilon: float = 1e-8
+    weight_decay: float = 0.0
+
+
+@dataclasses.dataclass(eq=False, kw_only=True)
+class AdamW(Adam):
+    """Adam, with weight decay apart from the gradient."""
+
+    _kind: ClassVar[str] = "AdamW"
+
     weight_decay: float = 0.01

@@ -69,6 +69,11 @@ OpRecord& OpRecord::NoGradient(const char* why) {
   return *this;
 }
 
+OpRecord& OpRecord::OnlyFirstDerivatives() {
+  has_second_derivatives = false;
+  return *this;
+}
+
 OpRecord& OpRecord::NotInPaddle(const char* why) {
   why_not_in_paddle = why;
   return *this;

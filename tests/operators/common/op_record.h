@@ -57,6 +57,8 @@ struct OpRecord {
   OpRecord& Within(const Tolerance& bounds);
   // For an op whose definition says NoGrad.
   OpRecord& NoGradient(const char* why);
+  // For an op whose gradient runs a loop.
+  OpRecord& OnlyFirstDerivatives();
   // As OpSample's, for every sample.
   OpRecord& NotInPaddle(const char* why = "it has no such op");
   OpRecord& OnlyFloatsInPaddle();
@@ -88,6 +90,7 @@ struct OpRecord {
   Tensors (*all_results)(const OpSample&) = nullptr;
   const char* why_no_gradient = nullptr;
   const char* why_not_in_paddle = nullptr;
+  bool has_second_derivatives = true;
   bool has_only_floats_in_paddle = false;
   std::vector<framework::AttributeMap> elementwise_attrs;
   bool has_same_bits_on_every_device = false;

@@ -32,10 +32,10 @@ TEST(GatherOpTest, TakesIndicesOfThreeRanks) {
 TEST(GatherOpTest, RefusesBadIndices) {
   for (const Number index : {2.0L, -3.0L, 0x1p62L})
     Indexed("gather", Vector(kInt64, {0, index}))
-        .ExpectError<ValueError>("gather", "out of range");
+        .ExpectError<IndexError>("gather", "out of range");
   Indexed("gather", Vector(kInt32, {7}))
       .On(CPUPlace())
-      .ExpectError<ValueError>("got 7", "from -2");
+      .ExpectError<IndexError>("got 7", "from -2");
   Indexed("gather", Vector(kFloat32, {0}))
       .ExpectError<TypeError>("Index is float32");
   Indexed("gather", Iota(kInt32, {1, 2}))
@@ -46,7 +46,7 @@ TEST(GatherNdOpTest, TakesCoordinates) {
   Indexed("gather_nd", MakeTensor(kInt32, {2, 1}, {1, 0}))
       .Expect(MakeTensor(kInt16, {2, 3}, {3, 4, 5, 0, 1, 2}));
   Indexed("gather_nd", MakeTensor(kInt32, {1, 2}, {0, 3}))
-      .ExpectError<ValueError>("out of range");
+      .ExpectError<IndexError>("out of range");
   Indexed("gather_nd", Iota(kInt32, {1, 3}))
       .ExpectError<ValueError>("at most 2");
 }
@@ -59,7 +59,7 @@ TEST(LookupTableV2OpTest, GivesRowsAndZerosForPadding) {
   fed.Attr("padding_idx", 2)
       .Expect(MakeTensor(kFloat32, {2, 1, 2}, {0, 0, 2, 3}));
   test.Input("Ids", Vector(kInt32, {-1}))
-      .ExpectError<ValueError>("out of range");
+      .ExpectError<IndexError>("out of range");
 }
 
 TEST(OneHotV2OpTest, AddsAnAxis) {
@@ -70,7 +70,7 @@ TEST(OneHotV2OpTest, AddsAnAxis) {
       .Attr("allow_out_of_range", true)
       .Attr("dtype", kInt8)
       .Expect(MakeTensor(kInt8, {2, 2}, {0, 0, 1, 0}));
-  test.Attr("depth", 2).ExpectError<ValueError>("out of range");
+  test.Attr("depth", 2).ExpectError<IndexError>("out of range");
   test.ExpectError<ValueError>("depth");
 }
 
@@ -117,7 +117,7 @@ TEST(IndexAddOpTest, AddsTermsThatMeetInOrder) {
   test.Input("Index", Vector(kInt32, {2, 0, 2, -1}))
       .Expect(MakeTensor(kFloat32, {2, 3}, {7, 1, 1, 23, 4, 85}));
   test.Input("Index", Vector(kInt32, {0, 0, 0, 3}))
-      .ExpectError<ValueError>("Index");
+      .ExpectError<IndexError>("Index");
   test.Input("Index", Vector(kInt32, {0}))
       .ExpectError<ValueError>("has the shape [2, 4]");
 }

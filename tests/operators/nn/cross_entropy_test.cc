@@ -37,7 +37,7 @@ TEST(SoftmaxWithCrossEntropyOpTest, NeitherOverflowsNorLosesATinyLoss) {
 TEST(SoftmaxWithCrossEntropyOpTest, RefusesLabelsThatDoNotFit) {
   const Tensor logits = Iota(kFloat32, {1, 2});
   Loss(logits, MakeTensor(kInt64, {1, 1}, {2}))
-      .ExpectError<ValueError>("Label");
+      .ExpectError<IndexError>("Label");
   Loss(logits, Iota(kInt64, {1})).ExpectError<ValueError>("Label", "1, 1]");
 }
 

@@ -8,9 +8,6 @@
 namespace paddle::test {
 namespace {
 
-constexpr const char* kNoControlFlow =
-    "differentiation does not follow control flow";
-
 // sample_program.h says what the block does.
 Samples BlockSamples(Draw& draw, const char* condition, const char* variable) {
   Samples samples;
@@ -43,7 +40,7 @@ OpRecord Collective(const char* type) {
 OpRecord ArrayRecord(const char* type) {
   return OpRecord(type)
       .NotInPaddle("Paddlet's arrays are not exported")
-      .NoGradient(kNoControlFlow);
+      .NoGradient("differentiation does not follow arrays");
 }
 
 Tensor ArrayOfLength(int64_t length) { return {kUInt8, {length, 0}}; }
@@ -105,19 +102,16 @@ void AddArrays(OpRecords& records) {
 void AddControlRecords(OpRecords& records) {
   AddArrays(records);
   records.Add(OpRecord("while")
-                  .NoGradient(kNoControlFlow)
                   .Samples([](Draw& draw) {
                     return BlockSamples(draw, "Condition", "X");
                   })
                   .Reference(AfterBlock));
   records.Add(OpRecord("conditional_block")
-                  .NoGradient(kNoControlFlow)
                   .Samples([](Draw& draw) {
                     return BlockSamples(draw, "Cond", "Input");
                   })
                   .Reference(AfterBlock));
   records.Add(OpRecord("select_input")
-                  .NoGradient(kNoControlFlow)
                   .Samples([](Draw& draw) -> Samples {
                     return {draw.X({3})
                                 .Input("X", draw({3}))
@@ -125,6 +119,22 @@ void AddControlRecords(OpRecords& records) {
                   })
                   .Reference([](const OpSample& s) {
                     return s.In("X", s.Integer("", 0, {"Mask"}));
+                  }));
+
+  records.Add(OpRecord("select_input_grad")
+                  .NotInPaddle()
+                  .Samples([](Draw& draw) -> Samples {
+                    const OpSample op = draw.X({3})
+                                            .Input("Values", draw({3}))
+                                            .Input("Mask", Vector(kInt32, {1}));
+                    return {op.Attr("index", 0), op.Attr("index", 1)};
+                  })
+                  .Reference([](const OpSample& s) {
+                    const bool is_chosen =
+                        s.Integer("index") == s.Integer("", 0, {"Mask"});
+                    return is_chosen
+                               ? s.In("Values")
+                               : Vector(s.x().dtype(), Numbers(s.x().numel()));
                   }));
 
   records.Add(Collective("c_allreduce_sum")

@@ -222,6 +222,20 @@ Tensor Multinomial(const OpSample& s) {
   return FromInts(drawn);
 }
 
+// Of one row.
+Tensor GumbelSoftmax(const OpSample& s) {
+  Numbers odds = ValuesOf(s.x());
+  for (size_t i = 0; const Number fraction : WideFractions(s, s.x().numel())) {
+    odds[i] = std::pow(std::exp(odds[i]) / -std::log(fraction),
+                       1 / s.Real("temperature"));
+    ++i;
+  }
+  const Number total = Total(odds);
+  const Number most = std::ranges::max(odds);
+  for (Number& one : odds) one = s.Flag("hard") ? one == most : one / total;
+  return Vector(s.x().dtype(), odds);
+}
+
 void AddSampling(OpRecords& records) {
   records.Add(OpRecord("randint")
                   .Samples([](Draw& draw) -> Samples {
@@ -256,6 +270,28 @@ void AddSampling(OpRecords& records) {
                 {s.x(), Vector(kFloat64, WideFractions(s, s.x().numel()))},
                 [](const Numbers& v) { return v[1] < v[0]; });
           }));
+  records.Add(OpRecord("exponential")
+                  .Types(kFloatTypes)
+                  .Within({.ulps = 4})
+                  .Samples([](Draw& draw) -> Samples {
+                    return Seeded(draw.X({20}).Attr("lambda", 0.5));
+                  })
+                  .Reference([](const OpSample& s) {
+                    return Map({s.x(), Vector(kFloat64,
+                                              WideFractions(s, s.x().numel()))},
+                               [&](const Numbers& v) {
+                                 return -std::log(1 - v[1]) / s.Real("lambda");
+                               });
+                  }));
+  records.Add(OpRecord("gumbel_softmax")
+                  .Types(kFloatTypes)
+                  .Within({.ulps_of_one = 4})
+                  .NoGradient("it is for inference")
+                  .Samples([](Draw& draw) -> Samples {
+                    const OpSample op = draw.X({9}).Attr("temperature", 0.5);
+                    return {Seeded(op)[0], Seeded(op.Attr("hard", true))[1]};
+                  })
+                  .Reference(GumbelSoftmax));
   records.Add(OpRecord("multinomial")
                   .Types(kFloatTypes)
                   .Over({0.125, 2})

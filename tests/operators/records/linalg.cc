@@ -165,6 +165,30 @@ void AddProducts(OpRecords& records) {
                     return SumOfProducts({{s.x(), "ij"}, {s.In("Vec"), "j"}},
                                          "i");
                   }));
+  records.Add(
+      Exact("multi_dot")
+          .Types(kFloatTypes)
+          .Samples([](Draw& draw) -> Samples {
+            return {
+                draw.X({2}).Input("X", draw({2, 3})).Input("X", draw({3, 2}))};
+          })
+          .Reference([](const OpSample& s) {
+            return SumOfProducts(
+                {{s.x(), "i"}, {s.In("X", 1), "ij"}, {s.In("X", 2), "jk"}},
+                "k");
+          }));
+  records.Add(Exact("matrix_power")
+                  .Types(kNumberTypes)
+                  .OnlyFloatsInPaddle()
+                  .Over({-1, 1, 0.5})
+                  .Samples([](Draw& draw) -> Samples {
+                    return {draw.X({2, 2, 2}).Attr("n", 3)};
+                  })
+                  .Reference([](const OpSample& s) {
+                    return SumOfProducts(
+                        {{s.x(), "bij"}, {s.x(), "bjk"}, {s.x(), "bkl"}},
+                        "bil");
+                  }));
   records.Add(Exact("addmm")
                   .Types(kFloatTypes)
                   .Samples([](Draw& draw) -> Samples {

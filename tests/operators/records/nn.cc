@@ -304,7 +304,7 @@ void AddNetworkRecords(OpRecords& records) {
   AddSoftmaxes(records);
   records.Add(Layer("rnn")
                   .Over({-0.5, 0.5, 0.125})
-                  .NoGradient("only inference is supported")
+                  .OnlyFirstDerivatives()
                   .Samples(RnnSamples)
                   .Reference(Rnn)
                   .Within({.ulps_of_one = 16}));

@@ -112,6 +112,76 @@ Tensor TriangleIndices(const OpSample& s) {
   return Indices({2, std::ssize(columns)}, rows);
 }
 
+// Of matrices, with frames of three that start two apart.
+void AddFrames(OpRecords& records) {
+  records.Add(
+      OpRecord("frame")
+          .OnlyFloatsInPaddle()
+          .Samples([](Draw& draw) -> Samples {
+            const OpSample op =
+                draw.X({6, 6}).Attr("frame_length", 3).Attr("hop_length", 2);
+            return {op, op.Attr("axis", 0)};
+          })
+          .Reference([](const OpSample& s) {
+            if (s.Integer("axis", -1) == 0)
+              return Rearranged(s.x(), {2, 3, 6}, [](const Ints& at) {
+                return Ints{2 * at[0] + at[1], at[2]};
+              });
+            return Rearranged(s.x(), {6, 3, 2}, [](const Ints& at) {
+              return Ints{at[0], at[1] + 2 * at[2]};
+            });
+          }));
+  records.Add(Exact("overlap_add")
+                  .Types(kNumberTypes)
+                  .OnlyFloatsInPaddle()
+                  .Samples([](Draw& draw) -> Samples {
+                    const OpSample op = draw.X({2, 3, 2}).Attr("hop_length", 2);
+                    return {op, op.Attr("axis", 0)};
+                  })
+                  .Reference([](const OpSample& s) {
+                    const bool is_first = s.Integer("axis", -1) == 0;
+                    const Grid frames(s.x());
+                    Grid sums(is_first ? Dims{5, 2} : Dims{2, 5});
+                    ForEachPoint(s.x().dims(), [&](const Ints& at) {
+                      sums[is_first ? Ints{2 * at[0] + at[1], at[2]}
+                                    : Ints{at[0], at[1] + 2 * at[2]}] +=
+                          frames(at);
+                    });
+                    return sums.ToTensor(s.x().dtype());
+                  }));
+}
+
+void AddChoices(OpRecords& records) {
+  records.Add(OpRecord("multiplex")
+                  .OnlyFloatsInPaddle()
+                  .Samples([](Draw& draw) -> Samples {
+                    return {draw.X({3, 2})
+                                .Input("X", draw({3, 2}))
+                                .Input("Ids", Indices({3, 1}, {1, 0, 1}))};
+                  })
+                  .Reference([](const OpSample& s) {
+                    const Ints ids = s.Integers("", {}, {"Ids"});
+                    return Tabulate(s.x().dtype(), s.x().dims(),
+                                    [&](const Ints& at) {
+                                      return Grid(s.In("X", ids[at[0]]))(at);
+                                    });
+                  }));
+  records.Add(OpRecord("shard_index")
+                  .NoGradient("it takes only integers")
+                  .Samples([](Draw& draw) -> Samples {
+                    return {draw.Op()
+                                .Input("X", Indices({4, 1}, {3, 4, 7, 8}))
+                                .Attr("index_num", 11)
+                                .Attr("nshards", 3)
+                                .Attr("shard_id", 1)};
+                  })
+                  .Reference([](const OpSample& s) {
+                    return Map({s.x()}, [](const Numbers& v) {
+                      return v[0] >= 4 && v[0] < 8 ? v[0] - 4 : -1;
+                    });
+                  }));
+}
+
 void AddPatterns(OpRecords& records) {
   records.Add(
       OpRecord("logspace")
@@ -161,6 +231,8 @@ void AddPatterns(OpRecords& records) {
 }  // namespace
 
 void AddRearrangeRecords(OpRecords& records) {
+  AddFrames(records);
+  AddChoices(records);
   AddPatterns(records);
   records.Add(
       OpRecord("roll")

@@ -70,6 +70,33 @@ Samples GridSamples(Draw& draw) {
               .Input("Grid", draw({1, 2, 1, 2, 3}, -1.25, 1.25))};
 }
 
+Tensor SampledAtPoints(const OpSample& s) {
+  const int axes = s.x().rank() - 2;
+  const Tensor x =
+      s.x().Transpose(axes == 2 ? Dims{0, 3, 1, 2} : Dims{0, 4, 1, 2, 3});
+  Ints shape = ToInts(s.In("Points").dims());
+  shape.push_back(x.dims()[1]);
+  return Tabulate(x.dtype(), shape, [&](const Ints& at) {
+    Numbers point;
+    for (int axis = 0; axis < axes; ++axis) {
+      const Number place = Grid(s.In("Points", axis))({at[0], at[1]});
+      point.push_back(s.Flag("interpolates", true) ? place : std::floor(place));
+    }
+    return Interpolated(x, at[0], at[2], point);
+  });
+}
+
+Samples PointSamples(Draw& draw) {
+  const auto with_points = [&](const Dims& x) {
+    OpSample op = draw.X(x);
+    for (int axis = 2; axis < x.rank(); ++axis)
+      op = op.Input("Points", draw({x[0], 4}, -1.5, 2.5));
+    return op;
+  };
+  return {with_points({2, 2, 3, 2}), with_points({1, 2, 2, 2, 1}),
+          with_points({1, 3, 2, 2}).Attr("interpolates", false)};
+}
+
 Tensor AffineGrid(const OpSample& s) {
   Ints shape = s.Integers("output_shape", {}, {"OutputShape"});
   shape.erase(shape.begin() + 1);
@@ -218,6 +245,12 @@ Samples RegionSamples(Draw& draw) {
 }  // namespace
 
 void AddSamplingRecords(OpRecords& records) {
+  records.Add(OpRecord("sample_points")
+                  .Types(std::array{kFloat32, kFloat64})
+                  .NotInPaddle()
+                  .Within({.ulps_of_one = 16})
+                  .Samples(PointSamples)
+                  .Reference(SampledAtPoints));
   records.Add(Formula("grid_sampler")
                   .Within({.ulps_of_one = 16})
                   .Samples(GridSamples)

@@ -54,6 +54,21 @@ Tensor Cosines(const OpSample& s) {
 }
 
 void AddVectorNorms(OpRecords& records) {
+  const auto matrix = [](Draw& draw) -> Samples { return {draw.X({2, 3})}; };
+  records.Add(
+      Formula("l1_norm").Samples(matrix).Reference([](const OpSample& s) {
+        Number sum = 0;
+        for (const Number value : ValuesOf(s.x())) sum += std::abs(value);
+        return MakeTensor(s.x().dtype(), {}, {sum});
+      }));
+  records.Add(Formula("squared_l2_norm")
+                  .Samples(matrix)
+                  .Reference([](const OpSample& s) {
+                    Number sum = 0;
+                    for (const Number value : ValuesOf(s.x()))
+                      sum += value * value;
+                    return Vector(s.x().dtype(), {sum});
+                  }));
   records.Add(
       Formula("p_norm")
           .Samples([](Draw& draw) -> Samples {

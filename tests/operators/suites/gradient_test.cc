@@ -22,7 +22,9 @@ class OpGradientTest : public RecordTest {
           std::ranges::none_of(sample.inputs, is_double) ||
           std::ranges::none_of(ExpectedOutputs(sample), is_double))
         continue;
-      TestOf(sample).CheckGrad(sample.output_slots);
+      const OpTest test = TestOf(sample);
+      (record.has_second_derivatives ? test : test.OnlyFirstDerivatives())
+          .CheckGrad(sample.output_slots);
       ++count;
     }
     return count;
@@ -38,6 +40,8 @@ TEST_P(OpGradientTest, MatchesCentralDifferences) {
         << "an op says NoGrad if and only if its record says NoGradient";
   }
   if (record.why_no_gradient) return;
+  // An OpTest has no block to give. control_flow_test.cc has these.
+  if (record.GradientSamples()[0].attrs.contains("sub_block")) return;
   const int count = CheckSamples();
   if (gradient == Gradient::kMade || gradient == Gradient::kUndeclared) {
     EXPECT_GT(count, 0) << "the record needs a sample that has a gradient";

@@ -1,4 +1,5 @@
 paddlet_test(api_test
+  arrays_test.cc
   builder_test.cc
   c_api_test.cc
   composite_test.cc

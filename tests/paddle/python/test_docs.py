@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 import differences
+import oracle
 import paddlet as pl
 from checks import ROOT, run
 
@@ -19,10 +20,10 @@ DIFFERENCES = ROOT / "docs/differences-from-numpy.md"
 
 def docstrings():
     """Each with examples, by what it documents. doctest's own finder goes by `__module__`."""
-    names = [f"paddlet.{module.name}" for module in pkgutil.iter_modules(pl.__path__)]
+    names = [module.name for module in pkgutil.walk_packages(pl.__path__, "paddlet.")]
     objects = [value for name in names for value in vars(importlib.import_module(name)).values()]
     objects = [each for each in objects if callable(each) and "paddlet" in str(each.__module__)]
-    objects.append(pl)
+    objects += [pl, pl.random]
     objects += [
         value for each in objects if isinstance(each, type) for value in vars(each).values()
     ]
@@ -44,7 +45,7 @@ def assert_examples_hold(text, **names):
 
 
 def test_every_docstring_example_is_found():
-    sources = "".join(file.read_text() for file in (ROOT / "paddle/python/paddlet").glob("*.py"))
+    sources = "".join(file.read_text() for file in (ROOT / "paddle/python/paddlet").rglob("*.py"))
     assert "".join(docstrings().values()).count(">>>") == sources.count(">>>") > 0
 
 
@@ -69,6 +70,28 @@ def test_the_readme(tmp_path, monkeypatch):
     call, shown = re.search(r"^(hour.*)  # (.*)$", source, flags=re.MULTILINE).groups()
     assert repr(eval(call, names)) == shown
     np.testing.assert_allclose(names["outputs"][0], np.load(fixtures / "logits.npy"), atol=1e-4)
+
+
+def python_in(page):
+    return re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text(), flags=re.DOTALL)
+
+
+def test_the_scripts_before_and_after(tmp_path):
+    for python, script in zip(
+        [oracle.python_of("paddle2"), sys.executable],
+        python_in("from-paddle-static.md"),
+        strict=True,
+    ):
+        run(python, "-c", script, cwd=tmp_path)
+        (guesses,) = pl.load(tmp_path / "xor").run([[[0, 1], [1, 1]]])
+        np.testing.assert_allclose(guesses, [[1], [0]], atol=0.05)
+
+
+def test_the_op_test_in_python():
+    (script,) = python_in("writing-an-op.md")
+    assert "run=2 errors=0 failures=0" in run(
+        sys.executable, "-c", f"{script}import unittest\nprint(unittest.main(exit=False).result)"
+    )
 
 
 def test_the_readmes_command(tmp_path):

@@ -8,10 +8,14 @@ import sys
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 import paddlet as pl
+import samples
 from checks import ROOT, assert_tensor, run
+from reference import ARITY
 
 PADDLET = (sys.executable, "-m", "paddlet")
 RECORDS = json.loads(subprocess.check_output([*PADDLET, "ops", "--json"]))
@@ -80,10 +84,10 @@ def test_every_kind_of_parameter(tree):
     defaults = {"sizes": (3,), "mode": "low", "dtype": "uint8", "weights": (0.5,)}
     assert names["new"](3) == ("novel", defaults)
     assert names["novel_op"](3, limit=0) == ("novel", defaults | {"limit": 0})
-    exported = (package / "nn.py").read_text().split("__all__ = ")[1].split("\n\n")[0]
+    exported = (package / "nn/__init__.py").read_text().split("__all__ = ")[1].split("\n\n")[0]
     assert set(ast.literal_eval(exported)) == {*pl.nn.__all__, "new", "novel_op"}
     for check in ["check"], ["format", "--check"]:
-        files = package / "_nn_ops.py", package / "nn.py"
+        files = package / "_nn_ops.py", package / "nn/__init__.py"
         run(sys.executable, "-m", "ruff", *check, "--config=pyproject.toml", *files, cwd=ROOT)
 
 
@@ -111,6 +115,24 @@ def test_a_ufunc_is_its_op_and_means_what_numpys_does(name):
     if name in vars(np):
         assert_allclose(result.numpy(), getattr(np, name)(*inputs.values()), rtol=1e-14)
         assert_tensor(getattr(np, name)(*map(pl.asarray, inputs.values())), result.numpy())
+
+
+@pytest.mark.parametrize(
+    "name", [name for name in UFUNCS if name in vars(np) and name not in ARITY]
+)
+@settings(max_examples=20)
+@given(rng=samples.generators, data=st.data())
+def test_a_ufunc_is_numpys_within_its_records_accuracy(name, rng, data):
+    """test_against_numpy.py has the others, on every pair of types."""
+    op = UFUNCS[name]
+    dtype = data.draw(
+        st.sampled_from(samples.INTEGERS if "bitwise" in op["type"] else samples.FLOATS[2:])
+    )
+    operands = [samples.values(rng, dtype, 200) for _ in op["inputs"]]
+    wide = [x.astype(np.longdouble) if dtype.kind == "f" else x for x in operands]
+    with np.errstate(all="ignore"):
+        expected = getattr(np, name)(*wide).astype(dtype)
+    assert_tensor(getattr(pl, name)(*operands), expected, op.get("ulps", 0), operands)
 
 
 @pytest.mark.parametrize("wrap", [lambda function: function, pl.jit], ids=["eager", "traced"])

@@ -275,3 +275,42 @@ def test_jax_both_ways(monkeypatch):
         pytest.skip("JAX has no GPU")
     assert int(jax.numpy.from_dlpack(slowly_count()).min()) == 40
     assert_on_gpu(pl.asarray(jax.numpy.arange(3, dtype="i4")) * 2, np.array([0, 2, 4], "i4"))
+
+
+def assigned(x):
+    x[x > 0] = 0
+    x[[0, 1], [2, 2]] += 1
+    return x
+
+
+def looped(x):
+    return pl.while_loop(lambda y, i: i < 3, lambda y, i: [pl.tanh(y * x), i + 1], [x, 0])[0].sum()
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        assigned,
+        pl.grad(looped),
+        pl.unique,
+        pl.median,
+        pl.linalg.norm,
+        lambda x: x[[1, 0], ::2],
+        lambda x: pl.pad(x, 1, "reflect"),
+        lambda x: pl.pad(x, 1),
+        lambda x: pl.quantile(x, [0.2, 0.9], 1),
+        lambda x: pl.repeat(x, [2, 1], 0),
+        lambda x: pl.diff(x, prepend=0),
+        lambda x: pl.isin(x, x[0]),
+        lambda x: pl.hypot(x, 2),
+        lambda x: pl.linspace(0, 1, 3, device=x.device),
+        lambda x: pl.random.default_rng(0, device=x.device).choice(x, 3, p=[0.3, 0.7]),
+        lambda x: pl.nn.functional.attention(x, x, x, causal=True),
+        lambda x: pl.nn.functional.mse_loss(x, [[1, 2, 3]] * 2),
+    ],
+)
+def test_a_function_gives_what_it_does_on_the_cpu(function):
+    array = np.random.default_rng(0).normal(size=(2, 3))
+    result = function(on_gpu(array))
+    assert result.device == GPU
+    np.testing.assert_allclose(result.numpy(), function(pl.array(array)), rtol=1e-12)

@@ -64,20 +64,31 @@ def test_out_is_returned_whichever_it_is():
 @pytest.mark.parametrize(
     ("call", "what"),
     [
-        (np.isnat, "numpy.isnat"),
-        (np.median, "numpy.median"),
+        (np.cbrt, "numpy.cbrt"),
+        (np.corrcoef, "numpy.corrcoef"),
         (np.add.reduce, "numpy.add.reduce"),
         (np.linalg.inv, "numpy.linalg.inv"),
-        (np.where, "numpy.where with these arguments"),
+        (lambda x: np.linalg.norm(x, 2), "numpy.linalg.norm with these arguments"),
+        (lambda x: np.pad(x, 1, "mean"), "numpy.pad with these arguments"),
         (lambda x: np.block([x, x]), "numpy.block"),
-        (lambda x: np.add(x, 1, where=ARRAY > 0), "where= in numpy.add"),
         (lambda x: np.add(x, 1, dtype=float), "dtype= in numpy.add"),
+        (lambda x: np.add(x, 1j), "numpy.add"),
         (lambda x: np.reshape(x, 4, order="F"), "numpy.reshape with these arguments"),
     ],
 )
-def test_what_is_unsupported_is_refused(call, what):
-    with pytest.raises(TypeError, match=f"Paddlet does not support {what}.*numpy.asarray"):
-        call(pl.asarray(ARRAY))
+def test_numpy_does_what_paddlet_lacks(call, what):
+    np.testing.assert_array_equal(call(pl.asarray(ARRAY)), call(ARRAY), strict=True)
+    with pytest.raises(TypeError, match=f"Paddlet does not support {what}.*a variable has no"):
+        pl.jit(call)(ARRAY)
+
+
+def test_numpy_saves_and_writes_to_a_tensor(tmp_path):
+    x = pl.array(ARRAY)
+    np.save(tmp_path / "x.npy", x)
+    np.fill_diagonal(x, 1)
+    np.add.at(x, (0, 1), 10)
+    assert np.load(tmp_path / "x.npy").tolist() == ARRAY.tolist()
+    assert x.tolist() == [[1, 13], [0, 1]]
 
 
 def test_another_librarys_array_gets_its_turn():

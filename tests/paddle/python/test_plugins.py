@@ -40,6 +40,26 @@ def test_an_op_runs_eagerly_is_differentiated_and_is_saved(folder, others):
     ]
 
 
+def test_op_test_checks_a_plugins_op(folder):
+    source = """
+        import unittest, numpy as np, paddlet as pl, paddlet.testing
+
+        class TestCube(paddlet.testing.OpTest):
+            def setUp(self):
+                pl.load_plugin("cube.so")
+                self.op_type = "example.cube"
+                self.inputs = dict(X=np.array([-2.0, 3.0]))
+                self.outputs = dict(Out=np.array([-8.0, 27.0]))
+
+            def test(self):
+                self.check_output()
+                self.check_grad(["X"], "Out")
+
+        print(unittest.main(exit=False).result)
+        """
+    assert "run=1 errors=0 failures=0" in run_python(source, cwd=folder)
+
+
 @pytest.mark.parametrize("is_native", [False, True])
 def test_the_command_loads_it(folder, is_native):
     command = [built("bin/paddlet")] if is_native else [sys.executable, "-m", "paddlet"]

@@ -186,3 +186,28 @@ def test_passes_can_be_skipped():
             pl.Executor(skip_passes=skipped).run(program, {"x": [0]})
     with pytest.raises(ValueError, match='did you mean "fuse"'):
         pl.Executor(skip_passes="fuze")
+
+
+def test_a_numpy_scalar_is_fed_like_a_python_number():
+    with pl.program_guard(pl.Program()) as program:
+        program.output("y", pl.data("rate", []) * pl.data("count", [], "int32"))
+    (result,) = pl.Executor().run(program, {"rate": np.cos(0.0), "count": np.int64(3)})
+    assert (result, result.dtype) == (3, np.float32)
+    with pytest.raises(TypeError, match="count"):
+        pl.Executor().run(program, {"rate": 1, "count": np.float64(0.5)})
+
+
+def test_a_profile_has_totals_by_type():
+    with pl.program_guard(pl.Program()) as program:
+        x = pl.data("x", [-1, -1])
+        program.output("y", (x @ x @ x).cumsum())
+    feed = {"x": np.ones((9, 9), np.float32)}
+    for profile in pl.Executor().profile(program, feed), pl.Model(program).profile(feed):
+        totals = profile.by_type
+        assert {type: total.calls for type, total in totals.items()} == {
+            "matmul_v2": 2,
+            "cumsum": 1,
+        }
+        assert sum(total.seconds for total in totals.values()) == pytest.approx(profile.seconds)
+        assert "float32[9, 9]" in profile.ops[0].description
+        assert str(profile).splitlines()[-1].split()[:3] == ["in", "all", "3"]

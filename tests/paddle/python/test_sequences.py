@@ -25,7 +25,7 @@ def test_a_batch_gives_paddles_answers_and_offsets(device):
 
 def test_a_plain_array_is_one_sequence():
     outputs = pl.load(FOLDER).run({"words": SAVED["words"][3:]})
-    oracle.assert_outputs_match(outputs, [SAVED["pooled"][2:], SAVED["steps"][6:]])
+    oracle.assert_outputs_match(outputs, [SAVED["pooled"][2:], SAVED["steps"][12:]])
 
 
 @pytest.mark.parametrize("lod", [False, True])

@@ -380,6 +380,15 @@ def creation():
     ]
 
 
+@case(floats(1, 2, 4, 4))
+def nearest_pixels_at_ties():
+    def run(x):
+        grid = F.affine_grid(paddle.to_tensor([[[1.0, 0, 0], [0, 1, 0]]]), [1, 2, 2, 2], False)
+        return [F.grid_sample(x, grid, "nearest", mode, False) for mode in ("zeros", "reflection")]
+
+    return run
+
+
 @case(CUBE, numbers(3, 0))
 def loops():
     def run(x, n):
@@ -403,7 +412,8 @@ def branches():
         cond = paddle.static.nn.cond
         first, second = cond(n > 1, lambda: (x * 2, x.sum(1)), lambda: (x - 1, x.max(2)))
         nested = cond(n < 5, lambda: cond(n > 0, lambda: x.exp(), lambda: x), lambda: x * 0)
-        return first, second, nested
+        constant = cond(n > 1, lambda: x.sum([0, 2]), lambda: paddle.zeros([6]))
+        return first, second, nested, constant
 
     return run
 

@@ -16,7 +16,12 @@ OFFSETS = [0, 2, 3, 7]
 def network(words):
     x = static.nn.sequence_conv(static.nn.embedding(words, [9, 4]), 3, act="tanh")
     attention = static.nn.sequence_softmax(static.nn.fc(x, 1))
-    return [static.nn.sequence_pool(x * attention, "sum"), static.nn.sequence_concat([x, x * 2])]
+
+    def double(i, y):
+        return i + 1, static.nn.sequence_concat([y, y * 2])
+
+    _, steps = static.nn.while_loop(lambda i, _: i < 2, double, [paddle.zeros([1]), x * 1])
+    return [static.nn.sequence_pool(x * attention, "sum"), steps]
 
 
 def main(folder):

@@ -1,0 +1,115 @@
+"""NumPy's indexing with masks and arrays of integers."""
+
+import dataclasses
+import functools
+import itertools
+from typing import Any
+
+from paddlet import _indexing, _library
+from paddlet._indexing import Index
+from paddlet._manipulation import moveaxis
+from paddlet._operands import as_indices, as_operands, moved_to
+from paddlet._tensor import Tensor, asarray
+
+
+@dataclasses.dataclass
+class _Selection:
+    """An index, as a view and the arrays that pick from the view's first axes."""
+
+    view: Any
+    arrays: list[Any]
+    place: int  # Where, among the other axes, the result has those of the arrays.
+
+    @functools.cached_property
+    def rank(self) -> int:
+        """That of the arrays' broadcast. A mask stands for vectors."""
+        return max(1 if _is_mask(array) else array.ndim for array in self.arrays)
+
+    def result_rank(self) -> int:
+        return int(self.view.ndim - sum(map(_axes_taken, self.arrays)) + self.rank)
+
+    def moved(self, x: Any, start: int, end: int) -> Any:
+        return moveaxis(x, range(start, start + self.rank), range(end, end + self.rank))
+
+
+def _is_mask(array: Any) -> bool:
+    return bool(array._type_name == "bool")
+
+
+def _as_array(entry: Any, x: Any) -> Any:
+    array = asarray(entry)
+    return moved_to(array, x) if _is_mask(array) else as_indices(entry, x)
+
+
+def _axes_taken(entry: Any) -> int:
+    if entry is None or entry is ...:
+        return 0
+    return int(entry.ndim) if _indexing.is_advanced(entry) and _is_mask(entry) else 1
+
+
+def _select(x: Any, index: Index) -> _Selection:
+    entries = [
+        _as_array(entry, x) if _indexing.is_advanced(entry) else entry
+        for entry in _indexing.entries_of(index)
+    ]
+    unnamed = x.ndim - sum(map(_axes_taken, entries))
+    basic: list[Any] = []
+    arrays, axes, starts = [], [], []
+    rank = 0  # Of the view so far.
+    # Beside an array, an integer too counts as one. Only neighbours keep their place.
+    for picks, run in itertools.groupby(entries, _picks):
+        starts += [rank] if picks else []
+        for entry in run:
+            if not _indexing.is_advanced(entry):
+                basic.append(entry)
+                rank += unnamed if entry is ... else int(not picks)
+                continue
+            basic += [slice(None)] * _axes_taken(entry) or [None]
+            arrays.append(entry if entry.ndim > 0 else entry[None])
+            axes += range(rank, rank + _axes_taken(arrays[-1]))
+            rank = axes[-1] + 1
+    view = moveaxis(x[tuple(basic)], axes, range(len(axes)))
+    _check_shapes(view, arrays)
+    return _Selection(view, arrays, starts[0] if len(starts) == 1 else 0)
+
+
+def _picks(entry: Any) -> bool:
+    return not (entry is None or entry is ... or isinstance(entry, slice))
+
+
+def _check_shapes(view: Any, arrays: list[Any]) -> None:
+    """As far as they are known. The ops check the rest."""
+    firsts = itertools.accumulate(map(_axes_taken, arrays), initial=0)
+    for array, first in zip(arrays, firsts, strict=False):
+        sizes = view.shape[first : first + array.ndim]
+        pairs = zip(array.shape, sizes, strict=False)
+        if _is_mask(array) and any(type(a) is type(b) is int and a != b for a, b in pairs):
+            raise IndexError(f"a mask has the shape {array.shape}; expected {sizes}")
+
+
+def read(x: Any, index: Index) -> Any:
+    chosen = _select(x, index)
+    try:
+        picked = _library.call("index", {"x": chosen.view, "*indices": chosen.arrays})
+    except ValueError as error:
+        raise IndexError(error) from None
+    return picked if chosen.place == 0 else chosen.moved(picked, 0, chosen.place).copy()
+
+
+def write(x: Any, index: Index, value: Any) -> None:
+    """`value` has the type of `x`."""
+    chosen = _select(x, index)
+    while value.ndim < chosen.result_rank() and value.ndim > 0:
+        value = value[None]
+    if value.ndim > 0:
+        value = chosen.moved(
+            value,
+            value.ndim - chosen.result_rank() + chosen.place,
+            value.ndim - chosen.result_rank(),
+        )
+    view, value, *arrays = as_operands([chosen.view, value, *chosen.arrays])
+    if isinstance(view, Tensor) and view._device_name == "cpu":
+        # NumPy writes in place, where the op would copy the whole tensor.
+        view._storable()[tuple(array.numpy() for array in arrays)] = value._storable()
+    else:
+        chosen.view[...] = _library.call("put", {"x": view, "*indices": arrays, "values": value})

@@ -1,0 +1,204 @@
+"""Random numbers with NumPy's names. They are Paddlet's own, and the same on every device.
+
+>>> pl.random.default_rng(0).integers(10, size=3).shape
+(3,)
+"""
+
+import itertools
+import math
+from typing import Any
+
+import numpy as np
+
+from paddlet import _sizes
+from paddlet._devices import DeviceLike
+from paddlet._dtypes import DTypeLike, name_of
+from paddlet._elementwise import where
+from paddlet._guard import guarded_program
+from paddlet._manipulation import broadcast_shapes
+from paddlet._operands import as_operand, moved_to
+from paddlet._ops import log, minimum, top_k
+from paddlet._parameters import Normal, Uniform, random_values
+from paddlet._run_op import run_with_sizes
+from paddlet._searching import argsort, searchsorted
+from paddlet._sizes import ShapeLike
+from paddlet._tensor import Tensor, asarray
+from paddlet._type_functions import iinfo
+
+__all__ = [
+    "Generator",
+    "choice",
+    "default_rng",
+    "normal",
+    "permutation",
+    "rand",
+    "randint",
+    "randn",
+    "random",
+    "seed",
+    "shuffle",
+    "uniform",
+]
+
+_Size = ShapeLike | None
+
+
+class Generator:
+    """A series of draws, which a seed repeats. Floats are float32 by default.
+
+    In a `Program`, each run draws anew, and the program's `random_seed` takes the place of the seed.
+    """
+
+    def __init__(self, seed: int | None = None, *, device: DeviceLike | None = None) -> None:
+        self._device = device
+        self._restart(seed)
+
+    def _restart(self, seed: int | None) -> None:
+        # All share one stream, in which a seed chooses the start. So they share their plans too.
+        (start,) = np.random.SeedSequence(seed).generate_state(1, np.uint64)
+        self._steps = itertools.count(int(start) >> 2)
+
+    def _draw(
+        self, distribution: Uniform | Normal, size: _Size, dtype: DTypeLike, *like: Any
+    ) -> Any:
+        shape = broadcast_shapes(*map(np.shape, like)) if size is None else size
+        sizes, program = _sizes.as_symbolic_shape(shape), guarded_program()
+        if program is not None and (program._recording is None or program._recording.stands_alone):
+            return random_values(sizes, distribution, dtype)
+        attrs = {"shape": _sizes.hints(sizes), "dtype": name_of(dtype)}
+        is_normal = isinstance(distribution, Normal)
+        op, attrs = (
+            ("gaussian_random", attrs) if is_normal else ("uniform_random", attrs | {"min": 0})
+        )
+        step = {"Step": np.array(next(self._steps))}
+        device = self._device if program is None else None
+        return run_with_sizes(op, step, attrs, "ShapeTensorList", sizes, None, device)
+
+    def random(self, size: _Size = None, dtype: DTypeLike = "float32") -> Any:
+        """From 0 up to but not including 1."""
+        return self._draw(Uniform(), size, dtype)
+
+    def standard_normal(self, size: _Size = None, dtype: DTypeLike = "float32") -> Any:
+        """Normal numbers with a mean of 0 and a deviation of 1."""
+        return self._draw(Normal(), size, dtype)
+
+    def uniform(
+        self, low: Any = 0.0, high: Any = 1.0, size: _Size = None, dtype: DTypeLike = "float32"
+    ) -> Any:
+        """Between `low` and `high`, which may be arrays."""
+        shares = self._draw(Uniform(), size, dtype, low, high)
+        return (low * (1 - shares) + high * shares).astype(dtype, copy=False)
+
+    def normal(
+        self, loc: Any = 0.0, scale: Any = 1.0, size: _Size = None, dtype: DTypeLike = "float32"
+    ) -> Any:
+        """Normal numbers with that mean and deviation, which may be arrays."""
+        return (self._draw(Normal(), size, dtype, loc, scale) * scale + loc).astype(
+            dtype, copy=False
+        )
+
+    def integers(
+        self,
+        low: int,
+        high: int | None = None,
+        size: _Size = None,
+        dtype: DTypeLike = "int64",
+        endpoint: bool = False,
+    ) -> Any:
+        """From `low` up to but not including `high`, or from 0 up to `low`."""
+        first, end = (0, low) if high is None else (low, high)
+        count = end + endpoint - first
+        limits = iinfo(dtype)
+        if type(count) is int and not (count > 0 and limits.min <= first <= limits.max + 1 - count):
+            raise ValueError(
+                f"the range from {first} up to {first + count} is empty, or beyond {limits.dtype}"
+            )
+        if type(count) is not int or count <= 2**32:
+            offsets = minimum((self.random(size, "float64") * count).astype("int64"), count - 1)
+        else:  # A float has too few bits for such a range.
+            offsets = self._below(count, size)
+        return offsets.astype(dtype) + first
+
+    def _below(self, count: int, size: _Size) -> Any:
+        """128 random bits, modulo the count, which leaves no bias that could be seen."""
+        upper, lower = (self._word(size) for _ in range(2))
+        if count == 2**64:
+            return lower
+        rest = upper % count
+        for bit in reversed(range(64)):
+            rest = _add_modulo(_add_modulo(rest, rest, count), (lower >> bit) & 1, count)
+        return rest
+
+    def _word(self, size: _Size) -> Any:
+        upper, lower = (self.integers(2**32, None, size, "uint64") for _ in range(2))
+        return (upper << 32) | lower
+
+    def permutation(self, x: Any) -> Any:
+        """The rows of an array, or the numbers up to an int, in a random order."""
+        count = x if np.ndim(x) == 0 else as_operand(x).shape[0]
+        order = argsort(self.random(count, "float64"))
+        return order if np.ndim(x) == 0 else as_operand(x)[order]
+
+    def shuffle(self, x: Any) -> None:
+        """Puts the rows in a random order, in place."""
+        x[...] = self.permutation(x)
+
+    def choice(self, a: Any, size: _Size = None, replace: bool = True, p: Any = None) -> Any:
+        """Rows of an array, or numbers up to an int. `p` has the probability of each."""
+        items = None if np.ndim(a) == 0 else as_operand(a)
+        count = a if items is None else items.shape[0]
+        shape = _sizes.as_symbolic_shape(() if size is None else size)
+        if p is None and replace:
+            picks = self.integers(count, None, shape)
+        else:
+            draws = self.random(shape if replace else count, "float64")
+            odds = 1 if p is None else _probabilities(moved_to(asarray(p, "float64"), draws), count)
+            if replace:
+                totals = asarray(odds).cumsum()
+                picks = searchsorted(totals[:-1], draws * totals[-1], "right")
+            else:  # The first to ring of exponential clocks, whose rates are the odds.
+                if isinstance(odds, Tensor) and (odds > 0).sum() < math.prod(shape):
+                    raise ValueError("p has too few elements above 0 to choose so many")
+                picks = top_k(odds / -log(draws), math.prod(shape))[1].reshape(shape)
+        return picks if items is None else items[picks]
+
+
+def _add_modulo(a: Any, b: Any, count: int) -> Any:
+    return where(a >= count - b, a - (count - b), a + b)
+
+
+def _probabilities(p: Any, count: Any) -> Any:
+    if isinstance(p, Tensor) and not (p.min() >= 0 and abs(p.sum() - 1) < 1e-2):
+        raise ValueError("p must have no negative element, and add up to 1")
+    return p.reshape(count)
+
+
+def default_rng(seed: int | None = None, *, device: DeviceLike | None = None) -> Generator:
+    """A new generator, whose tensors are on that device. Without a seed it starts at random."""
+    return Generator(seed, device=device)
+
+
+_shared = Generator()
+
+choice = _shared.choice
+normal = _shared.normal
+permutation = _shared.permutation
+randint = _shared.integers
+random = _shared.random
+shuffle = _shared.shuffle
+uniform = _shared.uniform
+
+
+def seed(seed: int | None = None) -> None:
+    """Restarts the generator that this module's functions share."""
+    _shared._restart(seed)
+
+
+def rand(*shape: int) -> Any:
+    """`random`, with the sizes as arguments."""
+    return _shared.random(shape)
+
+
+def randn(*shape: int) -> Any:
+    """Standard normal numbers, with the sizes as arguments."""
+    return _shared.standard_normal(shape)
