@@ -12,10 +12,10 @@ import sys
 
 import numpy as np
 from numpy.typing import NDArray
+from photos import open_upright
 from PIL import Image, ImageDraw
 
 import paddlet as pl
-from photos import open_upright
 
 MEAN, DEVIATION = [0.485, 0.456, 0.406], [0.229, 0.224, 0.225]  # ImageNet's.
 SIDE = 640  # Of what the model is shown, unless it says.

@@ -1,6 +1,6 @@
 """Says how alike some sentences are, with a BERT encoder that is written in Paddlet.
 
-    pip install . huggingface_hub tokenizers
+    pip install . huggingface_hub 'tokenizers>=1'
     python examples/embed_sentences.py "A man is eating." "Someone has a meal." "It is raining."
 
 --model takes another BERT with mean pooling, by its name on the hub or as a folder.
@@ -11,10 +11,10 @@ import json
 import pathlib
 
 import numpy as np
-from tokenizers import Tokenizer
+from hub import folder_of
+from tokenizers import Padding, Tokenizer, Truncation
 
 import paddlet as pl
-from hub import folder_of
 from paddlet.nn import functional as F
 
 
@@ -59,12 +59,9 @@ class Encoder:
 
 
 def tokenize(folder: pathlib.Path, sentences: list[str]) -> tuple[np.ndarray, np.ndarray]:
-    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-    tokenizer.enable_padding()
-    tokenizer.enable_truncation(
-        json.loads((folder / "config.json").read_text())["max_position_embeddings"]
-    )
-    rows = tokenizer.encode_batch(sentences)
+    tokenizer = Tokenizer.from_file(folder / "tokenizer.json").compile()
+    most = json.loads((folder / "config.json").read_text())["max_position_embeddings"]
+    rows = tokenizer.encode_batch(sentences, padding=Padding(), truncation=Truncation(most))
     return np.array([row.ids for row in rows]), np.array([row.attention_mask for row in rows])
 
 

@@ -1,6 +1,6 @@
 """Continues a text with a small language model of Llama's design, one token at a time.
 
-    pip install . huggingface_hub tokenizers
+    pip install . huggingface_hub 'tokenizers>=1'
     python examples/generate_text.py "The capital of France is"
 
 --model takes another such model, by its name on the hub or as a folder.
@@ -11,11 +11,10 @@ import json
 import pathlib
 from collections.abc import Iterator
 
+from hub import folder_of
 from tokenizers import Tokenizer
-from tokenizers.decoders import DecodeStream
 
 import paddlet as pl
-from hub import folder_of
 from paddlet.nn import functional as F
 
 Cache = list[tuple[pl.Tensor, pl.Tensor]]
@@ -102,10 +101,12 @@ def main() -> None:
     if not options.prompt:
         parser.error("the prompt is empty")
     folder = folder_of(options.model)
-    tokenizer, stream = Tokenizer.from_file(str(folder / "tokenizer.json")), DecodeStream()
+    tokenizer = Tokenizer.from_file(folder / "tokenizer.json").compile()
+    prompt = tokenizer.encode(options.prompt).ids
+    stream = tokenizer.decode_stream(prompt)
     print(options.prompt, end="")
-    for token in Decoder(folder).continuation(tokenizer.encode(options.prompt).ids, options.tokens):
-        print(stream.step(tokenizer, token) or "", end="", flush=True)
+    for token in Decoder(folder).continuation(prompt, options.tokens):
+        print(stream.step(token) or "", end="", flush=True)
     print()
 
 

@@ -8,7 +8,7 @@ FILES = ["config.json", "tokenizer.json", "model.safetensors"]
 
 
 def folder_of(model: str) -> pathlib.Path:
-    """`model` is a folder with those files, or a name on the hub. A download is kept for next time."""
+    """`model` is a folder with those files, or a name on the hub. A download is kept."""
     if pathlib.Path(model).is_dir():
         return pathlib.Path(model)
     return pathlib.Path(huggingface_hub.snapshot_download(model, allow_patterns=FILES))

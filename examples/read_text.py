@@ -13,11 +13,11 @@ from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
+from photos import open_upright
 from PIL import Image, ImageDraw
 from scipy import ndimage, spatial
 
 import paddlet as pl
-from photos import open_upright
 
 Array = NDArray[np.floating]
 

@@ -8,6 +8,7 @@
 #include "operators/common/traits.h"
 #include "operators/families.h"
 #include "operators/index/indexing.h"
+#include "platform/errors.h"
 
 namespace paddle::operators {
 namespace {
@@ -45,6 +46,8 @@ Var Frames(const CompositeContext& ctx, const Var& x) {
 
 Var OverlapAdd(const CompositeContext& ctx, const Var& x) {
   RequireLeastRank(ctx, "X", 2);
+  if (x.dtype() == DataType::kBool)
+    throw TypeError("X is bool; expected numbers");
   const int axis = IsTimeFirst(ctx) ? 0 : x.rank() - 2;
   const Extent count(x, IsTimeFirst(ctx) ? 0 : -1);
   const Extent length(x, IsTimeFirst(ctx) ? 1 : -2);

@@ -222,7 +222,7 @@ TEST_F(HarnessTest, CatchesAWrongDerivativeOfEitherOrder) {
   gradient_of_copy = [](Symbol g, Symbol) { return g; };
   test.CheckGrad();
   gradient_of_copy = [](Symbol g, Symbol) { return g * 1.0001; };
-  EXPECT_NONFATAL_FAILURE(test.CheckGrad(), "the first derivative by X.0");
+  EXPECT_NONFATAL_FAILURE(test.CheckGrad(), "the first derivative by X:");
   gradient_of_copy = [](Symbol g, Symbol) {
     return (g * 1e9).Then("round") / 1e9;
   };

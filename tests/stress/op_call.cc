@@ -46,7 +46,9 @@ Calls WorkingCalls() {
   for (const std::string& type : OpRecords::Global().Types()) {
     const OpRecord& record = RecordOf(type);
     for (const OpSample& sample : record.SamplesOf(record.dtypes.back())) {
-      if (record.why_no_gradient) {
+      // A gradient that has blocks cannot be taken apart into single calls.
+      if (record.why_no_gradient || !record.has_second_derivatives ||
+          sample.attrs.contains("sub_block")) {
         calls.emplace(type, OpCall{sample});
       } else if (!sample.skips_gradient) {
         RecordWithGradients(sample, calls);

@@ -54,7 +54,8 @@ def _select(x: Any, index: Index) -> _Selection:
     ]
     unnamed = x.ndim - sum(map(_axes_taken, entries))
     basic: list[Any] = []
-    arrays, axes, starts = [], [], []
+    axes: list[int] = []
+    arrays, starts = [], []
     rank = 0  # Of the view so far.
     # Beside an array, an integer too counts as one. Only neighbours keep their place.
     for picks, run in itertools.groupby(entries, _picks):

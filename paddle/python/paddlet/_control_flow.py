@@ -23,7 +23,7 @@ class _Block:
         self._outline = self._outline or [outline]
         if outline != self._outline[0]:
             raise TypeError(
-                "the results of the two branches, or of a loop's body and its state, differ in structure"
+                "the two branches' results, or a loop's state before and after, differ in structure"
             )
         return [
             self.variable(leaf) for leaf in _in_order(tree, self._outline[0]) if leaf is not None
@@ -77,7 +77,7 @@ def cond(pred: Any, true_fn: Callable[[], Any], false_fn: Callable[[], Any] = la
 def while_loop(
     cond: Callable[..., Any], body: Callable[..., Any], loop_vars: Sequence[Any]
 ) -> list[Any]:
-    """Replaces the values by `body(*values)` for as long as `cond(*values)` holds, and returns them.
+    """Replaces the values by `body(*values)` while `cond(*values)` holds, and returns them.
 
     Each keeps its type and rank, though its sizes may change. It may be a tuple, list or dict too.
 

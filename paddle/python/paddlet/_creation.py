@@ -171,7 +171,8 @@ def linspace(
     dtype: DTypeLike | None = None,
     device: DeviceLike | None = None,
 ) -> Any:
-    """`num` evenly spaced numbers from `start` to `stop`, by default float32, and computed in float64.
+    """`num` evenly spaced numbers from `start` to `stop`, computed in float64. The default type is
+    float32.
 
     >>> pl.linspace(0, 1, 3)
     Tensor([0.0, 0.5, 1.0], dtype=float32)

@@ -91,7 +91,7 @@ class Executor:
         feed: Mapping[str, Any] | None = None,
         fetch_list: str | Variable | Iterable[str | Variable] | None = None,
     ) -> Profile:
-        """Does what `run` does, but times each op. A first run is slower, so call `run` before it."""
+        """Does what `run` does, but times each op. A first run is slower, so `run` first."""
         program = default_main_program() if program is None else require_program(program)
         names = _names(program, fetch_list)
         plan = self._executor.cached(

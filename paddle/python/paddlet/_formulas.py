@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from paddlet import _core, _sizes
+from paddlet import _sizes
 from paddlet._creation import zeros_like
 from paddlet._elementwise import positive, where
 from paddlet._numpy_dispatch import implements
@@ -22,7 +22,7 @@ from paddlet._ops import (
     minimum,
     sqrt,
 )
-from paddlet._tensor import asarray
+from paddlet._tensor import Tensor, asarray
 from paddlet._type_functions import finfo
 
 
@@ -36,7 +36,7 @@ def _delivered(result: Any, out: Any, *operands: Any) -> Any:
     if out is not None:
         return positive(result, out)
     are_numbers = all(map(_sizes.is_number, operands))
-    return result.item() if are_numbers and isinstance(result, _core.TensorBase) else result
+    return result.item() if are_numbers and isinstance(result, Tensor) else result
 
 
 @implements(np.hypot)
@@ -141,7 +141,7 @@ def isclose(a: Any, b: Any, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: b
 
 
 def _answer(all_hold: Any) -> Any:
-    return bool(all_hold) if isinstance(all_hold, _core.TensorBase) else all_hold
+    return bool(all_hold) if isinstance(all_hold, Tensor) else all_hold
 
 
 @implements(np.allclose)

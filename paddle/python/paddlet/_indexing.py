@@ -119,6 +119,6 @@ def _integer(entry: Any) -> Any:
         return operator.index(entry)
     except TypeError:
         raise IndexError(
-            f"an index is a {type(entry).__name__}; expected an integer, a slice, ..., None, a mask "
-            "or an array of integers"
+            f"an index is a {type(entry).__name__}; expected an integer, a slice, ..., None, "
+            "a mask or an array of integers"
         ) from None

@@ -135,7 +135,7 @@ def repeat(a: Any, /, repeats: Any, axis: Axis = None) -> Any:
 
 @implements(np.roll)
 def roll(a: Any, /, shift: ShapeLike, axis: Axes = None) -> Any:
-    """A copy that is shifted along some axes, or as a vector. What leaves one end enters the other."""
+    """A copy, shifted along some axes or as a vector. What leaves one end enters the other."""
     x = as_operand(a)
     if axis is None:
         return roll(ravel(x), shift, 0).reshape(x.shape)

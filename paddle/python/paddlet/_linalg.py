@@ -30,7 +30,7 @@ def matmul(x1: Any, x2: Any, /, out: Any = None) -> Any:
 
 @implements(np.tensordot)
 def tensordot(a: Any, b: Any, /, axes: Any = 2) -> Any:
-    """Sums products over the last `axes` axes of `a` and the first of `b`, or over two lists of axes."""
+    """Sums products over so many last axes of `a` and first of `b`, or over two lists of axes."""
     x, y = _factors(a, b)
     listed = axes if isinstance(axes, list | tuple) else (range(-axes, 0), range(axes))
     left, right = axes_in(listed[0], x.ndim), axes_in(listed[1], y.ndim)

@@ -56,7 +56,7 @@ def take(a: Any, indices: Any, /, axis: Axis = None) -> Any:
 
 @implements(np.take_along_axis)
 def take_along_axis(arr: Any, indices: Any, /, axis: Axis = -1) -> Any:
-    """For each index, the element there along an axis, and at the index's own place along the rest."""
+    """The element at each index along an axis, and at the index's own place along the rest."""
     x, axis = _with_axis(arr, axis)
     index = as_indices(indices, x)
     if index.ndim != x.ndim:
@@ -208,7 +208,7 @@ def unique(
     *,
     equal_nan: bool = True,
 ) -> Any:
-    """The distinct elements, or slices along an axis, with the parts of `unique_all` that are asked for.
+    """The distinct elements, or slices along an axis, with any other parts of `unique_all`.
 
     >>> pl.unique([3, 1, 3], return_counts=True)
     (Tensor([1, 3], dtype=int64), Tensor([1, 2], dtype=int64))

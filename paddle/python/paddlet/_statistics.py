@@ -6,7 +6,7 @@ from typing import Any, SupportsIndex
 
 import numpy as np
 
-from paddlet import _core, _library, _sizes
+from paddlet import _library, _sizes
 from paddlet._array_methods import Axes, Axis
 from paddlet._dtypes import DTypeLike
 from paddlet._elementwise import where
@@ -29,7 +29,7 @@ from paddlet._ops import ceil, floor, isnan
 from paddlet._reductions import cumsum
 from paddlet._run_op import run_op
 from paddlet._searching import sort
-from paddlet._tensor import asarray
+from paddlet._tensor import Tensor, asarray
 
 
 def _spread(
@@ -145,7 +145,7 @@ def quantile(a: Any, q: Any, axis: Axes = None, *, keepdims: bool = False) -> An
     """
     x = as_float(a)
     x, shares = as_operands([x, moved_to(asarray(q, "float64"), x)])
-    if isinstance(shares, _core.TensorBase) and not ((shares >= 0) & (shares <= 1)).all():
+    if isinstance(shares, Tensor) and not ((shares >= 0) & (shares <= 1)).all():
         raise ValueError(f"q is {q}; expected shares from 0 to 1, or percentages up to 100")
     axes = axes_in(axis, x.ndim)
     kept = [1 if i in axes else n for i, n in enumerate(x.shape) if keepdims or i not in axes]
@@ -176,7 +176,7 @@ def diff(
     prepend: Any = None,
     append: Any = None,
 ) -> Any:
-    """Each element less the one before it along an axis, `n` times over. Bools say if they differ."""
+    """Each element less the one before along an axis, `n` times. Bools say if they differ."""
     x = as_operand(a)
     axis, n = axis_in(axis, x.ndim), _sizes.as_size(n)
     if n < 0:

@@ -211,7 +211,7 @@ class _Contents:
         self.add(arrays)
 
     def add(self, arrays: list[Any]) -> None:
-        self._bytes += sum(x.nbytes if isinstance(x, Tensor) else x.nbytes for x in arrays)
+        self._bytes += sum(x.nbytes for x in arrays)
         if self._bytes <= SMALL_BYTES:
             self._seen += [(array, self._read(array)) for array in arrays]
 

@@ -66,13 +66,13 @@ def _root(total: Any, order: float) -> Any:
 
 @implements(np.linalg.matrix_norm)
 def matrix_norm(x: Any, /, *, keepdims: bool = False, ord: float | str = "fro") -> Any:
-    """The norm of each matrix: "fro", or the extreme sum of a column (1, -1) or a row (inf, -inf)."""
+    """Each matrix's norm: "fro", or an extreme sum of a column (1, -1) or row (inf, -inf)."""
     return norm(x, ord, (-2, -1), keepdims)
 
 
 @implements(np.linalg.norm)
 def norm(x: Any, ord: float | str | None = None, axis: Axes = None, keepdims: bool = False) -> Any:
-    """`vector_norm` over one axis, or `matrix_norm` over two. By default, the length of all elements.
+    """`vector_norm` over one axis, or `matrix_norm` over two. The default is the length of all.
 
     >>> pl.linalg.norm([3, 4])
     Tensor(5.0, dtype=float32)

@@ -46,8 +46,8 @@ class _Optimizer:
         if vars(self).get("_is_used"):
             raise AttributeError(
                 f"minimize has put the optimizer's settings in the program, so a new {name} would "
-                "change nothing; make a new optimizer, or for a rate that varies, give a schedule or "
-                "a variable"
+                "change nothing; make a new optimizer, or for a rate that varies, give a variable "
+                "or a schedule"
             )
         super().__setattr__(name, value)
 

@@ -6,6 +6,8 @@
 
 import itertools
 import math
+import operator
+from random import Random
 from typing import Any
 
 import numpy as np
@@ -46,7 +48,7 @@ _Size = ShapeLike | None
 class Generator:
     """A series of draws, which a seed repeats. Floats are float32 by default.
 
-    In a `Program`, each run draws anew, and the program's `random_seed` takes the place of the seed.
+    In a `Program`, each run draws anew, and the program's `random_seed` is the seed.
     """
 
     def __init__(self, seed: int | None = None, *, device: DeviceLike | None = None) -> None:
@@ -55,8 +57,8 @@ class Generator:
 
     def _restart(self, seed: int | None) -> None:
         # All share one stream, in which a seed chooses the start. So they share their plans too.
-        (start,) = np.random.SeedSequence(seed).generate_state(1, np.uint64)
-        self._steps = itertools.count(int(start) >> 2)
+        start = Random(None if seed is None else operator.index(seed)).getrandbits(62)
+        self._steps = itertools.count(start)
 
     def _draw(
         self, distribution: Uniform | Normal, size: _Size, dtype: DTypeLike, *like: Any
@@ -65,7 +67,7 @@ class Generator:
         sizes, program = _sizes.as_symbolic_shape(shape), guarded_program()
         if program is not None and (program._recording is None or program._recording.stands_alone):
             return random_values(sizes, distribution, dtype)
-        attrs = {"shape": _sizes.hints(sizes), "dtype": name_of(dtype)}
+        attrs: dict[str, Any] = {"shape": _sizes.hints(sizes), "dtype": name_of(dtype)}
         is_normal = isinstance(distribution, Normal)
         op, attrs = (
             ("gaussian_random", attrs) if is_normal else ("uniform_random", attrs | {"min": 0})

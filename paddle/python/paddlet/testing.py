@@ -82,8 +82,8 @@ class OpTest(unittest.TestCase):
         """Compares the gradients by some inputs with central differences, on each device.
 
         That is done in float64, under random upstream gradients, with a step of 1e-5 whatever
-        `numeric_grad_delta` says. `user_defined_grads` takes the place of the differences. Those are
-        the gradients of the outputs' mean, or under `user_defined_grad_outputs`.
+        `numeric_grad_delta` says. `user_defined_grads` takes the place of the differences. Those
+        are the gradients of the outputs' mean, or under `user_defined_grad_outputs`.
         """
         _ignore(modes)
         op = self._op(in_float64=user_defined_grads is None)

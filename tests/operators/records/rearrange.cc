@@ -116,7 +116,6 @@ Tensor TriangleIndices(const OpSample& s) {
 void AddFrames(OpRecords& records) {
   records.Add(
       OpRecord("frame")
-          .OnlyFloatsInPaddle()
           .Samples([](Draw& draw) -> Samples {
             const OpSample op =
                 draw.X({6, 6}).Attr("frame_length", 3).Attr("hop_length", 2);
@@ -133,7 +132,6 @@ void AddFrames(OpRecords& records) {
           }));
   records.Add(Exact("overlap_add")
                   .Types(kNumberTypes)
-                  .OnlyFloatsInPaddle()
                   .Samples([](Draw& draw) -> Samples {
                     const OpSample op = draw.X({2, 3, 2}).Attr("hop_length", 2);
                     return {op, op.Attr("axis", 0)};
@@ -153,7 +151,6 @@ void AddFrames(OpRecords& records) {
 
 void AddChoices(OpRecords& records) {
   records.Add(OpRecord("multiplex")
-                  .OnlyFloatsInPaddle()
                   .Samples([](Draw& draw) -> Samples {
                     return {draw.X({3, 2})
                                 .Input("X", draw({3, 2}))

@@ -41,7 +41,9 @@ TEST_P(OpGradientTest, MatchesCentralDifferences) {
   }
   if (record.why_no_gradient) return;
   // An OpTest has no block to give. control_flow_test.cc has these.
-  if (record.GradientSamples()[0].attrs.contains("sub_block")) return;
+  if (std::ranges::count(def.attrs(), "sub_block", &framework::AttrDef::name) >
+      0)
+    return;
   const int count = CheckSamples();
   if (gradient == Gradient::kMade || gradient == Gradient::kUndeclared) {
     EXPECT_GT(count, 0) << "the record needs a sample that has a gradient";

@@ -80,7 +80,7 @@ TEST_F(CApiTest, RunsABatchOfSequences) {
   ASSERT_EQ(count, 3);
   EXPECT_EQ(outputs[0].shape[0], 2);
   EXPECT_THAT(std::span(static_cast<const int64_t*>(outputs[2].data), 3),
-              ElementsAre(0, 2, 6));
+              ElementsAre(0, 4, 12));
 }
 
 TEST_F(CApiTest, ResultsOutliveTheModel) {

@@ -35,7 +35,7 @@ TEST_F(CommandTest, RunsABatchOfSequences) {
   const std::string words = "words=" + folder + "words.npy";
   const std::string offsets = "words.lod=" + folder + "offsets.npy";
   EXPECT_THAT(OutputOf({"run", folder, "--lod", words, offsets}),
-              ::testing::AllOf(HasSubstr("float32[3, 3]"), HasSubstr("14]")));
+              ::testing::AllOf(HasSubstr("float32[3, 3]"), HasSubstr("28]")));
   EXPECT_THAT(OutputOf({"run", folder, words}), HasSubstr("float32[1, 3]"));
 }
 

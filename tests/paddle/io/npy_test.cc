@@ -200,7 +200,7 @@ TEST_F(NpyTest, ChecksAClaimedSizeBeforeAllocating) {
   for (const auto load : {Load, LoadFromPipe}) {
     EXPECT_THAT(
         [&] { load(NpyBytes(NpyDict("|u1", "(1000000000000000000,)"), "ab")); },
-        ThrowsWith<ValueError>("1000000000000000000 bytes", "followed by 2"));
+        ThrowsWith<ValueError>("1000000000000000000 bytes", "only 2"));
   }
   EXPECT_THAT(
       [] { Load(NpyBytes(NpyDict("|u1", "(4294967296, 4294967296)"), "")); },

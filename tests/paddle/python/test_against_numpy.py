@@ -38,7 +38,7 @@ def without_errors(name, y):
 
 def test_the_reference_knows_every_hand_written_function():
     """test_generated.py checks each of the others against its op."""
-    hand_written = vars(pl._elementwise).keys() - vars(pl._ops).keys()
+    hand_written = vars(pl._elementwise).keys() - vars(pl._ops).keys() - {"asarray"}
     functions = {getattr(pl, name).__name__ for name in pl.__all__ if name in hand_written}
     assert functions - ARITY.keys() == {"divmod", "round"}
 

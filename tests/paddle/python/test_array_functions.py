@@ -16,7 +16,7 @@ import samples
 from checks import assert_same
 from modes import MODES, flat
 
-# Each is a call on `xp`. It has x and y of one shape, with three axes, the matrix m and the vector v.
+# Each is a call on `xp`, with x and y of the same three sizes, the matrix m and the vector v.
 # Those that only move or compare elements are exact on every type.
 EXACT = """
 array([x, y])
@@ -224,7 +224,6 @@ def test_every_function_has_a_call_or_a_test_of_its_own():
         "identity",
         "matmul",
         "nextafter",
-        "unstack",
         "unique_values",
     }
     assert pl.array_equal(pl.identity(2), np.eye(2))
@@ -287,7 +286,9 @@ def test_gradients_match_differences(call):
 
 def test_methods_and_properties():
     array = np.float32([[3, 1, 2], [0, 5, 4]])
-    calls = "std(1) var() argsort() clip(1, 3) cumprod(0) diagonal() dot([1,1,2]) nonzero() ravel() flatten() repeat(2) round(1) squeeze() swapaxes(0,1) take([4]) trace() conj() mT real imag nbytes itemsize"
+    calls = "std(1) var() argsort() clip(1, 3) cumprod(0) diagonal()"
+    calls += " dot([1,1,2]) nonzero() ravel() flatten() repeat(2) round(1) squeeze()"
+    calls += " swapaxes(0,1) take([4]) trace() conj() mT real imag nbytes itemsize"
     for call in calls.replace(", ", ",").split():
         actual, expected = (flat(eval(f"x.{call}", {"x": x})) for x in (pl.asarray(array), array))
         assert_allclose(actual, expected, rtol=1e-6)

@@ -27,6 +27,10 @@ UFUNCS = {
 CUBE = np.arange(24.0).reshape(2, 3, 4) - 11
 
 
+def is_ufunc(name):
+    return isinstance(vars(np).get(name), np.ufunc)
+
+
 def generate(*arguments, **options):
     return run(sys.executable, "-B", ROOT / "scripts/generator", *arguments, **options)
 
@@ -117,9 +121,7 @@ def test_a_ufunc_is_its_op_and_means_what_numpys_does(name):
         assert_tensor(getattr(np, name)(*map(pl.asarray, inputs.values())), result.numpy())
 
 
-@pytest.mark.parametrize(
-    "name", [name for name in UFUNCS if name in vars(np) and name not in ARITY]
-)
+@pytest.mark.parametrize("name", [name for name in UFUNCS if is_ufunc(name) and name not in ARITY])
 @settings(max_examples=20)
 @given(rng=samples.generators, data=st.data())
 def test_a_ufunc_is_numpys_within_its_records_accuracy(name, rng, data):
@@ -129,8 +131,8 @@ def test_a_ufunc_is_numpys_within_its_records_accuracy(name, rng, data):
         st.sampled_from(samples.INTEGERS if "bitwise" in op["type"] else samples.FLOATS[2:])
     )
     operands = [samples.values(rng, dtype, 200) for _ in op["inputs"]]
-    wide = [x.astype(np.longdouble) if dtype.kind == "f" else x for x in operands]
     with np.errstate(all="ignore"):
+        wide = [x.astype(np.longdouble) if dtype.kind == "f" else x for x in operands]
         expected = getattr(np, name)(*wide).astype(dtype)
     assert_tensor(getattr(pl, name)(*operands), expected, op.get("ulps", 0), operands)
 

@@ -65,7 +65,7 @@ def test_decoding_with_a_cache(example):
     module = example("generate_text")
     decoder, tokenizer = (
         module.Decoder(folder),
-        module.Tokenizer.from_file(str(folder / "tokenizer.json")),
+        module.Tokenizer.from_file(folder / "tokenizer.json").compile(),
     )
     prompt = tokenizer.encode("The capital of France is").ids
     assert tokenizer.decode(list(decoder.continuation(prompt, 2))) == " Paris."

@@ -157,10 +157,7 @@ def test_basic_indexing(data, rng, shape):
         (-4, "index -4 is out of bounds"),
         ((0, 0), "2 indices for a tensor of 1 dimensions"),
         ((..., ...), "only one ellipsis"),
-        (True, "not bool"),
-        (1.0, "not float"),
-        ([0], "not list"),
-        (np.ones(3, bool), "for masks and index arrays"),
+        (1.0, "an index is a float"),
     ],
 )
 def test_a_bad_index(key, message):

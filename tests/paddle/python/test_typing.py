@@ -66,7 +66,7 @@ def declared(body):
             is_operator = node.name.startswith("__") and node.name != "__init__"
             names[node.name] = None if is_property or is_operator else arity(node)
         elif isinstance(node, ast.ClassDef):
-            inherited = [names[base.id] for base in node.bases]
+            inherited = [names.get(ast.unparse(base), {}) for base in node.bases]
             names[node.name] = functools.reduce(operator.or_, inherited, declared(node.body))
     return names
 

@@ -120,7 +120,7 @@ def conv2d_transpose(
     bias: bool = True,
     name: str = "",
 ) -> Variable:
-    """It undoes the change of size that `conv2d` would make. `output_padding` adds to the far sides."""
+    """It undoes `conv2d`'s change of size. `output_padding` adds to the far sides."""
     sides = window_of(stride, padding, dilation, groups)
     sides |= {"window": pair(window), "output_padding": pair(output_padding)}
     return _layer("conv2d_transpose", x, 1, channels=channels, bias=bias, name=name, **sides)

@@ -28,7 +28,7 @@ def _by_label(name: str, x: Any, labels: Any, reduction: str) -> Any:
 
 
 def cross_entropy(logits: Any, labels: Any, *, reduction: str = "mean") -> Any:
-    """The last axis of `logits` is the classes. `labels` has one for each row, or a weight for each.
+    """The last axis of `logits` is the classes. `labels` has one for each row, or their weights.
 
     A label of -100 means none, and the mean leaves that row out.
     """

@@ -241,7 +241,7 @@ def resize(
     align_corners: bool = False,
     antialias: bool = False,
 ) -> Any:
-    """`x`, which is [batch, channels, ...], with a new size for the other axes, or a factor on them.
+    """`x` is [batch, channels, ...]. The other axes take a new `size`, or a `scale`.
 
     `mode` is "nearest", "linear" or "cubic".
     """

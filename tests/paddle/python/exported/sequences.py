@@ -1,4 +1,4 @@
-"""Has PaddlePaddle 2.6 export a tiny model of sequences, and saves its answers for a batch of three.
+"""Has PaddlePaddle 2.6 export a tiny model of sequences, and saves its answers for a batch.
 
 Usage, from the folder above: python -m exported.sequences FOLDER
 """

@@ -56,7 +56,7 @@ def bert():
 
 
 class Swin(nn.Layer):
-    """A block with shifted windows, on an image that it must pad, and then the merging of patches."""
+    """A block with shifted windows, on an image that it must pad, and the merging of patches."""
 
     SIDE, SHIFT = 4, 2
 
