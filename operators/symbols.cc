@@ -103,6 +103,7 @@ Symbol Squeeze(Symbol x, const Ints& axes) {
 }
 
 Symbol Flatten(const Symbol& x) {
+  if (x.rank() == 0) return Unsqueeze(x, {0});
   if (x.rank() == 1) return x;
   return x.Then("flatten_contiguous_range",
                 {{"start_axis", int64_t{0}}, {"stop_axis", int64_t{-1}}});

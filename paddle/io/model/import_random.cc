@@ -51,7 +51,8 @@ void Dropout(Translation& t) {
   const int64_t seed = t.Take<bool>("fix_seed").value_or(false)
                            ? t.Take<int64_t>("seed").value_or(0)
                            : 0;
-  t.Replace(Where(FractionsLike(x, seed) < rest, upscales ? x / rest : x, 0));
+  t.Replace(Where(FractionsLike(x, seed) < rest,
+                  upscales ? x / Where(rest > 0, rest, 1) : x, 0));
 }
 
 void Uniform(Translation& t) {

@@ -208,7 +208,11 @@ std::string Translation::Before(const Var& value) {
 }
 
 void Translation::SetInput(const std::string& slot, const Var& value) {
-  op.inputs[slot] = {Before(value)};
+  const std::string name = Before(value);
+  const Strings old = std::exchange(op.inputs[slot], {name});
+  // It stands for the same rows, so it has the same LoD.
+  if (!old.empty() && context_.lengths.contains(old[0]))
+    context_.lengths[name] = context_.lengths[old[0]];
 }
 
 void Translation::Define(const std::string& variable, const Var& value) {

@@ -119,7 +119,8 @@ void AddIndexRecords(OpRecords& records) {
                         draw.X({2, 3, 2})
                             .Input("Index", Indices({3, 2}, {1, 2, 0, 0, 1, 2}))
                             .NeedsKnownSizes(),
-                        draw.X({2, 3}).Input("Index", Indices({2, 1}, {1, 1}))};
+                        draw.X({2, 3}).Input("Index", Indices({2, 1}, {1, 1})),
+                        draw.X({3}).Input("Index", Indices({1}, {2}))};
                   })
                   .Reference(GatherNd));
   records.Add(OpRecord("lookup_table_v2")

@@ -340,6 +340,18 @@ TEST(ImportTest, AnInputThatASequenceOpReadsHasLodThoughNoneIsDeclared) {
   EXPECT_THAT(outputs[0].ToVector<int64_t>(), ElementsAre(1, 4, 3, 2));
 }
 
+TEST(ImportTest, LodPassesThroughAnOpThatARuleRespells) {
+  SavedProgram saved =
+      WithOps({Op("one_hot", "x", "a", {{"depth", int64_t{2}}}),
+               {{"sequence_reverse", {{"X", {"a"}}}, {{"Y", {"y"}}}}}});
+  saved.blocks[0].vars["x"].meta.dims = {3, 1};
+  const auto outputs =
+      Predictor(WithLod({Import(saved)}))
+          .Run({{"x", Tensor::Of<int64_t>({3, 1}, {0, 0, 1})},
+                {"x.lod", Tensor::Of<int64_t>({3}, {0, 1, 3})}});
+  EXPECT_THAT(outputs[0].ToVector<float>(), ElementsAre(1, 0, 0, 1, 1, 0));
+}
+
 TEST(ImportTest, ABlockCannotRunItself) {
   const SavedOp loop = {{"while",
                          {{"Condition", {"x"}}},
