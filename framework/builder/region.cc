@@ -18,8 +18,7 @@ Region Region::Of(const ProgramDesc& program, int block, size_t first) {
   return region;
 }
 
-int Region::AddTo(ProgramDesc& program, int parent) const {
-  const int block = program.AppendBlock(parent);
+void Region::AppendTo(ProgramDesc& program, int block) const {
   for (auto [desc, body] : ops) {
     for (auto& [name, value] : desc.attrs) {
       if (auto* inner = std::get_if<BlockIndex>(&value))
@@ -27,6 +26,11 @@ int Region::AddTo(ProgramDesc& program, int parent) const {
     }
     program.AppendOp(std::move(desc), block);
   }
+}
+
+int Region::AddTo(ProgramDesc& program, int parent) const {
+  const int block = program.AppendBlock(parent);
+  AppendTo(program, block);
   return block;
 }
 

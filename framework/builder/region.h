@@ -22,7 +22,9 @@ struct Region {
   // The ops of a block, from `first` on.
   static Region Of(const ProgramDesc& program, int block, size_t first = 0);
 
-  // Returns the new block's index.
+  void AppendTo(ProgramDesc& program, int block) const;
+
+  // As a new block, whose index it returns.
   int AddTo(ProgramDesc& program, int parent) const;
 
   Region Renamed(

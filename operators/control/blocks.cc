@@ -89,10 +89,10 @@ Vars WithSizes(Vars values, const std::vector<Dims>& shapes) {
                           : size);
     }
     const bool needs_none =
-        std::ranges::all_of(
-            shapes[i],
-            [](int64_t size) { return size == framework::kUnknownSize; }) ||
-        IsArray(values[i]);
+        IsArray(values[i]) ||
+        (values[i].dims() == shapes[i] &&
+         std::ranges::count(shapes[i], framework::kUnknownSize) ==
+             shapes[i].rank());
     values[i] = needs_none ? values[i].Then("assign")
                            : sym::ReshapeTo(values[i], shape);
   }

@@ -134,9 +134,9 @@ struct RoiFunctor {
       for (int64_t i = top; i < bottom; ++i) {
         for (int64_t j = left; j < right; ++j) {
           const T pixel = plane[(i * pixels[0] + j) * depth];
-          total = !takes_max                        ? total + pixel
-                  : pixel > total || pixel != pixel ? pixel
-                                                    : total;
+          total = !takes_max                           ? total + pixel
+                  : pixel > total || std::isnan(pixel) ? pixel
+                                                       : total;
         }
       }
       to[c] = takes_max ? total : total / count;

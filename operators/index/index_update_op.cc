@@ -52,6 +52,7 @@ struct Scatter {
                                   static_cast<Wide>(term));
     const auto a = static_cast<ComputeType<T>>(old);
     const auto b = static_cast<ComputeType<T>>(term);
+    // NOLINTNEXTLINE(misc-redundant-expression): it is true of a NaN.
     return (mode == UpdateMode::kMax ? b > a : b < a) || b != b ? term : old;
   }
 

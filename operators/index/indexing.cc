@@ -5,7 +5,7 @@
 namespace paddle::operators::sym {
 
 Var Take(const Var& x, const Var& index, int axis) {
-  const Var taken =
+  Var taken =
       x.Emit("gather",
              {{"X", x}, {"Index", index.rank() > 1 ? Flatten(index) : index}},
              {{"axis", int64_t{axis}}});

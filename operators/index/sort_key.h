@@ -18,6 +18,7 @@ HOSTDEVICE uint64_t KeyOf(T element) {
   if constexpr (platform::Real<T> || platform::HalfFloat<T>) {
     using Real = std::conditional_t<sizeof(T) == 8, double, float>;
     const Real x = platform::Convert<Real>(element) + 0;
+    // NOLINTNEXTLINE(misc-redundant-expression): it is true of a NaN.
     if (x != x) return static_cast<Key>(~Key{0});
     const auto bits = platform::BitCast<Key>(x);
     return static_cast<Key>((bits & kSign) != 0 ? ~bits : bits | kSign);

@@ -50,6 +50,7 @@ struct KeyFunctor {
     const T element = x[rows.Offset(i / rows.length, order[i], rows.length)];
     const auto value = static_cast<ComputeType<T>>(element);
     const uint64_t key = KeyOf(element);
+    // NOLINTNEXTLINE(misc-redundant-expression): it is true of a NaN.
     keys[i] = nan_wins && value != value ? 0 : wants_largest ? ~key : key;
   }
 

@@ -107,15 +107,14 @@ Var Histogram(const CompositeContext& ctx, const Var& given) {
   const Var bins =
       Clip(sym::Cast((x - low) * count / (high - low), DataType::kInt64), 0,
            count - 1);
-  const Var sums =
-      SumByBin(bins,
-               ctx.HasInput("Weight")
-                   ? Where(is_inside,
-                           sym::Cast(sym::Flatten(ctx.Value("Weight")),
-                                     DataType::kFloat32),
-                           0)
-                   : sym::Cast(is_inside, DataType::kInt64),
-               count);
+  Var sums = SumByBin(bins,
+                      ctx.HasInput("Weight")
+                          ? Where(is_inside,
+                                  sym::Cast(sym::Flatten(ctx.Value("Weight")),
+                                            DataType::kFloat32),
+                                  0)
+                          : sym::Cast(is_inside, DataType::kInt64),
+                      count);
   if (!ctx.Attr<bool>("density")) return sums;
   return sym::Cast(sums / Sum(sums) / ((high - low) / count),
                    DataType::kFloat32);

@@ -31,11 +31,10 @@ Var HuberLoss(CompositeContext& ctx, const Var& x) {
 
 Var KlDivergence(const CompositeContext& ctx, const Var& x) {
   const Var target = TargetFor(ctx, "Target", x);
-  const Var terms =
-      ctx.Attr<bool>("log_target")
-          ? Exp(target) * (target - x)
-          : Where(target <= 0, 0,
-                  target * (Log(Where(target <= 0, 1, target)) - x));
+  Var terms = ctx.Attr<bool>("log_target")
+                  ? Exp(target) * (target - x)
+                  : Where(target <= 0, 0,
+                          target * (Log(Where(target <= 0, 1, target)) - x));
   const auto& reduction = ctx.Attr<std::string>("reduction");
   if (reduction == "none") return terms;
   if (reduction == "mean") return Mean(terms);
@@ -98,7 +97,7 @@ Var NegativeLogLikelihood(CompositeContext& ctx, const Var& x) {
           ? Where(labels.counts,
                   sym::Take(FloatInput(ctx, "Weight"), labels.classes), 0)
           : sym::Cast(labels.counts, x.dtype());
-  const Var losses = Where(labels.counts, -labels.picked * weights, 0);
+  Var losses = Where(labels.counts, -labels.picked * weights, 0);
   const auto& reduction = ctx.Attr<std::string>("reduction");
   const Var total = Sum(weights);
   SetFloats(ctx, "Total_weight", reduction == "none" ? total * 0 : total);

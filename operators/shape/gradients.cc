@@ -43,8 +43,10 @@ Symbol Positions(Symbol x) {
 Symbol Scatter(Symbol g, Symbol positions, Symbol x) {
   const Symbol zeros = g.Emit("fill_constant", {{"ShapeTensor", Count(x) + 1}},
                               {{"dtype", g.dtype()}});
-  return sym::ReshapeLike(
-      sym::Slice(IndexAdd(zeros, 0, positions, Flatten(g)), 0, 1), x);
+  // Not Flatten, since the rank of gather_nd's result may be a guess.
+  const Symbol sums =
+      IndexAdd(zeros, 0, Reshape(positions, {-1}), Reshape(g, {-1}));
+  return sym::ReshapeLike(sym::Slice(sums, 0, 1), x);
 }
 
 SymbolSlots AllUpstream(const GradContext& ctx) {

@@ -33,9 +33,13 @@ Var Spread(const Var& given, const std::optional<Ints>& axes, double correction,
         Square(x - Reduce(x, "reduce_mean", axes, /*keepdims=*/true));
     const Var variance = Reduce(squares, "reduce_sum", axes, keepdims) /
                          Maximum(count - correction, 0);
-    return sym::Cast(
-        takes_root ? Sqrt(variance) : variance,
-        IsFloat(given.dtype()) ? given.dtype() : DataType::kFloat32);
+    // At 0 the root's gradient would be infinite.
+    const auto root = [&] {
+      return Where(variance == 0, 0, Sqrt(Where(variance == 0, 1, variance)));
+    };
+    return sym::Cast(takes_root ? root() : variance, IsFloat(given.dtype())
+                                                         ? given.dtype()
+                                                         : DataType::kFloat32);
   });
 }
 

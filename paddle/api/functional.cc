@@ -40,8 +40,10 @@ VarSlots WithAffine(const Var& x, const Affine& affine) {
 // Which keys each query may see, if that is not all.
 OptionalVar VisibleKeys(const Var& scores, const AttentionOptions& options) {
   OptionalVar visible;
-  if (options.mask && !IsFloat(options.mask->dtype()))
-    visible = sym::Cast(*options.mask, DataType::kBool);
+  if (options.mask)
+    visible = IsFloat(options.mask->dtype())
+                  ? *options.mask != -HUGE_VAL
+                  : sym::Cast(*options.mask, DataType::kBool);
   if (!options.causal) return visible;
   const Extent queries(scores, -2);
   const Extent keys(scores, -1);
@@ -184,7 +186,9 @@ Var Attention(const Var& query, const Var& key, const Var& value,
     Var scores = by_query(Linear(by_key(Multiply(query, scale)), key,
                                  std::nullopt, /*transposed=*/true));
     if (options.mask && IsFloat(options.mask->dtype()))
-      scores = scores + sym::Cast(*options.mask, scores.dtype());
+      scores = scores +
+               sym::Cast(Where(*options.mask == -HUGE_VAL, 0, *options.mask),
+                         scores.dtype());
     const OptionalVar visible = VisibleKeys(scores, options);
     const auto mixed = [&](const Var& logits) {
       return by_query(MatMul(by_key(Softmax(logits)), value));

@@ -61,6 +61,7 @@ class Derivatives {
     }
     results_ = Gradients(total.value(), variables_);
     std::vector<Tensor> slopes;
+    slopes.reserve(variables_.size());
     for (const Var& variable : variables_)
       slopes.push_back(Differences(forward, weights, feed_[variable.name()]));
     for (const framework::Strings& skipped :

@@ -151,6 +151,7 @@ void OpTest::CheckGrad(std::vector<std::string> output_slots) const {
     }
   }
   std::vector<NamedTensor> outputs;
+  outputs.reserve(output_slots.size());
   for (std::string& slot : output_slots)
     outputs.push_back({std::move(slot), Tensor()});
   GradientCase op = {OneOpProgram(*this, outputs), {}, orders_};

@@ -77,7 +77,7 @@ struct OutputCheck {
     std::vector<GuardedOutput> guarded;
     for (Tensor& output : earlier)
       output = guarded.emplace_back(output, program.place()).tensor();
-    const Mismatch mismatch = Run(prepared, earlier);
+    Mismatch mismatch = Run(prepared, earlier);
     for (size_t i = 0; i < guarded.size(); ++i) {
       if (!guarded[i].GuardsAreIntact())
         return StrCat("wrote outside ", expected[i].name);

@@ -1,9 +1,11 @@
 #include <algorithm>
+#include <memory>
 #include <ranges>
 #include <set>
 #include <string>
 #include <utility>
 
+#include "framework/builder/region.h"
 #include "framework/op/op_registry.h"
 #include "operators/common/traits.h"
 #include "operators/passes/training/passes.h"
@@ -24,50 +26,104 @@ OpDesc ForInference(OpDesc op) {
 
 using Names = std::set<std::string>;
 
-struct Kept {
-  std::vector<OpDesc> ops;  // The last first.
-  Names needed;             // The variables whose first values they need.
+// Keeps the ops that some variables need. They write no state but `stored`.
+class Pruner {
+ public:
+  Pruner(const framework::ProgramDesc& program, Names stored)
+      : program_(program), stored_(std::move(stored)) {}
+
+  // `needed` changes from what must be there after the ops to what must be
+  // before them.
+  framework::Region Keep(const framework::Region& region, Names& needed) {
+    used.insert(needed.begin(), needed.end());
+    framework::Region kept;
+    for (framework::Region::Op op : std::views::reverse(region.ops)) {
+      auto written = op.desc.outputs | std::views::values | std::views::join;
+      if (std::ranges::all_of(written, [this](const std::string& name) {
+            return IsLeftAlone(name);
+          }))
+        continue;
+      Names results;
+      for (const std::string& name : written)
+        results.insert(needed.extract(name));
+      if (op.body)
+        std::erase_if(results, [this](const std::string& name) {
+          return IsLeftAlone(name);
+        });
+      // A block's write to state is dropped, so the earlier value is still
+      // needed.
+      for (const std::string& name : written) {
+        if (op.body && IsLeftAlone(name)) needed.insert(name);
+      }
+      if (results.empty()) continue;
+      if (op.body) KeepOfBlock(op, std::move(results));
+      op.desc = ForInference(std::move(op.desc));
+      const bool is_random =
+          framework::OpRegistry::Global().Get(op.desc.type).is_random();
+      for (const auto& [slot, names] : op.desc.inputs) {
+        needed.insert(names.begin(), names.end());
+        used.insert(names.begin(), names.end());
+        if (is_random && slot == "Step" && IsLeftAlone(names[0]))
+          random_counts.insert(names[0]);
+      }
+      kept.ops.push_back(std::move(op));
+    }
+    std::ranges::reverse(kept.ops);
+    return kept;
+  }
+
   Names used;
   Names random_counts;
-};
 
-// The ops that `outputs` need. They write no state but `stored`.
-Kept KeepWhatIsNeeded(const framework::ProgramDesc& program,
-                      const framework::Strings& outputs, const Names& stored) {
-  const auto is_left_alone = [&](const std::string& name) {
-    const auto* var = program.FindVar(name);
-    return var != nullptr && var->persistable && !stored.contains(name);
-  };
-  Kept kept = {.needed = stored};
-  kept.needed.insert(outputs.begin(), outputs.end());
-  kept.used = kept.needed;
-  for (const OpDesc& op : std::views::reverse(program.block().ops)) {
-    auto written = op.outputs | std::views::values | std::views::join;
-    if (std::ranges::all_of(written, is_left_alone)) continue;
-    size_t writes = 0;
-    for (const std::string& name : written) writes += kept.needed.erase(name);
-    if (writes == 0) continue;
-    const bool is_random =
-        framework::OpRegistry::Global().Get(op.type).is_random();
-    for (const auto& [slot, names] :
-         kept.ops.emplace_back(ForInference(op)).inputs) {
-      kept.needed.insert(names.begin(), names.end());
-      kept.used.insert(names.begin(), names.end());
-      if (is_random && slot == "Step" && is_left_alone(names[0]))
-        kept.random_counts.insert(names[0]);
-    }
+ private:
+  bool IsLeftAlone(const std::string& name) const {
+    const auto* var = program_.FindVar(name);
+    return var != nullptr && var->persistable && !stored_.contains(name);
   }
-  return kept;
-}
+
+  void KeepOfBlock(framework::Region::Op& op, Names results) {
+    const bool is_loop = op.desc.type == "while";
+    framework::Strings& outputs = op.desc.outputs["Out"];
+    if (is_loop) results.insert(op.desc.inputs["Condition"][0]);
+    framework::Region body;
+    Names read;
+    // What a loop's step reads, the step before must write.
+    for (size_t count = 0;
+         std::exchange(count, results.size()) < results.size();) {
+      read = results;
+      body = Keep(*op.body, read);
+      for (const std::string& name : outputs) {
+        if (is_loop && read.contains(name) && !IsLeftAlone(name))
+          results.insert(name);
+      }
+    }
+    op.body = std::make_shared<framework::Region>(std::move(body));
+    std::erase_if(outputs, [&](const std::string& name) {
+      return !results.contains(name);
+    });
+    std::erase_if(op.desc.inputs[is_loop ? "X" : "Input"],
+                  [&](const std::string& name) {
+                    return !read.contains(name) && !results.contains(name);
+                  });
+  }
+
+  const framework::ProgramDesc& program_;
+  Names stored_;
+};
 
 }  // namespace
 
 framework::ProgramDesc PruneForInference(const framework::ProgramDesc& program,
                                          const framework::Strings& outputs) {
   // Random numbers that are left must still be new in each run.
-  const Names counts = KeepWhatIsNeeded(program, outputs, {}).random_counts;
-  auto [kept, needed, used, ignored] =
-      KeepWhatIsNeeded(program, outputs, counts);
+  const framework::Region all = framework::Region::Of(program, 0);
+  Names needed(outputs.begin(), outputs.end());
+  Pruner first(program, {});
+  first.Keep(all, needed);
+  needed = first.random_counts;
+  needed.insert(outputs.begin(), outputs.end());
+  Pruner pruner(program, first.random_counts);
+  const framework::Region kept = pruner.Keep(all, needed);
   framework::ProgramDesc pruned;
   for (const std::string& name : program.inputs()) {
     const framework::VarDesc& var = *program.FindVar(name);
@@ -76,15 +132,9 @@ framework::ProgramDesc PruneForInference(const framework::ProgramDesc& program,
   }
   for (auto [name, var] : program.block().vars) {
     var.stop_gradient = false;
-    if (var.persistable && used.contains(name)) pruned.DeclareVar(var);
+    if (var.persistable && pruner.used.contains(name)) pruned.DeclareVar(var);
   }
-  for (OpDesc& op : std::views::reverse(kept)) pruned.AppendOp(std::move(op));
-  for (const framework::BlockDesc& block :
-       program.blocks() | std::views::drop(1)) {
-    const int index = pruned.AppendBlock(block.parent);
-    for (const auto& [name, var] : block.vars) pruned.DeclareVar(var, index);
-    for (const OpDesc& op : block.ops) pruned.AppendOp(ForInference(op), index);
-  }
+  kept.AppendTo(pruned, 0);
   for (const std::string& name : outputs) pruned.AddOutput(name);
   return pruned;
 }

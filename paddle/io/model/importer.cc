@@ -69,8 +69,8 @@ void RequireSupported(const SavedProgram& saved) {
   }
   if (missing.empty()) return;
   framework::Strings lines(missing.begin(), missing.end());
-  std::ranges::stable_partition(lines, [](const std::string& line) {
-    return line.starts_with("the op ");
+  std::ranges::sort(lines, {}, [](const std::string& line) {
+    return std::pair(!line.starts_with("the op "), line);
   });
   throw ValueError("the model needs what Paddlet lacks:\n  ",
                    Join(lines, "\n  "));

@@ -5,11 +5,11 @@ import functools
 import itertools
 from typing import Any
 
-from paddlet import _indexing, _library
+from paddlet import _creation, _indexing, _library, _sizes
 from paddlet._indexing import Index
 from paddlet._manipulation import moveaxis
 from paddlet._operands import as_indices, as_operands, moved_to
-from paddlet._tensor import Tensor, asarray
+from paddlet._tensor import Tensor
 
 
 @dataclasses.dataclass
@@ -37,8 +37,11 @@ def _is_mask(array: Any) -> bool:
 
 
 def _as_array(entry: Any, x: Any) -> Any:
-    array = asarray(entry)
-    return moved_to(array, x) if _is_mask(array) else as_indices(entry, x)
+    given = _creation.array(entry, copy=None)
+    is_empty_list = isinstance(entry, list | tuple) and 0 in _sizes.hints(given.shape)
+    return (
+        moved_to(given, x) if _is_mask(given) else as_indices(entry if is_empty_list else given, x)
+    )
 
 
 def _axes_taken(entry: Any) -> int:
@@ -91,6 +94,10 @@ def _check_shapes(view: Any, arrays: list[Any]) -> None:
 def read(x: Any, index: Index) -> Any:
     chosen = _select(x, index)
     try:
+        if len(chosen.arrays) == 1 and not _is_mask(chosen.arrays[0]) and chosen.place > 0:
+            # With the axis back in its place, nothing need be copied first.
+            arrays = {"x": moveaxis(chosen.view, 0, chosen.place), "indices": chosen.arrays[0]}
+            return _library.call("take", arrays, axis=chosen.place)
         picked = _library.call("index", {"x": chosen.view, "*indices": chosen.arrays})
     except ValueError as error:
         raise IndexError(error) from None

@@ -1,7 +1,7 @@
 """The program that this thread is building or tracing."""
 
 import contextvars
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from paddlet import _devices
 from paddlet._devices import DeviceLike
@@ -32,3 +32,7 @@ def require_program_device(device: DeviceLike | None) -> None:
     if device is not None and _devices.name_of(device) != (traced := traced_device()):
         where = "its executor's" if traced is None else f"{traced}, where its arguments are"
         raise ValueError(f"the device is {device}, but a program runs on one device: {where}")
+
+
+# While a trace builds a branch or a loop: a variable that counts the random draws within it.
+DRAWS_IN_BLOCK = contextvars.ContextVar[Any]("draws_in_block", default=None)

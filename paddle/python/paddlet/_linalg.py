@@ -5,10 +5,12 @@ from typing import Any, SupportsIndex
 
 import numpy as np
 
+from paddlet import _sizes
 from paddlet._elementwise import positive
 from paddlet._manipulation import moveaxis, ravel
 from paddlet._numpy_dispatch import implements
 from paddlet._operands import axes_in, promoted
+from paddlet._ops import not_equal
 from paddlet._run_op import run_op
 from paddlet._tensor import asarray
 
@@ -25,6 +27,8 @@ def matmul(x1: Any, x2: Any, /, out: Any = None) -> Any:
     Tensor([3, 7], dtype=int64)
     """
     x, y = _factors(x1, x2)
+    if x._type_name == "bool":
+        return not_equal(matmul(x.astype("int64"), y), 0, out)
     return run_op("matmul_v2", {"X": x, "Y": y}, {}, out)
 
 
@@ -83,6 +87,8 @@ def vecdot(x1: Any, x2: Any, /, out: Any = None, *, axis: SupportsIndex = -1) ->
 def cross(a: Any, b: Any, /, *, axis: SupportsIndex = -1) -> Any:
     """The cross products of the vectors of three along an axis. The other axes broadcast."""
     x, y = (moveaxis(each, axis, -1) for each in _factors(a, b))
+    if 2 in _sizes.hints([x.shape[-1], y.shape[-1]]):
+        raise NotImplementedError("the vectors have two elements; expected three")
     x, y = (each.reshape((*each.shape[:-1], 3)) for each in (x, y))
     after, before = [1, 2, 0], [2, 0, 1]
     return moveaxis(x[..., after] * y[..., before] - x[..., before] * y[..., after], -1, axis)

@@ -181,6 +181,19 @@ def tile(A: Any, /, reps: ShapeLike, *, out: Any = None) -> Any:
     return run_with_sizes("tile", {"X": A}, attrs, "repeat_times_tensor", counts, out)
 
 
-implements(np.shape)(lambda a: a.shape)
-implements(np.ndim)(lambda a: a.ndim)
-implements(np.size)(lambda a, axis=None: a.size if axis is None else a.shape[axis])
+@implements(np.shape)
+def shape(a: Any, /) -> tuple[Any, ...]:
+    """The size of each axis."""
+    return asarray(a).shape
+
+
+@implements(np.ndim)
+def ndim(a: Any, /) -> int:
+    """The number of axes."""
+    return asarray(a).ndim
+
+
+@implements(np.size)
+def size(a: Any, /, axis: int | None = None) -> Any:
+    """The number of elements, or the size of one axis."""
+    return asarray(a).size if axis is None else asarray(a).shape[axis]

@@ -39,6 +39,11 @@ def _as_operand(value: Any) -> Any:
     return value if is_ready else _core.as_tensor(value, True)
 
 
+def _as_array(value: Any) -> Any:
+    """For the functions to which a Python number has 64 bits."""
+    return _core.as_tensor(value, True) if type(value) in (bool, int, float) else value
+
+
 def _type_of(operand: Any) -> Any:
     """A dtype, or for a Python int or float, which takes its partner's type, its class."""
     kind = operand._kind if type(operand) is Number else type(operand)
@@ -85,15 +90,13 @@ def for_function(function: Callable[..., Any], arguments: dict[str, Any]) -> Non
             arguments["dtype"] = "float64"
     elif function in _JOINING or function is np.einsum:
         name = "operands" if function is np.einsum else next(iter(arguments))
-        arguments[name] = _promoted(
-            [
-                _core.as_tensor(x, True) if type(x) in (bool, int, float) else x
-                for x in arguments.get(name, ())
-            ]
-        )
+        arguments[name] = _promoted(list(map(_as_array, arguments.get(name, ()))))
     elif function in _OPERANDS:
         names = [name for name in _OPERANDS[function] if arguments.get(name) is not None]
-        arguments.update(zip(names, _promoted([arguments[name] for name in names]), strict=True))
+        values = [arguments[name] for name in names]
+        if function not in (np.where, np.clip, np.isclose, np.allclose):
+            values = list(map(_as_array, values))
+        arguments.update(zip(names, _promoted(values), strict=True))
     if function in _AVERAGING:
         name = next(iter(arguments))
         if "float" not in (first := _as_operand(arguments[name]))._type_name:

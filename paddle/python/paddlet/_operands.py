@@ -28,7 +28,13 @@ def as_operands(values: Iterable[Any]) -> list[Any]:
     """All tensors, or if one is a variable, all variables."""
     arrays = [as_operand(value) for value in values]
     builders = [array._builder for array in arrays if isinstance(array, Variable)]
-    return [builders[0].constant(array) for array in arrays] if builders else arrays
+    if builders:
+        return [builders[0].constant(array) for array in arrays]
+    # A 0-D tensor on the CPU goes with any device, but what is made of it would not.
+    gpus = [x._device_name for x in arrays if x._device_name != "cpu"]
+    return [
+        x.to(gpus[0]) if gpus and x.ndim == 0 and x._device_name == "cpu" else x for x in arrays
+    ]
 
 
 def promoted(values: Iterable[Any]) -> list[Any]:

@@ -48,7 +48,7 @@ def _with_axis(a: Any, axis: Axis) -> tuple[Any, int]:
 
 
 @implements(np.take)
-def take(a: Any, indices: Any, /, axis: Axis = None) -> Any:
+def take(a: Any, /, indices: Any, axis: Axis = None) -> Any:
     """The slices at those indices along an axis, or the elements."""
     x, axis = _with_axis(a, axis)
     return _library.call("take", {"x": x, "indices": as_indices(indices, x)}, axis=axis)

@@ -132,6 +132,8 @@ def median(a: Any, /, axis: Axes = None, *, keepdims: bool = False) -> Any:
     """The middle element, or the mean of the two. A NaN wins, and integers give float32."""
     x = as_float(a)
     axes = axes_in(axis, x.ndim)
+    if 0 in _sizes.hints(x.shape):
+        return x.mean(axes, keepdims=keepdims)
     return (
         run_op("median", {"X": x}, {"axis": axes, "keepdim": bool(keepdims)}) if axes else x.copy()
     )

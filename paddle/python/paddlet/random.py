@@ -4,9 +4,10 @@
 (3,)
 """
 
-import itertools
 import math
 import operator
+import threading
+from collections.abc import Sequence
 from random import Random
 from typing import Any
 
@@ -16,11 +17,12 @@ from paddlet import _sizes
 from paddlet._devices import DeviceLike
 from paddlet._dtypes import DTypeLike, name_of
 from paddlet._elementwise import where
-from paddlet._guard import guarded_program
-from paddlet._manipulation import broadcast_shapes
+from paddlet._guard import DRAWS_IN_BLOCK, guarded_program
+from paddlet._manipulation import broadcast_shapes, broadcast_to
 from paddlet._operands import as_operand, moved_to
 from paddlet._ops import log, minimum, top_k
 from paddlet._parameters import Normal, Uniform, random_values
+from paddlet._program import assign
 from paddlet._run_op import run_with_sizes
 from paddlet._searching import argsort, searchsorted
 from paddlet._sizes import ShapeLike
@@ -43,6 +45,9 @@ __all__ = [
 ]
 
 _Size = ShapeLike | None
+_Seed = int | Sequence[int] | None
+
+_lock = threading.Lock()  # For the generators' steps.
 
 
 class Generator:
@@ -51,19 +56,32 @@ class Generator:
     In a `Program`, each run draws anew, and the program's `random_seed` is the seed.
     """
 
-    def __init__(self, seed: int | None = None, *, device: DeviceLike | None = None) -> None:
+    def __init__(self, seed: _Seed = None, *, device: DeviceLike | None = None) -> None:
         self._device = device
         self._restart(seed)
 
-    def _restart(self, seed: int | None) -> None:
+    def _restart(self, seed: _Seed) -> None:
         # All share one stream, in which a seed chooses the start. So they share their plans too.
-        start = Random(None if seed is None else operator.index(seed)).getrandbits(62)
-        self._steps = itertools.count(start)
+        text = None if seed is None else str([*map(operator.index, np.array(seed, object).flat)])
+        self._step = Random(text).getrandbits(61)
+
+    def _next_step(self) -> Any:
+        with _lock:
+            self._step += 1
+            step = np.array(self._step)
+        draws = DRAWS_IN_BLOCK.get()
+        if draws is None:
+            return step
+        assign(draws + 1, draws)  # Python passes here once, however many turns a loop takes.
+        return (draws << 32) + step
 
     def _draw(
         self, distribution: Uniform | Normal, size: _Size, dtype: DTypeLike, *like: Any
     ) -> Any:
         shape = broadcast_shapes(*map(np.shape, like)) if size is None else size
+        for parameter in like:
+            if np.ndim(parameter) > 0:
+                broadcast_to(parameter, shape)  # Or the numbers would repeat.
         sizes, program = _sizes.as_symbolic_shape(shape), guarded_program()
         if program is not None and (program._recording is None or program._recording.stands_alone):
             return random_values(sizes, distribution, dtype)
@@ -72,7 +90,7 @@ class Generator:
         op, attrs = (
             ("gaussian_random", attrs) if is_normal else ("uniform_random", attrs | {"min": 0})
         )
-        step = {"Step": np.array(next(self._steps))}
+        step = {"Step": self._next_step()}
         device = self._device if program is None else None
         return run_with_sizes(op, step, attrs, "ShapeTensorList", sizes, None, device)
 
@@ -95,31 +113,38 @@ class Generator:
         self, loc: Any = 0.0, scale: Any = 1.0, size: _Size = None, dtype: DTypeLike = "float32"
     ) -> Any:
         """Normal numbers with that mean and deviation, which may be arrays."""
+        if type(scale) in (int, float) and scale < 0:
+            raise ValueError(f"scale is {scale}; expected 0 or more")
         return (self._draw(Normal(), size, dtype, loc, scale) * scale + loc).astype(
             dtype, copy=False
         )
 
     def integers(
         self,
-        low: int,
-        high: int | None = None,
+        low: Any,
+        high: Any = None,
         size: _Size = None,
         dtype: DTypeLike = "int64",
         endpoint: bool = False,
     ) -> Any:
         """From `low` up to but not including `high`, or from 0 up to `low`."""
-        first, end = (0, low) if high is None else (low, high)
+        first, end = map(_as_bound, (0, low) if high is None else (low, high))
         count = end + endpoint - first
-        limits = iinfo(dtype)
-        if type(count) is int and not (count > 0 and limits.min <= first <= limits.max + 1 - count):
+        least, most = (0, 1) if name_of(dtype) == "bool" else (iinfo(dtype).min, iinfo(dtype).max)
+        is_bad = (count <= 0) | (first < least) | (end + endpoint - 1 > most)
+        if is_bad.any() if isinstance(is_bad, Tensor) else is_bad is True:
             raise ValueError(
-                f"the range from {first} up to {first + count} is empty, or beyond {limits.dtype}"
+                f"the range from {low} up to {high} is empty, or beyond {name_of(dtype)}"
             )
-        if type(count) is not int or count <= 2**32:
-            offsets = minimum((self.random(size, "float64") * count).astype("int64"), count - 1)
-        else:  # A float has too few bits for such a range.
-            offsets = self._below(count, size)
-        return offsets.astype(dtype) + first
+        if type(count) is int and count > 2**32:  # A float has too few bits for such a range.
+            return self._below(count, size).astype(dtype) + first
+        shares = self._draw(Uniform(), size, "float64", count)
+        offsets = minimum((shares * count).astype("int64"), count - 1)
+        return (
+            offsets.astype(dtype) + first
+            if name_of(dtype) == "uint64" and type(first) is int
+            else (offsets + first).astype(dtype)
+        )
 
     def _below(self, count: int, size: _Size) -> Any:
         """128 random bits, modulo the count, which leaves no bias that could be seen."""
@@ -143,7 +168,9 @@ class Generator:
 
     def shuffle(self, x: Any) -> None:
         """Puts the rows in a random order, in place."""
-        x[...] = self.permutation(x)
+        x[:] = (
+            [x[i] for i in self.permutation(len(x))] if isinstance(x, list) else self.permutation(x)
+        )
 
     def choice(self, a: Any, size: _Size = None, replace: bool = True, p: Any = None) -> Any:
         """Rows of an array, or numbers up to an int. `p` has the probability of each."""
@@ -165,6 +192,18 @@ class Generator:
         return picks if items is None else items[picks]
 
 
+def _as_bound(given: Any) -> Any:
+    """A Python int, or int64, so that arithmetic on it does not wrap."""
+    if _sizes.is_number(given):
+        return given
+    array = asarray(given)
+    return (
+        operator.index(array)
+        if isinstance(array, Tensor) and array.ndim == 0
+        else array.astype("int64")
+    )
+
+
 def _add_modulo(a: Any, b: Any, count: int) -> Any:
     return where(a >= count - b, a - (count - b), a + b)
 
@@ -175,7 +214,7 @@ def _probabilities(p: Any, count: Any) -> Any:
     return p.reshape(count)
 
 
-def default_rng(seed: int | None = None, *, device: DeviceLike | None = None) -> Generator:
+def default_rng(seed: _Seed = None, *, device: DeviceLike | None = None) -> Generator:
     """A new generator, whose tensors are on that device. Without a seed it starts at random."""
     return Generator(seed, device=device)
 
@@ -191,7 +230,7 @@ shuffle = _shared.shuffle
 uniform = _shared.uniform
 
 
-def seed(seed: int | None = None) -> None:
+def seed(seed: _Seed = None) -> None:
     """Restarts the generator that this module's functions share."""
     _shared._restart(seed)
 

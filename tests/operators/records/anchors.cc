@@ -35,9 +35,9 @@ Tensors Laid(const OpSample& s, const std::vector<Anchor>& anchors,
 }
 
 Number CellSize(const OpSample& s, int axis) {
-  return s.Real(
-      axis == 0 ? "step_w" : "step_h",
-      Number(s.In("Image").dims()[3 - axis]) / s.In("Input").dims()[3 - axis]);
+  return s.Real(axis == 0 ? "step_w" : "step_h",
+                static_cast<Number>(s.In("Image").dims()[3 - axis]) /
+                    s.In("Input").dims()[3 - axis]);
 }
 
 Tensors LaidAsShares(const OpSample& s, const std::vector<Anchor>& anchors) {

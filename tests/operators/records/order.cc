@@ -248,8 +248,9 @@ void AddSearches(OpRecords& records) {
                   .Reference([](const OpSample& s) {
                     const std::vector<Numbers> rows = ItemsOf(s.x(), 0);
                     Ints order = UpTo(std::ssize(rows));
-                    std::ranges::stable_sort(
-                        order, {}, [&](int64_t i) { return rows[i]; });
+                    std::ranges::sort(order, {}, [&](int64_t i) {
+                      return std::pair(rows[i], i);
+                    });
                     return FromInts(order);
                   }));
   records.Add(OpRecord("where_index")

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 #include <numeric>
+#include <tuple>
 
 #include "tests/operators/reference/operand.h"
 
@@ -88,9 +89,13 @@ Tensor Slices(const Tensor& x, const Ints& positions, int64_t axis) {
 
 Ints OrderOf(const Numbers& keys, bool descending) {
   Ints order = UpTo(std::ssize(keys));
-  std::ranges::stable_sort(order, [&](int64_t i, int64_t j) {
-    if (descending) std::swap(i, j);
-    return keys[i] < keys[j] || (std::isnan(keys[j]) && !std::isnan(keys[i]));
+  std::ranges::sort(order, {}, [&](int64_t i) {
+    const bool is_nan = std::isnan(keys[i]);
+    return std::tuple(is_nan != descending,
+                      is_nan       ? 0
+                      : descending ? -keys[i]
+                                   : keys[i],
+                      i);
   });
   return order;
 }

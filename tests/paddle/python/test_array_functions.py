@@ -73,6 +73,7 @@ unique(m != 0, return_counts=True, axis=0)
 unique_all(v[v == v])
 unique_counts(x != 0)
 unique_inverse(x != 0)
+dot(m != 0, m.T != 0)
 tril(x, -1)
 triu(m, 1)
 tril(v)
@@ -251,6 +252,8 @@ def test_nothing_overflows_on_the_way():
         [pl.hypot(*huge), pl.linalg.norm(huge), pl.logaddexp(*huge)], [5e300, 5e300, 4e300]
     )
     assert pl.std(np.float16([60000, -60000])) == 60000
+    assert pl.grad(pl.std)(np.ones(2)).tolist() == [0, 0]
+    assert pl.isnan(pl.median(pl.zeros((0, 2)), 0)).tolist() == [True, True]
     assert pl.hypot(np.inf, np.nan) == np.inf
 
 
@@ -333,7 +336,7 @@ def test_the_standards_namespace():
         ("quantile(x, 2)", ValueError),
         ("tensordot(x, x, 1)", ValueError),
         ("sort(x, 2)", np.exceptions.AxisError),
-        ("cross(x.T, x.T[:, :1])", ValueError),
+        ("cross(x, x[:, :1])", ValueError),
         ("linalg.norm(x, 3)", ValueError),
         ("broadcast_shapes((2,), (3,))", ValueError),
     ],

@@ -79,6 +79,16 @@ def test_values_and_gradients(function, x):
     assert_allclose(np.array(gradients), np.array(wanted), atol=1e-12)
 
 
+def test_a_declared_size_may_change_in_a_loop():
+    with pl.program_guard(pl.Program()) as program:
+        x = pl.data("x", [2, 1])
+        (y,) = pl.while_loop(lambda y: y.sum() < 9, lambda y: pl.concat([y, y], 1), [x])
+        (slope,) = pl.gradients(y.sum(), x)
+    assert y.shape[0] == 2
+    results = pl.Executor().run(program, {"x": [[1], [2]]}, [y, slope])
+    assert [result.tolist() for result in results] == [[[1] * 4, [2] * 4], [[4], [4]]]
+
+
 def test_a_branch_has_second_derivatives():
     second = pl.grad(pl.grad(lambda x: pl.cond(x > 0, lambda: x**3, lambda: x**2)))
     assert [second(2.0), second(-2.0)] == [12, 2]
@@ -151,3 +161,67 @@ def test_a_refused_block_leaves_the_program_usable(build, message):
             build(x)
         y = pl.cond(x[0], lambda: x + 1, lambda: x)
     assert pl.Executor().run(program, {"x": [1, 2]}, y)[0].tolist() == [2, 3]
+
+
+@pytest.mark.parametrize("in_loop", [False, True])
+def test_for_inference_reaches_into_blocks(in_loop, tmp_path):
+    with pl.program_guard(pl.Program()) as program:
+        x = pl.data("x", [-1, 2])
+
+        def layers(y):
+            return pl.nn.dropout(pl.nn.batch_norm(y, epsilon=3))
+
+        if in_loop:
+            y, _ = pl.while_loop(lambda y, i: i < 1, lambda y, i: [layers(y), i + 1], [x, 0])
+        else:
+            y = pl.cond(x.sum() > 0, lambda: layers(x), lambda: x)
+    executor, inference = pl.Executor(), program.for_inference(y)
+    executor.run(program.startup)
+    for _ in range(2):
+        assert_allclose(executor.run(inference, {"x": [[2, 4], [6, 8]]}), [[[1, 2], [3, 4]]])
+    pl.Model(inference, executor.scope).save(tmp_path / "model")
+
+
+def test_a_loop_draws_anew_on_each_turn():
+    def draws(x):
+        return pl.while_loop(
+            lambda y: y.sum() < 9, lambda y: pl.concat([y, pl.random.rand(1)]), [x]
+        )[0]
+
+    traced = pl.jit(draws)
+    numbers = pl.concat([traced(pl.zeros(0)), traced(pl.zeros(0))]).tolist()
+    assert len(set(numbers)) == len(numbers) > 18
+    with pl.program_guard(pl.Program()) as program:
+        inference = program.for_inference(draws(pl.zeros(0)))
+    executor = pl.Executor()
+    executor.run(program.startup)
+    numbers = np.concatenate(executor.run(inference) + executor.run(inference))
+    assert len(set(numbers)) == len(numbers)
+
+
+def test_a_number_takes_the_type_of_the_other_branch():
+    def function(x):
+        return pl.cond(x > 0, lambda: (x, 0.5), lambda: (0, x))
+
+    results = [MODES[1](function, np.float32(x)) for x in (2, -2)]
+    assert [[y.item() for y in pair] for pair in results] == [[2, 0.5], [0, -2]]
+    assert {y.dtype for pair in results for y in pair} == {np.dtype("float32")}
+
+
+def test_a_block_cannot_change_pythons_objects():
+    def rebinding(x):
+        def branch():
+            nonlocal x
+            x = x * 2
+
+        pl.cond(x > 0, branch)
+        return x
+
+    def appending(x):
+        seen = []
+        pl.cond(x > 0, lambda: seen.append(x))
+        return seen
+
+    for function in rebinding, appending:
+        with pytest.raises(TypeError, match="return the value instead"):
+            pl.jit(function)(np.float32(1))

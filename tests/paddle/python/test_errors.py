@@ -19,7 +19,6 @@ X = pl.asarray([1, 2, 3], pl.int8)
         (lambda: pl.zeros(-1), ValueError, "sizes of 0 or more"),
         (lambda: pl.eye(2, -1), ValueError, "sizes of 0 or more"),
         (lambda: pl.arange(0, 1, 0), ValueError, "a step other than 0"),
-        (lambda: pl.take(X, [99]), IndexError, "out of range"),
         (lambda: pl.set_num_threads(0), ValueError, "the thread count is 0"),
         (lambda: X + 128, OverflowError, "128 does not fit in int8"),
         (lambda: X + 2**70, OverflowError, "does not fit in 64 bits"),

@@ -96,6 +96,11 @@ CASES = {
         lambda *a: F.attention(*a, [[0, 0], [1, 1]]),
         lambda *a: G.scaled_dot_product_attention(*a) * torch.tensor([[0], [1]]),
     ),
+    "nothing finite": (
+        [(2, 3)] * 3,
+        lambda *a: F.attention(*a, [[-np.inf], [0]]),
+        lambda *a: G.scaled_dot_product_attention(*a) * torch.tensor([[0], [1]]),
+    ),
     "rotary": (
         [(2, 3, 4)],
         lambda x: F.rotary_embedding(x, pl.arange(3), base=100),

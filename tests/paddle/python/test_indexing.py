@@ -96,7 +96,7 @@ def test_everyday_forms(mode):
         y[1][[]] = 5
         y[i, :i] = -1
         y.T[0] *= 2
-        return y, x[i], x[:, [True, False, True]], x[range(2), i]
+        return y, x[i], x[:, [True, False, True]], x[range(2), i], x[[i, i - 1]]
 
     array, one = np.arange(6).reshape(2, 3), np.array(1)
     for actual, expected in zip(mode(function, array, one), function(array, one), strict=True):

@@ -116,6 +116,8 @@ def test_another_librarys_array_gets_its_turn():
         lambda t: np.rint(t),
         lambda t: np.floor_divide(t > 0, True),
         lambda t: np.matmul(t, np.float32([1, 1])),
+        lambda t: np.diff(t.astype("uint8")[::-1], prepend=0),
+        lambda t: np.append(t.astype("float32"), 0.1),
         lambda t: np.mean(t),
         lambda t: np.where([True, False], t, 0.5),
         lambda t: np.where(t > 1700000002, 0.1, 0),

@@ -78,6 +78,20 @@ class TestPaddlesConventions(testing.OpTest):
         self.inputs, self.outputs = {"X": np.uint16([0x4040])}, {"Out": np.int32([3])}
         self.check_output()
 
+    def test_a_result_whose_rank_depends_on_a_size(self):
+        x = RNG.random((3, 3))
+        self.op_type = "gather_nd"
+        self.inputs, self.outputs = {"X": x, "Index": np.int32([1, 2])}, {"Out": x[1, 2]}
+        self.check_output()
+        self.check_grad(["X"], "Out")
+
+    def test_dropping_everything(self):
+        self.op_type = "dropout"
+        self.attrs = {"dropout_prob": 1.0, "dropout_implementation": "upscale_in_train"}
+        self.inputs, self.outputs = {"X": np.ones(3)}, {"Out": np.zeros(3)}
+        self.check_output()
+        self.check_grad(["X"], "Out")
+
     def test_sequences(self):
         x = RNG.random((5, 2))
         self.op_type, self.attrs = "sequence_pool", {"pooltype": "SUM"}

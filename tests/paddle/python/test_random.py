@@ -36,6 +36,9 @@ def test_integers_and_choices(rng):
 
     assert_shares(rng.integers(-2, 2, COUNT, "int8", endpoint=True) + 2, [0.2] * 5)
     assert_shares(rng.integers(-128, 128, COUNT, "int8").astype(int) + 128, [1 / 256] * 256)
+    assert_shares(rng.integers(np.int8(-100), np.int8(100), COUNT) + 100, [1 / 200] * 200)
+    assert_shares(rng.integers(0, [2, 3], (COUNT, 2))[:, 1], [1 / 3] * 3)
+    assert_shares(rng.integers(2, size=COUNT, dtype=bool), [0.5, 0.5])
     wide = rng.integers(3 * 2**61, size=2000)
     assert_shares(wide >> 61, [1 / 3] * 3)
     assert_shares(wide % 4, [0.25] * 4)
@@ -45,6 +48,8 @@ def test_integers_and_choices(rng):
     )
     assert_shares([rng.permutation(3)[0].item() for _ in range(500)], [1 / 3] * 3)
     assert sorted(rng.choice(5, 5, replace=False).tolist()) == [0, 1, 2, 3, 4]
+    rng.shuffle(letters := list("abcdefgh"))
+    assert letters != sorted(letters) == list("abcdefgh")
     rows = pl.arange(20).reshape(10, 2)
     rng.shuffle(rows)
     assert rows.tolist() != sorted(rows.tolist()) == np.arange(20).reshape(10, 2).tolist()
@@ -76,6 +81,8 @@ def test_a_program_draws_anew_in_each_run():
     "call",
     [
         "integers(0)",
+        "normal(0, -1)",
+        "normal([[0], [1]], size=1)",
         "integers(300, dtype='uint8')",
         "choice(2, 3, False)",
         "choice(2, p=[1, 1])",
