@@ -36,12 +36,13 @@ def _is_mask(array: Any) -> bool:
     return bool(array._type_name == "bool")
 
 
-def _as_array(entry: Any, x: Any) -> Any:
+def _as_arrays(entry: Any, x: Any) -> list[Any]:
     given = _creation.array(entry, copy=None)
-    is_empty_list = isinstance(entry, list | tuple) and 0 in _sizes.hints(given.shape)
-    return (
-        moved_to(given, x) if _is_mask(given) else as_indices(entry if is_empty_list else given, x)
-    )
+    is_empty = 0 in _sizes.hints(given.shape)
+    if not _is_mask(given):
+        return [as_indices(entry if is_empty else given, x)]
+    # An empty mask fits axes of any size.
+    return [as_indices([], x)] * given.ndim if is_empty else [moved_to(given, x)]
 
 
 def _axes_taken(entry: Any) -> int:
@@ -52,8 +53,9 @@ def _axes_taken(entry: Any) -> int:
 
 def _select(x: Any, index: Index) -> _Selection:
     entries = [
-        _as_array(entry, x) if _indexing.is_advanced(entry) else entry
+        part
         for entry in _indexing.entries_of(index)
+        for part in (_as_arrays(entry, x) if _indexing.is_advanced(entry) else [entry])
     ]
     unnamed = x.ndim - sum(map(_axes_taken, entries))
     basic: list[Any] = []

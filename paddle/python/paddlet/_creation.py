@@ -1,5 +1,6 @@
 """Functions that make arrays. Inside `program_guard` or `jit`, they append to the program."""
 
+import operator
 from typing import Any, SupportsIndex
 
 import numpy as np
@@ -53,12 +54,13 @@ def eye(
     if out is None and any(map(_sizes.is_symbolic, (N, M))):
         indices = arange(N, device=device)[:, None] + k == arange(N if M is None else M)
         return indices.astype(_or_float32(dtype))
-    rows, k = _sizes.as_size(N), _sizes.as_size(k)
+    rows = _sizes.as_size(N)
     columns = rows if M is None else _sizes.as_size(M)
     if rows < 0 or columns < 0:
         raise ValueError(f"the shape is {(rows, columns)}; expected sizes of 0 or more")
     place = None if device is None else place_of_call(device)
-    return _core.eye(rows, columns, k, _or_float32(dtype), out, place)
+    diagonal = max(-rows, min(operator.index(k), columns))
+    return _core.eye(rows, columns, diagonal, _or_float32(dtype), out, place)
 
 
 def full(

@@ -79,3 +79,7 @@ def test_out(layout):
         out = samples.LAYOUTS[layout](np.full((3, 3), -1.0))
         assert getattr(pl, name)(*arguments, out=out) is out
         assert_same(out, np.zeros((3, 3)) + getattr(np, name)(*arguments))
+
+
+def test_a_diagonal_far_outside_is_empty():
+    assert not pl.eye(2, k=2**70).any()

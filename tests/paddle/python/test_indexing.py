@@ -117,6 +117,10 @@ def test_a_captured_tensor_is_indexed_and_assigned_in_a_trace():
     assert table.tolist() == [0] * 5
 
 
+def test_an_empty_mask_fits_any_axis():
+    assert pl.ones((3, 2))[np.zeros(0, bool)].shape == (0, 2)
+
+
 def test_a_result_is_a_copy_and_an_assignment_reaches_views():
     x = pl.arange(4)
     x[[0, 1]][0] = 9
