@@ -1,6 +1,6 @@
-
 #include "tests/operators/common/checks.h"
 #include "tests/operators/reference/grid.h"
+#include "tests/scoped_variable.h"
 
 namespace paddle::test {
 namespace {
@@ -99,6 +99,15 @@ TEST(Conv2dOpTest, TakesPointwiseFiltersAndImagesOfSeveralBands) {
   Case{kFloat32,         1,           {1, 1}, {1, 1}, {1, 1, 1, 1},
        {1, 2, 125, 120}, {1, 2, 3, 3}}
       .Check("conv2d", false);
+}
+
+TEST(Conv3dOpTest, FiltersEachChannelAlone) {
+  const ScopedVariable own_kernels("PADDLET_CUDNN", "0");
+  ExpectReference(OpTest("conv3d")
+                      .Input("Input", Steps(kFloat32, {2, 3, 4, 5, 6}))
+                      .Input("Filter", Steps(kFloat32, {6, 1, 2, 3, 3}))
+                      .Attr("paddings", Ints{0, 1, 1})
+                      .Attr("groups", 3));
 }
 
 OpTest SumOfPairs(const char* type) {
