@@ -480,6 +480,13 @@ void DeformableConv(Exportation& e) {
   if (!e.op.inputs.contains("Mask")) e.op.type = "deformable_conv_v1";
 }
 
+// PaddlePaddle reads this length as an int32, whatever its type.
+void SequenceMask(Exportation& e) {
+  const auto length = e.op.inputs.find("MaxLenTensor");
+  if (length != e.op.inputs.end())
+    length->second = {e.Cast(length->second[0], DataType::kInt32)};
+}
+
 // For an op with no rule of its own.
 void Promote(Exportation& e) {
   const auto& attrs = e.def().attrs();
@@ -544,6 +551,7 @@ void ApplyRules(Exportation& e) {
         "collect_fpn_proposals", "max_pool2d_with_index",
         "max_pool3d_with_index"},
        AddOptionalOutputs},
+      {{"sequence_mask"}, SequenceMask},
       {{"cumprod"}, CumProd},
       {{"deformable_conv"}, DeformableConv},
       {{"quantize_linear", "dequantize_linear"}, LinearQuantization},

@@ -212,7 +212,7 @@ void AddPatterns(OpRecords& records) {
                     const OpSample op = draw.X({4});
                     return {op,
                             op.Attr("maxlen", 6).Attr("out_dtype", kFloat32),
-                            op.Input("MaxLenTensor", Vector(kInt32, {3}))};
+                            op.Input("MaxLenTensor", Vector(kInt64, {3}))};
                   })
                   .Reference(LengthMask));
   for (const char* type : {"tril_indices", "triu_indices"})

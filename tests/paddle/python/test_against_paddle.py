@@ -11,10 +11,11 @@ RELEASES = ["paddle2", "paddle3"]
 # What PaddlePaddle cannot repeat from a .pdmodel, by the release that runs it.
 UNCONVERTIBLE = {
     "paddle2": {
+        "greedy_decoder",  # Tensor arrays are not exported.
         "nearest_by_inexact_scales",  # The format has its scales as float32.
         "slices",  # This release refuses a strided slice that is empty.
     },
-    "paddle3": {"nearest_by_inexact_scales"},
+    "paddle3": {"greedy_decoder", "nearest_by_inexact_scales"},
 }
 
 
