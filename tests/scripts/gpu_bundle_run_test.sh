@@ -11,7 +11,8 @@ echo 0.0 >python/version
 printf '#!/bin/sh\necho cuda:0\n' >bin/paddlet
 printf '#!/bin/sh\necho "[  PASSED  ] $PASSES tests."\n' >bin/operators_test
 chmod +x bin/*
-tar --create --gzip --file=bin.tar.gz bin
+cp "$(command -v xz)" .
+tar --create --xz --file=bin.tar.xz bin
 
 # expect STATUS PATTERN STAGE...
 expect() {
