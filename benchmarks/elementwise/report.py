@@ -49,9 +49,14 @@ def _legend() -> str:
 
 
 def _size(results: Results, size: str) -> Iterator[str]:
+    yield f"## {size} elements"
+    yield from comparison(results, size)
+
+
+def comparison(results: Results, size: str) -> Iterator[str]:
+    """The table of times, with its mean and its worst row."""
     cells = results.at(size)
     contestants = [PADDLET, *results.peers]
-    yield f"## {size} elements"
     yield _table(
         ["Row", *contestants, "Speed-up"],
         (
@@ -126,11 +131,15 @@ def _long_programs(results: Results) -> Iterator[str]:
         )
 
 
+def facts(results: Results) -> Iterator[str]:
+    for each in (results.machine, results.versions):
+        yield "; ".join(f"{name}: {value}" for name, value in each.items()) + "."
+
+
 def markdown(results: Results) -> str:
-    facts = (results.machine, results.versions)
     paragraphs = [
         "# Elementwise benchmark",
-        *("; ".join(f"{name}: {value}" for name, value in each.items()) + "." for each in facts),
+        *facts(results),
         _legend(),
         *(paragraph for size in results.sizes for paragraph in _size(results, size)),
         *_bandwidth(results),

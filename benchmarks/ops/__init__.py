@@ -1,0 +1,1 @@
+"""The ops that are not elementwise, beside NumPy and PyTorch."""
