@@ -5,6 +5,7 @@ paddlet_objects(paddlet_operators operators)
 # The engines, which do the work of whole families of ops.
 
 paddlet_sources(paddlet_operators elementwise
+  engines/elementwise/cpu/cast.cc
   engines/elementwise/cpu/cpu_expr.cc
   engines/elementwise/cpu/loop.cc
   engines/elementwise/cpu/loop_calls.cc
@@ -39,6 +40,9 @@ paddlet_sources(paddlet_operators engines
   engines/reduce/operation.cc
   engines/reduce/pass.cc)
 
+paddlet_sources(paddlet_operators array_engines
+  engines/rows/rows.cc)
+
 paddlet_sources(paddlet_operators engine_kernels DEVICE
   common/halves.cc
   engines/conv/convolution.cc
@@ -54,7 +58,8 @@ paddlet_isa_sources(
   engines/elementwise/cpu/isa_loops.cc
   engines/gemm/isa_gemm.cc
   engines/reduce/cpu/isa_reduce.cc
-  engines/reduce/cpu/isa_scan.cc)
+  engines/reduce/cpu/isa_scan.cc
+  engines/rows/isa_loops.cc)
 
 add_subdirectory(engines/elementwise/cuda)
 

@@ -1,8 +1,10 @@
 #include <cmath>
+#include <vector>
 
 #include "framework/op/op_kernel.h"
 #include "operators/common/arguments.h"
 #include "operators/common/on_device.h"
+#include "operators/engines/rows/rows.h"
 #include "operators/families.h"
 #include "operators/index/indices.h"
 #include "operators/nn/gradients.h"
@@ -20,12 +22,8 @@ using framework::Tensor;
 // power overflows, and a tiny loss keeps its digits.
 template <typename T>
 struct CrossEntropyFunctor {
-  template <typename Team>
-  HOSTDEVICE void operator()(int64_t row, Team team) const {
-    const int64_t origin = row / inner * classes * inner + row % inner;
-    const auto at = [&](const T* values, int64_t i) {
-      return platform::Convert<double>(values[origin + i * inner]);
-    };
+  template <typename At, typename Team>
+  HOSTDEVICE PowerSum SumPowers(const At& at, Team team) const {
     double greatest = -HUGE_VAL;
     // Not fmax, on which GCC 12's vectoriser for AArch64 crashes.
     for (int64_t i = team.lane; i < classes; i += team.size) {
@@ -40,9 +38,21 @@ struct CrossEntropyFunctor {
       ties += gap == 0 ? 1 : 0;
       if (gap != 0) lesser.Add(std::exp(static_cast<ComputeType<T>>(gap)));
     }
-    const double log_sum = log1p(lesser.Over(team) + (team.Sum(ties) - 1));
+    return {greatest, lesser.Over(team) + (team.Sum(ties) - 1)};
+  }
+
+  template <typename Team>
+  HOSTDEVICE void operator()(int64_t row, Team team) const {
+    const int64_t origin = inner == 1
+                               ? row * classes
+                               : row / inner * classes * inner + row % inner;
+    const auto at = [&](const T* values, int64_t i) {
+      return platform::Convert<double>(values[origin + i * inner]);
+    };
+    const PowerSum powers = known != nullptr ? known[row] : SumPowers(at, team);
+    const double log_sum = log1p(powers.excess);
     const auto surprise = [&](int64_t i) {
-      return greatest - at(logits, i) + log_sum;
+      return powers.greatest - at(logits, i) + log_sum;
     };
 
     double result = 0;
@@ -60,7 +70,8 @@ struct CrossEntropyFunctor {
   }
 
   const T* logits;
-  const T* shares;  // Null unless the labels are soft.
+  const T* shares;        // Null unless the labels are soft.
+  const PowerSum* known;  // For each row, if the CPU's vectors have found it.
   Indices labels;
   T* loss;
   int64_t classes;
@@ -80,17 +91,26 @@ class CrossEntropyKernel : public framework::OpKernel<DeviceContext, T> {
     Tensor& loss = ctx.Output("Loss");
     const int axis = ClassAxisOf(ctx, logits.dims());
     const int64_t classes = logits.dims()[axis];
-    ForRows(ctx.device_context<DeviceContext>(), loss.numel(), classes, 8,
-            CrossEntropyFunctor<T>{
-                logits.data<T>(),
-                ctx.Attr<bool>("soft_label") ? ctx.Input("Label").data<T>()
-                                             : nullptr,
-                {ctx, "Label"},
-                loss.data<T>(),
-                classes,
-                SizeOfAxes(logits.dims(), axis + 1, logits.rank()),
-                ctx.Attr<int64_t>("ignore_index")});
+    const int64_t inner = SizeOfAxes(logits.dims(), axis + 1, logits.rank());
+    const bool is_soft = ctx.Attr<bool>("soft_label");
+    std::vector<PowerSum> sums(loops_ != nullptr ? loss.numel() : 0);
+    if (!sums.empty())
+      SumPowersOnCpu(*loops_, logits, classes, inner, sums.data());
+    ForRows(
+        ctx.device_context<DeviceContext>(), loss.numel(),
+        sums.empty() || is_soft ? classes : 1, 8,
+        CrossEntropyFunctor<T>{logits.data<T>(),
+                               is_soft ? ctx.Input("Label").data<T>() : nullptr,
+                               sums.empty() ? nullptr : sums.data(),
+                               {ctx, "Label"},
+                               loss.data<T>(),
+                               classes,
+                               inner,
+                               ctx.Attr<int64_t>("ignore_index")});
   }
+
+ private:
+  const RowLoops* const loops_ = ActiveRowLoops<DeviceContext>();
 };
 
 void InferCrossEntropyType(InferContext& ctx) {

@@ -9,6 +9,7 @@
 #include "operators/common/arguments.h"
 #include "operators/common/on_device.h"
 #include "operators/engines/conv/layout.h"
+#include "operators/engines/rows/rows.h"
 #include "operators/families.h"
 #include "operators/nn/gradients.h"
 #include "operators/nn/norm_ops.h"
@@ -83,9 +84,16 @@ class NormKernel : public framework::OpKernel<DeviceContext, T> {
                        PerChannel<T>(bias), ctx.Attr<double>("epsilon")});
   }
 
-  static void Normalize(const ExecutionContext& ctx, const Tensor& x, Tensor& y,
-                        NormRows rows) {
+  void Normalize(const ExecutionContext& ctx, const Tensor& x, Tensor& y,
+                 NormRows rows) const {
     if (x.numel() == 0) return;
+    if (loops_ != nullptr) {
+      return NormalizeOnCpu(
+          *loops_, x,
+          {DenseOrNone(ctx, "Scale"), DenseOrNone(ctx, "Bias"), rows.groups,
+           rows.channels, rows.pixels, ctx.Attr<double>("epsilon")},
+          y);
+    }
     const auto& device = ctx.device_context<DeviceContext>();
     const int64_t count = x.numel() / rows.length();
     WithNormalizer(ctx, x, y, rows, [&](const Normalizer<T>& normalizer) {
@@ -100,13 +108,16 @@ class NormKernel : public framework::OpKernel<DeviceContext, T> {
   }
 
   // Of [batch, channels, ...].
-  static void NormalizeGroups(const ExecutionContext& ctx, const Tensor& x,
-                              Tensor& y, int64_t groups) {
+  void NormalizeGroups(const ExecutionContext& ctx, const Tensor& x, Tensor& y,
+                       int64_t groups) const {
     if (x.numel() == 0) return;
     Normalize(
         ctx, x, y,
         {groups, x.dims()[1] / groups, SizeOfAxes(x.dims(), 2, x.rank())});
   }
+
+ private:
+  const RowLoops* const loops_ = ActiveRowLoops<DeviceContext>();
 };
 
 int FirstNormalizedAxis(const framework::OpContext& ctx, const Dims& dims) {

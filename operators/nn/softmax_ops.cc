@@ -5,7 +5,7 @@
 #include "framework/op/op_kernel.h"
 #include "operators/common/arguments.h"
 #include "operators/common/on_device.h"
-#include "operators/engines/conv/cpu/loops.h"
+#include "operators/engines/rows/rows.h"
 #include "operators/families.h"
 #include "operators/nn/gradients.h"
 #include "operators/nn/row_sum.h"
@@ -82,14 +82,9 @@ class SoftmaxKernel : public framework::OpKernel<DeviceContext, T> {
     const int64_t length = dims[axis];
     const int64_t inner = SizeOfAxes(dims, axis + 1, dims.rank());
     const Result result = *ctx.def().trait<Result>();
-    if (loops_ != nullptr && inner == 1 && result == Result::kProbabilities) {
-      float* out = ctx.Output("Out").data<float>();
-      return platform::ParallelFor(
-          x.numel() / length, static_cast<double>(length + 20),
-          [&](int64_t begin, int64_t end) {
-            for (int64_t i = begin * length; i < end * length; i += length)
-              loops_->softmax(x.data<float>() + i, length, out + i);
-          });
+    if (loops_ != nullptr) {
+      return SoftmaxOnCpu(*loops_, x, length, inner,
+                          result == Result::kLogarithms, ctx.Output("Out"));
     }
     ForRows(ctx.device_context<DeviceContext>(), x.numel() / length, length, 8,
             SoftmaxFunctor<T>{x.data<T>(), ctx.Output("Out").data<T>(), length,
@@ -97,7 +92,7 @@ class SoftmaxKernel : public framework::OpKernel<DeviceContext, T> {
   }
 
  private:
-  const NetworkLoops* const loops_ = ActiveLoopsFor<DeviceContext, T>();
+  const RowLoops* const loops_ = ActiveRowLoops<DeviceContext>();
 };
 
 OpDef SoftmaxOp(std::string type, std::string doc, Result result) {

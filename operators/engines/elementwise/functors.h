@@ -316,35 +316,57 @@ struct Atan2Functor {
   }
 };
 
+// Vectors of float32 have a tanh and an erf of their own, within 3 ULP. Unlike
+// a library's, those can join a generated loop.
+template <typename T>
+concept FusingFloats =
+    Vector<T> && sizeof(Element<T>) == 4 && requires(T x) { Fma(x, x, x); };
+
+// (exp(2x) - 1) / 2, for |x| up to 10.
+template <Reals T>
+HOSTDEVICE T HalfExpm1OfTwice(T x) {
+  // x = n log(2) / 2 + r. Adding this leaves n, biased as an exponent, in the
+  // low bits.
+  const T rounder = T(0x1.8p23F + 127);
+  const T biased = Fma(x, T(2.88539008F), rounder);
+  const T r = Fma(biased - rounder, T(-0.346573590F), x);
+  const T power =
+      BitCast<T>(Bits(biased) * UnsignedFor<T>(1U << kFractionBits<T>));
+  // A least-squares fit of (f(r) - r) / r^2, the highest degree first.
+  T fit = T(0.04461189F);
+  constexpr float kLower[] = {0.13386925F, 0.3333308F, 0.6666616F, 1.F};
+  for (const float coefficient : kLower) fit = Fma(fit, r, T(coefficient));
+  return Fma(power, Fma(fit, r * r, r), Fma(power, T(0.5F), T(-0.5F)));
+}
+
 struct TanhFunctor {
   template <Reals T>
   HOSTDEVICE T operator()(T x) const {
-    if constexpr (Vector<T> && sizeof(Element<T>) == 4 &&
-                  requires { Fma(x, x, x); }) {
-      return ByExpm1(x);
+    if constexpr (FusingFloats<T>) {
+      const T m = HalfExpm1OfTwice(Select(Abs(x) > T(10), T(10), Abs(x)));
+      return MulSign(m / (m + T(1)), x);
     } else {
       return Tanh(x);
     }
   }
+};
 
-  // Within 3 ULP, and unlike a library's, it can join a generated loop:
-  // tanh |x| = m / (m + 1), where m = (exp(2|x|) - 1) / 2.
+struct ErfFunctor {
   template <Reals T>
-  HOSTDEVICE static T ByExpm1(T x) {
-    const T size = Select(Abs(x) > T(10), T(10), Abs(x));
-    // size = n log(2) / 2 + r. Adding this leaves n, biased as an exponent, in
-    // the low bits.
-    const T rounder = T(0x1.8p23F + 127);
-    const T biased = Fma(size, T(2.88539008F), rounder);
-    const T r = Fma(biased - rounder, T(-0.346573590F), size);
-    const T power =
-        BitCast<T>(Bits(biased) * UnsignedFor<T>(1U << kFractionBits<T>));
-    // A least-squares fit of (m(r) - r) / r^2, the highest degree first.
-    T fit = T(0.04461189F);
-    constexpr float kLower[] = {0.13386925F, 0.3333308F, 0.6666616F, 1.F};
-    for (const float coefficient : kLower) fit = Fma(fit, r, T(coefficient));
-    const T m = Fma(power, Fma(fit, r * r, r), Fma(power, T(0.5F), T(-0.5F)));
-    return MulSign(m / (m + T(1)), x);
+  HOSTDEVICE T operator()(T x) const {
+    if constexpr (FusingFloats<T>) {
+      // erf t = 1 - exp(2s), where s = log(erfc t) / 2. This fits s / t + 1/2.
+      const T t = Select(Abs(x) > T(4), T(4), Abs(x));
+      T fit = T(4.694111e-6F);
+      constexpr float kLower[] = {-5.9431804e-5F, 3.186854e-4F, -8.378437e-4F,
+                                  8.475588e-5F,   9.57391e-3F,  -0.051388152F,
+                                  -0.31830978F,   -0.06418958F};
+      for (const float coefficient : kLower) fit = Fma(fit, t, T(coefficient));
+      const T m = HalfExpm1OfTwice(Fma(fit, t, t * T(-0.5F)));
+      return CopySign(m + m, x);
+    } else {
+      return Erf(x);
+    }
   }
 };
 

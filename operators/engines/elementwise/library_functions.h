@@ -23,5 +23,4 @@
   F(X, Log2, log2, u10, 50)                     \
   F(X, Log10, log10, u10, 50)                   \
   F(X, Lgamma, lgamma, u10, 300)                \
-  F(X, Erfc, erfc, u15, 150)                    \
-  F(X, Erf, erf, u10, 100)
+  F(X, Erfc, erfc, u15, 150)

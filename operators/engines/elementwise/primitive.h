@@ -50,14 +50,15 @@ enum class Traceable : uint8_t { kNever, kAlways, kIntegers, kFloat32 };
   X(Sign, kUnary, 3, kAlways)           \
   X(Relu, kUnary, 1, kAlways)           \
   X(Relu6, kUnary, 2, kAlways)          \
-  X(Sigmoid, kUnary, 40, kNever)        \
+  X(Sigmoid, kUnary, 25, kNever)        \
   X(Floor, kUnary, 1, kAlways)          \
   X(Ceil, kUnary, 1, kAlways)           \
   X(Trunc, kUnary, 1, kAlways)          \
   X(Rint, kUnary, 1, kAlways)           \
   X(Sqrt, kUnary, 8, kAlways)           \
-  X(Exp, kUnary, 30, kNever)            \
+  X(Exp, kUnary, 15, kNever)            \
   X(Tanh, kUnary, 20, kFloat32)         \
+  X(Erf, kUnary, 30, kFloat32)          \
   X(IsNan, kTest, 2, kAlways)           \
   X(IsInf, kTest, 2, kAlways)           \
   X(IsFinite, kTest, 2, kAlways)        \

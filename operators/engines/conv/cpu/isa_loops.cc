@@ -24,7 +24,6 @@ extern constinit const NetworkLoops kNetworkLoops = {
     .mean = Mean,
     .add_at_greatest = AddAtGreatest,
     .add_shares = AddShares,
-    .softmax = Softmax,
     .lstm = Lstm,
     .gru = Gru,
 };

@@ -90,36 +90,6 @@ void ForPixels(const Region& region, const Body& body) {
   });
 }
 
-[[gnu::flatten]] inline void Softmax(const float* x, int64_t length,
-                                     float* out) {
-  Floats greatest = Spread(-kInfinity);
-  ForVectors(length, [&](int64_t i, auto lanes) {
-    const Floats values = lanes.Load(x + i);
-    greatest = ((values > greatest) & lanes.mask()) ? values : greatest;
-  });
-  float shift = greatest[0];
-  Unrolled<kLanes>(
-      [&](int i) { shift = greatest[i] > shift ? greatest[i] : shift; });
-
-  constexpr int64_t kPiece =
-      int64_t{32} * kLanes;  // What is summed in float32.
-  double total = 0;
-  for (int64_t first = 0; first < length; first += kPiece) {
-    Floats sum{};
-    ForVectors(length - first < kPiece ? length - first : kPiece,
-               [&](int64_t i, auto lanes) {
-                 const Floats powers =
-                     Exp(Vec<float>(lanes.Load(x + first + i) - shift)).lanes;
-                 lanes.Store(out + first + i, powers);
-                 sum += lanes.mask() ? powers : Floats{};
-               });
-    Unrolled<kLanes>([&](int i) { total += sum[i]; });
-  }
-  ForVectors(length, [&](int64_t i, auto lanes) {
-    lanes.Store(out + i, lanes.Load(out + i) / static_cast<float>(total));
-  });
-}
-
 inline Floats Sigmoid(Floats x) {
   return SigmoidFunctor()(Vec<float>(x)).lanes;
 }

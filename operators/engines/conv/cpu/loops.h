@@ -126,7 +126,6 @@ struct NetworkLoops {
   void (*add_shares)(const Region& region, const float* terms, float divisor,
                      float* sums);
 
-  void (*softmax)(const float* x, int64_t length, float* out);
   void (*lstm)(const CellStep& step);
   void (*gru)(const CellStep& step);
 };

@@ -2,7 +2,7 @@
 //
 // The operators are the compiler's vector extensions, which cover every element
 // type on every set. xsimd supplies the instructions that have no operator, and
-// SLEEF the transcendentals.
+// SLEEF the transcendentals that exp_log.h does not.
 
 #pragma once
 
@@ -10,6 +10,7 @@
 // GCC 12 warns of the values that its own header leaves undefined on purpose.
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#pragma GCC diagnostic ignored "-Wuninitialized"
 #include <immintrin.h>
 #pragma GCC diagnostic pop
 #endif
@@ -21,6 +22,7 @@
 #include <type_traits>
 #include <xsimd/xsimd.hpp>
 
+#include "operators/engines/elementwise/cpu/exp_log.h"
 #include "operators/engines/elementwise/vocabulary.h"
 
 #if defined(PADDLET_ISA_AVX512)
@@ -293,6 +295,47 @@ inline Vec<double> Residual(Vec<double> a, Vec<double> q, Vec<double> b) {
 #endif  // PADDLET_ISA_SSE2
 #undef PADDLET_INSTRUCTION
 
+// Fused where the set can.
+template <Real T>
+Vec<T> MulAdd(Vec<T> a, Vec<T> b, Vec<T> c) {
+#if defined(PADDLET_X86) && !defined(__FMA__)
+  return a * b + c;
+#else
+  return Fma(a, b, c);
+#endif
+}
+
+// These two give `b` if either is NaN.
+#ifdef PADDLET_X86
+#define PADDLET_EXTREME(Name, op, name)                \
+  template <Real T>                                    \
+  Vec<T> Name(Vec<T> a, Vec<T> b) {                    \
+    if constexpr (sizeof(T) == 4) {                    \
+      return PADDLET_X86(name##_ps)(a.lanes, b.lanes); \
+    } else {                                           \
+      return PADDLET_X86(name##_pd)(a.lanes, b.lanes); \
+    }                                                  \
+  }
+#else
+#define PADDLET_EXTREME(Name, op, name) \
+  template <Real T>                     \
+  Vec<T> Name(Vec<T> a, Vec<T> b) {     \
+    return Select(a op b, a, b);        \
+  }
+#endif
+PADDLET_EXTREME(Greater, >, max)
+PADDLET_EXTREME(Lesser, <, min)
+#undef PADDLET_EXTREME
+
+#ifdef PADDLET_ISA_AVX512
+inline Vec<float> TimesPowerOfTwo(Vec<float> x, Vec<float> exponent) {
+  return _mm512_scalef_ps(x.lanes, exponent.lanes);
+}
+inline Vec<double> TimesPowerOfTwo(Vec<double> x, Vec<double> exponent) {
+  return _mm512_scalef_pd(x.lanes, exponent.lanes);
+}
+#endif
+
 // The finz and cinz forms of SLEEF's functions give a lane the same bits
 // whatever its neighbours are. The plain sin and cos do not.
 #define PADDLET_FROM_SLEEF(Name, function, ulps)                      \
@@ -304,8 +347,8 @@ inline Vec<double> Residual(Vec<double> a, Vec<double> q, Vec<double> b) {
       return PADDLET_SLEEF_D(function, ulps)(x.lanes, rest.lanes...); \
     }                                                                 \
   }
-PADDLET_FROM_SLEEF(SleefExp, exp, u10)
 PADDLET_FROM_SLEEF(Tanh, tanh, u35)
+PADDLET_FROM_SLEEF(Erf, erf, u10)
 PADDLET_FROM_SLEEF(SleefPow, pow, u10)
 PADDLET_FROM_SLEEF(Atan2, atan2, u10)
 
@@ -329,10 +372,16 @@ PADDLET_FOR_EACH_LIBRARY_FUNCTION(PADDLET_ROW, PADDLET_FROM_SLEEF)
 
 template <Real T>
 Vec<T> Exp(Vec<T> x) {
-  const Vec<T> result = SleefExp(x);
-  if constexpr (sizeof(T) == 4) return result;
-  const auto exact = [](T a, T /*unused*/) { return operators::Exp(a); };
-  return Refine(result == Infinity<T>(), result, exact, x, x);
+  return ExpByPolynomial(x);
+}
+
+inline Vec<float> Log(Vec<float> x) {
+  using Limits = std::numeric_limits<float>;
+  const Vec<float> usual = LogByPolynomial(x);
+  const auto is_rare = !(x >= Limits::min() && x <= Limits::max());
+  if (Any(is_rare)) [[unlikely]]
+    return Select(is_rare, Log<float>(x), usual);
+  return usual;
 }
 
 template <Real T>

@@ -1,9 +1,7 @@
 #include <algorithm>
-#include <array>
-#include <cstring>
 
 #include "framework/op/op_kernel.h"
-#include "operators/engines/elementwise/cpu/loop.h"
+#include "operators/engines/elementwise/cpu/cast.h"
 #include "operators/engines/reduce/compute.h"
 #include "operators/engines/reduce/cpu/isa_passes.h"
 #include "platform/cpu/dispatch.h"
@@ -24,7 +22,6 @@ using platform::Isa;
 constexpr double kTaskNs = 1;
 constexpr double kReduceNs = 0.06;
 constexpr double kScanNs = 0.4;
-constexpr double kCastNs = 0.2;
 
 struct CpuPasses {
   CpuPass reduce;
@@ -70,37 +67,7 @@ class CpuEngine final : public Engine {
   }
 
   void Cast(const Tensor& from, Tensor& to) const override {
-    const Loop loop = FindCastLoop(isa_, from.dtype(), to.dtype());
-    if (loop.function == nullptr) {
-      Tensor widened(DataType::kFloat32, from.dims());
-      Cast(from, widened);
-      return Cast(widened, to);
-    }
-    const auto convert = [&loop](const std::byte* in, std::byte* out,
-                                 int64_t strips) {
-      const std::array runs = {Run{const_cast<std::byte*>(in), 1, false},
-                               Run{out, 1, false}};
-      loop.function(runs.data(), strips * kMaxLoopWidth);
-    };
-    const int64_t from_strip = kMaxLoopWidth * SizeOf(from.dtype());
-    const int64_t to_strip = kMaxLoopWidth * SizeOf(to.dtype());
-    const int64_t strips = from.numel() / kMaxLoopWidth;
-    platform::ParallelFor(
-        strips, kMaxLoopWidth * kCastNs, [&](int64_t begin, int64_t end) {
-          convert(from.raw_data() + begin * from_strip,
-                  to.raw_data() + begin * to_strip, end - begin);
-        });
-
-    // The loops have no code for a tail.
-    const int64_t tail = from.numel() % kMaxLoopWidth;
-    if (tail == 0) return;
-    alignas(double) std::array<std::byte, kMaxLoopWidth * sizeof(double)> in{};
-    alignas(double) std::array<std::byte, kMaxLoopWidth * sizeof(double)> out;
-    std::memcpy(in.data(), from.raw_data() + strips * from_strip,
-                tail * SizeOf(from.dtype()));
-    convert(in.data(), out.data(), 1);
-    std::memcpy(to.raw_data() + strips * to_strip, out.data(),
-                tail * SizeOf(to.dtype()));
+    CastOnCpu(isa_, from, to);
   }
 
  private:

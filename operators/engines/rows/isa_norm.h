@@ -1,0 +1,110 @@
+#pragma once
+
+#include "operators/engines/rows/isa_block.h"
+
+namespace paddle::operators::PADDLET_ISA::rows {
+
+template <typename T>
+struct Moments {
+  PerLine<T> mean;
+  PerLine<T> variance;
+};
+
+// Two passes, so that a large mean costs the variance no digits. The second
+// also finds what rounding has cost the mean.
+template <typename T>
+void FindMoments(const Lines& rows, const T* x, Moments<T>& moments) {
+  T* const mean = moments.mean.of;
+  T* const variance = moments.variance.of;
+  const T share = 1 / static_cast<T>(rows.length);
+  ForEachStrip<T>(rows, [&](const Strip<T>& row) {
+    const auto sums = SumOver<1>(row, [&](int64_t i, auto lanes, auto* sum) {
+      *sum += lanes.Load(x + i);
+    });
+    row.PutSum(mean, sums.of[0] * share);
+  });
+  PerLine<T> offset{};
+  ForEachStrip<T>(rows, [&](const Strip<T>& row) {
+    const Register<T> center = row.Get(mean).lanes;
+    const auto sums = SumOver<2>(row, [&](int64_t i, auto lanes, auto* sum) {
+      const Register<T> gap = lanes.Load(x + i, center) - center;
+      sum[0] += gap;
+      sum[1] = MulAdd<T>(gap, gap, sum[1]).lanes;
+    });
+    row.PutSum(offset.of, sums.of[0]);
+    row.PutSum(variance, sums.of[1]);
+  });
+  for (int64_t i = 0; i < rows.count; i += kLanesOf<T>) {
+    const Register<T> error = LoadVector(offset.of + i) * share;
+    const Register<T> square =
+        LoadVector(variance + i) / static_cast<T>(rows.length);
+    StoreVector(mean + i, LoadVector(mean + i) + error);
+    StoreVector(variance + i, Greater<T>(T(0), square - error * error).lanes);
+  }
+}
+
+// For a row whose squares are out of float32's range.
+[[gnu::cold]] inline void MeasureInDoubles(const float* x, int64_t length,
+                                           double epsilon, float& mean,
+                                           float& factor) {
+  const auto count = static_cast<double>(length);
+  double sum = 0;
+  double squares = 0;
+  for (int64_t i = 0; i < length; ++i) sum += x[i];
+  const double center = sum / count;
+  for (int64_t i = 0; i < length; ++i)
+    squares += (x[i] - center) * (x[i] - center);
+  mean = static_cast<float>(center);
+  factor = static_cast<float>(1 / __builtin_sqrt(squares / count + epsilon));
+}
+
+template <typename T>
+[[gnu::flatten]] void Normalize(const Lines& lines, int64_t first_row,
+                                const NormAffine<T>& given, const T* x,
+                                T* out) {
+  const Lines rows = {lines.count, lines.length, /*are_columns=*/false};
+  const NormAffine<T> affine = given;
+  const auto epsilon = static_cast<T>(affine.epsilon);
+  Moments<T> moments{};
+  FindMoments(rows, x, moments);
+  PerLine<T> factors;
+  for (int64_t i = 0; i < rows.count; i += kLanesOf<T>) {
+    const Vec<T> spread = LoadVector(moments.variance.of + i) + epsilon;
+    StoreVector(factors.of + i, 1 / Sqrt(spread).lanes);
+  }
+  ForEachStrip<T>(rows, [&](const Strip<T>& row) {
+    T& mean = moments.mean.of[row.line];
+    T& factor = factors.of[row.line];
+    if constexpr (sizeof(T) == 4) {
+      if (!(factor > 0 && factor < 0x1p40F)) [[unlikely]]
+        MeasureInDoubles(x + row.begin, rows.length, affine.epsilon, mean,
+                         factor);
+    }
+    const Register<T> center = Splat(mean);
+    const Register<T> unit = Splat(factor);
+    const int64_t group =
+        affine.groups == 1 ? 0 : (first_row + row.line) % affine.groups;
+    const T* scale = affine.scale + group * affine.channels;
+    const T* bias = affine.bias + group * affine.channels;
+    const auto apply = [&](int64_t i, auto lanes, Vec<T> times, Vec<T> plus) {
+      const Vec<T> normal = (lanes.Load(x + i) - center) * unit;
+      lanes.Store(out + i, MulAdd(normal, times, plus).lanes);
+    };
+    if (affine.pixels == 1) {
+      return ForEachVector<T>(0, rows.length, [&](int64_t i, auto lanes) {
+        apply(row.begin + i, lanes, lanes.Load(scale + i),
+              lanes.Load(bias + i));
+      });
+    }
+    for (int64_t channel = 0; channel < affine.channels; ++channel) {
+      const int64_t plane = row.begin + channel * affine.pixels;
+      const Vec<T> times = scale[channel];
+      const Vec<T> plus = bias[channel];
+      ForEachVector<T>(
+          plane, plane + affine.pixels,
+          [&](int64_t i, auto lanes) { apply(i, lanes, times, plus); });
+    }
+  });
+}
+
+}  // namespace paddle::operators::PADDLET_ISA::rows
