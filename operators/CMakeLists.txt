@@ -37,11 +37,16 @@ paddlet_sources(paddlet_operators engines
   engines/gemm/matmul.cc
   engines/reduce/compute.cc
   engines/reduce/cpu/cpu_engine.cc
+  engines/reduce/cpu/squares.cc
   engines/reduce/operation.cc
   engines/reduce/pass.cc)
 
 paddlet_sources(paddlet_operators array_engines
-  engines/rows/rows.cc)
+  engines/lu/lu.cc
+  engines/rows/rows.cc
+  engines/sort/quicksort.cc
+  engines/sort/sort_axis.cc
+  index/cpu_gather.cc)
 
 paddlet_sources(paddlet_operators engine_kernels DEVICE
   common/halves.cc
@@ -59,7 +64,8 @@ paddlet_isa_sources(
   engines/gemm/isa_gemm.cc
   engines/reduce/cpu/isa_reduce.cc
   engines/reduce/cpu/isa_scan.cc
-  engines/rows/isa_loops.cc)
+  engines/rows/isa_loops.cc
+  engines/sort/isa_loops.cc)
 
 add_subdirectory(engines/elementwise/cuda)
 
@@ -142,6 +148,7 @@ paddlet_sources(paddlet_operators array_composites COLD
   math/einsum_op.cc
   math/formula_ops.cc
   math/linalg_ops.cc
+  math/solve_op.cc
   math/statistics_ops.cc
   random/sampling.cc
   shape/frame_ops.cc

@@ -49,6 +49,7 @@ void RegisterOps(framework::OpRegistry& registry) {
   RegisterStatisticsOps(registry);
   RegisterScanOps(registry);
   RegisterInverseOps(registry);
+  RegisterSolve(registry);
   RegisterLinalgOps(registry);
   RegisterEinsum(registry);
   RegisterFormulaActivations(registry);

@@ -23,11 +23,14 @@ void Validate(const OpDef& op) {
           "required first output");
   if (!op.is_composite()) {
     require(op.infer_type() != nullptr, "InferType");
+  } else if (op.infer_type()) {
+    throw ValueError("the op ", Quote(op.type()),
+                     " is a composite, so it can have no InferType");
+  }
+  // A composite may have these too, for the devices that run it whole.
+  if (!op.is_composite() || op.infer_shape() || !op.kernels().empty()) {
     require(op.infer_shape() != nullptr, "InferShape");
     require(!op.kernels().empty(), "kernel");
-  } else if (op.infer_type() || op.infer_shape() || !op.kernels().empty()) {
-    throw ValueError("the op ", Quote(op.type()),
-                     " is a composite, so it can have no inference or kernel");
   }
   for (const TensorAttrDef& tensor : op.tensor_attrs()) {
     require(Defines(op.attrs(), tensor.attr), "attribute ", tensor.attr);

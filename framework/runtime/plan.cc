@@ -100,7 +100,10 @@ void Plan::Freeze(FeedMap& weights,
 }
 
 void Plan::PlanSteps(const Strings& skipped_passes) {
-  graph.ExpandComposites();
+  graph.ExpandComposites([this](const OpDef& def) {
+    return std::ranges::count(def.kernels(), device.GetPlace().type,
+                              &KernelDef::device) == 0;
+  });
   RunPasses(graph, device, skipped_passes);
   graph.DropUnusedConstants();
   ChooseKernels(skipped_passes);

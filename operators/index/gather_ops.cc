@@ -7,6 +7,7 @@
 #include "operators/common/arguments.h"
 #include "operators/common/on_device.h"
 #include "operators/families.h"
+#include "operators/index/cpu_gather.h"
 #include "operators/index/indices.h"
 #include "operators/shape/gradients.h"
 #include "platform/for_rows.h"
@@ -73,10 +74,16 @@ class GatherKernel : public framework::OpKernel<DeviceContext, T> {
 
   void Compute(const ExecutionContext& ctx) const override {
     const int axis = ctx.plan<int>();
-    const Tensor& x = ctx.Input("X");
-    CopyRows<DeviceContext>(
-        ctx, x, SizeOfAxes(x.dims(), axis + 1, x.rank()),
-        AlongAxis{{ctx, "Index"}, ctx.Input("Index").numel(), x.dims()[axis]});
+    if (ctx.Output("Out").numel() == 0) return;
+    const Tensor index = ctx.Input("Index").Contiguous();
+    if constexpr (DeviceContext::kType == DeviceType::kCPU) {
+      GatherOnCpu(ctx.Input("X"), axis, index, ctx.Output("Out"));
+    } else {
+      const Tensor x = ctx.Input("X").Contiguous();
+      CopyRows<DeviceContext>(
+          ctx, x, SizeOfAxes(x.dims(), axis + 1, x.rank()),
+          AlongAxis{{ctx, index}, index.numel(), x.dims()[axis]});
+    }
   }
 };
 
@@ -180,6 +187,7 @@ void RegisterGatherOps(framework::OpRegistry& ops) {
   kAxis.AddTo(gather, "The axis to index. An Index of rank 0 drops it.", 0);
   ops.Add(gather.InferType(InferIndexedType)
               .InferShape(InferGatheredShape)
+              .Access(framework::MemoryAccess::kStrided)
               .Grad(gradient::OfGather)
               .Kernels<GatherKernel>(framework::AnyType())
               .Pir("gather")

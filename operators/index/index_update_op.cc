@@ -31,6 +31,10 @@ struct Scatter {
   using Wide =
       std::conditional_t<std::is_integral_v<T>, uint64_t, ComputeType<T>>;
 
+  HOSTDEVICE static T Sum(T a, T b) {
+    return T(static_cast<Wide>(a) + static_cast<Wide>(b));
+  }
+
   template <typename Team>
   HOSTDEVICE void UpdateRow(int64_t outer, int64_t term, int64_t target,
                             Team team) const {
@@ -38,7 +42,7 @@ struct Scatter {
     T* to = out + (outer * size + target) * inner;
     if (mode == UpdateMode::kAdd) {  // A loop of its own, which vectorises.
       for (int64_t i = team.lane; i < inner; i += team.size)
-        to[i] = T(static_cast<Wide>(to[i]) + static_cast<Wide>(from[i]));
+        to[i] = Sum(to[i], from[i]);
     } else {
       for (int64_t i = team.lane; i < inner; i += team.size)
         to[i] = Updated(to[i], from[i]);
@@ -70,6 +74,17 @@ void RunScatter(const platform::CPUDeviceContext& device, int64_t outer,
   const ForRange<platform::CPUDeviceContext> for_range(
       device, outer, static_cast<double>(scatter.count * scatter.inner));
   for_range([&](int64_t index) {
+    if (scatter.inner == 1 && scatter.mode == UpdateMode::kAdd) {
+      const int64_t size = scatter.size;
+      const Indices own = indices;  // A copy, which no store can alias.
+      const T* terms = scatter.terms + index * scatter.count;
+      T* sums = scatter.out + index * size;
+      for (int64_t i = 0, count = scatter.count; i < count; ++i) {
+        T& sum = sums[CheckedIndex(own[i], size)];
+        sum = Scatter<T>::Sum(sum, terms[i]);
+      }
+      return;
+    }
     for (int64_t i = 0; i < scatter.count; ++i) {
       scatter.UpdateRow(index, i,
                         indices.Within(i, -scatter.size, scatter.size),

@@ -6,9 +6,9 @@ namespace paddle::operators {
 
 using framework::DataType;
 
-Indices::Indices(const framework::ExecutionContext& ctx, framework::Key slot)
-    : data(ctx.Input(slot).raw_data()),
-      is_wide(ctx.Input(slot).dtype() == DataType::kInt64) {
+Indices::Indices(const framework::ExecutionContext& ctx,
+                 const framework::Tensor& tensor)
+    : data(tensor.raw_data()), is_wide(tensor.dtype() == DataType::kInt64) {
   if (!ctx.GetPlace().is_cpu()) reporter = ctx.index_reporter();
 }
 

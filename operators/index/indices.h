@@ -11,7 +11,10 @@ namespace paddle::operators {
 
 // A dense tensor of int32 or int64, for a functor to read.
 struct Indices {
-  Indices(const framework::ExecutionContext& ctx, framework::Key slot);
+  Indices(const framework::ExecutionContext& ctx, framework::Key slot)
+      : Indices(ctx, ctx.Input(slot)) {}
+  Indices(const framework::ExecutionContext& ctx,
+          const framework::Tensor& tensor);
 
   HOSTDEVICE int64_t operator[](int64_t i) const {
     return is_wide ? static_cast<const int64_t*>(data)[i]
@@ -36,6 +39,23 @@ struct Indices {
   bool is_wide;
   framework::IndexReporter reporter;  // Only on a GPU.
 };
+
+// On the CPU: the index, with one below 0 counted from the end.
+inline int64_t CheckedIndex(int64_t index, int64_t size) {
+  if (static_cast<uint64_t>(index) < static_cast<uint64_t>(size)) [[likely]]
+    return index;
+  if (index >= 0 || index < -size)
+    framework::IndexFault{0, index, -size, size}.Throw();
+  return index + size;
+}
+
+// Calls the visitor with a pointer to the first int32 or int64.
+template <typename Visitor>
+void VisitIndices(const framework::Tensor& indices, const Visitor& visit) {
+  if (indices.dtype() == framework::DataType::kInt64)
+    return visit(indices.data<int64_t>());
+  visit(indices.data<int32_t>());
+}
 
 // Throws TypeError unless the slot holds int32 or int64.
 void RequireIndices(const framework::InferContext& ctx, framework::Key slot);

@@ -4,9 +4,11 @@
 #include <string>
 #include <utility>
 
+#include "framework/op/op_kernel.h"
 #include "operators/common/composite_arguments.h"
 #include "operators/common/traits.h"
 #include "operators/engines/elementwise/promotion.h"
+#include "operators/engines/sort/sort_axis.h"
 #include "operators/families.h"
 #include "operators/index/indexing.h"
 #include "operators/index/indices.h"
@@ -50,6 +52,37 @@ OpDef OrderOp(std::string type, std::string doc, RowRule rule, bool reduces) {
 
 std::array<Var, 2> SortRows(const CompositeContext& ctx, const Var& rows) {
   return sym::Top(rows, {rows, -1}, ctx.Attr<bool>("descending"));
+}
+
+// It is quicker without the positions.
+class SortKernel : public framework::OpKernel<platform::CPUDeviceContext> {
+ public:
+  void Compute(const framework::ExecutionContext& ctx) const override {
+    const framework::Tensor& x = ctx.Input("X");
+    framework::Tensor& out = ctx.Output("Out");
+    if (x.numel() <= 1) return out.CopyFrom(x);
+    SortAlongAxis(isa_, x, AxisIn(x.rank(), ctx.Attr<int64_t>("axis")),
+                  ctx.Attr<bool>("descending"), out, /*places=*/nullptr);
+  }
+
+ private:
+  platform::Isa isa_ = platform::ActiveIsa();
+};
+
+OpDef SortOp() {
+  const auto by_argsort = [](const CompositeContext& ctx, const Var& x) {
+    return x.program().AppendOp("argsort", {{"X", x}}, ctx.AllAttrs(),
+                                {"Out"})[0][0];
+  };
+  return Composite("sort", "The same as argsort's Out.", by_argsort)
+      .Attr<int64_t>("axis", "The axis to order.", -1)
+      .Attr<bool>("descending", "Whether the greatest comes first.", false)
+      .InferShape([](framework::InferContext& ctx) {
+        ctx.Output("Out").dims = ctx.Input("X").dims;
+      })
+      .Access(framework::MemoryAccess::kStrided)
+      .Trait(ExportTrait::kAsParts)
+      .Kernel<SortKernel>();
 }
 
 std::array<Var, 2> KthOfRows(const CompositeContext& ctx, const Var& rows) {
@@ -211,6 +244,7 @@ void RegisterOrderOps(framework::OpRegistry& ops) {
           .Attr<bool>("descending", "Whether the greatest comes first.", false)
           .Ignores({"stable"})
           .Pir("argsort"));
+  ops.Add(SortOp());
   ops.Add(OrderOp("kthvalue", "The kth least element, and where it is.",
                   KthOfRows,
                   /*reduces=*/true)

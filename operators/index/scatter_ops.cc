@@ -6,6 +6,7 @@
 #include "operators/common/composite_arguments.h"
 #include "operators/common/traits.h"
 #include "operators/families.h"
+#include "operators/index/cpu_gather.h"
 #include "operators/index/indexing.h"
 #include "operators/index/indices.h"
 #include "platform/errors.h"
@@ -174,15 +175,16 @@ void AddReadingOps(framework::OpRegistry& ops) {
                     MaskedSelect, {.output = "Y"})
               .Input("Mask")
               .Pir("masked_select"));
-  ops.Add(Composite("take_along_axis",
-                    "Input at each of Index along an axis, and at that index's "
-                    "own place along the others.",
-                    [](const CompositeContext& ctx, const Var& x) {
-                      return sym::TakeAlong(x, ctx.Value("Index"),
-                                            AxisAttr(ctx, x, "Axis"));
-                    },
-                    {"Input", "Result"})
-              .Input("Index")
+  framework::OpDef take = Composite(
+      "take_along_axis",
+      "Input at each of Index along an axis, and at that index's "
+      "own place along the others.",
+      [](const CompositeContext& ctx, const Var& x) {
+        return sym::TakeAlong(x, ctx.Value("Index"), AxisAttr(ctx, x, "Axis"));
+      },
+      {"Input", "Result"});
+  AddTakeAlongKernel(take);
+  ops.Add(take.Input("Index")
               .Attr<int64_t>("Axis", "The axis to index.")
               .Pir({.name = "take_along_axis", .renamed = {{"axis", "Axis"}}}));
   ops.Add(Composite("index_sample", "take_along_axis, on the rows of a matrix.",

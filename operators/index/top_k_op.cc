@@ -8,6 +8,7 @@
 #include "framework/op/op_kernel.h"
 #include "operators/common/arguments.h"
 #include "operators/common/on_device.h"
+#include "operators/engines/sort/sort_axis.h"
 #include "operators/families.h"
 #include "operators/index/indices.h"
 #include "operators/index/sort.h"
@@ -104,6 +105,11 @@ class TopKKernel : public framework::OpKernel<DeviceContext, T> {
     const int64_t k = out.numel() / rows.count;
 
     const auto* running = ctx.def().trait<RunningExtreme>();
+    if (!running && x.rank() > 0 && x.place().is_cpu() &&
+        isa_ != platform::Isa::kScalar) {
+      return SortAlongAxis(isa_, x, axis, ctx.Attr<bool>("largest"), out,
+                           &ctx.Output("Indices"));
+    }
 
     constexpr double kIndexNs = 4;
     Tensor keys(DataType::kUInt64, {rows.count, rows.length}, x.place());
@@ -127,6 +133,9 @@ class TopKKernel : public framework::OpKernel<DeviceContext, T> {
           indices.dtype() == DataType::kInt64, rows, k});
     });
   }
+
+ private:
+  platform::Isa isa_ = platform::ActiveIsa();
 };
 
 void InferTopKShape(InferContext& ctx) {

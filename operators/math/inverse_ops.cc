@@ -1,13 +1,17 @@
-// Inverses and determinants, by Gauss-Jordan elimination in float64.
+// Inverses and determinants, by Gauss-Jordan elimination in float64. The CPU
+// takes large matrices in blocks.
 
+#include <algorithm>
 #include <cmath>
 #include <exception>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "framework/op/op_kernel.h"
 #include "operators/common/arguments.h"
 #include "operators/common/on_device.h"
+#include "operators/engines/lu/lu.h"
 #include "operators/families.h"
 #include "operators/math/matmul_gradients.h"
 #include "platform/for_rows.h"
@@ -96,6 +100,8 @@ class EliminationKernel : public framework::OpKernel<DeviceContext, T> {
     const int64_t n = x.dims()[x.rank() - 1];
     const int64_t width = inverts ? 2 * n : n;
     const int64_t count = SizeOfAxes(x.dims(), 0, x.rank() - 2);
+    if (x.place().is_cpu() && n >= kLeastBlockedSize)
+      return InBlocks(x.Reshape({count, n, n}), inverts, out);
     Tensor scratch(framework::DataType::kFloat64, {count, n, width}, x.place());
     ForRows(ctx.device_context<DeviceContext>(), count, width + 1,
             static_cast<double>(n * n),
@@ -103,6 +109,26 @@ class EliminationKernel : public framework::OpKernel<DeviceContext, T> {
                 x.data<T>(), out.data<T>(), scratch.data<double>(),
                 inverts ? ctx.ErrorFlag(SingularError) : nullptr, n, width});
   }
+
+ private:
+  void InBlocks(const Tensor& x, bool inverts, Tensor& out) const {
+    const int64_t n = x.dims()[1];
+    if (inverts) {
+      std::vector<double> identity(n * n);
+      for (int64_t i = 0; i < n; ++i) identity[i * n + i] = 1;
+      const Tensor sides = Tensor::Of({n, n}, identity).BroadcastTo(x.dims());
+      if (!SolveOnCpu(isa_, x, sides, out.Reshape(x.dims())))
+        std::rethrow_exception(SingularError());
+      return;
+    }
+    const Tensor none = x.Slice(2, 0, 0);
+    std::vector<double> determinants(out.numel());
+    SolveOnCpu(isa_, x, none, none, determinants.data());
+    std::ranges::transform(determinants, out.data<T>(),
+                           [](double value) { return static_cast<T>(value); });
+  }
+
+  platform::Isa isa_ = platform::ActiveIsa();
 };
 
 // Returns the shape of the matrices.

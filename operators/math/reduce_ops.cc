@@ -2,6 +2,8 @@
 #include <utility>
 
 #include "operators/common/arguments.h"
+#include "operators/common/traits.h"
+#include "operators/composite.h"
 #include "operators/engines/elementwise/promotion.h"
 #include "operators/engines/reduce/engine.h"
 #include "operators/engines/reduce/operation.h"
@@ -48,7 +50,10 @@ DataType ResultType(const InferContext& ctx) {
     case kMax:
     case kMin:
     case kSumTo:
+    case kNorm:
       return ctx.Input("X").dtype;
+    case kSquaredDeviations:
+      return kFloat64;
     case kAll:
     case kAny:
       return kBool;
@@ -100,6 +105,7 @@ OpDef Op(std::string type, std::string doc, Operation operation) {
       .InferType(
           [](InferContext& ctx) { ctx.Output("Out").dtype = ResultType(ctx); })
       .InferShape(operation == kCumsum ? InferScannedShape : InferReducedShape);
+  if (operation != kCumsum) op.Access(framework::MemoryAccess::kStrided);
   if (Accumulates(operation)) op.Precision(framework::PrecisionClass::kFloat32);
   if (operation == kAll || operation == kAny || FindsPosition(operation)) {
     op.ZeroGrad();
@@ -111,17 +117,71 @@ OpDef Op(std::string type, std::string doc, Operation operation) {
   return op;
 }
 
-OpDef ReduceOp(std::string type, std::string doc, Operation operation) {
-  OpDef op = Op(std::move(type), std::move(doc), operation);
+void AddAxesAttrs(OpDef& op) {
   op.Attr<framework::Ints>("dim", "The axes to reduce; none means all.", {})
       .Attr<bool>("keep_dim", "Whether the reduced axes stay, with size 1.",
                   false)
       .Attr<bool>("reduce_all", "Whether to ignore dim and reduce all.", false);
+}
+
+OpDef ReduceOp(std::string type, std::string doc, Operation operation) {
+  OpDef op = Op(std::move(type), std::move(doc), operation);
+  AddAxesAttrs(op);
   if (Accumulates(operation)) {
     op.OptionalAttr<DataType>(
         "out_dtype", "The result's type, to which X is converted first.");
   }
   return op;
+}
+
+Var OverSameAxes(const CompositeContext& ctx, const Var& x, const char* type,
+                 bool keeps) {
+  framework::AttributeMap attrs = ctx.AllAttrs();
+  attrs["keep_dim"] = keeps;
+  return x.Then(type, attrs);
+}
+
+// Only float64 needs scaling, to keep its squares in range. At 0 the gradient
+// is 0, not infinite.
+Var NormOf(const CompositeContext& ctx, const Var& x) {
+  const bool keeps = ctx.Attr<bool>("keep_dim");
+  const auto root_of_squares = [&](const Var& terms) {
+    const Var sum = OverSameAxes(ctx, terms * terms, "reduce_sum", keeps);
+    return Where(sum == 0, 0, Sqrt(Where(sum == 0, 1, sum)));
+  };
+  if (x.dtype() != kFloat64)
+    return sym::Cast(root_of_squares(sym::Cast(x, kFloat64)), x.dtype());
+  // Unlike the greatest size, their sum is defined for no elements.
+  constexpr double kStep = 0x1p600;
+  const Var size = OverSameAxes(ctx, Abs(x), "reduce_sum", /*keeps=*/true);
+  const Var unit =
+      Where(size > 0x1p450, kStep,
+            Where(size < 0x1p-400, 1 / kStep, sym::Number(x, 1, kFloat64)));
+  const Var norm = root_of_squares(x / unit);
+  return norm * sym::ReshapeLike(unit, norm);
+}
+
+Var SquaredDeviationsOf(const CompositeContext& ctx, const Var& given) {
+  const Var x = sym::Cast(given, kFloat64);
+  return OverSameAxes(
+      ctx, Square(x - OverSameAxes(ctx, x, "reduce_mean", /*keeps=*/true)),
+      "reduce_sum", ctx.Attr<bool>("keep_dim"));
+}
+
+// A composite, which the CPU runs with no tensor of squares.
+OpDef SquaresOp(std::string type, std::string doc, Operation operation,
+                Var (*parts)(const CompositeContext&, const Var&)) {
+  OpDef op = Composite(std::move(type), std::move(doc),
+                       [parts](const CompositeContext& ctx, const Var& x) {
+                         RequireFloats(ctx, "X");
+                         return parts(ctx, x);
+                       });
+  AddAxesAttrs(op);
+  AddCpuKernel(op);
+  return op.Trait(operation)
+      .Trait(ExportTrait::kAsParts)
+      .Access(framework::MemoryAccess::kStrided)
+      .InferShape(InferReducedShape);
 }
 
 framework::Spelling InPir(std::string name) {
@@ -173,8 +233,7 @@ OpDef SumToOp() {
                 "X summed over the axes that a shape would be broadcast along.",
                 kSumTo);
   kShape.AddTo(op, "The result's shape.");
-  return op.InferShape(InferSummedShape)
-      .Access(framework::MemoryAccess::kStrided);
+  return op.InferShape(InferSummedShape);
 }
 
 }  // namespace
@@ -208,6 +267,12 @@ void RegisterReduceOps(framework::OpRegistry& ops) {
               .Pir("argmax", {"X", "@axis"}));
   ops.Add(ArgOp("arg_min", "Where the first least element is.", kArgMin)
               .Pir("argmin", {"X", "@axis"}));
+  ops.Add(reduce::SquaresOp("euclidean_norm",
+                            "sqrt(sum(X * X)), with no overflow on the way.",
+                            kNorm, reduce::NormOf));
+  ops.Add(reduce::SquaresOp("squared_deviations",
+                            "The sum of (X - mean(X))^2, in float64.",
+                            kSquaredDeviations, reduce::SquaredDeviationsOf));
   ops.Add(reduce::CumsumOp());
   ops.Add(reduce::SumToOp());
 }

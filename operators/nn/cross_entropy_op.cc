@@ -23,7 +23,7 @@ using framework::Tensor;
 template <typename T>
 struct CrossEntropyFunctor {
   template <typename At, typename Team>
-  HOSTDEVICE PowerSum SumPowers(const At& at, Team team) const {
+  HOSTDEVICE LogSum FindLogSum(const At& at, Team team) const {
     double greatest = -HUGE_VAL;
     // Not fmax, on which GCC 12's vectoriser for AArch64 crashes.
     for (int64_t i = team.lane; i < classes; i += team.size) {
@@ -38,7 +38,7 @@ struct CrossEntropyFunctor {
       ties += gap == 0 ? 1 : 0;
       if (gap != 0) lesser.Add(std::exp(static_cast<ComputeType<T>>(gap)));
     }
-    return {greatest, lesser.Over(team) + (team.Sum(ties) - 1)};
+    return {greatest, log1p(lesser.Over(team) + (team.Sum(ties) - 1))};
   }
 
   template <typename Team>
@@ -49,10 +49,9 @@ struct CrossEntropyFunctor {
     const auto at = [&](const T* values, int64_t i) {
       return platform::Convert<double>(values[origin + i * inner]);
     };
-    const PowerSum powers = known != nullptr ? known[row] : SumPowers(at, team);
-    const double log_sum = log1p(powers.excess);
+    const LogSum log_sum = known != nullptr ? known[row] : FindLogSum(at, team);
     const auto surprise = [&](int64_t i) {
-      return powers.greatest - at(logits, i) + log_sum;
+      return log_sum.greatest - at(logits, i) + log_sum.rest;
     };
 
     double result = 0;
@@ -70,8 +69,8 @@ struct CrossEntropyFunctor {
   }
 
   const T* logits;
-  const T* shares;        // Null unless the labels are soft.
-  const PowerSum* known;  // For each row, if the CPU's vectors have found it.
+  const T* shares;      // Null unless the labels are soft.
+  const LogSum* known;  // For each row, if the CPU's vectors have found it.
   Indices labels;
   T* loss;
   int64_t classes;
@@ -93,9 +92,9 @@ class CrossEntropyKernel : public framework::OpKernel<DeviceContext, T> {
     const int64_t classes = logits.dims()[axis];
     const int64_t inner = SizeOfAxes(logits.dims(), axis + 1, logits.rank());
     const bool is_soft = ctx.Attr<bool>("soft_label");
-    std::vector<PowerSum> sums(loops_ != nullptr ? loss.numel() : 0);
+    std::vector<LogSum> sums(loops_ != nullptr ? loss.numel() : 0);
     if (!sums.empty())
-      SumPowersOnCpu(*loops_, logits, classes, inner, sums.data());
+      LogSumsOnCpu(*loops_, logits, classes, inner, sums.data());
     ForRows(
         ctx.device_context<DeviceContext>(), loss.numel(),
         sums.empty() || is_soft ? classes : 1, 8,

@@ -14,24 +14,17 @@ using framework::Ints;
 
 Ints ListOf(const Dims& axes) { return {axes.begin(), axes.end()}; }
 
-Var Sorted(const Var& x, int axis, bool descending, const char* slot) {
-  return x.program().AppendOp(
-      "argsort", {{"X", x}},
-      {{"axis", int64_t{axis}}, {"descending", descending}}, {slot})[0][0];
-}
-
 // In float64, where no square of a narrower type overflows.
 Var Spread(const Var& given, const std::optional<Ints>& axes, double correction,
            bool keepdims, bool takes_root) {
   return AllOrNothing(given.program(), [&] {
-    const Var x = sym::Cast(given, DataType::kFloat64);
+    const Var x =
+        IsFloat(given.dtype()) ? given : sym::Cast(given, DataType::kFloat64);
     const Dims reduced =
         operators::AxesIn(x.rank(), axes.value_or(sym::AxesFrom(0, x.rank())));
     const Var count =
         sym::Cast(sym::Size(x, ListOf(reduced)), DataType::kFloat64);
-    const Var squares =
-        Square(x - Reduce(x, "reduce_mean", axes, /*keepdims=*/true));
-    const Var variance = Reduce(squares, "reduce_sum", axes, keepdims) /
+    const Var variance = Reduce(x, "squared_deviations", axes, keepdims) /
                          Maximum(count - correction, 0);
     // At 0 the root's gradient would be infinite.
     const auto root = [&] {
@@ -80,6 +73,15 @@ Var TakeAlongAxis(const Var& x, const Var& indices, int axis) {
 
 Var Index(const Var& x, const std::vector<Var>& indices) {
   return AllOrNothing(x.program(), [&] {
+    if (indices.size() == 1 && indices[0].dtype() == DataType::kBool &&
+        indices[0].rank() > 1 && indices[0].rank() <= x.rank()) {
+      // A lone mask needs no coordinates.
+      const int used = indices[0].rank();
+      const sym::Shape rows =
+          sym::Shape{Product(sym::ShapeOf(x, 0, used))} + sym::ShapeOf(x, used);
+      return sym::Take(sym::ReshapeTo(x, rows),
+                       sym::NonZero(sym::MaskFor(x, indices[0], 0)));
+    }
     const auto [rows, places] =
         sym::RowsAndPlaces(x, sym::Coordinates(x, indices));
     return sym::Take(rows, places);
@@ -95,11 +97,13 @@ Var Put(const Var& x, const std::vector<Var>& indices, const Var& values) {
 Var ArgWhere(const Var& x) { return x.Emit("where_index", {{"Condition", x}}); }
 
 Var Sort(const Var& x, int axis, bool descending) {
-  return Sorted(x, axis, descending, "Out");
+  return x.Then("sort", {{"axis", int64_t{axis}}, {"descending", descending}});
 }
 
 Var ArgSort(const Var& x, int axis, bool descending) {
-  return Sorted(x, axis, descending, "Indices");
+  return x.program().AppendOp(
+      "argsort", {{"X", x}},
+      {{"axis", int64_t{axis}}, {"descending", descending}}, {"Indices"})[0][0];
 }
 
 Var Einsum(const std::string& equation, const std::vector<Var>& operands) {

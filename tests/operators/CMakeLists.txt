@@ -61,6 +61,7 @@ paddlet_test_sources(operator_tests
   math/division_test.cc
   math/edge_cases_test.cc
   index/index_test.cc
+  index/sort_test.cc
   math/matmul_test.cc
   engines/memory_test.cc
   nn/conv_test.cc
@@ -75,6 +76,8 @@ paddlet_test_sources(operator_tests
   math/reduce_accuracy_test.cc
   engines/reduce_plan_test.cc
   math/reduce_test.cc
+  math/solve_test.cc
+  math/squares_test.cc
   shape/shape_test.cc
   shape/slicing_test.cc
   suites/coverage_test.cc

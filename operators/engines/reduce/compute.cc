@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <numeric>
 
+#include "operators/engines/reduce/cpu/squares.h"
 #include "operators/engines/reduce/operation.h"
+#include "operators/engines/reduce/passes.h"
 
 namespace paddle::operators::reduce {
 namespace {
@@ -56,57 +58,6 @@ Method ExtremeMethod(Operation operation, DataType dtype) {
           dtype, -1, has_sign ? reversal : sign ^ reversal};
 }
 
-// Runs the passes of one op.
-class Passes {
- public:
-  Passes(const Engine& engine, Place place) : engine_(engine), place_(place) {}
-
-  Tensor Cast(const Tensor& x, DataType dtype) const {
-    if (x.dtype() == dtype) return x;
-    Tensor converted(dtype, x.dims(), place_);
-    engine_.Cast(x, converted);
-    return converted;
-  }
-
-  void Reduce(Remainder remainder, const Job& job) const {
-    const Pass pass =
-        engine_.Plan(remainder.Next(), job.method, Purpose::kReduce);
-    if (!remainder.Shrink(pass.chunks)) return engine_.Reduce(pass, job);
-    const Tensor totals = ReduceChunks(pass, job);
-    Reduce(remainder, {job.method.ForTotals(), totals.raw_data(), job.sink});
-  }
-
-  // A fixed order of additions, unlike a single pass that looks back at
-  // whichever chunks have finished.
-  void Scan(const Extent& extent, Job job) const {
-    const Pass pass = engine_.Plan(extent, job.method, Purpose::kScan);
-    if (pass.chunks == 1) return engine_.Scan(pass, job);
-    const Tensor totals = ReduceChunks(pass, job);
-    Tensor carries(totals.dtype(), totals.dims(), place_);
-    Scan({pass.outer, pass.chunks, pass.inner},
-         {job.method.ForTotals(),
-          totals.raw_data(),
-          {.data = carries.raw_data(), .keeps_totals = true},
-          {.exclusive = true, .reverse = job.direction.reverse}});
-    job.carries = carries.raw_data();
-    engine_.Scan(pass, job);
-  }
-
- private:
-  Tensor ReduceChunks(const Pass& pass, Job job) const {
-    int64_t bytes = 0;
-    VisitReducer(job.method,
-                 [&](auto reducer) { bytes = sizeof(reducer.Identity()); });
-    Tensor totals(kUInt8, {pass.outer, pass.chunks, pass.inner, bytes}, place_);
-    job.sink = {.data = totals.raw_data(), .keeps_totals = true};
-    engine_.Reduce(pass, job);
-    return totals;
-  }
-
-  const Engine& engine_;
-  Place place_;
-};
-
 void Multiply(const Passes& passes, Tensor x, Axes axes, const Sink& sink) {
   // Products of the other integers are too rare to deserve reducers.
   if (!IsFloat(x.dtype()) && x.dtype() != kInt32 && SizeOf(x.dtype()) < 8) {
@@ -124,47 +75,25 @@ Extent ScanExtent(const Tensor& x, Axes axes) {
   return Along(x.dims(), axis);
 }
 
-// The summed axes may be in any order, so a tensor that is dense in another, as
-// an image with its channels last is, need not be copied.
-void SumTo(const Passes& passes, Tensor x, Tensor& out) {
-  if (x.numel() == out.numel()) return out.CopyFrom(x.Reshape(out.dims()));
-  const auto is_summed = [&, gap = x.rank() - out.rank()](int64_t axis) {
-    return axis < gap || out.dims()[static_cast<int>(axis) - gap] == 1;
-  };
-  framework::Ints order(x.rank());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, std::greater(), [&](int64_t axis) {
-    return std::pair(x.strides()[static_cast<int>(axis)], -axis);
-  });
-  framework::Ints kept = order;
-  std::erase_if(kept, is_summed);
-  if (std::ranges::is_sorted(kept) && x.Transpose(order).is_contiguous()) {
-    x = x.Transpose(order);
-  } else {
-    std::ranges::sort(order);
-    x = x.Contiguous();
-  }
-  Axes axes;
-  for (int axis = 0; axis < x.rank(); ++axis)
-    axes[axis] = is_summed(order[axis]);
+void ScanDense(const Passes& passes, const framework::OpContext& ctx,
+               const Tensor& input, Tensor& out) {
+  const Tensor x =
+      passes.Cast(input, TypeToRead(kCumsum, input.dtype(), out.dtype()));
+  const Direction direction = {ctx.Attr<bool>("exclusive"),
+                               ctx.Attr<bool>("reverse")};
   Sink sink = {.data = out.raw_data(), .dtype = out.dtype()};
-  sink.start = 0;
-  passes.Reduce({x.dims(), axes},
-                {SumMethod(x.dtype(), x.dtype()), x.raw_data(), sink});
+  if (direction.exclusive) sink.start = 0;
+  passes.Scan(
+      ScanExtent(x, AxesOf(ctx, x.dims())),
+      {SumMethod(x.dtype(), out.dtype()), x.raw_data(), sink, direction});
 }
 
-}  // namespace
-
-void Compute(const framework::ExecutionContext& ctx, const Engine& engine) {
-  const Tensor& input = ctx.Input("X");
-  Tensor& out = ctx.Output("Out");
-  if (out.numel() == 0) return;
-  const Operation operation = OperationOf(ctx);
-  const Passes passes(engine, ctx.GetPlace());
-  if (operation == kSumTo) return SumTo(passes, input, out);
-  const Axes axes = AxesOf(ctx, input.dims());
+void ReduceDense(const Passes& passes, Operation operation, const Tensor& input,
+                 Axes axes, Tensor out) {
+  if (operation == kNorm) return EuclideanNorm(passes, input, axes, out);
+  if (operation == kSquaredDeviations)
+    return SquaredDeviations(passes, input, axes, out);
   Sink sink = {.data = out.raw_data(), .dtype = out.dtype()};
-
   if (!Accumulates(operation)) {
     const Method method = ExtremeMethod(operation, input.dtype());
     sink.flip = method.flip;
@@ -175,19 +104,65 @@ void Compute(const framework::ExecutionContext& ctx, const Engine& engine) {
   const Tensor x =
       passes.Cast(input, TypeToRead(operation, input.dtype(), out.dtype()));
   if (operation == kProd) return Multiply(passes, x, axes, sink);
-
-  const Method method = SumMethod(x.dtype(), out.dtype());
-  if (operation == kCumsum) {
-    const Direction direction = {ctx.Attr<bool>("exclusive"),
-                                 ctx.Attr<bool>("reverse")};
-    if (direction.exclusive) sink.start = 0;
-    return passes.Scan(ScanExtent(x, axes),
-                       {method, x.raw_data(), sink, direction});
-  }
   sink.start = 0;
   const int64_t terms = x.numel() / out.numel();
   if (operation == kMean) sink.divisor = static_cast<double>(terms);
-  passes.Reduce({x.dims(), axes}, {method, x.raw_data(), sink});
+  passes.Reduce({x.dims(), axes},
+                {SumMethod(x.dtype(), out.dtype()), x.raw_data(), sink});
+}
+
+// A view that is dense in another order of its axes, as a transposed matrix or
+// an image with its channels last is, is read where it lies.
+void ReduceView(const Passes& passes, Operation operation, const Tensor& x,
+                Axes axes, Tensor& out) {
+  framework::Ints order(x.rank());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, std::greater(), [&](int64_t axis) {
+    return std::pair(x.strides()[static_cast<int>(axis)], -axis);
+  });
+  const Tensor dense = x.Transpose(order);
+  if (!dense.is_contiguous() || (FindsPosition(operation) && axes.count() > 1))
+    return ReduceDense(passes, operation, x.Contiguous(), axes, out);
+
+  Axes moved;
+  framework::Dims kept = x.dims();
+  for (int axis = 0; axis < x.rank(); ++axis) {
+    moved[axis] = axes[order[axis]];
+    if (axes[axis]) kept[axis] = 1;
+  }
+  Tensor results = out.Reshape(kept).Transpose(order);
+  if (results.is_contiguous())
+    return ReduceDense(passes, operation, dense, moved, results);
+  const Tensor in_order(out.dtype(), results.dims(), out.place());
+  ReduceDense(passes, operation, dense, moved, in_order);
+  results.CopyFrom(in_order);
+}
+
+// Those along which `to` would be broadcast.
+Axes SummedAxes(const framework::Dims& from, const framework::Dims& to) {
+  const int gap = from.rank() - to.rank();
+  Axes axes;
+  for (int axis = 0; axis < from.rank(); ++axis)
+    axes[axis] = axis < gap || to[axis - gap] == 1;
+  return axes;
+}
+
+}  // namespace
+
+void Compute(const framework::ExecutionContext& ctx, const Engine& engine) {
+  const Tensor& x = ctx.Input("X");
+  Tensor& out = ctx.Output("Out");
+  if (out.numel() == 0) return;
+  const Passes passes(engine, ctx.GetPlace());
+  Operation operation = OperationOf(ctx);
+  if (operation == kCumsum) return ScanDense(passes, ctx, x, out);
+  if (operation == kSumTo && x.numel() == out.numel())
+    return out.CopyFrom(x.Reshape(out.dims()));
+  const Axes axes = operation == kSumTo ? SummedAxes(x.dims(), out.dims())
+                                        : AxesOf(ctx, x.dims());
+  if (operation == kSumTo) operation = kSum;
+  if (x.is_contiguous()) return ReduceDense(passes, operation, x, axes, out);
+  ReduceView(passes, operation, x, axes, out);
 }
 
 }  // namespace paddle::operators::reduce

@@ -17,6 +17,12 @@ struct Direction {
   bool reverse;
 };
 
+// Makes each term of a sum ((x - center) * scale)^2.
+struct Squares {
+  const double* centers = nullptr;  // [outer, inner], or all 0.
+  double scale = 1;
+};
+
 struct Job {
   Method method;
   const void* input;
@@ -25,6 +31,8 @@ struct Job {
   // that comes before each.
   Direction direction = {};
   const void* carries = nullptr;
+  // Only on the CPU, for a compensated sum of floats.
+  const Squares* squares = nullptr;
 };
 
 class Engine {

@@ -22,6 +22,8 @@ enum class Operation : uint8_t {
   kArgMin,
   kCumsum,
   kSumTo,
+  kNorm,
+  kSquaredDeviations,
 };
 
 inline Operation OperationOf(const framework::OpContext& ctx) {

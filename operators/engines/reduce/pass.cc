@@ -51,14 +51,22 @@ int Remainder::Longest() const {
 
 Extent Remainder::Next() const {
   const int64_t count = NumElements(runs_);
-  if (count == 0) {
-    int64_t results = 1;
-    for (int run = 0; run < runs_.rank(); ++run) {
-      if (!reduced_[run]) results *= runs_[run];
-    }
-    return {1, 0, results};
-  }
+  if (count == 0) return {1, 0, NumElements(Results())};
   return reduced_.any() ? Along(runs_, Longest()) : Extent{1, 1, count};
+}
+
+framework::Dims Remainder::AfterNext() const {
+  framework::Dims dims = runs_;
+  if (reduced_.any()) dims[Longest()] = 1;
+  return dims;
+}
+
+framework::Dims Remainder::Results() const {
+  framework::Dims dims = runs_;
+  for (int run = 0; run < dims.rank(); ++run) {
+    if (reduced_[run]) dims[run] = 1;
+  }
+  return dims;
 }
 
 bool Remainder::Shrink(int64_t chunks) {

@@ -77,6 +77,11 @@ class Remainder {
   // leaves the least.
   Extent Next() const;
 
+  // The shape that a whole pass over Next() would leave, and that of the
+  // result. Both have a size for each run.
+  framework::Dims AfterNext() const;
+  framework::Dims Results() const;
+
   // Records that the pass over Next() left `chunks`. Returns whether another
   // pass is needed.
   bool Shrink(int64_t chunks);

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 
 #include "operators/engines/elementwise/cpu/lanes.h"
 #include "operators/engines/rows/loops.h"
@@ -19,6 +20,11 @@ template <typename T>
 struct PerLine {
   alignas(kVectorBytes) T of[Lines::kMost];
 };
+
+template <typename V>
+LaneOf<V> SumOfLanes(V lanes) {
+  return FoldLanes(lanes, std::plus());
+}
 
 template <typename T>
 struct Strip {
@@ -34,7 +40,7 @@ struct Strip {
   }
 
   void PutSum(T* per_line, Register<T> lanes) const {
-    Put(per_line, lanes, [](auto a, auto b) { return a + b; });
+    Put(per_line, lanes, std::plus());
   }
 
   int64_t line;  // Its first.
@@ -61,13 +67,21 @@ struct Sums {
 // plainly, and their sums with compensation, so a long strip costs no digits.
 template <int kCount, typename T, typename Add>
 Sums<T, kCount> SumOver(const Strip<T>& strip, const Add& add) {
-  constexpr int64_t kPiece = 16 * kLanesOf<T>;
+  constexpr int64_t kStep = kLanesOf<T>;
+  constexpr int64_t kPiece = 32 * kStep;
   Sums<T, kCount> total{};
   Sums<T, kCount> error{};
   for (int64_t begin = strip.begin; begin < strip.end; begin += kPiece) {
+    const int64_t end = std::min(begin + kPiece, strip.end);
     Sums<T, kCount> piece{};
-    ForEachVector<T>(begin, std::min(begin + kPiece, strip.end),
-                     [&](int64_t i, auto lanes) { add(i, lanes, piece.of); });
+    Sums<T, kCount> odd{};
+    int64_t at = begin;
+    for (; at + 2 * kStep <= end; at += 2 * kStep) {
+      add(at, EveryLane<T>(), piece.of);
+      add(at + kStep, EveryLane<T>(), odd.of);
+    }
+    for (; at < end; at += kStep) add(at, SomeLanes<T>(end - at), piece.of);
+    for (int i = 0; i < kCount; ++i) piece.of[i] += odd.of[i];
     if (strip.end - strip.begin <= kPiece) return piece;
     for (int i = 0; i < kCount; ++i) {
       const Register<T> sum = total.of[i] + piece.of[i];

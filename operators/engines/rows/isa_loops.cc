@@ -47,7 +47,7 @@ constexpr RowLoopsOf<T> kLoopsOf = {
     .unpack = Unpack<T>,
     .softmax = Softmax<T>,
     .log_softmax = LogSoftmax<T>,
-    .sum_powers = SumPowers<T>,
+    .log_sums = LogSums<T>,
     .normalize = Normalize<T>,
 };
 

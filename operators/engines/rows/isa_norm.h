@@ -4,43 +4,46 @@
 
 namespace paddle::operators::PADDLET_ISA::rows {
 
+// Of a row about a center: how far off the mean is, and the variance.
 template <typename T>
 struct Moments {
-  PerLine<T> mean;
-  PerLine<T> variance;
+  T offset;
+  T variance;
 };
 
-// Two passes, so that a large mean costs the variance no digits. The second
-// also finds what rounding has cost the mean.
 template <typename T>
-void FindMoments(const Lines& rows, const T* x, Moments<T>& moments) {
-  T* const mean = moments.mean.of;
-  T* const variance = moments.variance.of;
+Moments<T> MomentsAbout(T center, const Strip<T>& row, const T* x, T share) {
+  const auto sums = SumOver<2>(row, [&](int64_t i, auto lanes, auto* sum) {
+    const Register<T> gap = lanes.Load(x + i, Splat(center)) - center;
+    sum[0] += gap;
+    sum[1] = MulAdd<T>(gap, gap, sum[1]).lanes;
+  });
+  const T offset = SumOfLanes(sums.of[0]) * share;
+  return {offset, SumOfLanes(sums.of[1]) * share - offset * offset};
+}
+
+// A center that is far from the mean would cost the variance digits. The mean
+// of the first few is nearly always near enough, and otherwise a pass finds one
+// that is.
+template <typename T>
+void FindMoments(const Lines& rows, const T* x, T* mean, T* variance) {
+  const int64_t few = std::min<int64_t>(rows.length, 32);
   const T share = 1 / static_cast<T>(rows.length);
+  const T share_of_few = 1 / static_cast<T>(few);
   ForEachStrip<T>(rows, [&](const Strip<T>& row) {
-    const auto sums = SumOver<1>(row, [&](int64_t i, auto lanes, auto* sum) {
-      *sum += lanes.Load(x + i);
-    });
-    row.PutSum(mean, sums.of[0] * share);
+    Register<T> sum{};
+    ForEachVector<T>(row.begin, row.begin + few,
+                     [&](int64_t i, auto lanes) { sum += lanes.Load(x + i); });
+    mean[row.line] = SumOfLanes(sum) * share_of_few;
   });
-  PerLine<T> offset{};
   ForEachStrip<T>(rows, [&](const Strip<T>& row) {
-    const Register<T> center = row.Get(mean).lanes;
-    const auto sums = SumOver<2>(row, [&](int64_t i, auto lanes, auto* sum) {
-      const Register<T> gap = lanes.Load(x + i, center) - center;
-      sum[0] += gap;
-      sum[1] = MulAdd<T>(gap, gap, sum[1]).lanes;
-    });
-    row.PutSum(offset.of, sums.of[0]);
-    row.PutSum(variance, sums.of[1]);
+    for (int pass = 0; pass < 2; ++pass) {
+      const Moments<T> moments = MomentsAbout(mean[row.line], row, x, share);
+      mean[row.line] += moments.offset;
+      variance[row.line] = moments.variance < 0 ? 0 : moments.variance;
+      if (4 * moments.offset * moments.offset <= moments.variance) break;
+    }
   });
-  for (int64_t i = 0; i < rows.count; i += kLanesOf<T>) {
-    const Register<T> error = LoadVector(offset.of + i) * share;
-    const Register<T> square =
-        LoadVector(variance + i) / static_cast<T>(rows.length);
-    StoreVector(mean + i, LoadVector(mean + i) + error);
-    StoreVector(variance + i, Greater<T>(T(0), square - error * error).lanes);
-  }
 }
 
 // For a row whose squares are out of float32's range.
@@ -65,15 +68,15 @@ template <typename T>
   const Lines rows = {lines.count, lines.length, /*are_columns=*/false};
   const NormAffine<T> affine = given;
   const auto epsilon = static_cast<T>(affine.epsilon);
-  Moments<T> moments{};
-  FindMoments(rows, x, moments);
-  PerLine<T> factors;
+  PerLine<T> means;
+  PerLine<T> factors{};
+  FindMoments(rows, x, means.of, factors.of);
   for (int64_t i = 0; i < rows.count; i += kLanesOf<T>) {
-    const Vec<T> spread = LoadVector(moments.variance.of + i) + epsilon;
+    const Vec<T> spread = LoadVector(factors.of + i) + epsilon;
     StoreVector(factors.of + i, 1 / Sqrt(spread).lanes);
   }
   ForEachStrip<T>(rows, [&](const Strip<T>& row) {
-    T& mean = moments.mean.of[row.line];
+    T& mean = means.of[row.line];
     T& factor = factors.of[row.line];
     if constexpr (sizeof(T) == 4) {
       if (!(factor > 0 && factor < 0x1p40F)) [[unlikely]]

@@ -108,6 +108,19 @@ void ForEachRun(const Lines& lines, int64_t stride, const Copy& copy) {
   }
 }
 
+// Calls copy(offset in the tensor, offset in the block) for each element of
+// short rows that are columns in the block.
+template <typename T, typename Copy>
+void ForEachTransposed(const Lines lines, const Copy& copy) {
+  constexpr int64_t kStep = kLanesOf<T>;
+  for (int64_t line = 0; line < lines.count; ++line) {
+    const int64_t top = (line - line % kStep) * lines.length + line % kStep;
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < lines.length; ++i)
+      copy(line * lines.length + i, top + i * kStep);
+  }
+}
+
 // Calls the visitor with the type that a tensor holds, if T is computed in.
 template <typename T, typename Visitor>
 void VisitStored(framework::DataType dtype, const Visitor& visit) {
@@ -126,6 +139,11 @@ template <typename T>
     std::fill_n(to + (lines.count - rest) * lines.length,
                 kLanesOf<T> * lines.length, T(0));
   }
+  if (lines.are_columns && stride == 1) {
+    return ForEachTransposed<T>(lines, [=](int64_t there, int64_t here) {
+      to[here] = static_cast<const T*>(from)[there];
+    });
+  }
   VisitStored<T>(dtype, [&]<typename Stored>(Stored) {
     ForEachRun<T>(lines, stride,
                   [&](int64_t there, int64_t step, int64_t here, int64_t count,
@@ -140,6 +158,11 @@ template <typename T>
 [[gnu::flatten]] void Unpack(const Lines& lines, const T* from,
                              framework::DataType dtype, void* to,
                              int64_t stride) {
+  if (lines.are_columns && stride == 1) {
+    return ForEachTransposed<T>(lines, [=](int64_t there, int64_t here) {
+      static_cast<T*>(to)[there] = from[here];
+    });
+  }
   VisitStored<T>(dtype, [&]<typename Stored>(Stored) {
     ForEachRun<T>(lines, stride,
                   [&](int64_t there, int64_t step, int64_t here, int64_t count,

@@ -55,7 +55,8 @@ template <typename T>
   });
 }
 
-// The greatest's own power of 1 is kept apart, or it would swamp tiny ones.
+// The sum of the powers is 1 + excess. The greatest's own is kept apart, or it
+// would swamp tiny ones.
 template <typename T>
 [[gnu::noinline, gnu::flatten]] void SumPowers(const Lines& lines, const T* x,
                                                T* greatest, T* excess) {
@@ -73,6 +74,19 @@ template <typename T>
     strip.PutSum(ties.of, sums.of[1]);
   });
   for (int64_t i = 0; i < lines.count; ++i) excess[i] += ties.of[i] - 1;
+}
+
+template <typename T>
+[[gnu::flatten]] void LogSums(const Lines& lines, const T* x, T* greatest,
+                              double* logs) {
+  PerLine<T> excess{};
+  SumPowers(lines, x, greatest, excess.of);
+  for (int64_t i = 0; i < lines.count; i += kLanesOf<double>) {
+    Register<double> wide{};
+    for (int lane = 0; lane < kLanesOf<double>; ++lane)
+      wide[lane] = excess.of[i + lane];
+    StoreVector(logs + i, SleefLog1p(Vec<double>(wide)).lanes);
+  }
 }
 
 template <typename T>

@@ -45,7 +45,7 @@ struct RowCombination {
 template <typename T>
 struct RowLoopsOf {
   // From and to a tensor, which for floats may hold a 16-bit type. Its columns'
-  // elements are `stride` apart.
+  // elements are `stride` apart. If that is 1, they are short rows there.
   void (*pack)(const Lines& lines, framework::DataType dtype, const void* from,
                int64_t stride, T* to);
   void (*unpack)(const Lines& lines, const T* from, framework::DataType dtype,
@@ -53,8 +53,8 @@ struct RowLoopsOf {
 
   void (*softmax)(const Lines& lines, const T* x, T* out);
   void (*log_softmax)(const Lines& lines, const T* x, T* out);
-  // The sum of exp(x - greatest) is 1 + excess. Both have room for kMost.
-  void (*sum_powers)(const Lines& lines, const T* x, T* greatest, T* excess);
+  // log(sum(exp(x - greatest))). Both have room for kMost.
+  void (*log_sums)(const Lines& lines, const T* x, T* greatest, double* logs);
   void (*normalize)(const Lines& rows, int64_t first_row,
                     const NormAffine<T>& affine, const T* x, T* out);
 };

@@ -23,6 +23,9 @@ constexpr double kNormNs = 0.2;
 // No vector has more lanes.
 constexpr int64_t kMostLanes = 16;
 
+// Such rows are quicker as columns, which fill the vectors.
+constexpr int64_t kShortRow = 15;
+
 // Rows are to stay in L1 through all phases, and columns in L2.
 int64_t LinesInBlock(int64_t line_bytes, bool are_columns) {
   if (!are_columns)
@@ -35,15 +38,17 @@ int64_t LinesInBlock(int64_t line_bytes, bool are_columns) {
 // [outer, length, inner]. With no `out`, the body writes nothing there.
 template <typename T, typename Body>
 void ForEachBlock(const RowLoopsOf<T>& loops, const Tensor& x, int64_t length,
-                  int64_t inner, double element_ns, Tensor* out,
-                  const Body& body) {
-  const bool are_columns = inner > 1;
-  const bool packs = are_columns || x.dtype() != framework::kDataTypeOf<T>;
+                  int64_t inner, bool may_transpose, double element_ns,
+                  Tensor* out, const Body& body) {
+  const bool converts = x.dtype() != framework::kDataTypeOf<T>;
+  const bool are_columns =
+      inner > 1 || (may_transpose && !converts && length <= kShortRow);
+  const bool packs = are_columns || converts;
   const int64_t count = x.numel() / length;
   const int64_t most = LinesInBlock(length * sizeof(T), are_columns);
   // Threads share whole panels of columns, and single rows.
   const int64_t width = are_columns ? kMostLanes : 1;
-  const int64_t run = are_columns ? inner : count;
+  const int64_t run = inner > 1 ? inner : count;
   const int64_t parts = CeilDiv(run, width);
   const auto first_of = [&](int64_t part) {
     return part / parts * run + part % parts * width;
@@ -63,9 +68,8 @@ void ForEachBlock(const RowLoopsOf<T>& loops, const Tensor& x, int64_t length,
           const Lines lines = {std::min({most, run - column, last - first}),
                                length, are_columns};
           const int64_t offset =
-              SizeOf(x.dtype()) * (are_columns
-                                       ? (first - column) * length + column
-                                       : first * length);
+              SizeOf(x.dtype()) *
+              (inner > 1 ? (first - column) * length + column : first * length);
           const std::byte* from = x.raw_data() + offset;
           std::byte* to = out ? out->raw_data() + offset : nullptr;
           if (packs) {
@@ -113,24 +117,24 @@ void SoftmaxOnCpu(const RowLoops& loops, const Tensor& x, int64_t length,
                   int64_t inner, bool takes_logarithms, Tensor& out) {
   VisitLoops(loops, x.dtype(), [&]<typename T>(const RowLoopsOf<T>& typed) {
     const auto softmax = takes_logarithms ? typed.log_softmax : typed.softmax;
-    ForEachBlock(typed, x, length, inner, kPowerNs, &out,
-                 [&](const Lines& lines, int64_t, const T* from, T* to) {
+    ForEachBlock(typed, x, length, inner, /*may_transpose=*/true, kPowerNs,
+                 &out, [&](const Lines& lines, int64_t, const T* from, T* to) {
                    softmax(lines, from, to);
                  });
   });
 }
 
-void SumPowersOnCpu(const RowLoops& loops, const Tensor& x, int64_t length,
-                    int64_t inner, PowerSum* sums) {
+void LogSumsOnCpu(const RowLoops& loops, const Tensor& x, int64_t length,
+                  int64_t inner, LogSum* sums) {
   VisitLoops(loops, x.dtype(), [&]<typename T>(const RowLoopsOf<T>& typed) {
-    ForEachBlock(typed, x, length, inner, kPowerNs, nullptr,
+    ForEachBlock(typed, x, length, inner, /*may_transpose=*/true, kPowerNs,
+                 nullptr,
                  [&](const Lines& lines, int64_t first, const T* from, T*) {
                    std::array<T, Lines::kMost> greatest;
-                   std::array<T, Lines::kMost> excess;
-                   typed.sum_powers(lines, from, greatest.data(),
-                                    excess.data());
+                   std::array<double, Lines::kMost> logs;
+                   typed.log_sums(lines, from, greatest.data(), logs.data());
                    for (int64_t i = 0; i < lines.count; ++i)
-                     sums[first + i] = {greatest[i], excess[i]};
+                     sums[first + i] = {greatest[i], logs[i]};
                  });
   });
 }
@@ -144,7 +148,8 @@ void NormalizeOnCpu(const RowLoops& loops, const Tensor& x,
     const NormAffine<T> affine = {scale.data<T>(), bias.data<T>(),
                                   settings.groups, settings.channels,
                                   settings.pixels, settings.epsilon};
-    ForEachBlock(typed, x, affine.channels * affine.pixels, 1, kNormNs, &out,
+    ForEachBlock(typed, x, affine.channels * affine.pixels, 1,
+                 /*may_transpose=*/false, kNormNs, &out,
                  [&](const Lines& rows, int64_t first, const T* from, T* to) {
                    typed.normalize(rows, first, affine, from, to);
                  });

@@ -24,13 +24,13 @@ void SoftmaxOnCpu(const RowLoops& loops, const framework::Tensor& x,
                   int64_t length, int64_t inner, bool takes_logarithms,
                   framework::Tensor& out);
 
-// The sum of exp(x - greatest) is 1 + excess.
-struct PowerSum {
+// log(sum(exp(x))), in two parts.
+struct LogSum {
   double greatest;
-  double excess;
+  double rest;
 };
-void SumPowersOnCpu(const RowLoops& loops, const framework::Tensor& x,
-                    int64_t length, int64_t inner, PowerSum* sums);
+void LogSumsOnCpu(const RowLoops& loops, const framework::Tensor& x,
+                  int64_t length, int64_t inner, LogSum* sums);
 
 // As NormAffine, where `scale` and `bias` are undefined, or of any float type.
 struct NormSettings {

@@ -12,11 +12,22 @@ from paddlet._creation import full_like
 from paddlet._elementwise import clip, where
 from paddlet._manipulation import atleast_1d, atleast_2d, broadcast_to, expand_dims, ravel
 from paddlet._numpy_dispatch import implements
-from paddlet._operands import along, as_indices, as_operand, axis_in, positions, promoted, replaced
+from paddlet._operands import (
+    along,
+    as_indices,
+    as_operand,
+    axis_in,
+    is_float,
+    positions,
+    promoted,
+    replaced,
+)
 from paddlet._run_op import run_op
 from paddlet._sizes import ShapeLike
 from paddlet._tensor import asarray
 from paddlet._variable import Variable
+
+_MODES_OF_PAD3D = {"edge": "replicate", "reflect": "reflect", "wrap": "circular"}
 
 
 @implements(np.concatenate)
@@ -157,11 +168,13 @@ def pad(array: Any, pad_width: Any, mode: str = "constant", *, constant_values: 
     """
     if mode not in ("constant", "edge", "reflect", "symmetric", "wrap"):
         raise NotImplementedError(f"Paddlet cannot pad in the mode {mode!r}")
-    x = as_operand(array).copy()
+    x = as_operand(array)
     widths, values = (_pairs(each, x.ndim) for each in (pad_width, constant_values))
+    if any(type(width) is int and width < 0 for pair in widths for width in pair):
+        raise ValueError(f"pad_width is {pad_width}; expected widths of 0 or more")
+    if (padded := _padded_at_once(x, widths, mode, values)) is not None:
+        return padded
     for axis, ((before, after), (first, last)) in enumerate(zip(widths, values, strict=True)):
-        if any(type(width) is int and width < 0 for width in (before, after)):
-            raise ValueError(f"pad_width is {pad_width}; expected widths of 0 or more")
         if mode == "constant":
             x = concat([_border(x, axis, before, first), x, _border(x, axis, after, last)], axis)
         else:
@@ -169,6 +182,29 @@ def pad(array: Any, pad_width: Any, mode: str = "constant", *, constant_values: 
             indices = _folded(places, x.shape[axis], mode)
             x = _library.call("take", {"x": x, "indices": indices}, axis=axis)
     return x
+
+
+def _padded_at_once(x: Any, widths: list[list[Any]], mode: str, values: list[list[Any]]) -> Any:
+    """None unless one op can do it."""
+    if x.ndim == 0:
+        return x.copy()
+    amounts = [width for pair in widths for width in pair]
+    if any(type(amount) is not int for amount in amounts):
+        return None
+    if mode == "constant":
+        value, *others = (value for pair in values for value in pair)
+        fits = (type(value) is int and value in (0, 1)) or (type(value) is float and is_float(x))
+        if fits and all(other is value for other in others):
+            return run_op("pad", {"X": x}, {"paddings": amounts, "pad_value": value})
+    elif mode in _MODES_OF_PAD3D and x.ndim <= 5 and not any(amounts[:-6]):
+        sizes = zip(x.shape, widths, strict=True)
+        if all(type(size) is int and max(pair) < size for size, pair in sizes):
+            paddings = [width for pair in widths[::-1] for width in pair] + [0] * 6
+            attrs = {"paddings": paddings[:6], "mode": _MODES_OF_PAD3D[mode]}
+            volume = x.reshape((1,) * (5 - x.ndim) + x.shape)
+            padded = run_op("pad3d", {"X": volume}, attrs)
+            return padded.reshape(padded.shape[5 - x.ndim :])
+    return None
 
 
 def _pairs(given: Any, rank: int) -> list[list[Any]]:

@@ -66,10 +66,10 @@ def take_along_axis(arr: Any, indices: Any, /, axis: Axis = -1) -> Any:
     return run_op("take_along_axis", {"Input": x, "Index": index}, {"Axis": axis})
 
 
-def _sorted(a: Any, axis: Axis, descending: bool, slot: str) -> Any:
+def _sorted(a: Any, axis: Axis, descending: bool, type: str, slot: str) -> Any:
     x, axis = _with_axis(a, axis)
     attrs = {"axis": axis, "descending": bool(descending)}
-    return run_op("argsort", {"X": x}, attrs, outputs=[slot])[0]
+    return run_op(type, {"X": x}, attrs, outputs=[slot])[0]
 
 
 @implements(np.sort)
@@ -87,7 +87,7 @@ def sort(
     >>> pl.sort([3, 1, 2], descending=True)
     Tensor([3, 2, 1], dtype=int64)
     """
-    return _sorted(a, axis, descending, "Out")
+    return _sorted(a, axis, descending, "sort", "Out")
 
 
 @implements(np.argsort)
@@ -101,7 +101,7 @@ def argsort(
     stable: bool | None = True,
 ) -> Any:
     """The indices that `sort` takes the elements from."""
-    return _sorted(a, axis, descending, "Indices")
+    return _sorted(a, axis, descending, "argsort", "Indices")
 
 
 @implements(np.searchsorted)

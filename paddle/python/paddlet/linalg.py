@@ -15,7 +15,7 @@ from paddlet._linalg import cross, matmul, outer, tensordot, vecdot
 from paddlet._manipulation import matrix_transpose, squeeze
 from paddlet._numpy_dispatch import implements
 from paddlet._operands import as_float, as_operand, axes_in, positions, promoted
-from paddlet._ops import absolute, isfinite, sqrt
+from paddlet._ops import absolute, isfinite
 from paddlet._run_op import run_op
 
 __all__ = [
@@ -41,13 +41,14 @@ __all__ = [
 def vector_norm(x: Any, /, *, axis: Axes = None, keepdims: bool = False, ord: float = 2) -> Any:
     """sum(|x| ** ord) ** (1 / ord), over some axes or all, with no overflow on the way."""
     given = as_float(x)
-    axes, sizes = axes_in(axis, given.ndim), absolute(given).astype("float64")
+    axes = axes_in(axis, given.ndim)
+    if ord == 2 and axes:
+        return run_op("euclidean_norm", {"X": given}, {"dim": axes, "keep_dim": bool(keepdims)})
+    sizes = absolute(given).astype("float64")
     if ord == 0:
         norms = (sizes != 0).sum(axes, keepdims=True)
     elif ord == 1 or 0 in _sizes.hints(given.shape):
         norms = sizes.sum(axes, keepdims=True)
-    elif ord == 2 and given._type_name != "float64":
-        norms = _root((sizes * sizes).sum(axes, keepdims=True), 2)
     else:
         norms = (sizes.max if ord > 0 else sizes.min)(axes, keepdims=True)
         if not math.isinf(ord):
@@ -59,9 +60,7 @@ def vector_norm(x: Any, /, *, axis: Axes = None, keepdims: bool = False, ord: fl
 def _root(total: Any, order: float) -> Any:
     """At 0 its gradient is 0, not infinite."""
     safe = where(total == 0, 1, total)
-    return where(
-        total == 0, 0 if order > 0 else math.inf, sqrt(safe) if order == 2 else safe ** (1 / order)
-    )
+    return where(total == 0, 0 if order > 0 else math.inf, safe ** (1 / order))
 
 
 @implements(np.linalg.matrix_norm)
@@ -120,13 +119,9 @@ def inv(x: Any, /) -> Any:
 
 def solve(x1: Any, x2: Any, /) -> Any:
     """What `x1` must be multiplied by to give `x2`, which is one vector or matrices."""
-    given, wanted = promoted([as_float(x1), as_float(x2)])
-    a, b = given.astype("float64"), wanted.astype("float64")
-    b = b[:, None] if wanted.ndim == 1 else b
-    inverse = inv(a)
-    guess = inverse @ b
-    solution = guess + inverse @ (b - a @ guess)  # One refinement makes up for the inverse's error.
-    return (solution[..., 0] if wanted.ndim == 1 else solution).astype(given._type_name)
+    a, b = promoted([as_float(x1), as_float(x2)])
+    solution = run_op("linear_solve", {"X": a, "Y": b[:, None] if b.ndim == 1 else b})
+    return solution[..., 0] if b.ndim == 1 else solution
 
 
 def matrix_power(x: Any, n: SupportsIndex, /) -> Any:

@@ -29,6 +29,16 @@ TEST(GatherOpTest, TakesIndicesOfThreeRanks) {
   Indexed("gather", Vector(kInt32, {})).Expect(Iota(kInt16, {0, 3}));
 }
 
+TEST(GatherOpTest, ReadsAFewSlicesOfAView) {
+  const Tensor x =
+      Iota(kInt16, {20, 11, 30}).Transpose({2, 0, 1}).Slice(0, 29, 15, -2);
+  for (const int axis : {0, 1, 2}) {
+    const OpTest test = OpTest("gather").Input("X", x).Attr("axis", axis);
+    ExpectReference(test.Input("Index", Vector(kInt32, {-1, 3})));
+    test.Input("Index", Vector(kInt64, {20})).ExpectError<IndexError>("20");
+  }
+}
+
 TEST(GatherOpTest, RefusesBadIndices) {
   for (const Number index : {2.0L, -3.0L, 0x1p62L})
     Indexed("gather", Vector(kInt64, {0, index}))

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "tests/operators/common/checks.h"
+#include "tests/operators/common/prepared_op.h"
 
 namespace paddle::test {
 namespace {
@@ -308,6 +309,19 @@ TEST(ArgMaxOpTest, GivesTheFirstOfEqualsAndTheFirstNan) {
   }
 }
 
+TEST(ReduceMaxOpTest, FindsAnySpecialValueInALongRow) {
+  const Numbers special = {kNan, -kNan, kInf, -kInf, 0, -0.0, 1, -1};
+  for (const DataType dtype : kFloatTypes) {
+    const Tensor x = Tabulate(dtype, {64, 301}, [&](const Ints& at) {
+      return special[at[1] == (300 + at[0] * 37) % 301 ? at[0] % 8 : at[0] / 8];
+    });
+    for (const char* type : {"reduce_max", "reduce_min"})
+      ExpectReference(OpTest(type).Input("X", x).Attr("dim", Ints{1}));
+    for (const char* type : {"arg_max", "arg_min"})
+      ExpectReference(OpTest(type).Input("X", x).Attr("axis", 1));
+  }
+}
+
 TEST(ArgMaxOpTest, GivesZeroIfAllAreLowest) {
   const Tensor x = LongRow(kInt8, -128, 0, {});
   On("arg_max", x).Expect(Single(kInt64, 0));
@@ -365,6 +379,17 @@ TEST(CumsumOpTest, KeepsNegativeZeroAndInfinity) {
     const Tensor x = Vector(dtype, {-0.0, -0.0, 1, kInf, 1, -kInf, -0.0});
     for (const int way : {0, 1, 2, 3}) CheckCumsum(x, 0, way % 2, way / 2);
   }
+}
+
+TEST(CumsumOpTest, NeighboursMayOverflowTogether) {
+  Numbers terms(20, 0);
+  Numbers sums(20, 0x1p1023);
+  terms[0] = sums[0] = sums[1] = -0x1p1023;
+  terms[2] = terms[3] = 0x1p1023;
+  sums[2] = 0;
+  EXPECT_TRUE(
+      TensorsMatch(PreparedOp("cumsum", {{"X", Vector(kFloat64, terms)}}).Run(),
+                   Vector(kFloat64, sums)));
 }
 
 TEST(CumsumOpTest, ConvertsToDtypeFirst) {

@@ -46,6 +46,34 @@ TEST(LayerNormOpTest, ALongRowCostsNoDigits) {
       .Expect(alternating(1));
 }
 
+TEST(LayerNormOpTest, TakesManyRowsOfAnyLength) {
+  for (const DataType dtype : kFloatTypes) {
+    for (const Dims& dims : {Dims{70, 3}, Dims{5, 47}, Dims{2, 1100}}) {
+      ExpectReference(Norm("layer_norm", dtype, {dims[1]})
+                          .Input("X", Steps(dtype, dims, 0.125)));
+    }
+  }
+}
+
+TEST(LayerNormOpTest, AnUnusualStartCostsNoDigits) {
+  const Tensor x = Tabulate(kFloat32, {1, 8000}, [](const Ints& at) {
+    return at[1] < 32 ? 100.1 : at[1] % 7 * 0.3;
+  });
+  ExpectReference(OpTest("layer_norm")
+                      .Input("X", x)
+                      .WithinUlps(4)
+                      .Within(ErrorNearOne(kFloat32)));
+}
+
+TEST(LayerNormOpTest, SquaresMayBeOutOfRange) {
+  OpTest("layer_norm")
+      .Input("X", MakeTensor(
+                      kFloat32, {4, 2},
+                      {-0x1p100, 0x1p100, 0x1p-100, -0x1p-100, kInf, 0, 1, 3}))
+      .Attr("epsilon", 0.0)
+      .Expect(MakeTensor(kFloat32, {4, 2}, {-1, 1, 1, -1, kNan, kNan, -1, 1}));
+}
+
 TEST(LayerNormOpTest, TakesFloat32WeightsBesideNarrowerFloats) {
   const OpTest test = OpTest("layer_norm")
                           .Input("X", MakeTensor(kFloat16, {1, 2}, {3, 5}))
@@ -115,8 +143,13 @@ TEST(BatchNormOpTest, UsesTheStoredStatisticsInInference) {
 
 void CheckSoftmax(const char* type, bool takes_logarithms) {
   for (const DataType dtype : kFloatTypes) {
-    const Tensor x = Steps(dtype, {3, 270, 2}, 0.125);
-    for (const int axis : {-3, -2, -1}) {
+    for (const auto& [dims, axis] : {std::pair{Dims{3, 270, 2}, -3},
+                                     {{3, 270, 2}, -2},
+                                     {{3, 270, 2}, -1},
+                                     {{2, 11, 83}, 1},
+                                     {{70, 17}, 1},
+                                     {{2, 1100}, 1}}) {
+      const Tensor x = Steps(dtype, dims, 0.125);
       ExpectReference(OpTest(type)
                           .Input("X", x)
                           .Attr("axis", axis)
@@ -128,6 +161,29 @@ void CheckSoftmax(const char* type, bool takes_logarithms) {
 
 TEST(SoftmaxOpTest, TakesAnyAxis) { CheckSoftmax("softmax", false); }
 TEST(LogSoftmaxOpTest, TakesAnyAxis) { CheckSoftmax("log_softmax", true); }
+
+TEST(SoftmaxOpTest, ALineIsSpoiledOnlyByItsOwnElements) {
+  const Numbers odd = {kNan, kInf, -kInf, 1e4};
+  const auto tabulate = [](DataType dtype, const auto& formula) {
+    return Tabulate(dtype, {4, 33}, [&](const Ints& at) {
+      return formula(at[0], at[1] == 32);
+    });
+  };
+  for (const DataType dtype : kFloatTypes) {
+    const Tensor x = tabulate(dtype, [&](int64_t line, bool is_last) {
+      return is_last ? odd[line] : 1;
+    });
+    const Tensor y = tabulate(dtype, [](int64_t line, bool is_last) -> Number {
+      if (line < 2) return kNan;
+      return line == 3 ? is_last : is_last ? 0 : 1 / 32.0;
+    });
+    OpTest("softmax").Input("X", x).Expect(y);
+    OpTest("softmax")
+        .Input("X", x.Transpose({1, 0}))
+        .Attr("axis", 0)
+        .Expect(y.Transpose({1, 0}));
+  }
+}
 
 TEST(SoftmaxOpTest, DoesNotOverflow) {
   OpTest("softmax")

@@ -390,11 +390,39 @@ Samples RegularMatrices(Draw& draw) {
   return samples;
 }
 
+Samples RegularSystems(Draw& draw) {
+  Samples samples;
+  for (const OpSample& sample : RegularMatrices(draw)) {
+    const Tensor& x = sample.In("Input");
+    const Tensor y = draw({2, x.dims()[1], 2});
+    samples.push_back(draw.Op().Input("X", x).Input("Y", y));
+    samples.push_back(draw.Op().Input("X", Slices(x, {0})).Input("Y", y));
+  }
+  return samples;
+}
+
+// By Cramer's rule.
+Tensor Solution(const OpSample& s) {
+  const Tensor& y = s.In("Y");
+  const Ints all = UpTo(y.dims()[1]);
+  const Grid x(s.x());
+  const Grid sides(y);
+  return Tabulate(y.dtype(), y.dims(), [&](const Ints& at) {
+    const int64_t matrix = at[0] % s.x().dims()[0];
+    Grid replaced = x;
+    for (const int64_t row : all)
+      replaced[{matrix, row, at[1]}] = sides({at[0], row, at[2]});
+    return Minor(replaced, matrix, all, all) / Minor(x, matrix, all, all);
+  });
+}
+
 }  // namespace
 
 void AddLinalgRecords(OpRecords& records) {
   AddProducts(records);
   AddDiagonals(records);
+  records.Add(
+      Formula("linear_solve").Samples(RegularSystems).Reference(Solution));
   records.Add(Formula("inverse")
                   .Types(kRealTypes)
                   .Samples(RegularMatrices)

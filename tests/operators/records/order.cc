@@ -94,6 +94,17 @@ Samples MedianSamples(Draw& draw) {
 }
 
 void AddSorts(OpRecords& records) {
+  records.Add(OpRecord("sort")
+                  .Samples([](Draw& draw) -> Samples {
+                    return {draw.X({2, 5}), Tied(draw).Attr("descending", true),
+                            draw.X({3, 2}).Attr("axis", 0), draw.X({})};
+                  })
+                  .Reference([](const OpSample& s) {
+                    return Picked(s, /*reduces=*/false,
+                                  [&](const Numbers& row) {
+                                    return OrderOf(row, s.Flag("descending"));
+                                  })[0];
+                  }));
   records.Add(OpRecord("argsort")
                   .Samples([](Draw& draw) -> Samples {
                     return {draw.X({2, 5}),

@@ -53,7 +53,31 @@ Tensor Cosines(const OpSample& s) {
   });
 }
 
+Samples OverSomeAxes(Draw& draw) {
+  const OpSample op = draw.X({2, 3, 4});
+  return {op, op.Attr("dim", Ints{1}), op.Attr("dim", Ints{-1}),
+          op.Attr("dim", Ints{0, 2}).Attr("keep_dim", true)};
+}
+
+Number SquaredDeviations(Numbers row) {
+  const Number mean = Total(row) / row.size();
+  for (Number& value : row) value -= mean;
+  return SumOfSquares(row);
+}
+
 void AddVectorNorms(OpRecords& records) {
+  records.Add(Formula("euclidean_norm")
+                  .Samples(OverSomeAxes)
+                  .Reference([](const OpSample& s) {
+                    return NormOver(s.x(), 2, s.Integers("dim"),
+                                    s.Flag("keep_dim"));
+                  }));
+  records.Add(Formula("squared_deviations")
+                  .Samples(OverSomeAxes)
+                  .Reference([](const OpSample& s) {
+                    return Reduce(kFloat64, s.x(), s.Integers("dim"),
+                                  s.Flag("keep_dim"), SquaredDeviations);
+                  }));
   const auto matrix = [](Draw& draw) -> Samples { return {draw.X({2, 3})}; };
   records.Add(
       Formula("l1_norm").Samples(matrix).Reference([](const OpSample& s) {

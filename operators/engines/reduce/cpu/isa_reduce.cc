@@ -1,15 +1,12 @@
-// Reductions, compiled once for each instruction set and vectorised by the
-// compiler. The order of additions is written out, so every set gives the same
-// bits.
+// Reductions, compiled once for each instruction set. The order of additions is
+// written out, so every set gives the same bits.
 
 #include <algorithm>
 #include <type_traits>
 
-#ifdef __F16C__
-#include <immintrin.h>
-#endif
-
+#include "operators/engines/reduce/cpu/isa_doubles.h"
 #include "operators/engines/reduce/cpu/isa_passes.h"
+#include "operators/engines/reduce/cpu/isa_squares.h"
 #include "operators/engines/reduce/cpu/isa_totals.h"
 
 namespace paddle::operators {
@@ -19,20 +16,10 @@ namespace {
 using PADDLET_ISA::Outbox;
 using PADDLET_ISA::Totals;
 
-// Sums and products read float16 through a buffer, since the compiler does not
-// find the instruction that converts it.
-[[gnu::noinline, gnu::flatten]] void WidenHalves(const float16* x,
-                                                 int64_t count, float* out) {
-  int64_t i = 0;
-#ifdef __F16C__
-#pragma GCC unroll 2
-  for (; i + 8 <= count; i += 8) {
-    const auto* halves = reinterpret_cast<const __m128i*>(x + i);
-    _mm256_storeu_ps(out + i, _mm256_cvtph_ps(_mm_loadu_si128(halves)));
-  }
-#endif
-  for (; i < count; ++i) out[i] = static_cast<float>(x[i]);
-}
+using namespace PADDLET_ISA::doubles;
+using PADDLET_ISA::Register;
+
+// Floats have loops of their own. The compiler vectorises the other reducers'.
 
 // Rows: the reduced axis is the innermost.
 
@@ -84,18 +71,83 @@ typename R::Total ReduceRow(const R& reducer, const typename R::Input* x,
   return AppendEach(reducer, total, x + done, count - done, position + done);
 }
 
-template <typename Arithmetic>
-double ReduceRow(const Widening<Arithmetic, float16>& /*reducer*/,
-                 const float16* x, int64_t count, int64_t /*position*/) {
-  alignas(64) float floats[kCpuTile];
-  double total = Arithmetic::Identity();
-  for (int64_t done = 0; done < count; done += kCpuTile) {
-    const int64_t size = std::min<int64_t>(kCpuTile, count - done);
-    WidenHalves(x + done, size, floats);
-    total = Arithmetic::Merge(
-        total, ReduceRow(Widening<Arithmetic, float>(), floats, size, 0));
+template <typename Arithmetic, AnyFloat T>
+auto ReduceRow(const Widening<Arithmetic, T>& /*reducer*/, const T* x,
+               int64_t count, int64_t /*position*/) {
+  const auto append = [x]<typename V>(Running<Arithmetic, V>& total,
+                                      int64_t i) {
+    total.Append(LoadAs<V>(x + i));
+  };
+  return AlongRow<Arithmetic>(count, append).total();
+}
+
+// Whichever float is wanted, NaN included, its bits are the greatest or the
+// least as a signed number, or the greatest as an unsigned one. Those are
+// cheaper to find than keys.
+template <typename Key, bool kZerosAreEqual>
+Key ReduceRow(const Greatest<FloatKeys<Key, kZerosAreEqual>>& reducer,
+              const Key* x, int64_t count, int64_t /*position*/) {
+  using Bits = Register<Key>;
+  using Unsigned = Register<std::make_unsigned_t<Key>>;
+  constexpr int64_t kStep = kLanesOf<Key>;
+  Key finalists[3 * kStep];
+  if (count >= 8 * kStep) {
+    const auto greater = [](auto a, auto b) { return a > b ? a : b; };
+    const auto lesser = [](auto a, auto b) { return a < b ? a : b; };
+    const Bits last = LoadVector(x + count - kStep);
+    const Bits before = LoadVector(x + count - 2 * kStep);
+    Bits most = greater(before, last);
+    Bits least = lesser(before, last);
+    Unsigned most_unsigned = greater(Unsigned(before), Unsigned(last));
+    for (int64_t i = 0; i + 2 * kStep < count; i += 2 * kStep) {
+      const Bits a = LoadVector(x + i);
+      const Bits b = LoadVector(x + i + kStep);
+      most = greater(most, greater(a, b));
+      least = lesser(least, lesser(a, b));
+      most_unsigned = greater(most_unsigned, greater(Unsigned(a), Unsigned(b)));
+    }
+    StoreVector(finalists, most);
+    StoreVector(finalists + kStep, least);
+    StoreVector(finalists + 2 * kStep, Bits(most_unsigned));
+    x = finalists;
+    count = 3 * kStep;
   }
-  return total;
+  return AppendEach(reducer, reducer.Identity(), x, count);
+}
+
+// The first of a block's elements that `is_wanted`.
+template <typename Key, typename Test>
+int64_t FindFirst(const Key* block, int64_t count, const Test& is_wanted) {
+  using Index = std::conditional_t<sizeof(Key) <= 2, int16_t, Key>;
+  const auto size = static_cast<Index>(count);
+  Index first = size;
+#pragma GCC unroll 1
+  for (Index i = 0; i < size; ++i) {
+    const Index found = is_wanted(block[i]) ? i : size;
+    first = found < first ? found : first;
+  }
+  return first;
+}
+
+template <typename Keys, typename Key>
+int64_t FindKey(const Keys& keys, const Key* block, int64_t count, Key key) {
+  return FindFirst(block, count, [&](Key bits) { return keys(bits) == key; });
+}
+
+// Apart from the zeros and NaN, only one float has the key.
+template <typename Key>
+int64_t FindKey(const FloatKeys<Key, true>& keys, const Key* block,
+                int64_t count, Key key) {
+  constexpr Key kSize = platform::kHighest<Key>;
+  if (key == kSize) {
+    return FindFirst(block, count,
+                     [&](Key bits) { return (bits & kSize) > keys.infinity; });
+  }
+  const Key value = key ^ keys.flip;
+  const Key wanted = value < 0 ? -value | ~kSize : value;
+  const Key mask = value == 0 ? kSize : -1;
+  return FindFirst(block, count,
+                   [&](Key bits) { return (bits & mask) == wanted; });
 }
 
 // Finds the first block that holds the greatest key, and searches only that.
@@ -106,19 +158,13 @@ auto ReduceRow(const FirstGreatest<Keys>& reducer,
   constexpr int64_t kBlock = 2048 / sizeof(Key);
   Candidate<Key> best = reducer.Identity();
   for (int64_t start = 0; start < count; start += kBlock) {
-    const Key key = AppendEach(Greatest<Keys>{reducer.keys}, best.key,
-                               x + start, std::min(kBlock, count - start));
+    const Key key = ReduceRow(Greatest<Keys>{reducer.keys}, x + start,
+                              std::min(kBlock, count - start), 0);
     if (key > best.key) best = {key, start};
   }
-  using Index = std::conditional_t<sizeof(Key) <= 2, int16_t, Key>;
-  const auto size = static_cast<Index>(std::min(kBlock, count - best.position));
-  const Key* block = x + best.position;
-  Index first = size;
-#pragma GCC unroll 1
-  for (Index i = 0; i < size; ++i) {
-    const Index found = reducer.keys(block[i]) == best.key ? i : size;
-    first = found < first ? found : first;
-  }
+  const int64_t first =
+      FindKey(reducer.keys, x + best.position,
+              std::min(kBlock, count - best.position), best.key);
   return Candidate<Key>{best.key, position + best.position + first};
 }
 
@@ -178,27 +224,26 @@ void AppendRows(const R& reducer, Band<typename R::Input>& band,
   }
 }
 
+template <int kRows, typename Arithmetic, AnyFloat T>
+void AppendRows(const Widening<Arithmetic, T>& /*reducer*/, Band<T>& band,
+                Outbox<typename Arithmetic::Total>& totals, int64_t slot) {
+  for (; band.rows >= kRows; band.rows -= kRows) {
+    AcrossColumns<Arithmetic>(
+        totals, slot, band.columns,
+        [&]<typename V>(Running<Arithmetic, V>& total, int64_t column) {
+          for (int row = 0; row < kRows; ++row)
+            total.Append(LoadAs<V>(band.first + row * band.stride + column));
+        });
+    band.first += kRows * band.stride;
+  }
+}
+
 template <typename R>
 [[gnu::noinline, gnu::flatten]] void AppendBand(
     const R reducer, Band<typename R::Input> band,
     Outbox<typename R::Total>& totals, int64_t slot) {
   AppendRows<kRowsAtOnce>(reducer, band, totals, slot);
   AppendRows<1>(reducer, band, totals, slot);
-}
-
-template <typename Arithmetic>
-void AppendBand(Widening<Arithmetic, float16> /*reducer*/, Band<float16> band,
-                Outbox<double>& totals, int64_t slot) {
-  alignas(64) float floats[kRowsAtOnce * kCpuTile];
-  for (int64_t done = 0; done < band.rows; done += kRowsAtOnce) {
-    const int64_t rows = std::min<int64_t>(kRowsAtOnce, band.rows - done);
-    for (int64_t row = 0; row < rows; ++row) {
-      WidenHalves(band.first + (done + row) * band.stride, band.columns,
-                  floats + row * band.columns);
-    }
-    AppendBand(Widening<Arithmetic, float>(),
-               {floats, rows, band.columns, band.columns, 0, 0}, totals, slot);
-  }
 }
 
 // Merges `fold` consecutive sets of `columns` totals into the first.
@@ -332,6 +377,7 @@ template <typename R>
 
 [[gnu::flatten]] void ReduceTasks(const Pass& pass, const Job& job,
                                   int64_t begin, int64_t end) {
+  if (job.squares != nullptr) return SumSquaresOfTasks(pass, job, begin, end);
   VisitReducer(job.method, [&](auto reducer) {
     if (HasTinyTasks(pass)) return ReduceTiny(reducer, pass, job, begin, end);
     if (pass.inner == 1) return ReduceRows(reducer, pass, job, begin, end);

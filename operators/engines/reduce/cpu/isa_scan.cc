@@ -1,8 +1,10 @@
 // Running sums, compiled once for each instruction set.
 
 #include <algorithm>
+#include <type_traits>
 
 #include "operators/engines/reduce/cpu/isa_passes.h"
+#include "operators/engines/reduce/cpu/isa_prefix.h"
 #include "operators/engines/reduce/cpu/isa_totals.h"
 
 namespace paddle::operators {
@@ -29,6 +31,16 @@ typename R::Total ScanColumn(const R& reducer, Direction direction,
                              const typename R::Input* x, int64_t rows,
                              int64_t columns, Outbox<typename R::Total>& outbox,
                              int64_t slot) {
+  if constexpr (!std::is_same_v<typename R::Input, Compensated>) {
+    if (rows >= 16 && columns == 1 && !direction.reverse &&
+        !direction.exclusive) {
+      const int64_t done =
+          PADDLET_ISA::prefix::ScanInFours(total, x, rows, outbox, slot);
+      x += done;
+      slot += done;
+      rows -= done;
+    }
+  }
   const int64_t step = direction.reverse ? -columns : columns;
   int64_t i = direction.reverse ? (rows - 1) * columns : 0;
 #pragma GCC unroll 2

@@ -1,0 +1,167 @@
+#include "operators/index/cpu_gather.h"
+
+#include <array>
+#include <cstring>
+#include <span>
+
+#include "framework/op/op_kernel.h"
+#include "framework/tensor/strided_copy.h"
+#include "operators/common/arguments.h"
+#include "operators/common/on_device.h"
+#include "operators/index/indices.h"
+#include "platform/threads/threads.h"
+
+namespace paddle::operators {
+namespace {
+
+using framework::CopyAxis;
+using framework::Dims;
+using framework::Tensor;
+
+// Rough costs, in nanoseconds.
+constexpr double kPickNs = 0.5;
+constexpr double kCopiedByteNs = 0.03;
+
+// Calls the visitor with the elements of `x` and `out` as bits, and the
+// indices.
+template <typename Visitor>
+void VisitOperands(const Tensor& x, const Tensor& index, Tensor& out,
+                   const Visitor& visit) {
+  VisitBitsType(x.dtype(), [&]<typename Bits>() {
+    VisitIndices(index, [&](const auto* indices) {
+      visit(reinterpret_cast<const Bits*>(x.raw_data()), indices,
+            reinterpret_cast<Bits*>(out.raw_data()));
+    });
+  });
+}
+
+// Calls body(row, first, last) for pieces of the rows of [rows, length], so
+// that threads share a single row too.
+void ForPiecesOfRows(
+    int64_t rows, int64_t length, double element_ns,
+    platform::FunctionRef<void(int64_t, int64_t, int64_t)> body) {
+  platform::ParallelFor(
+      rows * length, element_ns, [&](int64_t begin, int64_t end) {
+        for (int64_t row = begin / length; row * length < end; ++row) {
+          body(row, std::max<int64_t>(begin - row * length, 0),
+               std::min(end - row * length, length));
+        }
+      });
+}
+
+void GatherFromDense(const Tensor& x, int axis, const Tensor& index,
+                     Tensor& out) {
+  const int64_t outer = SizeOfAxes(x.dims(), 0, axis);
+  const int64_t inner = SizeOfAxes(x.dims(), axis + 1, x.rank());
+  const int64_t size = x.dims()[axis];
+  const int64_t count = index.numel();
+  const int64_t bytes = inner * SizeOf(x.dtype());
+  VisitOperands(
+      x, index, out, [=](const auto* from, const auto* indices, auto* to) {
+        ForPiecesOfRows(
+            outer, count, kPickNs + kCopiedByteNs * static_cast<double>(bytes),
+            [=](int64_t row, int64_t first, int64_t last) {
+              const auto* source = from + row * size * inner;
+              auto* target = to + row * count * inner;
+              if (const int64_t limit = size; inner == 1) {
+#pragma GCC unroll 4
+                for (int64_t i = first; i < last; ++i)
+                  target[i] = source[CheckedIndex(indices[i], limit)];
+                return;
+              }
+              for (int64_t i = first; i < last; ++i) {
+                std::memcpy(target + i * inner,
+                            source + CheckedIndex(indices[i], size) * inner,
+                            bytes);
+              }
+            });
+      });
+}
+
+void GatherFromView(const Tensor& x, int axis, const Tensor& index,
+                    Tensor& out) {
+  const int64_t count = index.numel();
+  const Tensor slices = out.Reshape(Splice(x.dims(), axis, axis + 1, {count}));
+  std::array<CopyAxis, framework::kMaxRank> all;
+  for (int i = 0; i < x.rank(); ++i)
+    all[i] = {i == axis ? 1 : x.dims()[i], slices.strides()[i], x.strides()[i]};
+  const auto axes = framework::MergeAxes(std::span(all).first(x.rank()));
+  const int64_t element = SizeOf(x.dtype());
+  const int64_t slice = out.numel() / count;
+  VisitIndices(index, [&](const auto* indices) {
+    platform::ParallelFor(
+        count, static_cast<double>(10 + slice),
+        [&](int64_t begin, int64_t end) {
+          for (int64_t i = begin; i < end; ++i) {
+            const int64_t place = CheckedIndex(indices[i], x.dims()[axis]);
+            framework::CopyBox(
+                out.raw_data() + i * slices.strides()[axis] * element,
+                x.raw_data() + place * x.strides()[axis] * element, element,
+                axes);
+          }
+        });
+  });
+}
+
+class TakeAlongKernel : public framework::OpKernel<platform::CPUDeviceContext> {
+ public:
+  void Compute(const framework::ExecutionContext& ctx) const override {
+    const Tensor& x = ctx.Input("Input");
+    const Tensor& index = ctx.Input("Index");
+    const Dims& dims = index.dims();
+    const int axis = AxisIn(x.rank(), ctx.Attr<int64_t>("Axis"));
+    const int last = x.rank() - 1;
+    for (int i = 0; i <= last; ++i) {
+      if (i != axis && dims[i] > x.dims()[i])
+        CheckedIndex(x.dims()[i], x.dims()[i]);
+    }
+    if (index.numel() == 0) return;
+    // How far in X a step in the result goes, apart from the index.
+    Dims steps = x.strides();
+    steps[axis] = 0;
+    VisitOperands(
+        x, index, ctx.Output("Result"),
+        [&](const auto* from, const auto* indices, auto* to) {
+          ForPiecesOfRows(
+              index.numel() / dims[last], dims[last], kPickNs,
+              [&](int64_t row, int64_t first, int64_t end) {
+                const auto* source = from;
+                const auto* own = indices;
+                auto* target = to + row * dims[last];
+                for (int i = last; i-- > 0;) {
+                  const int64_t place = i == 0 ? row : row % dims[i];
+                  source += place * steps[i];
+                  own += place * index.strides()[i];
+                  if (i > 0) row /= dims[i];
+                }
+                const int64_t size = x.dims()[axis];
+                const int64_t stride = x.strides()[axis];
+                const int64_t step = steps[last];
+                const int64_t index_step = index.strides()[last];
+                for (int64_t i = first; i < end; ++i)
+                  target[i] =
+                      source[i * step +
+                             CheckedIndex(own[i * index_step], size) * stride];
+              });
+        });
+  }
+};
+
+}  // namespace
+
+void GatherOnCpu(const Tensor& x, int axis, const Tensor& index, Tensor& out) {
+  // A view is copied whole only if much of it is wanted.
+  if (!x.is_contiguous() && 4 * out.numel() < x.numel())
+    return GatherFromView(x, axis, index, out);
+  GatherFromDense(x.Contiguous(), axis, index, out);
+}
+
+void AddTakeAlongKernel(framework::OpDef& op) {
+  op.InferShape([](framework::InferContext& ctx) {
+      ctx.Output("Result").dims = ctx.Input("Index").dims;
+    })
+      .Access(framework::MemoryAccess::kStrided)
+      .Kernel<TakeAlongKernel>();
+}
+
+}  // namespace paddle::operators

@@ -1,0 +1,18 @@
+// Gathers on the CPU, from tensors with any strides. `out` is dense and not
+// empty. An index below 0 counts from the end, and one out of range throws.
+
+#pragma once
+
+#include "framework/op/op_def.h"
+#include "framework/tensor/tensor.h"
+
+namespace paddle::operators {
+
+// The slices of `x` along an axis, at each element of a dense `index`.
+void GatherOnCpu(const framework::Tensor& x, int axis,
+                 const framework::Tensor& index, framework::Tensor& out);
+
+// Gives take_along_axis its shape and its CPU kernel.
+void AddTakeAlongKernel(framework::OpDef& op);
+
+}  // namespace paddle::operators
