@@ -10,8 +10,8 @@ from pathlib import Path
 from ..elementwise import machine
 from . import files, report, timing, work
 from .results import Results
-from .rows import ROWS
-from .runtimes import PACKAGES, PADDLET, PEERS
+from .rows import ROWS, feed_for
+from .runtimes import OPENVINO, ORT, PACKAGES, PADDLET, PEERS
 
 
 def _parse_arguments() -> argparse.Namespace:
@@ -23,16 +23,27 @@ def _parse_arguments() -> argparse.Namespace:
         default=os.environ.get("PADDLET_MODELS"),
         help="default: PADDLET_MODELS",
     )
+    add("--corpus", type=Path, help="default: the folder `corpus` beside the models")
     add("--rows", type=re.compile, default="", metavar="REGEX", help="to search rows' names for")
     add("--threads", nargs="+", type=int, default=[1, 2])
     add("--peers", nargs="*", choices=PEERS, default=PEERS)
     add("--rounds", type=int, default=10, help="turns for each runtime (default: 10)")
     add("--starts", type=int, default=5, help="for the first result (default: 5)")
+    add("--isa", choices=["avx2"], help="hold all to it, without ONNX Runtime, which cannot be")
+    add("--quick", action="store_true", help="for tuning: 3 rounds, 1 start, no Paddle Inference")
     add("--out", type=Path, default="build/benchmark", help="default: %(default)s")
     add("--redraw", action="store_true", help="measure nothing, and use the JSON that --out has")
     arguments = parser.parse_args()
     if not arguments.redraw and not (arguments.models and arguments.models.is_dir()):
         parser.error("--models must name the folder of real models that docs/models.md describes")
+    if arguments.models and not arguments.corpus:
+        arguments.corpus = arguments.models.resolve().parent / "corpus"
+    if arguments.quick:
+        arguments.rounds, arguments.starts = 3, 1
+        arguments.peers = [peer for peer in arguments.peers if peer in (ORT, OPENVINO)]
+    if arguments.isa:
+        os.environ.update(PADDLET_ISA="avx2", ONEDNN_MAX_CPU_ISA="AVX2", DNNL_MAX_CPU_ISA="AVX2")
+        arguments.peers = [peer for peer in arguments.peers if peer != ORT]
     arguments.rows = [row for row in ROWS if arguments.rows.search(row.name)]
     if not arguments.rows:
         parser.error("no row matches; they are:\n  " + "\n  ".join(row.name for row in ROWS))
@@ -50,11 +61,12 @@ def _run(arguments: argparse.Namespace) -> Results:
         machine.hardware(),
         {runtime: importlib.metadata.version(PACKAGES[runtime]) for runtime in runtimes},
         {runtime: _installed_bytes(PACKAGES[runtime]) for runtime in runtimes},
-        work.peak_rate(),
+        work.peak_rate(arguments.isa),
     )
     for row in arguments.rows:
-        program = files.program_in(files.prepare(row, arguments.models, arguments.out / "models"))
-        multiply_adds = work.multiply_adds(program, row.shape) if row.shape else 0
+        program = files.prepare(row, arguments.models, arguments.corpus, arguments.out / "models")
+        is_counted = not (row.is_stream or arguments.quick)
+        multiply_adds = is_counted and work.multiply_adds(program, feed_for(program, row.shape))
         for threads in arguments.threads:
             cell = timing.measure(
                 row, program, threads, runtimes, arguments.rounds, arguments.starts
@@ -63,7 +75,7 @@ def _run(arguments: argparse.Namespace) -> Results:
             results.cells.append(cell)
             times = (f"{name} {cell.least(name) * 1e3:.2f} ms" for name in cell.measurements)
             print(f"{row.name:<24}{threads:>2}", *times, sep="  ", file=sys.stderr)
-        if not row.shape:
+        if row.is_stream and not arguments.quick:
             results.resident_bytes = timing.endure(program, max(arguments.threads))
     return results
 

@@ -36,7 +36,7 @@ def _ratio(value: float | None) -> str:
 def _latencies(results: Results, threads: int) -> list[str]:
     runtimes = list(results.versions)
     rows = [[f"{threads} thread{'s' * (threads > 1)}, ms", *runtimes, *RIVALS, "Of peak"]]
-    for cell in results.at(threads):
+    for cell in (cell for cell in results.at(threads) if not cell.in_float32):
         share = (
             cell.multiply_adds / cell.measurements[PADDLET][0].seconds / results.peak_rate / threads
         )
@@ -50,6 +50,18 @@ def _latencies(results: Results, threads: int) -> list[str]:
         rows.append([cell.row, *times, *ratios, f"{share:.0%}" if share else ""])
     means = [_ratio(results.mean_speedup(threads, rivals)) for rivals in RIVALS.values()]
     return _table([*rows, ["geometric mean", *[""] * len(runtimes), *means, ""]])
+
+
+def _narrow_weights(results: Results) -> list[str]:
+    """Beside the same networks in float32."""
+    runtimes = list(results.versions)
+    rows = [["Narrow weights, ms", "Threads", *runtimes, "Over the others", "Over float32"]]
+    for cell in results.cells:
+        for twin in (each for each in results.at(cell.threads) if each.row == cell.in_float32):
+            times = _figures(cell, runtimes, "seconds", _milliseconds)
+            ratios = cell.speedup([ORT, OPENVINO]), twin.least(PADDLET) / cell.least(PADDLET)
+            rows.append([cell.row, str(cell.threads), *times, *map(_ratio, ratios)])
+    return _table(rows) if rows[1:] else []
 
 
 def _costs(results: Results, title: str, figure: str, scale: float) -> list[str]:
@@ -70,11 +82,13 @@ def markdown(results: Results) -> str:
     ]
     for threads in results.thread_counts:
         lines += _latencies(results, threads)
+    lines += _narrow_weights(results)
     lines += _costs(results, "First result, ms", "start_seconds", 1e3)
     lines += _costs(results, "Peak memory, MB", "peak_bytes", 1e-6)
+    wide = [cell for cell in results.cells if not cell.in_float32]
     errors = [
         max(
-            (each.error for cell in results.cells for each in cell.measurements.get(runtime, [])),
+            (each.error for cell in wide for each in cell.measurements.get(runtime, [])),
             default=0,
         )
         for runtime in results.versions

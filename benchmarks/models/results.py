@@ -23,6 +23,7 @@ class Measurement:
 class Cell:
     row: str
     threads: int
+    in_float32: str | None  # As in Row.
     multiply_adds: float = 0
     measurements: dict[str, list[Measurement]] = field(default_factory=dict)
     failures: dict[str, str] = field(default_factory=dict)
@@ -59,7 +60,9 @@ class Results:
         return [cell for cell in self.cells if cell.threads == threads]
 
     def mean_speedup(self, threads: int, rivals: Iterable[str]) -> float | None:
-        cells = [cell for cell in self.at(threads) if cell.is_fair_to(rivals)]
+        cells = [
+            cell for cell in self.at(threads) if cell.is_fair_to(rivals) and not cell.in_float32
+        ]
         speedups = [ratio for cell in cells if (ratio := cell.speedup(rivals))]
         return statistics.geometric_mean(speedups) if speedups else None
 

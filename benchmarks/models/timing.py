@@ -24,7 +24,6 @@ from .runtimes import FORMS, PADDLE, PADDLET
 
 _SAMPLE_SECONDS = 0.1
 _STREAM_IMAGES = 6  # In a round.
-_TOLERANCE = 1e-4  # Relative to the largest result, if that is above 1.
 
 
 class _Worker:
@@ -56,17 +55,20 @@ class _Worker:
         self.error = 0.0
         self.samples: list[float] = []
 
-    def run(self, shapes: list[Shape]) -> list[float]:
+    def run(self, shapes: list[Shape | None]) -> list[float]:
         self._process.send_signal(signal.SIGCONT)
         print(json.dumps(shapes), file=self._process.stdin, flush=True)
         seconds = self._answer()
         self._process.send_signal(signal.SIGSTOP)
         return seconds
 
-    def compare(self, oracle: "_Worker") -> None:
+    def compare(self, oracle: "_Worker", row: Row) -> None:
         """Their latest results."""
         ours, expected = (np.load(worker.job["result"]) for worker in (self, oracle))
-        error = np.abs(ours - expected).max() / max(np.abs(expected).max(), 1)
+        if row.gives_boxes:  # Near ties may change their order, so only the scores are compared.
+            ours, expected = (np.sort(boxes[:, 1]) for boxes in (ours, expected))
+        gap = np.abs(ours - expected).max() if ours.shape == expected.shape else np.inf
+        error = gap / max(np.abs(expected).max(), 1)
         self.error = float(np.maximum(self.error, error))
 
     def bytes(self, figure: str) -> int:
@@ -96,19 +98,20 @@ def _start_again(workers: list[_Worker], scratch: Path, count: int) -> None:
 def _take_turns(row: Row, workers: list[_Worker], oracle: _Worker, rounds: int) -> None:
     order, shapes = random.Random(0), row.shapes()
     for index in range(rounds):
-        if not row.shape:
+        if row.is_stream:
             shapes = row.shapes()[1 + index * _STREAM_IMAGES :][:_STREAM_IMAGES]
             oracle.run(shapes[-1:])
         for worker in order.sample(workers, len(workers)):
-            repeats = math.ceil(_SAMPLE_SECONDS / min(worker.run(shapes * 2))) if row.shape else 1
+            once = math.inf if row.is_stream else min(worker.run(shapes * 2))
+            repeats = max(math.ceil(_SAMPLE_SECONDS / once), 1)
             worker.samples += worker.run(shapes * repeats)
-            worker.compare(oracle)
+            worker.compare(oracle, row)
 
 
 def _measurement(row: Row, worker: _Worker) -> Measurement:
-    if worker.job["runtime"] == PADDLET and not worker.error <= _TOLERANCE:
+    if worker.job["runtime"] == PADDLET and not worker.error <= row.tolerance:
         sys.exit(f"Paddlet's result in {row.name} is {worker.error:.1e} from {PADDLE}'s")
-    typical = statistics.median if row.shape else statistics.mean
+    typical = statistics.mean if row.is_stream else statistics.median
     return Measurement(
         worker.job["form"],
         typical(worker.samples),
@@ -121,11 +124,11 @@ def _measurement(row: Row, worker: _Worker) -> Measurement:
 def measure(
     row: Row, program: Path, threads: int, runtimes: Iterable[str], rounds: int, starts: int
 ) -> Cell:
-    cell = Cell(row.name, threads)
+    cell = Cell(row.name, threads, row.in_float32)
     job = {
         "program": str(program),
         "threads": threads,
-        "fixed_shape": row.shape,
+        "is_stream": row.is_stream,
         "first_shape": row.shapes()[0],
     }
     with contextlib.ExitStack() as stack:
@@ -155,7 +158,7 @@ def endure(program: Path, threads: int) -> dict[str, int]:
     sides = np.random.default_rng(0).integers(1, 21, (10_000, 2)) * 32
     shapes = [(1, 3, *pair) for pair in sides.tolist()]
     job = {"runtime": PADDLET, "form": "", "program": str(program), "threads": threads}
-    job |= {"fixed_shape": None, "first_shape": shapes[0]}
+    job |= {"is_stream": True, "first_shape": shapes[0]}
     resident, done = {}, 0
     with (
         tempfile.TemporaryDirectory() as scratch,
