@@ -21,10 +21,12 @@ paddlet_sources(paddlet_operators elementwise
   engines/elementwise/traversal.cc)
 
 paddlet_sources(paddlet_operators engines
+  engines/conv/cpu/chain.cc
   engines/conv/cpu/convolve.cc
   engines/conv/cpu/depthwise_filter.cc
   engines/conv/cpu/direct_filter.cc
   engines/conv/cpu/filter_sums.cc
+  engines/conv/cpu/int8_filter.cc
   engines/conv/cpu/loops.cc
   engines/conv/cpu/panels.cc
   engines/conv/cpu/pool.cc
@@ -32,7 +34,7 @@ paddlet_sources(paddlet_operators engines
   engines/conv/cpu/transposed_filter.cc
   engines/conv/cpu/winograd_filter.cc
   engines/conv/layout.cc
-  engines/gemm/eigen_gemm.cc
+  engines/gemm/cpu/cpu_gemm.cc
   engines/gemm/matmul.cc
   engines/reduce/compute.cc
   engines/reduce/cpu/cpu_engine.cc
@@ -52,7 +54,7 @@ paddlet_sources(paddlet_operators cuda_reduce DEVICE
 paddlet_isa_sources(
   engines/conv/cpu/isa_loops.cc
   engines/elementwise/cpu/isa_loops.cc
-  engines/gemm/isa_gemm.cc
+  engines/gemm/cpu/isa_gemm.cc
   engines/reduce/cpu/isa_reduce.cc
   engines/reduce/cpu/isa_scan.cc)
 
@@ -162,10 +164,13 @@ paddlet_sources(paddlet_operators passes COLD
   passes/fusion/fuse_pass.cc
   passes/fusion/grouping.cc
   passes/fusion/stages.cc
+  passes/packing/chain_pass.cc
   passes/packing/epilogue.cc
   passes/packing/layout_pass.cc
   passes/packing/norm_pass.cc
   passes/packing/pack_pass.cc
+  passes/packing/units.cc
+  passes/packing/weights.cc
   passes/remove_copies.cc
   passes/training/data_parallel.cc
   passes/training/inference.cc

@@ -88,9 +88,11 @@ std::span<const Pass> Passes() {
       Pass{"copies", RemoveCopies},
       Pass{"common", framework::MergeCommonSubexpressions},
       Pass{"fold", framework::FoldConstants},
+      Pass{"weights", ConvertWeights},
       Pass{"norms", FreezeNorms},
       Pass{"winograd", ChooseWinograd},
       Pass{"pack", PackWeights},
+      Pass{"chain", ChainLayers},
       Pass{"fuse", FuseElementwiseOps},
       Pass{"layout", PutChannelsLast},
   };

@@ -15,8 +15,10 @@ constexpr int64_t kAlwaysWorthKeeping = 64 << 10;
 
 class Folder {
  public:
-  Folder(const Graph& graph, const platform::DeviceContext& device)
+  Folder(const Graph& graph, const platform::DeviceContext& device,
+         const std::vector<bool>& is_wanted)
       : device_(device),
+        is_wanted_(is_wanted),
         metas_(graph.metas()),
         tensors_(metas_.size()),
         uses_(graph.CountUses()) {
@@ -56,11 +58,20 @@ class Folder {
     return most;
   }
 
+  bool IsWantedConversion(const Node& node) const {
+    const ValueId result = node.outputs.ids[0];
+    return !is_wanted_.empty() && is_wanted_[result] &&
+           std::ranges::any_of(node.inputs.ids, [&](ValueId id) {
+             return metas_[id].dims == metas_[result].dims;
+           });
+  }
+
   // A view of a broadcast may have to be a copy, so a view counts as large
   // unless it is of the op's own attributes.
   bool IsWorthKeeping(const Node& node) const {
     return (node.def->access() == MemoryAccess::kView &&
             node.inputs.ids.empty()) ||
+           IsWantedConversion(node) ||
            BytesOf(node.outputs) <=
                std::max(kAlwaysWorthKeeping, BytesOf(node.inputs));
   }
@@ -116,6 +127,7 @@ class Folder {
 
   const platform::DeviceContext& device_;
   // By ValueId.
+  const std::vector<bool>& is_wanted_;
   std::vector<TensorMeta> metas_;
   std::vector<Tensor> tensors_;
   std::vector<int> uses_;  // By the nodes that are left.
@@ -124,13 +136,18 @@ class Folder {
 }  // namespace
 
 void FoldConstants(Graph& graph, const platform::DeviceContext& device) {
+  FoldConversions(graph, device, {});
+}
+
+void FoldConversions(Graph& graph, const platform::DeviceContext& device,
+                     const std::vector<bool>& is_wanted) {
   const auto is_source = [](const Node& node) {
     return node.inputs.ids.empty();
   };
   if (graph.constants().empty() &&
       std::ranges::none_of(graph.nodes(), is_source))
     return;
-  Folder folder(graph, device);
+  Folder folder(graph, device, is_wanted);
   graph.Rewrite([&folder](const Node& node) {
     return folder.Fold(node) ? &node.outputs.ids : nullptr;
   });

@@ -5,6 +5,7 @@
 
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "framework/ir/graph.h"
 #include "platform/device_context.h"
@@ -36,5 +37,10 @@ void MergeCommonSubexpressions(Graph& graph,
 
 // Runs now the ops that depend on no input, unless their results are large.
 void FoldConstants(Graph& graph, const platform::DeviceContext& device);
+
+// The same, but a value that `is_wanted`, by ValueId, may have a wider type
+// than its op's inputs, however large it is.
+void FoldConversions(Graph& graph, const platform::DeviceContext& device,
+                     const std::vector<bool>& is_wanted);
 
 }  // namespace paddle::framework

@@ -21,7 +21,15 @@ struct CastTrait {};
 
 // An activation that a packed layer has a step of its own for. Its elementwise
 // expression reads X twice, so it cannot be taken in step by step.
-enum class ActivationTrait : uint8_t { kHardSwish, kLeakyRelu, kPRelu };
+enum class ActivationTrait : uint8_t {
+  kHardSwish,
+  kLeakyRelu,
+  kPRelu,
+  kSilu,
+  kSwish,
+  kGelu,
+  kLevels
+};
 
 // An input that only training needs, and that is dropped for inference.
 struct TrainingOnlyInput {

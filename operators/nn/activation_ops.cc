@@ -125,6 +125,17 @@ Term Gelu(const Lowering& to, Term x) {
   return x * 0.5 * (odd + 1);
 }
 
+Term RoundToLevels(const Lowering& to, Term x) {
+  const auto bound = [&](framework::Key attr) {
+    return x.Like(static_cast<double>(to.op().Attr<int64_t>(attr)));
+  };
+  const Term inside =
+      x.Apply(kAtLeast, bound("least")).Apply(kAtMost, bound("greatest"));
+  if (to.op().Attr<bool>("ties_to_even")) return inside.Apply(kRint);
+  const Term whole = inside.Apply(kTrunc);
+  return whole.Apply(kAdd, (inside.Apply(kSub, whole) * 2).Apply(kTrunc));
+}
+
 Term Dropout(const Lowering& to, Term x) {
   const double share = Number(to, "dropout_prob");
   if (!(share >= 0 && share <= 1))
@@ -209,19 +220,33 @@ void RegisterActivationOps(framework::OpRegistry& ops) {
           .Pir("hardswish"));
   ops.Add(Activation("swish", "X * sigmoid(beta * X).", Swish)
               .Attr<double>("beta", "The factor of X inside the function.", 1)
+              .Trait(ActivationTrait::kSwish)
               .Grad(derivative::Swish)
               .Api("nn.swish", {"beta"})
               .Pir("swish"));
   ops.Add(Activation("silu", "X * sigmoid(X).", Silu)
+              .Trait(ActivationTrait::kSilu)
               .Grad(derivative::Silu)
               .Api("nn.silu")
               .Pir("silu"));
   ops.Add(Activation("gelu", "X / 2 * (1 + erf(X / sqrt(2))).", Gelu)
               .Attr<bool>("approximate", "Whether to use the form with tanh.",
                           false)
+              .Trait(ActivationTrait::kGelu)
               .Grad(derivative::Gelu)
               .Api("nn.gelu", {"approximate"})
               .Pir("gelu"));
+  ops.Add(
+      Activation("round_to_levels",
+                 "X clipped, and rounded to a whole number, as quantisers do.",
+                 RoundToLevels)
+          .Attr<int64_t>("least", "The lower bound.", -128)
+          .Attr<int64_t>("greatest", "The upper bound.", 127)
+          .Attr<bool>("ties_to_even",
+                      "Whether ties go to even, or away from 0.", true)
+          .Trait(ActivationTrait::kLevels)
+          .Trait(ExportTrait::kRefused)
+          .NoGrad());
   ops.Add(
       Activation("dropout", "X where Keep is true, and 0 elsewhere, scaled.",
                  Dropout)

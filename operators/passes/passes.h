@@ -16,6 +16,11 @@ void RemoveCopies(framework::Graph& graph,
 void FreezeNorms(framework::Graph& graph,
                  const platform::DeviceContext& device);
 
+// Converts now the weights of convolutions and products that are stored in a
+// narrower type, unless a packed layer can keep them so.
+void ConvertWeights(framework::Graph& graph,
+                    const platform::DeviceContext& device);
+
 // Marks the convolutions that PackWeights is to give Winograd's method.
 void ChooseWinograd(framework::Graph& graph,
                     const platform::DeviceContext& device);
@@ -24,6 +29,11 @@ void ChooseWinograd(framework::Graph& graph,
 // kernels, and joins to each the elementwise ops that follow. Sums may change
 // their order.
 void PackWeights(framework::Graph& graph,
+                 const platform::DeviceContext& device);
+
+// Joins packed layers that follow one another on the CPU, so that they can run
+// a few lines at a time.
+void ChainLayers(framework::Graph& graph,
                  const platform::DeviceContext& device);
 
 // Keeps the channels last in memory from one convolution to the next.

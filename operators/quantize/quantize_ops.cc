@@ -28,9 +28,11 @@ int64_t GreatestLevel(const CompositeContext& ctx) {
 Var Quantized(const CompositeContext& ctx, const Var& x, const Var& scale,
               int64_t greatest) {
   const Var factor = 1 / Where(scale <= 1e-30, scale + 1e-6, scale) * greatest;
-  if (IntAttr(ctx, "round_type", 0, 1) == 0)
-    return Clip(Round(factor * x), -greatest - 1, greatest);
-  return sym::RoundHalfAway(factor * Clip(x, -scale, scale));
+  const bool to_even = IntAttr(ctx, "round_type", 0, 1) == 0;
+  return (factor * (to_even ? x : Clip(x, -scale, scale)))
+      .Then("round_to_levels", {{"least", -greatest - 1},
+                                {"greatest", greatest},
+                                {"ties_to_even", to_even}});
 }
 
 // The result of a fake_quantize op, or with `returns`, of a
@@ -199,19 +201,23 @@ OpDef LinearOp(OpDef op) {
 void RegisterQuantizeOps(framework::OpRegistry& ops) {
   AddFakeQuantizers(ops, /*returns=*/false);
   AddFakeQuantizers(ops, /*returns=*/true);
-  ops.Add(Rounding(FloatComposite(
-                       "fake_quantize_range_abs_max",
-                       "X as whole numbers, by InScale.",
-                       [](const CompositeContext& ctx, const Var& x) {
-                         return Simulated(ctx, x, SingleScale(ctx, "InScale"),
-                                          /*returns=*/false);
-                       }),
-                   1)
-              .Input("InScale")
-              .Ignores({"window_size"})
-              .SideOutputs({"OutScale", "OutScales"})
-              .Trait(ExportTrait::kAsParts)
-              .Pir("fake_quantize_range_abs_max", {"X", "InScale", "Iter"}));
+  ops.Add(
+      Rounding(
+          FloatComposite(
+              "fake_quantize_range_abs_max", "X as whole numbers, by InScale.",
+              [](const CompositeContext& ctx, const Var& x) {
+                AttributeMap attrs = ctx.AllAttrs();
+                attrs["is_test"] = true;
+                return x.Emit(
+                    "fake_quantize_moving_average_abs_max",
+                    {{"X", x}, {"InScale", FloatInput(ctx, "InScale")}}, attrs);
+              }),
+          1)
+          .Input("InScale")
+          .Ignores({"window_size"})
+          .SideOutputs({"OutScale", "OutScales"})
+          .Trait(ExportTrait::kAsParts)
+          .Pir("fake_quantize_range_abs_max", {"X", "InScale", "Iter"}));
   ops.Add(
       FloatComposite("fake_dequantize_max_abs", "X * Scale / max_range.",
                      [](const CompositeContext& ctx, const Var& x) {

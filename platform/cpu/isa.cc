@@ -11,6 +11,8 @@
 
 #ifdef __x86_64__
 #include <cpuid.h>
+#else
+#include <sys/auxv.h>
 #endif
 
 namespace paddle::platform {
@@ -117,6 +119,15 @@ Isa ParseIsa(std::string_view name) {
 const std::vector<Isa>& SupportedIsas() {
   static const auto* const isas = new std::vector<Isa>(UsableIsas());
   return *isas;
+}
+
+bool HasByteDotProducts(Isa isa) {
+#ifdef __x86_64__
+  return (isa == Isa::kAvx512 && __builtin_cpu_supports("avx512vnni")) ||
+         (isa == Isa::kAvx2 && __builtin_cpu_supports("avxvnni"));
+#else
+  return isa == Isa::kNeon && (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0;
+#endif
 }
 
 Isa ActiveIsa() {

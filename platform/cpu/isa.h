@@ -27,6 +27,10 @@ PADDLET_API Isa ParseIsa(std::string_view name);
 // The sets that this build has and this CPU can run, best last.
 PADDLET_API const std::vector<Isa>& SupportedIsas();
 
+// Whether this CPU has VNNI, or Arm's dot products, for a supported set's
+// vectors.
+bool HasByteDotProducts(Isa isa);
+
 // The set that programs are prepared for: what SetIsa chose, else PADDLET_ISA,
 // else the best supported.
 PADDLET_API Isa ActiveIsa();

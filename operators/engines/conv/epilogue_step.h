@@ -15,6 +15,15 @@ struct EpilogueStep {
     kAtMost,
     kHardSwish,  // Its offset, threshold and scale, which are all positive.
     kAddResidual,
+    // Only the CPU has the rest.
+    kSigmoid,
+    kSwish,  // Its beta.
+    kGelu,
+    kTanhGelu,
+    // The least and the greatest level, and then the factor and the divisor,
+    // both positive, that scale a level back.
+    kRoundToEven,
+    kRoundAway,
   };
 
   Kind kind;

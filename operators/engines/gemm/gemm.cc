@@ -1,6 +1,7 @@
 #include "operators/engines/gemm/gemm.h"
 
 #include "operators/common/on_device.h"
+#include "operators/engines/gemm/cpu/cpu_gemm.h"
 #include "platform/cpu/isa.h"
 #include "platform/for_rows.h"
 
@@ -47,20 +48,25 @@ void MultiplyPlainly(const DeviceContext& device, const Gemm& gemm) {
           static_cast<double>(gemm.depth), GemmFunctor<T>{gemm});
 }
 
-void MultiplyFloats(const platform::CPUDeviceContext& device,
-                    const Gemm& gemm) {
-  if (platform::ActiveIsa() != platform::Isa::kScalar) {
-    MultiplyWithEigen(gemm);
-  } else if (gemm.dtype == DataType::kFloat32) {
-    MultiplyPlainly<float>(device, gemm);
-  } else {
-    MultiplyPlainly<double>(device, gemm);
-  }
+template <typename DeviceContext>
+void MultiplyIntegers(const DeviceContext& device, const Gemm& gemm) {
+  VisitBitsType(gemm.dtype,
+                [&]<typename Bits>() { MultiplyPlainly<Bits>(device, gemm); });
+}
+
+void MultiplyOn(const platform::CPUDeviceContext& device, const Gemm& gemm) {
+  if (platform::ActiveIsa() != platform::Isa::kScalar &&
+      (IsFloat(gemm.dtype) || SizeOf(gemm.dtype) >= 4))
+    return MultiplyOnCpu(gemm);
+  if (!IsFloat(gemm.dtype)) return MultiplyIntegers(device, gemm);
+  if (gemm.dtype == DataType::kFloat32)
+    return MultiplyPlainly<float>(device, gemm);
+  MultiplyPlainly<double>(device, gemm);
 }
 
 #ifdef __CUDACC__
-void MultiplyFloats(const platform::CUDADeviceContext& device,
-                    const Gemm& gemm) {
+void MultiplyOn(const platform::CUDADeviceContext& device, const Gemm& gemm) {
+  if (!IsFloat(gemm.dtype)) return MultiplyIntegers(device, gemm);
   MultiplyWithCublas(device, gemm);
 }
 #endif
@@ -68,12 +74,7 @@ void MultiplyFloats(const platform::CUDADeviceContext& device,
 }  // namespace
 
 void Multiply(Place place, const Gemm& gemm) {
-  OnDevice(place, [&](const auto& device) {
-    if (IsFloat(gemm.dtype)) return MultiplyFloats(device, gemm);
-    VisitBitsType(gemm.dtype, [&]<typename Bits>() {
-      MultiplyPlainly<Bits>(device, gemm);
-    });
-  });
+  OnDevice(place, [&](const auto& device) { MultiplyOn(device, gemm); });
 }
 
 }  // namespace paddle::operators

@@ -32,11 +32,9 @@ struct Gemm {
   bool accumulates;
 };
 
-// For any number type, on any place.
+// For any number type, on any place. On the CPU, 16-bit floats need a vector
+// instruction set, and their C is float32.
 void Multiply(Place place, const Gemm& gemm);
-
-// For float32 and float64, with any instruction set but the scalar one.
-void MultiplyWithEigen(const Gemm& gemm);
 
 // For any float type.
 void MultiplyWithCublas(const platform::CUDADeviceContext& device,

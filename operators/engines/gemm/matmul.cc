@@ -8,6 +8,7 @@
 #include "operators/common/halves.h"
 #include "operators/creation/fill.h"
 #include "operators/engines/gemm/gemm.h"
+#include "platform/cpu/isa.h"
 
 namespace paddle::operators {
 namespace {
@@ -43,11 +44,16 @@ Tensor Operand(const Tensor& tensor, const Dims& batch) {
 void MultiplyBatch(const Tensor& a, const Tensor& b, const Tensor& out,
                    const MatMulOptions& options) {
   const int rank = out.rank();
-  Gemm gemm = {out.dtype(),           1,
-               out.dims()[rank - 2],  out.dims()[rank - 1],
-               a.dims()[rank - 1],    AsMatrices(a).value(),
-               AsMatrices(b).value(), AsMatrices(out).value(),
-               options.alpha,         options.accumulates};
+  Gemm gemm = {a.dtype(),
+               1,
+               out.dims()[rank - 2],
+               out.dims()[rank - 1],
+               a.dims()[rank - 1],
+               AsMatrices(a).value(),
+               AsMatrices(b).value(),
+               AsMatrices(out).value(),
+               options.alpha,
+               options.accumulates};
   for (int axis = rank - 3; axis >= 0; --axis) {
     const int64_t size = out.dims()[axis];
     if (size == 1) continue;
@@ -84,7 +90,11 @@ void MatMulInFloat32(const Tensor& a, const Tensor& b, Tensor& out,
   const Tensor sums = options.accumulates
                           ? Widened(out)
                           : Tensor(DataType::kFloat32, out.dims());
-  MatMul(Widened(a), Widened(b), sums, options);
+  if (platform::ActiveIsa() == platform::Isa::kScalar) {
+    MatMul(Widened(a), Widened(b), sums, options);
+  } else {
+    MatMul(a, b, sums, options);
+  }
   Tensor rounded = out.is_contiguous() ? out : Tensor(out.dtype(), out.dims());
   Narrow(sums, rounded);
   if (!out.is_contiguous()) out.CopyFrom(rounded);

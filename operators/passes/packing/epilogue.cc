@@ -62,15 +62,62 @@ class Epilogue::OpReader {
         return Append(Kind::kLeak, ForAll(Number("alpha")));
       case ActivationTrait::kPRelu:
         return own_ == 0 && Append(Kind::kLeak, ByChannel(1));
+      case ActivationTrait::kSilu:
+        return AppendCurve(Kind::kSwish, {1});
+      case ActivationTrait::kSwish:
+        return AppendCurve(Kind::kSwish, {Number("beta")});
+      case ActivationTrait::kGelu:
+        return AppendCurve(op_.Attr<bool>("approximate") ? Kind::kTanhGelu
+                                                         : Kind::kGelu);
+      case ActivationTrait::kLevels:
+        return AppendCurve(
+            op_.Attr<bool>("ties_to_even") ? Kind::kRoundToEven
+                                           : Kind::kRoundAway,
+            {static_cast<float>(op_.Attr<int64_t>("least")),
+             static_cast<float>(op_.Attr<int64_t>("greatest")), 1, 1});
     }
     return false;
+  }
+
+  bool AppendCurve(Kind kind, Values values = {0}) {
+    return to_.is_for_cpu_ && Append(kind, std::move(values));
+  }
+
+  static bool IsOneNumber(const Values& values) {
+    return !values.empty() &&
+           std::ranges::count(values, values[0]) == std::ssize(values);
+  }
+
+  // Where the last step rounds to levels, it can scale them back too.
+  bool ScaleLevels(Primitive primitive, const Values& values) {
+    if (to_.steps_.empty() || !IsOneNumber(values) || !IsModerate(values[0]))
+      return false;
+    auto& [kind, numbers] = to_.steps_.back();
+    const size_t place = primitive == Primitive::kMul ? 2 : 3;
+    if ((kind != Kind::kRoundToEven && kind != Kind::kRoundAway) ||
+        numbers[place] != 1 || numbers[3] != 1)
+      return false;
+    numbers[place] = values[0];
+    return true;
+  }
+
+  // A product with the reciprocal has other bits, so it must go into the
+  // weights.
+  bool DivideWeights(Values values) {
+    for (float& value : values) value = 1 / value;
+    return to_.steps_.empty() && Append(Kind::kMul, values) &&
+           to_.steps_.empty();
+  }
+
+  // Positive, and far from the ends of float32's range.
+  static bool IsModerate(float number) {
+    return number > 0x1p-32F && number < 0x1p32F;
   }
 
   bool ReadHardSwish() {
     const Values numbers = {Number("offset"), Number("threshold"),
                             Number("scale")};
-    return std::ranges::all_of(numbers,
-                               [](float number) { return number > 0; }) &&
+    return std::ranges::all_of(numbers, IsModerate) &&
            Append(Kind::kHardSwish, numbers);
   }
 
@@ -123,7 +170,17 @@ class Epilogue::OpReader {
         std::ranges::transform(values, values.begin(), std::negate());
         return Append(Kind::kAdd, values);
       case Primitive::kMul:
-        return Append(Kind::kMul, values);
+        return ScaleLevels(primitive, values) || Append(Kind::kMul, values);
+      case Primitive::kDiv:
+        return ScaleLevels(primitive, values) || DivideWeights(values);
+      case Primitive::kMax:  // Only at 0 do these differ from the next two.
+        return IsOneNumber(values) && values[0] != 0 &&
+               Append(Kind::kAtLeast, values);
+      case Primitive::kMin:
+        return IsOneNumber(values) && values[0] != 0 &&
+               Append(Kind::kAtMost, values);
+      case Primitive::kSigmoid:
+        return AppendCurve(Kind::kSigmoid);
       case Primitive::kAtLeast:
         return Append(Kind::kAtLeast, values);
       case Primitive::kAtMost:
@@ -176,11 +233,12 @@ class Epilogue::OpReader {
 };
 
 Epilogue::Epilogue(const framework::TensorMeta& value, int axis, double scale,
-                   bool shares_weights)
+                   bool keeps_weights, bool is_for_cpu)
     : dtype_(value.dtype),
       dims_(value.dims),
       axis_(axis),
-      keeps_weights_(shares_weights || IsHalf(dtype_)),
+      keeps_weights_(keeps_weights),
+      is_for_cpu_(is_for_cpu),
       scales_(dims_[axis], 1),
       shifts_(dims_[axis]) {
   if (scale != 1)

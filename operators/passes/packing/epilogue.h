@@ -19,10 +19,10 @@ namespace paddle::operators {
 class Epilogue {
  public:
   // Of a value whose channels are along `axis`.
-  // Weights that other layers share, or that have 16 bits, can take in no
-  // scale.
+  // Weights that other layers share, or that have 16 bits, are kept as they
+  // are.
   Epilogue(const framework::TensorMeta& value, int axis, double scale,
-           bool shares_weights);
+           bool keeps_weights, bool is_for_cpu);
 
   // Takes in `op`, which reads the value so far, `x`. If it cannot, this
   // returns false and changes nothing.
@@ -58,6 +58,7 @@ class Epilogue {
   framework::Dims dims_;
   int axis_;
   bool keeps_weights_;
+  bool is_for_cpu_;
   std::vector<double> scales_;
   std::vector<double> shifts_;
   bool is_shifted_ = false;

@@ -25,8 +25,8 @@ bool TakesAnyLayout(const Node& node, Place place) {
 
 // Whether it is a convolution that gives an image with its channels first.
 bool GivesImage(const Node& node) {
-  if (const auto* layer = std::any_cast<PackedPayload>(&node.payload))
-    return (*layer)->form == PackedLayer::Form::kNchw;
+  if (const auto* layers = std::any_cast<PackedPayload>(&node.payload))
+    return layers->back()->form == PackedLayer::Form::kNchw;
   if (const auto* layer = std::any_cast<GpuLayerPayload>(&node.payload))
     return (*layer)->form == PackedLayer::Form::kNchw;
   const framework::InferContext op(node, nullptr);

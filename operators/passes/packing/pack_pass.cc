@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <map>
 #include <optional>
 #include <tuple>
@@ -12,6 +13,8 @@
 #include "operators/nn/conv_ops.h"
 #include "operators/passes/packing/gpu_layer_op.h"
 #include "operators/passes/packing/packed_op.h"
+#include "operators/passes/packing/units.h"
+#include "operators/passes/packing/weights.h"
 #include "operators/passes/passes.h"
 
 namespace paddle::operators {
@@ -29,23 +32,63 @@ using framework::match::Constant;
 using framework::match::Op;
 using Form = PackedLayer::Form;
 
+enum class Method : uint8_t {
+  kDirect,
+  kDepthwise,
+  kWinograd,
+  kTiling,
+  kPhases
+};
+
 // How an op's weights are to be packed.
 struct Packing {
+  bool is_transposed() const {
+    return method == Method::kTiling || method == Method::kPhases;
+  }
+
   Form form;
-  std::unique_ptr<PackedFilter> (*pack)(const FilterSource&);
-  Tensor filter;
+  Method method;
+  ValueId weights;
+  Tensor filter;  // A view of those.
   int64_t groups = 1;
   double scale = 1;
+  std::array<int64_t, 2> strides{};  // For kPhases.
+  double input_unit = 0;             // See FindUnits.
 };
 
 // A weight that has been packed, for the other ops that read it in that way.
 struct Packed {
-  using Way = std::tuple<decltype(Packing::pack), int64_t, Form,
-                         framework::Dims, framework::Dims>;
-  Way way;  // With the groups, the form, and the filter's sizes and strides.
+  using Way = std::tuple<Method, int64_t, Form, framework::Dims,
+                         framework::Dims, std::array<int64_t, 2>, double>;
+  static Way WayOf(const Packing& packing) {
+    return {packing.method,        packing.groups,           packing.form,
+            packing.filter.dims(), packing.filter.strides(), packing.strides,
+            packing.input_unit};
+  }
+
+  Way way;
   std::shared_ptr<const PackedFilter> filter;
   Tensor on_gpu;
 };
+
+std::unique_ptr<PackedFilter> PackFilter(const Packing& packing,
+                                         const FilterSource& source) {
+  if (packing.input_unit > 0) {
+    if (auto filter = TryPackInt8(source, packing.input_unit)) return filter;
+  }
+  switch (packing.method) {
+    case Method::kDepthwise:
+      return PackDepthwise(source);
+    case Method::kWinograd:
+      return PackWinograd(source);
+    case Method::kTiling:
+      return PackTransposed(source);
+    case Method::kPhases:
+      return PackPhases(source, packing.strides);
+    default:
+      return PackDirect(source);
+  }
+}
 
 // The node's second input, if the op has the trait and that can be packed.
 template <typename Trait>
@@ -59,17 +102,15 @@ const Tensor* WeightsOf(const Dataflow& dataflow, const Node& node) {
   return has_kernels && weights->numel() > 0 ? weights : nullptr;
 }
 
-// With few channels the transforms cost more than they save, and with many the
-// weights are too large to read for a few tiles.
+// With few channels the transforms cost more than they save.
 bool SuitsWinograd(const Convolution& convolution,
                    const framework::Dims& filter) {
   const auto is_plain = [](const WindowAxis& axis) {
-    return axis.kernel_size == 3 && axis.stride == 1 && axis.dilation == 1;
+    return axis.kernel_size == 3 && axis.stride == 1;
   };
   return convolution.groups == 1 && convolution.window.rank == 2 &&
          std::ranges::all_of(convolution.window, is_plain) &&
-         std::min(filter[0], filter[1]) >= 16 &&
-         filter[0] * filter[1] <= int64_t{128} * 128;
+         std::min(filter[0], filter[1]) >= 16;
 }
 
 bool TilesItsResult(const InferContext& op, const Convolution& convolution) {
@@ -77,8 +118,7 @@ bool TilesItsResult(const InferContext& op, const Convolution& convolution) {
     return axis.kernel_size == axis.stride && axis.dilation == 1 &&
            axis.pad_before == 0 && axis.pad_after == 0;
   };
-  return convolution.groups == 1 &&
-         std::ranges::all_of(convolution.window, abuts) &&
+  return std::ranges::all_of(convolution.window, abuts) &&
          op.Attr<std::string>("padding_algorithm") != "SAME" &&
          op.Attr<Ints>("output_size").empty() &&
          std::ranges::all_of(op.Attr<Ints>("output_padding"),
@@ -91,29 +131,37 @@ std::optional<Packing> PackingForConvolution(const InferContext& op,
   if (convolution.window.rank != 2) return std::nullopt;
   Packing packing = {
       op.Attr<std::string>("data_format") == "NHWC" ? Form::kNhwc : Form::kNchw,
-      PackDirect, filter, convolution.groups};
+      Method::kDirect, op.node().inputs.ids[1], filter, convolution.groups};
   if (op.def().trait<ConvTrait>()->is_transposed) {
-    if (filter.place().is_cpu() ? !TilesItsResult(op, convolution)
-                                : convolution.groups > 1)
-      return std::nullopt;
-    packing.pack = PackTransposed;
+    if (convolution.groups > 1) return std::nullopt;
+    packing.method = Method::kTiling;
+    if (filter.place().is_cpu() && !TilesItsResult(op, convolution)) {
+      if (!std::ranges::all_of(convolution.window, [](const WindowAxis& axis) {
+            return axis.kernel_size >= axis.stride && axis.dilation == 1;
+          }))
+        return std::nullopt;
+      packing.method = Method::kPhases;
+      packing.strides = {convolution.window[0].stride,
+                         convolution.window[1].stride};
+    }
   } else if (filter.dims()[1] == 1 && filter.dims()[0] == convolution.groups) {
-    packing.pack = PackDepthwise;
+    packing.method = Method::kDepthwise;
   } else if (op.node().payload.type() == typeid(Winograd)) {
-    packing.pack = PackWinograd;
+    packing.method = Method::kWinograd;
   }
   return packing;
 }
 
 std::optional<Packing> PackingForProduct(const InferContext& op,
-                                         const Tensor& y) {
+                                         ValueId weights, const Tensor& y) {
   if (op.Input("X").dims.rank() < 2 || y.rank() != 2 ||
       op.Attr<bool>("trans_x"))
     return std::nullopt;
   const Tensor rows = op.Attr<bool>("trans_y") ? y : Transposed(y);
-  return Packing{Form::kRows, PackDirect,
-                 rows.Reshape({rows.dims()[0], rows.dims()[1], 1, 1}), 1,
-                 op.Attr<double>("alpha")};
+  return Packing{
+      Form::kRows, Method::kDirect,
+      weights,     rows.Reshape({rows.dims()[0], rows.dims()[1], 1, 1}),
+      1,           op.Attr<double>("alpha")};
 }
 
 class Packer {
@@ -126,6 +174,7 @@ class Packer {
         dataflow_(graph),
         metas_(graph.metas()),
         uses_(graph.CountUses()),
+        units_(FindUnits(graph)),
         may_change_rank_(metas_.size()) {
     for (const Node& node : nodes_) {
       const bool is_unsure =
@@ -138,8 +187,11 @@ class Packer {
 
   void Run() {
     for (int i = 0; i < std::ssize(nodes_); ++i) {
-      if (const std::optional<Packing> packing = PackingFor(nodes_[i]))
-        Pack(i, *packing);
+      std::optional<Packing> packing = PackingFor(nodes_[i]);
+      if (!packing) continue;
+      if (loops_ != nullptr && !packing->is_transposed())
+        packing->input_unit = units_[nodes_[i].inputs.ids[0]];
+      Pack(i, *packing);
     }
     std::erase_if(nodes_, [](const Node& node) { return node.def == nullptr; });
   }
@@ -150,7 +202,9 @@ class Packer {
     if (const Tensor* filter = WeightsOf<ConvTrait>(dataflow_, node))
       return PackingForConvolution(op, *filter);
     if (const Tensor* matrix = WeightsOf<MatMulTrait>(dataflow_, node))
-      return PackingForProduct(op, *matrix);
+      return PackingForProduct(op, node.inputs.ids[1], *matrix);
+    if (const ValueId id = HalfWeightsOf(dataflow_, node); id >= 0)
+      return PackingForProduct(op, id, *graph_.FindConstant(id));
     return std::nullopt;
   }
 
@@ -158,18 +212,19 @@ class Packer {
   // computed before it.
   void Pack(int index, const Packing& packing) {
     const ValueId x = nodes_[index].inputs.ids[0];
-    const ValueId weights = nodes_[index].inputs.ids[1];
+    const ValueId operand = nodes_[index].inputs.ids[1];
+    const ValueId weights = packing.weights;
     ValueId result = nodes_[index].outputs.ids[0];
     const framework::Dims& filter = packing.filter.dims();
-    const bool tiles = packing.pack == PackTransposed;
     framework::Dims dims = metas_[result].dims;
     const int axis = packing.form == Form::kNchw ? 1 : dims.rank() - 1;
-    dims[axis] = filter[tiles ? 1 : 0];
+    dims[axis] = filter[packing.is_transposed() ? 1 : 0];
     std::vector<Packed>& earlier = packed_[weights];
     const bool is_shared = uses_[weights] > 1 || !earlier.empty();
-    Epilogue epilogue({packing.filter.dtype(), dims}, axis, packing.scale,
-                      is_shared);
-    if (tiles && loops_ != nullptr) epilogue.RefuseResidual();
+    Epilogue epilogue({metas_[result].dtype, dims}, axis, packing.scale,
+                      is_shared || IsHalf(packing.filter.dtype()),
+                      loops_ != nullptr);
+    if (packing.is_transposed() && loops_ != nullptr) epilogue.RefuseResidual();
 
     std::vector<Node> members;
     members.push_back(std::exchange(nodes_[index], {}));
@@ -186,42 +241,49 @@ class Packer {
         loops_ != nullptr ? PackedOp() : GpuLayerOp(), members.front().position,
         {{"X", {x}}, {"Residual", epilogue.residual()}}, {{"Out", {result}}});
     packed.members = std::move(members);
-    const Packed::Way way = {packing.pack, packing.groups, packing.form, filter,
-                             packing.filter.strides()};
+    const Packed::Way way = Packed::WayOf(packing);
     auto same = std::ranges::find(earlier, way, &Packed::way);
     if (same == earlier.end()) {
       same = earlier.insert(same, {way});
-      packed.payload_bytes = ByteSize(packing.filter.meta()) *
-                             (packing.pack == PackWinograd ? 5 : 1);
+      packed.payload_bytes = ByteSize(packing.filter.meta());
     }
-    packed.payload = loops_ != nullptr
-                         ? ForCpu(packing, std::move(epilogue), *same)
-                         : ForGpu(packing, epilogue, *same);
+    packed.payload = loops_ != nullptr ? ForCpu(packing, std::move(epilogue),
+                                                packed.members.size(), *same)
+                                       : ForGpu(packing, epilogue, *same);
     // At once, so that the next layer can have the memory.
-    if (--uses_[weights] == 0) graph_.DropConstant(weights);
+    if (operand != weights && --uses_[operand] == 0)
+      nodes_[dataflow_.ProducerOf(operand) - nodes_.data()] = {};  // The cast.
+    if (uses_[operand] == 0 || operand == weights) {
+      if (--uses_[weights] == 0) graph_.DropConstant(weights);
+    }
     nodes_[index] = std::move(packed);
   }
 
-  std::any ForCpu(const Packing& packing, Epilogue epilogue,
+  std::any ForCpu(const Packing& packing, Epilogue epilogue, size_t num_members,
                   Packed& packed) const {
     const framework::Dims& filter = packing.filter.dims();
     const auto layer = std::make_shared<PackedLayer>(
         PackedLayer{*loops_, packing.form, filter[1], std::move(epilogue)});
     layer->epilogue.Complete(
-        packing.pack == PackTransposed ? filter[2] * filter[3] : 1);
+        packing.method == Method::kTiling ? filter[2] * filter[3] : 1);
     if (!packed.filter) {
-      packed.filter = packing.pack(
+      packed.filter = PackFilter(
+          packing,
           {*loops_, packing.filter, packing.groups, layer->epilogue.scales()});
     }
     layer->filter = packed.filter;
-    return PackedPayload(layer);
+    layer->weight_bytes = ByteSize(packing.filter.meta());
+    layer->num_members = num_members;
+    layer->may_chain =
+        packing.form == Form::kNchw && layer->filter->may_chain();
+    return PackedPayload{layer};
   }
 
   static std::any ForGpu(const Packing& packing, const Epilogue& epilogue,
                          Packed& packed) {
     GpuLayerPayload layer = std::make_shared<GpuLayer>(
         packing.form, packed.on_gpu.defined() ? packed.on_gpu : packing.filter,
-        packing.pack == PackTransposed, epilogue);
+        packing.is_transposed(), epilogue);
     packed.on_gpu = layer->filter;
     return layer;
   }
@@ -240,6 +302,7 @@ class Packer {
   // By ValueId.
   std::vector<framework::TensorMeta> metas_;
   std::vector<int> uses_;
+  const std::vector<double> units_;
   std::vector<bool> may_change_rank_;
   std::map<ValueId, std::vector<Packed>> packed_;
 };

@@ -30,6 +30,8 @@ class DepthwiseFilter : public PackedFilter {
     }
   }
 
+  bool may_chain() const override { return true; }
+
   void Convolve(const Window2d& window, const Tensor& given,
                 const Destination& to) const override {
     const Tensor image = framework::WithChannelsLast(given);

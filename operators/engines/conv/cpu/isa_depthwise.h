@@ -22,8 +22,8 @@ template <int kTaps, int kStride, bool kIsWhole>
     return kIsWhole || static_cast<uint64_t>(left + x) < width;
   };
   for (int64_t channel = begin; channel < end; channel += kLanes) {
-    Tile<kLinePixels, 1, kIsWhole> tile(to, first, line.positions - first,
-                                        channel, end - channel);
+    Tile<kLinePixels, 1, kIsWhole> tile(
+        to, first * to.stride, line.positions - first, channel, end - channel);
     const float* weights =
         line.weights + channel / kLanes * line.weights_stride;
     for (int64_t y = 0; y < line.lines;

@@ -9,6 +9,25 @@ namespace paddle::operators::PADDLET_ISA {
 
 inline constexpr float kInfinity = __builtin_inff();
 
+// With the count of channels known, the compiler does it by shuffles.
+template <int kChannels>
+void InterleaveAs(const float* __restrict planes, int64_t plane_stride,
+                  int64_t pixels, float* __restrict out) {
+  for (int64_t i = 0; i < pixels; ++i) {
+    Unrolled<kChannels>([&](int channel) {
+      out[i * kChannels + channel] = planes[channel * plane_stride + i];
+    });
+  }
+}
+
+[[gnu::flatten]] inline void Interleave(const float* planes,
+                                        int64_t plane_stride, int64_t channels,
+                                        int64_t pixels, float* out) {
+  (channels == 2   ? InterleaveAs<2>
+   : channels == 3 ? InterleaveAs<3>
+                   : InterleaveAs<4>)(planes, plane_stride, pixels, out);
+}
+
 [[gnu::flatten]] inline void Greatest(const Region& region, float* out) {
   ForVectors(region.channels, [&](int64_t channel, auto lanes) {
     Floats greatest = Spread(-kInfinity);

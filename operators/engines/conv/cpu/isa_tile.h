@@ -2,7 +2,7 @@
 
 #include <type_traits>
 
-#include "operators/engines/conv/cpu/isa_floats.h"
+#include "operators/engines/conv/cpu/isa_curves.h"
 #include "operators/engines/conv/cpu/loops.h"
 
 namespace paddle::operators::PADDLET_ISA {
@@ -14,15 +14,33 @@ class Tile {
  public:
   using LastLanes = std::conditional_t<kIsWhole, AllLanes, FirstLanes>;
 
-  Tile(const Destination& to, int64_t first_pixel, int64_t pixels,
+  Tile(const Destination& to, int64_t offset, int64_t pixels,
        int64_t first_channel, int64_t channels)
       : to_(to),
-        offset_(to.offset + first_pixel * to.stride + first_channel),
+        offset_(to.offset + offset + first_channel),
         pixels_(pixels),
         first_channel_(first_channel),
         last_(channels - int64_t{kVectors - 1} * kLanes) {}
 
   const LastLanes& last_lanes() const { return last_; }
+
+  void Resume() {
+    ForPlaces(to_.pixels, [](Floats& sum, const float* place, auto lanes) {
+      sum = lanes.Load(place);
+    });
+  }
+
+  // For sums that hold the bits of int32s.
+  void ToFloats(const SumUnits* units) {
+    using Words = Vec<uint32_t>;
+    const auto* excesses = reinterpret_cast<const float*>(units->excesses);
+    Map([&](int vector) { return OfChannels(excesses, vector); },
+        [](Vec<float> sum, Vec<float> excess) {
+          return As<Vec<float>>(
+              As<Vec<int32_t>>(BitCast<Words>(sum) - BitCast<Words>(excess)));
+        });
+    Apply({EpilogueStep::Kind::kMul, units->factors});
+  }
 
   // The bias comes last, or a large one would swallow each small term.
   void Finish() {
@@ -88,14 +106,26 @@ class Tile {
         return Map(first, AtMostFunctor());
       case kHardSwish:
         return Map(first, [values](V x, V offset) {
-          return x * Clamp(x + offset, values[1]) / V(values[2]);
+          return Over(x * Clamp(x + offset, values[1]), values[2]);
         });
       case kAddResidual:
         return ForPlaces(to_.residual,
                          [](Floats& sum, const float* place, auto lanes) {
                            sum += lanes.Load(place);
                          });
+      default:
+        return ApplyOutOfLine(step);
     }
+  }
+
+  void ApplyOutOfLine(const EpilogueStep& step) {
+    constexpr int kCount = kPixels * kVectors;
+    Floats copies[kCount];
+    Unrolled<kCount>(
+        [&](int i) { copies[i] = sums[i / kVectors][i % kVectors]; });
+    ApplyCurve(step, copies, kCount);
+    Unrolled<kCount>(
+        [&](int i) { sums[i / kVectors][i % kVectors] = copies[i]; });
   }
 
   // From 0 to `most`, for an `x` that is not -0. A NaN stays.

@@ -1,5 +1,5 @@
-// NetworkLoops::to_points and from_points. Each transform is applied down a
-// tile, and then across it.
+// The transforms of Winograd's method. Each is applied down a tile, and then
+// across it.
 
 #pragma once
 
@@ -99,11 +99,10 @@ void Interpolate(const In& in, const Out& out) {
 }
 
 [[gnu::flatten]] inline bool FromPoints(const float* points, int64_t stride,
-                                        int64_t height, int64_t width,
-                                        int64_t line_pixels,
+                                        const TileResults& results,
                                         const Destination& to) {
   Floats spoilt{};  // 0 times a result is NaN unless that is finite.
-  for (int64_t channel = 0; channel < to.stride; channel += kLanes) {
+  for (int64_t channel = 0; channel < results.channels; channel += kLanes) {
     Floats half[kSide][kSpan];
     for (int x = 0; x < kSpan; ++x) {
       Interpolate(
@@ -112,9 +111,10 @@ void Interpolate(const In& in, const Out& out) {
           },
           [&](int y, Floats value) { half[y][x] = value; });
     }
-    for (int64_t y = 0; y < height; ++y) {
-      Tile<kSide, 1, false> tile(to, y * line_pixels, width, channel,
-                                 to.stride - channel);
+    for (int64_t y = 0; y < results.height; ++y) {
+      Tile<kSide, 1, false> tile(to, y * results.line_stride, results.width,
+                                 results.first_channel + channel,
+                                 results.channels - channel);
       Floats total{};
       Interpolate([&](int x) { return half[y][x]; },
                   [&](int x, Floats value) {
@@ -126,6 +126,55 @@ void Interpolate(const In& in, const Out& out) {
     }
   }
   return !Any(Vec<float>(spoilt) != Vec<float>(0.0F));
+}
+
+// Three taps as a polynomial, at one of the points, over the product of that
+// point's distances from the others.
+template <int kPoint>
+Floats TapsAt(Floats first, Floats second, Floats third) {
+  if constexpr (kPoint == 0) {
+    return first * static_cast<float>(1.0 / (kNear * kNear * kFar * kFar));
+  } else if constexpr (kPoint == kSpan - 1) {
+    return third;
+  } else {
+    constexpr double kSize = kPoint <= 2 ? kNear : kFar;
+    constexpr double kOther = kPoint <= 2 ? kFar : kNear;
+    constexpr double kShare = 0.5 / (kSize * kSize - kOther * kOther);
+    const Floats even =
+        MulAdd(static_cast<float>(kShare), third,
+               first * static_cast<float>(kShare / (kSize * kSize)));
+    return MulAdd(
+        static_cast<float>(kShare / (kPoint % 2 == 1 ? kSize : -kSize)), second,
+        even);
+  }
+}
+
+template <int kLine>
+[[gnu::flatten]] void FilterToLine(const float* taps, int64_t tap_stride,
+                                   int64_t count, float* points,
+                                   int64_t stride) {
+  for (int64_t i = 0; i < count; i += kLanes) {
+    Floats columns[3];
+    Unrolled<3>([&](int x) {
+      const auto tap = [&](int y) {
+        return LoadAll(taps + (3 * y + x) * tap_stride + i);
+      };
+      columns[x] = TapsAt<kLine>(tap(0), tap(1), tap(2));
+    });
+    [&]<int... kPoint>(std::integer_sequence<int, kPoint...>) {
+      (StoreAll(points + kPoint * stride + i,
+                TapsAt<kPoint>(columns[0], columns[1], columns[2])),
+       ...);
+    }(std::make_integer_sequence<int, kSpan>());
+  }
+}
+
+inline void FilterToPoints(const float* taps, int64_t tap_stride, int64_t count,
+                           int line, float* points, int64_t stride) {
+  constexpr decltype(&FilterToLine<0>) kLines[] = {
+      FilterToLine<0>, FilterToLine<1>, FilterToLine<2>,
+      FilterToLine<3>, FilterToLine<4>, FilterToLine<5>};
+  kLines[line](taps, tap_stride, count, points, stride);
 }
 
 }  // namespace paddle::operators::PADDLET_ISA

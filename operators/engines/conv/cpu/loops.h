@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <type_traits>
 
@@ -33,6 +34,13 @@ struct Destination {
   int64_t num_steps;
 };
 
+// What makes floats of the int32 sums of 8-bit terms: for each channel, what to
+// take off, and then a factor. Both are padded as a bias is.
+struct SumUnits {
+  const int32_t* excesses;
+  const float* factors;
+};
+
 // The product of some pixels with a panel of weights. A pixel's terms are in
 // runs, which lie at the same distances from each pixel.
 struct PanelProduct {
@@ -42,9 +50,11 @@ struct PanelProduct {
   const int64_t* runs;
   int64_t num_runs;
   int64_t run_length;
-  const float* weights;  // [term][channel], with the channels in whole vectors.
+  const void* weights;  // [term][channel], with the channels in whole vectors.
   int64_t first_channel;
-  int64_t channels;  // At most three vectors' worth.
+  int64_t channels;       // At most three vectors' worth.
+  bool resumes;           // The destination holds the sums of earlier terms.
+  const SumUnits* units;  // Null for floats, and while there are terms to come.
 };
 
 // One line of a depthwise convolution's result.
@@ -81,6 +91,15 @@ struct TileSizes {
   float blocks[2][2];
 };
 
+// The results that are kept of a tile.
+struct TileResults {
+  int64_t height;
+  int64_t width;
+  int64_t line_stride;
+  int64_t first_channel;
+  int64_t channels;
+};
+
 // A rectangle of pixels.
 struct Region {
   const float* first;
@@ -99,6 +118,12 @@ struct CellStep {
   int64_t hidden;
 };
 
+// The loops for weights of 16 bits.
+struct HalfLoops {
+  void (*multiply)(const PanelProduct& product, const Destination& to);
+  void (*widen)(const void* halves, int64_t count, float* out);
+};
+
 struct NetworkLoops {
   int64_t lanes;
   int64_t panel_vectors;   // The best width for a panel.
@@ -106,15 +131,29 @@ struct NetworkLoops {
 
   void (*multiply)(const PanelProduct& product, const Destination& to);
   void (*convolve_line)(const DepthwiseLine& line, const Destination& to);
+  HalfLoops float16;
+  HalfLoops bfloat16;
 
-  // The points of a tile are `stride` apart, and padded to whole vectors. Only
-  // `height` by `width` results are kept. The second returns false if one is
-  // not finite.
+  // These need HasByteDotProducts. A term is four bytes, and the input's have
+  // `byte_offset` added. The second rounds x * factor to such bytes, stores
+  // whole vectors, and returns false if there may be a NaN.
+  int32_t byte_offset;
+  void (*multiply_bytes)(const PanelProduct& product, const Destination& to);
+  bool (*to_bytes)(const float* x, int64_t count, float factor, std::byte* out);
+
+  // Puts the channels of up to four planes side by side.
+  void (*interleave)(const float* planes, int64_t plane_stride,
+                     int64_t channels, int64_t pixels, float* out);
+
+  // The points of a tile are `stride` apart, and padded to whole vectors. The
+  // second returns false if a result is not finite.
   TileSizes (*to_points)(const float* const* pixels, int64_t channels,
                          const float* weights, float* points, int64_t stride);
-  bool (*from_points)(const float* points, int64_t stride, int64_t height,
-                      int64_t width, int64_t line_pixels,
-                      const Destination& to);
+  bool (*from_points)(const float* points, int64_t stride,
+                      const TileResults& results, const Destination& to);
+  // One of the six lines of points, for `count` weights of each of nine taps.
+  void (*filter_to_points)(const float* taps, int64_t tap_stride, int64_t count,
+                           int line, float* points, int64_t stride);
 
   // For each channel. A mean is the sum over `divisor`.
   void (*greatest)(const Region& region, float* out);

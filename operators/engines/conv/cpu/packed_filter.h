@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <array>
 #include <memory>
 #include <span>
 
@@ -20,6 +21,10 @@ class PackedFilter {
   // result, with its channels last.
   virtual void Convolve(const Window2d& window, const framework::Tensor& image,
                         const Destination& to) const = 0;
+
+  // Whether any lines of the result can be computed by themselves, as quickly
+  // and to the same bits.
+  virtual bool may_chain() const { return false; }
 };
 
 struct FilterSource {
@@ -32,21 +37,33 @@ struct FilterSource {
 // For any filter.
 std::unique_ptr<PackedFilter> PackDirect(const FilterSource& source);
 
-// The same, sharing the weights of panels that were made from the source.
+// The same, sharing the weights of panels that were made from the source. Those
+// of bytes need `units`, which must outlive the result.
 class Panels;
 std::unique_ptr<PackedFilter> PackDirectWith(const FilterSource& source,
-                                             Panels panels);
+                                             Panels panels,
+                                             const SumUnits* units = nullptr);
+
+// For images whose elements are `input_unit` times an int8, or NaN. Null unless
+// each channel's weights are such multiples too, and the CPU can sum bytes.
+std::unique_ptr<PackedFilter> TryPackInt8(const FilterSource& source,
+                                          double input_unit);
 
 // For one whose groups each have one channel, in and out.
 std::unique_ptr<PackedFilter> PackDepthwise(const FilterSource& source);
 
-// For one of 3x3 taps and one group, with no stride or dilation. It needs a
-// quarter of the multiplications, and five times the memory.
+// For one of 3x3 taps and one group, with no stride. It needs a quarter of
+// the multiplications.
 std::unique_ptr<PackedFilter> PackWinograd(const FilterSource& source);
 
+// For a transposed convolution of one group with no dilation, whose window is
+// at least its `strides`. Here `filter` is as conv2d_transpose takes it.
+std::unique_ptr<PackedFilter> PackPhases(const FilterSource& source,
+                                         std::array<int64_t, 2> strides);
+
 // For a transposed convolution of one group, whose windows tile its result.
-// Here `filter` is as conv2d_transpose takes it. The scales, the bias and the
-// steps' values must go through the channels once for each tap.
+// The scales, the bias and the steps' values must go through the channels once
+// for each tap.
 std::unique_ptr<PackedFilter> PackTransposed(const FilterSource& source);
 
 }  // namespace paddle::operators

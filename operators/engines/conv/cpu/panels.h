@@ -28,31 +28,35 @@ class Panels {
 
   // No panel has channels of two groups. The weights are yet to be filled in.
   Panels(const NetworkLoops& loops, int64_t groups, int64_t group_channels,
-         int64_t terms);
+         int64_t terms,
+         framework::DataType dtype = framework::DataType::kFloat32);
 
-  // From a filter of [channels, inputs, height, width], with any strides, times
-  // a scale for each channel, if there are any. The terms go by line, then
-  // column, then input.
+  // From a filter of [channels, inputs, height, width], with any strides. The
+  // terms go by line, then column, then input. One of float32 is multiplied by
+  // a scale for each channel, if there are any. Those of 16 bits stay so, and
+  // int32 stands for quads of int8.
   static Panels Of(const NetworkLoops& loops, const framework::Tensor& filter,
                    int64_t groups, std::span<const double> scales);
 
   int64_t size() const { return std::ssize(panels_); }
+  int64_t bytes() const { return ByteSize(weights_.meta()); }
   const Panel& operator[](int64_t index) const { return panels_[index]; }
-  float* weights(const Panel& panel) {
+  const float* weights(const Panel& panel) const {
     return weights_.data<float>() + panel.offset;
   }
 
-  // `product` says where the pixels are.
-  void Multiply(int64_t index, PanelProduct product,
-                const Destination& to) const {
-    const Panel& panel = panels_[index];
-    product.weights = weights_.data<float>() + panel.offset;
-    product.first_channel = panel.first_channel;
-    product.channels = panel.channels;
-    loops_.multiply(product, to);
-  }
+  // `product` says where the pixels are. If it leaves some terms out,
+  // `first_terms` has the first of each of its runs.
+  void Multiply(int64_t index, PanelProduct product, const Destination& to,
+                const int64_t* first_terms = nullptr) const;
 
  private:
+  template <typename T>
+  void Fill(const Panel& panel, const framework::Tensor& filter,
+            std::span<const double> scales);
+  void MultiplySlice(const Panel& panel, int64_t first_term,
+                     PanelProduct& slice, const Destination& to) const;
+
   const NetworkLoops& loops_;
   std::vector<Panel> panels_;
   framework::Tensor weights_;

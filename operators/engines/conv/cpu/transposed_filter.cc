@@ -1,8 +1,11 @@
-// Where windows tile the result, a transposed convolution is a product that
+// Transposed convolutions. Where windows tile the result, one is a product that
 // gives each pixel's whole window, whose lines then go to their places.
+// Otherwise the results that lie a stride apart, a phase, are an ordinary
+// convolution with every so many taps.
 
 #include <algorithm>
 #include <cstring>
+#include <vector>
 
 #include "framework/tensor/channels_last.h"
 #include "operators/engines/conv/cpu/packed_filter.h"
@@ -79,7 +82,79 @@ class TransposedFilter : public PackedFilter {
   const Panels panels_;
 };
 
+// One axis of a phase: of the results whose first tap is `phase`.
+struct PhaseAxis {
+  // `axis` is of the convolution that is transposed, whose image is the result.
+  PhaseAxis(const WindowAxis& axis, int64_t phase)
+      : first(((phase - axis.pad_before) % axis.stride + axis.stride) %
+              axis.stride) {
+    const int64_t taps = CeilDiv(axis.kernel_size - phase, axis.stride);
+    window = {.image = axis.positions,
+              .kernel_size = taps,
+              .positions = first < axis.image
+                               ? CeilDiv(axis.image - first, axis.stride)
+                               : 0,
+              .stride = 1,
+              .dilation = 1,
+              .pad_before =
+                  taps - 1 - (first + axis.pad_before - phase) / axis.stride};
+  }
+
+  int64_t first;  // Of the results.
+  WindowAxis window{};
+};
+
+class PhasedFilter : public PackedFilter {
+ public:
+  PhasedFilter(const FilterSource& source, std::array<int64_t, 2> strides) {
+    const auto reversed = [](const Tensor& taps, int axis, int64_t phase,
+                             int64_t stride) {
+      const int64_t count = CeilDiv(taps.dims()[axis] - phase, stride);
+      return taps.Slice(axis, phase + (count - 1) * stride, count, -stride);
+    };
+    const Tensor filter = source.filter.Transpose({1, 0, 2, 3});
+    for (int64_t y = 0; y < strides[0]; ++y) {
+      for (int64_t x = 0; x < strides[1]; ++x) {
+        phases_.push_back(PackDirect(
+            {source.loops,
+             reversed(reversed(filter, 2, y, strides[0]), 3, x, strides[1]), 1,
+             source.scales}));
+      }
+    }
+  }
+
+  void Convolve(const Window2d& window, const Tensor& given,
+                const Destination& to) const override {
+    const Tensor image = framework::WithChannelsLast(given);
+    const auto& [down, across] = window;
+    const framework::Dims dims = {image.dims()[0], to.stride, down.image,
+                                  across.image};
+    const Tensor result = Tensor::Wrap(to.pixels, image.dtype(), dims,
+                                       framework::ChannelsLastStrides(dims));
+    for (int64_t i = 0; i < std::ssize(phases_); ++i) {
+      const PhaseAxis y(down, i / across.stride);
+      const PhaseAxis x(across, i % across.stride);
+      if (y.window.positions == 0 || x.window.positions == 0) continue;
+      Tensor places = result.Slice(2, y.first, y.window.positions, down.stride)
+                          .Slice(3, x.first, x.window.positions, across.stride);
+      Tensor phase = framework::NewWithChannelsLast(places.meta());
+      Destination part = to;
+      part.pixels = phase.data<float>();
+      phases_[i]->Convolve({y.window, x.window}, image, part);
+      places.CopyFrom(phase);
+    }
+  }
+
+ private:
+  std::vector<std::unique_ptr<PackedFilter>> phases_;
+};
+
 }  // namespace
+
+std::unique_ptr<PackedFilter> PackPhases(const FilterSource& source,
+                                         std::array<int64_t, 2> strides) {
+  return std::make_unique<PhasedFilter>(source, strides);
+}
 
 std::unique_ptr<PackedFilter> PackTransposed(const FilterSource& source) {
   return std::make_unique<TransposedFilter>(source);

@@ -8,12 +8,15 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstdlib>
+#include <numeric>
 #include <vector>
 
 #include "framework/tensor/channels_last.h"
 #include "operators/engines/conv/cpu/packed_filter.h"
 #include "operators/engines/conv/cpu/panels.h"
 #include "operators/engines/conv/cpu/scratch.h"
+#include "platform/cpu/caches.h"
 #include "platform/threads/threads.h"
 
 namespace paddle::operators {
@@ -24,36 +27,6 @@ using framework::Tensor;
 constexpr int kSide = Winograd::kSide;
 constexpr int kSpan = Winograd::kSpan;
 constexpr int kPoints = Winograd::kPoints;
-
-// Three taps as a polynomial, at each point, over the product of that point's
-// distances from the others.
-std::array<double, kSpan> Evaluate(double first, double second, double third) {
-  constexpr double kNear = Winograd::kNear;
-  constexpr double kFar = Winograd::kFar;
-  const auto at = [=](double point, double other) {
-    return (first + point * (second + point * third)) *
-           (0.5 / (point * point * (point * point - other * other)));
-  };
-  return {first * (1 / (kNear * kNear * kFar * kFar)),
-          at(kNear, kFar),
-          at(-kNear, kFar),
-          at(kFar, kNear),
-          at(-kFar, kNear),
-          third};
-}
-
-void EvaluateTaps(const float* taps, double scale, float* points,
-                  int64_t stride) {
-  std::array<std::array<double, kSpan>, 3> columns;
-  for (int x = 0; x < 3; ++x)
-    columns[x] =
-        Evaluate(taps[x] * scale, taps[3 + x] * scale, taps[6 + x] * scale);
-  for (int y = 0; y < kSpan; ++y) {
-    const auto line = Evaluate(columns[0][y], columns[1][y], columns[2][y]);
-    for (int x = 0; x < kSpan; ++x)
-      points[(y * kSpan + x) * stride] = static_cast<float>(line[x]);
-  }
-}
 
 // A window may be this many times smaller than its tile. If all the pixels are
 // alike, the ratio is 9.
@@ -70,89 +43,157 @@ bool IsBalanced(const TileSizes& sizes, int64_t height, int64_t width) {
 
 // How much each of the image's channels counts, from 0 to 1, for the output in
 // which it counts most. In one output, that goes by its taps' absolute values.
-std::vector<float> WeightsOfInputs(const Tensor& filter) {
+std::vector<float> WeightsOfInputs(const Tensor& given) {
+  const Tensor filter = given.Contiguous();
   const int64_t inputs = filter.dims()[1];
-  const std::vector<float> taps = filter.ToVector<float>();
+  const float* taps = filter.data<float>();
   std::vector<float> weights(inputs);
+  std::vector<float> sums(inputs);
   for (int64_t output = 0; output < filter.dims()[0]; ++output) {
-    std::vector<double> sums(inputs);
-    for (int64_t i = 0; i < inputs * 9; ++i)
-      sums[i / 9] += std::abs(taps[output * inputs * 9 + i]);
-    const double most = std::ranges::max(sums);
+    for (float& sum : sums) {
+      sum = 0;
+      for (int i = 0; i < 9; ++i) sum += std::abs(*taps++) / 16;
+    }
+    const float most = std::ranges::max(sums);
     for (int64_t i = 0; i < inputs && most > 0; ++i)
-      weights[i] = std::max(weights[i], static_cast<float>(sums[i] / most));
+      weights[i] = std::max(weights[i], sums[i] / most);
   }
   return weights;
 }
 
+// An odd count of cache lines, so that what lies that far apart can be in the
+// cache together.
+int64_t Staggered(int64_t floats) { return (CeilDiv(floats, 16) | 1) * 16; }
+
+// With dilation, the positions that are so far apart make tiles of their own.
+class TileAxis {
+ public:
+  explicit TileAxis(const WindowAxis& axis)
+      : step_(axis.dilation), positions_(axis.positions) {}
+
+  int64_t tiles() const {
+    const int64_t period = kSide * step_;
+    return positions_ / period * step_ + std::min(positions_ % period, step_);
+  }
+  int64_t FirstOf(int64_t tile) const {
+    return tile / step_ * step_ * kSide + tile % step_;
+  }
+  int64_t CountFrom(int64_t first) const {
+    return std::min<int64_t>(kSide, CeilDiv(positions_ - first, step_));
+  }
+
+ private:
+  int64_t step_;
+  int64_t positions_;
+};
+
+int64_t Env(const char* name, int64_t otherwise) {
+  const char* v = getenv(name);
+  return v ? atoi(v) : otherwise;
+}
+const int64_t kEnvT = Env("WT", 0), kEnvK = Env("WK", 128),
+              kEnvP = Env("WP", 2), kEnvC = Env("WC", 230),
+              kEnvS = Env("WS", 16);
+
 class WinogradFilter : public PackedFilter {
  public:
-  // Each point is a group of the panels.
   explicit WinogradFilter(const FilterSource& source)
       : loops_(source.loops),
         inputs_(source.filter.dims()[1]),
-        outputs_(RoundUp(source.filter.dims()[0], loops_.lanes)),
-        block_(RoundUp(12, loops_.pixel_multiple)),
-        panels_(loops_, kPoints, outputs_, inputs_),
+        outputs_(source.filter.dims()[0]),
         zeros_(inputs_),
         input_weights_(WeightsOfInputs(source.filter)),
-        direct_(Panels::Of(loops_, source.filter, 1, source.scales)),
-        small_images_(PackDirectWith(source, direct_)) {
-    const Tensor filter = source.filter.Contiguous();
-    for (int64_t index = 0; index < panels_.size() / kPoints; ++index) {
-      const Panels::Panel& panel = panels_[index];
-      float* to = panels_.weights(panel);
-      for (int64_t input = 0; input < inputs_; ++input) {
-        for (int64_t i = 0; i < panel.width; ++i) {
-          const int64_t channel =
-              std::min(panel.first_channel + i, filter.dims()[0] - 1);
-          EvaluateTaps(filter.data<float>() + (channel * inputs_ + input) * 9,
-                       source.scales[channel], to++, inputs_ * outputs_);
-        }
-      }
+        taps_(Panels::Of(loops_, source.filter, 1, source.scales)),
+        small_images_(PackDirectWith(source, taps_)) {
+    // The filter's points take four times the memory of its taps. Unless they
+    // fit in the cache, it is as quick to work them out again for each block.
+    const int64_t floats = kPoints * inputs_ * RoundUp(outputs_, loops_.lanes);
+    if (floats > kEnvP * kMostKept / 2) return;
+    points_ = Tensor(framework::DataType::kFloat32, {floats});
+    for (int64_t i = 0; i < taps_.size(); ++i) {
+      const int64_t size = inputs_ * taps_[i].width;
+      float* to = points_.data<float>() + 4 * taps_[i].offset;
+      for (int line = 0; line < kSpan; ++line, to += kSpan * size)
+        loops_.filter_to_points(taps_.weights(taps_[i]), size, size, line, to,
+                                size);
     }
   }
 
   void Convolve(const Window2d& window, const Tensor& given,
                 const Destination& to) const override {
     const Tensor image = framework::WithChannelsLast(given);
+    const int64_t batch = image.dims()[0];
     const int64_t tiles =
-        image.dims()[0] * TilesAlong(window[0]) * TilesAlong(window[1]);
-    const int64_t pixels =
-        image.dims()[0] * window[0].positions * window[1].positions;
-    // A tile costs what 4 pixels would, and its transforms as much again.
-    if (8 * RoundUp(tiles, block_ / 2) > pixels)
+        batch * TileAxis(window[0]).tiles() * TileAxis(window[1]).tiles();
+    const int64_t block = RoundUp(CeilDiv(tiles, CeilDiv(tiles, MostTiles())),
+                                  loops_.pixel_multiple / 2);
+    const int64_t blocks = CeilDiv(tiles, block);
+    const int64_t pixels = batch * window[0].positions * window[1].positions;
+    const double cost = CostOf(tiles, blocks);
+    if (cost > 9.0 * static_cast<double>(pixels * inputs_ * outputs_))
       return small_images_->Convolve(window, image, to);
 
+    // Threads that share a block each transform its pixels.
+    const int64_t threads = platform::NumThreads();
+    const int64_t parts =
+        blocks >= 4 * threads
+            ? 1
+            : std::min(threads / std::gcd(blocks, threads), taps_.size());
     platform::ParallelFor(
-        CeilDiv(tiles, block_),
-        kPanelTermNs *
-            static_cast<double>(block_ * kPoints * inputs_ * outputs_),
+        blocks * parts,
+        kPanelTermNs * cost / static_cast<double>(blocks * parts),
         [&](int64_t begin, int64_t end) {
-          for (int64_t first = begin * block_; first < end * block_;
-               first += block_) {
-            ConvolveTiles(window, image,
-                          {first, std::min(first + block_, tiles)}, to);
+          for (int64_t i = begin; i < end; ++i) {
+            const int64_t first = i / parts * block;
+            ConvolveTiles(
+                window, image, {first, std::min(first + block, tiles)},
+                {PanelAt(i % parts, parts), PanelAt(i % parts + 1, parts)}, to);
           }
         });
   }
 
  private:
+  static constexpr int64_t kMostKept = int64_t{kPoints} * 64 * 64;
+
   struct Corner {
     int64_t sample;
     int64_t y;
     int64_t x;
   };
 
-  static int64_t TilesAlong(const WindowAxis& axis) {
-    return CeilDiv(axis.positions, kSide);
+  int64_t MostTiles() const {
+    if (points_.defined()) return RoundUp(kEnvS, loops_.pixel_multiple);
+    if (kEnvT) return kEnvT;
+    const int64_t fitting =
+        platform::Level2CacheBytes() / 2 / (4 * kPoints * inputs_);
+    return RoundUp(std::clamp<int64_t>(fitting, 32, 64), loops_.pixel_multiple);
+  }
+
+  // In multiply-adds, of which a transform costs as much as some hundreds.
+  double CostOf(int64_t tiles, int64_t blocks) const {
+    const int64_t per_weight =
+        kPoints * RoundUp(tiles, 4) + (points_.defined() ? 0 : kEnvC * blocks);
+    return static_cast<double>(per_weight) *
+               static_cast<double>(inputs_ * outputs_) +
+           static_cast<double>(tiles * (320 * inputs_ + 240 * outputs_));
+  }
+
+  // The first panel of a part of the channels.
+  int64_t PanelAt(int64_t part, int64_t parts) const {
+    int64_t index = 0;
+    while (index < taps_.size() &&
+           (taps_[index].first_channel + taps_[index].channels / 2) * parts <
+               outputs_ * part)
+      ++index;
+    return index;
   }
 
   static Corner CornerOf(const Window2d& window, int64_t tile) {
-    const int64_t down = TilesAlong(window[0]);
-    const int64_t across = TilesAlong(window[1]);
-    return {tile / across / down, tile / across % down * kSide,
-            tile % across * kSide};
+    const TileAxis down(window[0]);
+    const TileAxis across(window[1]);
+    const int64_t line = tile / across.tiles();
+    return {line / down.tiles(), down.FirstOf(line % down.tiles()),
+            across.FirstOf(tile % across.tiles())};
   }
 
   std::array<const float*, kPoints> PixelsOf(const Window2d& window,
@@ -163,9 +204,9 @@ class WinogradFilter : public PackedFilter {
                          corner.sample * down.image * across.image * inputs_;
     std::array<const float*, kPoints> pixels;
     for (int i = 0; i < kSpan; ++i) {
-      const int64_t y = corner.y - down.pad_before + i;
+      const int64_t y = down.At(corner.y, i);
       for (int j = 0; j < kSpan; ++j) {
-        const int64_t x = corner.x - across.pad_before + j;
+        const int64_t x = across.At(corner.x, j);
         pixels[i * kSpan + j] = down.IsInside(y) && across.IsInside(x)
                                     ? first + (y * across.image + x) * inputs_
                                     : zeros_.data();
@@ -174,54 +215,101 @@ class WinogradFilter : public PackedFilter {
     return pixels;
   }
 
-  // Both buffers are [tile][point][channel].
+  // A tile's place in the result.
+  struct Place {
+    Corner corner;
+    int64_t height;
+    int64_t width;
+    bool is_balanced;
+  };
+
+  // Both buffers are [point][tile][channel].
   void ConvolveTiles(const Window2d& window, const Tensor& image,
-                     Interval tiles, const Destination& to) const {
-    // An odd count of cache lines, so that the tiles do not evict one another.
-    const auto padded = [](int64_t floats) {
-      return (CeilDiv(floats, 16) | 1) * 16;
-    };
-    const int64_t point_size = RoundUp(inputs_, loops_.lanes);
-    const int64_t values_size = padded(kPoints * point_size);
-    const int64_t products_size = padded(kPoints * outputs_);
+                     Interval tiles, Interval panels,
+                     const Destination& to) const {
+    const int64_t count = tiles.size();
+    const int64_t tile_size = Staggered(inputs_);
+    const int64_t values_stride = Staggered(count * tile_size);
+    const int64_t products_stride = Staggered(count * kWidestPanel);
     float* values =
-        Scratch<Winograd>(tiles.size() * (values_size + products_size));
-    float* products = values + tiles.size() * values_size;
-    TileSizes* sizes = Scratch<TileSizes, TileSizes>(tiles.size());
-    for (int64_t i = 0; i < tiles.size(); ++i) {
-      sizes[i] = loops_.to_points(
-          PixelsOf(window, image, CornerOf(window, tiles.begin + i)).data(),
-          inputs_, input_weights_.data(), values + i * values_size, point_size);
-    }
-
-    PanelProduct product = EvenlySpaced(tiles.size(), values_size, inputs_);
-    const Destination sums = {.pixels = products, .stride = products_size};
-    for (int64_t i = 0; i < panels_.size(); ++i) {
-      product.input = values + panels_[i].group * point_size;
-      panels_.Multiply(i, product, sums);
-    }
-
-    const int64_t line = window[1].positions;
-    for (int64_t i = 0; i < tiles.size(); ++i) {
+        Scratch<Winograd>(kPoints * (values_stride + products_stride));
+    float* products = values + kPoints * values_stride;
+    Place* places = Scratch<Place, Place>(count);
+    for (int64_t i = 0; i < count; ++i) {
       const Corner corner = CornerOf(window, tiles.begin + i);
-      const int64_t height =
-          std::min<int64_t>(kSide, window[0].positions - corner.y);
-      const int64_t width = std::min<int64_t>(kSide, line - corner.x);
-      const Destination part = to.Advanced(
-          (corner.sample * window[0].positions + corner.y) * line + corner.x);
-      // The transforms may also overflow where the sums would not.
-      if (!IsBalanced(sizes[i], height, width) ||
-          !loops_.from_points(products + i * products_size, outputs_, height,
-                              width, line, part))
-        ConvolveDirectly(PixelsOf(window, image, corner), height, width, line,
-                         part);
+      const int64_t height = TileAxis(window[0]).CountFrom(corner.y);
+      const int64_t width = TileAxis(window[1]).CountFrom(corner.x);
+      const TileSizes sizes = loops_.to_points(
+          PixelsOf(window, image, corner).data(), inputs_,
+          input_weights_.data(), values + i * tile_size, values_stride);
+      places[i] = {corner, height, width, IsBalanced(sizes, height, width)};
+    }
+
+    const auto& [down, across] = window;
+    for (int64_t index = panels.begin; index < panels.end; ++index) {
+      const Panels::Panel& panel = taps_[index];
+      PanelProduct product = EvenlySpaced(count, tile_size, inputs_);
+      product.input = values;
+      MultiplyPoints(panel, product, values_stride, products, products_stride);
+      for (int64_t i = 0; i < count; ++i) {
+        const auto& [corner, height, width, is_balanced] = places[i];
+        Destination part = to.Advanced(
+            (corner.sample * down.positions + corner.y) * across.positions +
+            corner.x);
+        part.stride *= across.dilation;
+        const TileResults results = {
+            height, width, down.dilation * across.positions * to.stride,
+            panel.first_channel, panel.channels};
+        // The transforms may also overflow where the sums would not.
+        if (!is_balanced || !loops_.from_points(products + i * panel.width,
+                                                products_stride, results, part))
+          ConvolveDirectly(index, PixelsOf(window, image, corner), results,
+                           part);
+      }
     }
   }
 
-  // One tile, whose results' lines are `line` pixels apart.
-  void ConvolveDirectly(const std::array<const float*, kPoints>& pixels,
-                        int64_t height, int64_t width, int64_t line,
-                        const Destination& to) const {
+  void MultiplyPoints(const Panels::Panel& panel, PanelProduct product,
+                      int64_t values_stride, float* products,
+                      int64_t products_stride) const {
+    const float* values = product.input;
+    const int64_t size = inputs_ * panel.width;
+    const int64_t slice =
+        points_.defined() ? inputs_ : CeilDiv(inputs_, CeilDiv(inputs_, kEnvK));
+    const int64_t stride =
+        points_.defined() ? size : Staggered(slice * panel.width);
+    float* fresh =
+        points_.defined() ? nullptr : Scratch<Panels>(kSpan * stride);
+    product.channels = panel.width;
+    for (int64_t first = 0; first < inputs_; first += slice) {
+      product.run_length = std::min(slice, inputs_ - first);
+      product.resumes = first > 0;
+      for (int line = 0; line < kSpan; ++line) {
+        const float* weights = fresh;
+        if (fresh == nullptr) {
+          weights =
+              points_.data<float>() + 4 * panel.offset + line * kSpan * size;
+        } else {
+          loops_.filter_to_points(taps_.weights(panel) + first * panel.width,
+                                  size, product.run_length * panel.width, line,
+                                  fresh, stride);
+        }
+        for (int column = 0; column < kSpan; ++column) {
+          const int point = line * kSpan + column;
+          product.input = values + point * values_stride + first;
+          product.weights = weights + column * stride;
+          loops_.multiply(product,
+                          {.pixels = products + point * products_stride,
+                           .stride = panel.width});
+        }
+      }
+    }
+  }
+
+  // One panel of one tile.
+  void ConvolveDirectly(int64_t panel,
+                        const std::array<const float*, kPoints>& pixels,
+                        const TileResults& results, Destination to) const {
     float* band = Scratch<WinogradFilter>(kPoints * inputs_);
     for (int i = 0; i < kPoints; ++i)
       std::copy_n(pixels[i], inputs_, band + i * inputs_);
@@ -229,29 +317,27 @@ class WinogradFilter : public PackedFilter {
                                                 3 * inputs_};
     const std::array<int64_t, 3> runs = {0, kSpan * inputs_,
                                          2 * inputs_ * kSpan};
-    for (int64_t i = 0; i < direct_.size(); ++i) {
-      for (int64_t y = 0; y < height; ++y) {
-        direct_.Multiply(i,
-                         {.input = band + y * kSpan * inputs_,
-                          .pixels = columns.data(),
-                          .num_pixels = width,
-                          .runs = runs.data(),
-                          .num_runs = runs.size(),
-                          .run_length = 3 * inputs_},
-                         to.Advanced(y * line));
-      }
+    for (int64_t y = 0; y < results.height;
+         ++y, to.offset += results.line_stride) {
+      taps_.Multiply(panel,
+                     {.input = band + y * kSpan * inputs_,
+                      .pixels = columns.data(),
+                      .num_pixels = results.width,
+                      .runs = runs.data(),
+                      .num_runs = runs.size(),
+                      .run_length = 3 * inputs_},
+                     to);
     }
   }
 
   const NetworkLoops& loops_;
   const int64_t inputs_;
-  const int64_t outputs_;  // In whole vectors; the last channel fills them.
-  const int64_t block_;    // How many tiles are multiplied at once.
-  Panels panels_;
+  const int64_t outputs_;
   const std::vector<float> zeros_;
   const std::vector<float> input_weights_;
-  const Panels direct_;
+  const Panels taps_;
   const std::unique_ptr<PackedFilter> small_images_;
+  Tensor points_;  // [panel][point][input][channel], if they are kept.
 };
 
 }  // namespace

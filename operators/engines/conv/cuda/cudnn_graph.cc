@@ -141,7 +141,7 @@ bool Graph::AddEpilogue(const Finishing& finishing) {
         x = Apply(CUDNN_POINTWISE_DIV, x, number(2));
         break;
       }
-      case kLeak:
+      default:
         return false;
     }
   }

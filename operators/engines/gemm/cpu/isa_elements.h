@@ -1,0 +1,151 @@
+// How a product's operands get from memory into vectors. 16-bit floats are
+// widened on the way.
+
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+
+#include "operators/engines/conv/cpu/isa_floats.h"
+
+namespace paddle::operators::PADDLET_ISA {
+
+template <typename T>
+using SumOf = std::conditional_t<platform::HalfFloat<T>, float, T>;
+template <typename T>
+using Sums = Register<SumOf<T>>;
+template <typename T>
+inline constexpr int64_t kLanesOf = kVectorBytes / sizeof(SumOf<T>);
+
+template <typename T>
+Sums<T> LoadWidened(const T* from) {
+  const auto* bytes = reinterpret_cast<const std::byte*>(from);
+  if constexpr (!platform::HalfFloat<T>) {
+    return Load<T>(bytes);
+  } else if constexpr (std::is_same_v<T, platform::bfloat16>) {
+    const auto halves = Load<uint16_t, kVectorBytes / 2>(bytes);
+#ifdef __AVX2__  // GCC would convert each half of the vector in turn.
+    const auto words = BitCast<Register<uint32_t>>(PADDLET_X86(cvtepu16_epi32)(
+        BitCast<Register<long long, kVectorBytes / 2>>(halves)));
+#else
+    const auto words = __builtin_convertvector(halves, Register<uint32_t>);
+#endif
+    return BitCast<Floats>(words << 16);
+  } else {
+#if defined(__F16C__)
+    return PADDLET_X86(cvtph_ps)(Load<long long, kVectorBytes / 2>(bytes));
+#elif defined(__aarch64__)
+    return vcvt_f32_f16(BitCast<float16x4_t>(Load<uint16_t, 8>(bytes)));
+#else
+    Floats lanes;
+    Unrolled<kLanes>([&](int i) { lanes[i] = static_cast<float>(from[i]); });
+    return lanes;
+#endif
+  }
+}
+
+// The first `count` elements and then zeros. No other memory is touched.
+template <typename T>
+Sums<T> LoadWidened(const T* from, int64_t count) {
+  if (count >= kLanesOf<T>) return LoadWidened(from);
+#ifdef PADDLET_ISA_AVX512
+  const auto some =
+      _mm512_maskz_loadu_epi8((uint64_t{1} << (count * sizeof(T))) - 1, from);
+  return LoadWidened(reinterpret_cast<const T*>(&some));
+#else
+  if constexpr (platform::HalfFloat<T>) {
+    T some[kLanes] = {};
+    Unrolled<kLanes - 1>([&](int i) {
+      if (i < count) some[i] = from[i];
+    });
+    return LoadWidened(some);
+  } else {
+    return BitCast<Sums<T>>(FirstLanes(count * sizeof(T) / sizeof(float))
+                                .Load(reinterpret_cast<const float*>(from)));
+  }
+#endif
+}
+
+template <typename T>
+void StoreSums(T* to, Sums<T> lanes, int64_t count = kLanesOf<T>) {
+  if (count >= kLanesOf<T>)
+    return Store<T>(reinterpret_cast<std::byte*>(to), lanes);
+  FirstLanes(count * sizeof(T) / sizeof(float))
+      .Store(reinterpret_cast<float*>(to), BitCast<Floats>(lanes));
+}
+
+template <typename T>
+Sums<T> MultiplyAdd(Sums<T> a, Sums<T> b, Sums<T> c) {
+#ifndef PADDLET_ISA_SSE2
+  if constexpr (Real<SumOf<T>>) return Fma<SumOf<T>>(a, b, c).lanes;
+#endif
+  return a * b + c;
+}
+
+// Exchanges the blocks off the diagonal, of kBlock lanes and then of smaller
+// ones, which transposes the square.
+template <int kBlock, typename Row, int kSide>
+void Transpose(Row (&square)[kSide]) {
+  [&]<int... kLane>(std::integer_sequence<int, kLane...>) {
+    Unrolled<kSide>([&](int i) {
+      if ((i & kBlock) != 0) return;
+      const Row upper = square[i];
+      const Row lower = square[i | kBlock];
+      square[i] = __builtin_shufflevector(
+          upper, lower, (kLane & kBlock ? kSide + kLane - kBlock : kLane)...);
+      square[i | kBlock] = __builtin_shufflevector(
+          upper, lower, (kLane & kBlock ? kSide + kLane : kLane + kBlock)...);
+    });
+  }(std::make_integer_sequence<int, kSide>());
+  if constexpr (kBlock > 1) Transpose<kBlock / 2>(square);
+}
+
+template <typename T>
+struct Matrix {
+  Matrix From(int64_t row, int64_t column) const {
+    return {data + row * row_stride + column * column_stride, row_stride,
+            column_stride};
+  }
+  Matrix Transposed() const { return {data, column_stride, row_stride}; }
+
+  T* data;
+  int64_t row_stride;
+  int64_t column_stride;
+};
+
+// Copies a block to rows that are `pitch` apart, and fills up their last
+// vectors with zeros. One of the block's strides is 1.
+template <typename T>
+[[gnu::flatten, gnu::noinline]] void PackRows(Matrix<const T> from,
+                                              int64_t rows, int64_t columns,
+                                              SumOf<T>* to, int64_t pitch) {
+  constexpr int kSide = kLanesOf<T>;
+  if (from.column_stride == 1) {
+    for (int64_t y = 0; y < rows; ++y, to += pitch) {
+      const T* row = from.data + y * from.row_stride;
+      int64_t x = 0;
+      for (; x + kSide <= columns; x += kSide)
+        StoreSums(to + x, LoadWidened(row + x));
+      if (x < columns) StoreSums(to + x, LoadWidened(row + x, columns - x));
+    }
+    return;
+  }
+  for (int64_t x = 0; x < columns; x += kSide) {
+    for (int64_t y = 0; y < rows; y += kSide) {
+      const T* corner = from.From(y, x).data;
+      Sums<T> square[kSide];
+      Unrolled<kSide>([&](int i) {
+        square[i] = x + i < columns
+                        ? LoadWidened(corner + i * from.column_stride, rows - y)
+                        : Sums<T>{};
+      });
+      Transpose<kSide / 2>(square);
+      Unrolled<kSide>([&](int i) {
+        if (y + i < rows) StoreSums(to + (y + i) * pitch + x, square[i]);
+      });
+    }
+  }
+}
+
+}  // namespace paddle::operators::PADDLET_ISA
