@@ -1,5 +1,5 @@
-// For plain functions that serve both devices. Include it only in the files of
-// a DEVICE unit; see cmake/Sources.cmake.
+// For plain functions that serve both devices. Use OnDevice only in the files
+// of a DEVICE unit; see cmake/Sources.cmake.
 
 #pragma once
 

@@ -1,5 +1,6 @@
 #include "operators/index/cpu_gather.h"
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <span>
@@ -49,6 +50,15 @@ void ForPiecesOfRows(
       });
 }
 
+// The hardware follows a long slice once it has seen its start.
+void PrefetchSlice(const void* slices, int64_t index, int64_t size,
+                   int64_t bytes) {
+  if (index < 0 || index >= size) return;
+  for (int64_t i = 0; i < std::min<int64_t>(bytes, 256); i += 64)
+    __builtin_prefetch(static_cast<const std::byte*>(slices) + index * bytes +
+                       i);
+}
+
 void GatherFromDense(const Tensor& x, int axis, const Tensor& index,
                      Tensor& out) {
   const int64_t outer = SizeOfAxes(x.dims(), 0, axis);
@@ -70,6 +80,8 @@ void GatherFromDense(const Tensor& x, int axis, const Tensor& index,
                 return;
               }
               for (int64_t i = first; i < last; ++i) {
+                PrefetchSlice(source, indices[std::min(i + 6, last - 1)], size,
+                              bytes);
                 std::memcpy(target + i * inner,
                             source + CheckedIndex(indices[i], size) * inner,
                             bytes);

@@ -19,7 +19,7 @@ struct Direction {
 
 // Makes each term of a sum ((x - center) * scale)^2.
 struct Squares {
-  const double* centers = nullptr;  // [outer, inner], or all 0.
+  const double* centers = nullptr;  // [outer, inner]. Null means plain x^2.
   double scale = 1;
 };
 

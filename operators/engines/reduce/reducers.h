@@ -24,6 +24,11 @@ enum class BoolByte : uint8_t {};
 
 // A sum, and what rounding has dropped from it.
 struct Compensated {
+  // Beside an infinite sum, the error is NaN.
+  HOSTDEVICE double Rounded() const {
+    return Abs(error) > 0 ? sum + error : sum;
+  }
+
   double sum;
   double error;
 };

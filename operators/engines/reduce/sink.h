@@ -30,8 +30,7 @@ HOSTDEVICE void VisitFloat(const Sink& sink, const Write& write) {
         [start = sink.start, divisor = sink.divisor](auto total) {
           double value = start;
           if constexpr (std::is_same_v<decltype(total), Compensated>) {
-            // Beside an infinite sum, the error is NaN.
-            value += Abs(total.error) > 0 ? total.sum + total.error : total.sum;
+            value += total.Rounded();
           } else if constexpr (std::is_same_v<decltype(total), uint64_t>) {
             value += static_cast<double>(static_cast<int64_t>(total));
           } else {

@@ -5,6 +5,8 @@ import functools
 import itertools
 from typing import Any
 
+import numpy as np
+
 from paddlet import _creation, _indexing, _library, _sizes
 from paddlet._indexing import Index
 from paddlet._manipulation import moveaxis
@@ -93,13 +95,35 @@ def _check_shapes(view: Any, arrays: list[Any]) -> None:
             raise IndexError(f"a mask has the shape {array.shape}; expected {sizes}")
 
 
-def read(x: Any, index: Index) -> Any:
-    chosen = _select(x, index)
+def _axis_of_take(x: Any, entries: tuple[Any, ...]) -> int | None:
+    """The axis, if the index is only whole axes and then an array of integers."""
+    *whole, last = entries
+    is_take = (
+        isinstance(last, Tensor | np.ndarray)
+        and last.ndim > 0
+        and last.dtype in (np.int32, np.int64)
+        and len(whole) < x.ndim
+        and all(type(entry) is slice and entry == slice(None) for entry in whole)
+    )
+    return len(whole) if is_take else None
+
+
+def _taken(x: Any, indices: Any, axis: int) -> Any:
     try:
-        if len(chosen.arrays) == 1 and not _is_mask(chosen.arrays[0]) and chosen.place > 0:
-            # With the axis back in its place, nothing need be copied first.
-            arrays = {"x": moveaxis(chosen.view, 0, chosen.place), "indices": chosen.arrays[0]}
-            return _library.call("take", arrays, axis=chosen.place)
+        return _library.call("take", {"x": x, "indices": indices}, axis=axis)
+    except ValueError as error:
+        raise IndexError(error) from None
+
+
+def read(x: Any, index: Index) -> Any:
+    entries = _indexing.entries_of(index)
+    if (axis := _axis_of_take(x, entries)) is not None:
+        return _taken(x, as_indices(entries[-1], x), axis)
+    chosen = _select(x, index)
+    if len(chosen.arrays) == 1 and not _is_mask(chosen.arrays[0]) and chosen.place > 0:
+        # With the axis back in its place, nothing need be copied first.
+        return _taken(moveaxis(chosen.view, 0, chosen.place), chosen.arrays[0], chosen.place)
+    try:
         picked = _library.call("index", {"x": chosen.view, "*indices": chosen.arrays})
     except ValueError as error:
         raise IndexError(error) from None

@@ -8,7 +8,7 @@ from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 from paddlet import _core, _sizes
 from paddlet._array_methods import Axes
 from paddlet._guard import guarded_program
-from paddlet._tensor import asarray, has_dtype
+from paddlet._tensor import Tensor, asarray, has_dtype
 from paddlet._type_functions import result_type_name
 from paddlet._variable import Variable
 
@@ -42,6 +42,9 @@ def promoted(values: Iterable[Any]) -> list[Any]:
     given = [x if _sizes.is_number(x) else asarray(x) for x in values]
     if not given:
         raise ValueError("got no arrays; expected one or more")
+    kinds = {(x._type_name, x._device_name) if type(x) is Tensor else None for x in given}
+    if len(kinds) == 1 and None not in kinds and guarded_program() is None:
+        return given
     name = result_type_name(given)
     arrays = as_operands(asarray(x, name) if _sizes.is_number(x) else x for x in given)
     return [x if x._type_name == name else x.astype(name) for x in arrays]
@@ -69,7 +72,7 @@ def as_indices(given: Any, beside: Any) -> Any:
 
 def moved_to(x: Any, beside: Any) -> Any:
     are_tensors = isinstance(x, _core.TensorBase) and isinstance(beside, _core.TensorBase)
-    return x.to(beside.device) if are_tensors else x
+    return x.to(beside.device) if are_tensors and x._device_name != beside._device_name else x
 
 
 def axis_in(axis: SupportsIndex, rank: int) -> int:
@@ -78,6 +81,8 @@ def axis_in(axis: SupportsIndex, rank: int) -> int:
 
 def axes_in(axis: Axes, rank: int) -> tuple[int, ...]:
     """From the front. None means all."""
+    if type(axis) is int:
+        return (normalize_axis_index(axis, rank),)
     return tuple(range(rank)) if axis is None else normalize_axis_tuple(_sizes.as_shape(axis), rank)
 
 

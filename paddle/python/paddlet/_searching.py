@@ -61,8 +61,12 @@ def take_along_axis(arr: Any, indices: Any, /, axis: Axis = -1) -> Any:
     index = as_indices(indices, x)
     if index.ndim != x.ndim:
         raise ValueError(f"the indices have {index.ndim} axes; expected {x.ndim}")
-    shape = broadcast_shapes(replaced(x.shape, axis, 1), replaced(index.shape, axis, 1))
-    x, index = (broadcast_to(each, replaced(shape, axis, each.shape[axis])) for each in (x, index))
+    shapes = replaced(x.shape, axis, 1), replaced(index.shape, axis, 1)
+    if not all(type(a) is type(b) is int and a == b for a, b in zip(*shapes, strict=True)):
+        shape = broadcast_shapes(*shapes)
+        x, index = (
+            broadcast_to(each, replaced(shape, axis, each.shape[axis])) for each in (x, index)
+        )
     return run_op("take_along_axis", {"Input": x, "Index": index}, {"Axis": axis})
 
 

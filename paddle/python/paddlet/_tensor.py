@@ -263,6 +263,8 @@ def asarray(
     >>> array
     array([0., 5.], dtype=float32)
     """
+    if type(obj) is Tensor and dtype is None and device is None and not copy:
+        return obj
     if type(obj) is Number:
         obj = obj._as_array()
     if isinstance(obj, _core.VariableBase):

@@ -76,9 +76,11 @@ def norm(x: Any, ord: float | str | None = None, axis: Axes = None, keepdims: bo
     >>> pl.linalg.norm([3, 4])
     Tensor(5.0, dtype=float32)
     """
+    if ord is None:
+        return vector_norm(x, axis=axis, keepdims=keepdims)
     array = as_float(x)
     axes = axes_in(axis, array.ndim)
-    if ord is None or (ord == "fro" and len(axes) == 2):
+    if ord == "fro" and len(axes) == 2:
         return vector_norm(array, axis=axes, keepdims=keepdims)
     if len(axes) == 1 and not isinstance(ord, str):
         return vector_norm(array, axis=axes, keepdims=keepdims, ord=ord)

@@ -89,21 +89,33 @@ V ExpOfNegative(V x) {
   }
 }
 
-// For a float32 that is positive, normal and finite.
+// For an x that is positive, normal and finite.
 template <Reals V>
 V LogByPolynomial(V x) {
-  using Ints = LanesOf<int32_t, V>;
+  using T = Element<V>;
   // x = (1 + f) 2^n, where 1 + f is from sqrt(1/2) to sqrt(2).
-  const Ints root_of_half = BitCast<int32_t>(0.70710678F);
-  const Ints above = BitCast<Ints>(x) - root_of_half;
-  const V n = __builtin_convertvector((above >> kFractionBits<V>).lanes,
-                                      decltype(x.lanes));
-  const V f = BitCast<V>((above & 0x7fffff) + root_of_half) - 1.F;
-  // A fit of (log(1 + f) - f) / f^2, good to half a ULP.
-  const V fit =
-      Polynomial(f, 0.087405376F, -0.14309868F, 0.14916763F, -0.1657003F,
-                 0.19962157F, -0.25001785F, 0.33333948F, -0.4999999F);
-  return MulAdd(n, V(0.69314718F), MulAdd(fit, f * f, f));
+  const auto least = Bits(V(T(0.70710678118654752)));
+  const auto moved = Bits(x) + (Bits(V(1)) - least);
+  const T whole = T(uint64_t{1} << kFractionBits<V>);
+  const V n = BitCast<V>(moved >> kFractionBits<V> | Bits(V(whole))) -
+              (whole + kExponentBias<T>);
+  const V f = BitCast<V>((moved & ~Bits(V(-Infinity<T>()))) + least) - T(1);
+  const V ln2 = T(0.69314718055994531);
+  if constexpr (sizeof(T) == 4) {
+    // A fit of (log(1 + f) - f) / f^2, good to half a ULP.
+    const V fit =
+        Polynomial(f, 0.087405376F, -0.14309868F, 0.14916763F, -0.1657003F,
+                   0.19962157F, -0.25001785F, 0.33333948F, -0.4999999F);
+    return MulAdd(n, ln2, MulAdd(fit, f * f, f));
+  } else {
+    // log(1 + f) = 2 atanh s = f + s (s^2 fit - f).
+    const V s = f / (f + 2.);
+    const V fit =
+        Polynomial(s * s, 0.14616576421689886, 0.15331711346668644,
+                   0.18182889433757676, 0.22222211130560723,
+                   0.28571428626001427, 0.3999999999989945, 0.666666666666667);
+    return MulAdd(n, ln2, MulAdd(s, MulAdd(s * s, fit, Neg(f)), f));
+  }
 }
 
 }  // namespace paddle::operators::PADDLET_ISA

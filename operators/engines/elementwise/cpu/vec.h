@@ -375,14 +375,19 @@ Vec<T> Exp(Vec<T> x) {
   return ExpByPolynomial(x);
 }
 
-inline Vec<float> Log(Vec<float> x) {
-  using Limits = std::numeric_limits<float>;
-  const Vec<float> usual = LogByPolynomial(x);
+template <Real T>
+Vec<T> LogOfAny(Vec<T> x) {
+  using Limits = std::numeric_limits<T>;
+  const Vec<T> usual = LogByPolynomial(x);
   const auto is_rare = !(x >= Limits::min() && x <= Limits::max());
   if (Any(is_rare)) [[unlikely]]
-    return Select(is_rare, Log<float>(x), usual);
+    return Select(is_rare, Log<T>(x), usual);
   return usual;
 }
+
+// These come before the library's.
+inline Vec<float> Log(Vec<float> x) { return LogOfAny(x); }
+inline Vec<double> Log(Vec<double> x) { return LogOfAny(x); }
 
 template <Real T>
 Vec<T> Pow(Vec<T> base, Vec<T> exponent) {

@@ -39,16 +39,23 @@ auto LoadFloats(const T* x) {
 #endif
   }
 }
+
+inline float FromHalf(platform::float16 x) { return _cvtsh_ss(x.bits); }
+#elif defined(__aarch64__)
+inline float FromHalf(platform::float16 x) { return BitCast<__fp16>(x); }
+#else
+[[gnu::noinline, gnu::flatten]] inline float FromHalf(platform::float16 x) {
+  return static_cast<float>(x);
+}
 #endif
 
 // V is double, or Doubles.
 template <typename V, AnyFloat T>
 V LoadAs(const T* x) {
-  if constexpr (std::is_same_v<V, double>) {
-#ifdef __F16C__
-    if constexpr (std::is_same_v<T, platform::float16>)
-      return _cvtsh_ss(x->bits);
-#endif
+  if constexpr (std::is_same_v<V, double> &&
+                std::is_same_v<T, platform::float16>) {
+    return FromHalf(*x);
+  } else if constexpr (std::is_same_v<V, double>) {
     return platform::Convert<double>(*x);
   } else if constexpr (std::is_same_v<T, double>) {
     return LoadVector(x);
@@ -64,20 +71,22 @@ V LoadAs(const T* x) {
 inline void StoreAs(double* to, double value) { *to = value; }
 inline void StoreAs(double* to, Doubles lanes) { StoreVector(to, lanes); }
 
-// a - b, on the multipliers, which in AMD's CPUs would otherwise be idle.
-template <typename V>
-V Minus(V a, V b) {
+// a + kSign * b, on the multipliers. In AMD's CPUs those would be idle, while
+// the adders also convert.
+template <int kSign, typename V>
+V Plus(V a, V b) {
 #ifdef __FMA__
-  if constexpr (std::is_same_v<V, Doubles>) return Fma<double>(b, -1., a).lanes;
+  if constexpr (std::is_same_v<V, Doubles>)
+    return Fma<double>(b, kSign, a).lanes;
 #endif
-  return a - b;
+  return kSign > 0 ? a + b : a - b;
 }
 
 // What rounding has dropped from sum = a + b.
 template <typename V>
 V Dropped(V a, V b, V sum) {
-  const V from_b = Minus(sum, a);
-  return Minus(a, sum - from_b) + Minus(b, from_b);
+  const V from_b = Plus<-1>(sum, a);
+  return Plus<-1>(a, sum - from_b) + Plus<-1>(b, from_b);
 }
 
 // An Arithmetic's total in each lane of V.
@@ -107,13 +116,17 @@ struct Running {
 
   void Append(V x) {
     const V before = value;
-    value = kMultiplies ? value * x : value + x;
+    value = kMultiplies ? value * x : kHasError ? value + x : Plus<1>(value, x);
     if constexpr (kHasError) error += Dropped(before, x, value);
   }
 
   void Merge(Running other) {
-    Append(other.value);
-    if constexpr (kHasError) error += other.error;
+    if constexpr (kHasError) {
+      Append(other.value);
+      error += other.error;
+    } else {
+      value = kMultiplies ? value * other.value : value + other.value;
+    }
   }
 
   // Merges the halves, then the halves of that, and so on.

@@ -26,14 +26,17 @@ struct Four {
     if constexpr (std::is_same_v<Input, float>)
       return {_mm256_cvtps_pd(_mm_loadu_ps(x))};
 #endif
-    if constexpr (std::is_same_v<Input, T>)
+    if constexpr (sizeof(Input) == sizeof(T))
       return {*reinterpret_cast<const Unaligned*>(x)};
-    using reduce::Widen;
-    return {
-        Lanes{Widen<T>(x[0]), Widen<T>(x[1]), Widen<T>(x[2]), Widen<T>(x[3])}};
+    return {Lanes{T(x[0]), T(x[1]), T(x[2]), T(x[3])}};
   }
 
   void Store(T* to) const { *reinterpret_cast<Unaligned*>(to) = lanes; }
+  void Store(float* to) const {
+    using Floats [[gnu::vector_size(16)]] = float;
+    const auto narrow = __builtin_convertvector(lanes, Floats);
+    __builtin_memcpy(to, &narrow, sizeof(narrow));
+  }
 
   // Sklansky's order, in which terms of one sign give sums that never turn
   // back.
@@ -56,47 +59,88 @@ struct Four {
 };
 
 // Both return how many elements they have done, and move `total` on.
-template <typename Total, typename Input>
-[[gnu::noinline, gnu::flatten]] int64_t ScanInFours(Total& total,
-                                                    const Input* x,
-                                                    int64_t count,
-                                                    Outbox<Total>& outbox,
-                                                    int64_t slot) {
+template <typename Total, typename Input, typename Out>
+int64_t ScanInFours(Total& total, const Input* x, int64_t count, Out* out) {
   Four<Total> carry = {{total, total, total, total}};
   int64_t i = 0;
   for (; i + 4 <= count; i += 4)
-    carry.Carry(Four<Total>::Load(x + i)).Store(outbox.totals + slot + i);
+    carry.Carry(Four<Total>::Load(x + i)).Store(out + i);
   total = carry.lanes[0];
   return i;
 }
 
-// What a plain sum lacks is what it would have lost by adding its last term to
-// the sum before, and how far it is from the result of that.
-template <typename Input>
-[[gnu::noinline, gnu::flatten]] int64_t ScanInFours(
-    reduce::Compensated& total, const Input* x, int64_t count,
-    Outbox<reduce::Compensated>& outbox, int64_t slot) {
+// A plain sum is too great by how far it is from the sum before plus its last
+// term, less what that addition drops. Subtracting the excess keeps a -0.
+inline int64_t ScanInFours(reduce::Compensated& total, const double* x,
+                           int64_t count, double* out) {
   using Lanes = Four<double>::Lanes;
   Four<double> sum = {total.sum - Lanes{}};
-  Four<double> error = {total.error - Lanes{}};
+  Four<double> excess = {-total.error - Lanes{}};
   int64_t i = 0;
   for (; i + 4 <= count; i += 4) {
     const auto terms = Four<double>::Load(x + i);
     const Lanes carry = sum.lanes;
-    const Four<double> sums = sum.Carry(terms);
-    const Lanes before = __builtin_shufflevector(carry, sums.lanes, 0, 4, 5, 6);
+    const Lanes sums = sum.Carry(terms).lanes;
+    const Lanes before = __builtin_shufflevector(carry, sums, 0, 4, 5, 6);
     const Lanes next = before + terms.lanes;
     const Lanes from_term = next - before;
     const Lanes dropped =
         (before - (next - from_term)) + (terms.lanes - from_term);
-    sums.Store(outbox.firsts + slot + i);
-    error.Carry({dropped + (next - sums.lanes)})
-        .Store(outbox.seconds + slot + i);
+    Four<double>{sums - excess.Carry({(sums - next) - dropped}).lanes}.Store(
+        out + i);
   }
   // Two terms may overflow together, where no running sum does.
-  if (!__builtin_isfinite(error.lanes[0])) return 0;
-  total = {sum.lanes[0], error.lanes[0]};
+  if (!__builtin_isfinite(excess.lanes[0])) return 0;
+  total = {sum.lanes[0], -excess.lanes[0]};
   return i;
+}
+
+template <typename Arithmetic, typename Input, typename Out>
+[[gnu::noinline, gnu::flatten]] void ScanRows(const reduce::Pass pass,
+                                              const reduce::Job& job,
+                                              int64_t begin, int64_t end) {
+  using Total = typename Arithmetic::Total;
+  const auto* carries = static_cast<const Total*>(job.carries);
+  for (int64_t index = begin; index < end; ++index) {
+    const reduce::Task task = pass.TaskAt(index);
+    const Input* x = static_cast<const Input*>(job.input) + task.input;
+    Out* out = static_cast<Out*>(job.sink.data) + task.input;
+    Total total = carries ? carries[task.total] : Arithmetic::Identity();
+    for (int64_t i = ScanInFours(total, x, task.rows, out); i < task.rows;
+         ++i) {
+      total = Arithmetic::Merge(total, reduce::Widen<Total>(x[i]));
+      if constexpr (std::is_same_v<Total, reduce::Compensated>) {
+        out[i] = total.Rounded();
+      } else {
+        out[i] = static_cast<Out>(total);
+      }
+    }
+  }
+}
+
+// Takes the usual scans of rows, whose results go straight to the sink.
+inline bool TryToScanRows(const reduce::Pass& pass, const reduce::Job& job,
+                          int64_t begin, int64_t end) {
+  if (pass.inner > 1 || pass.length < 8 || job.sink.keeps_totals ||
+      job.direction.exclusive || job.direction.reverse)
+    return false;
+  using enum framework::DataType;
+  using reduce::Sum;
+  const auto is = [&job](framework::DataType from, framework::DataType to) {
+    return job.method.input == from && job.sink.dtype == to;
+  };
+  if (is(kFloat32, kFloat32)) {
+    ScanRows<Sum<double>, float, float>(pass, job, begin, end);
+  } else if (is(kFloat64, kFloat64)) {
+    ScanRows<Sum<reduce::Compensated>, double, double>(pass, job, begin, end);
+  } else if (is(kInt32, kInt64)) {
+    ScanRows<Sum<uint64_t>, int32_t, uint64_t>(pass, job, begin, end);
+  } else if (is(kInt64, kInt64)) {
+    ScanRows<Sum<uint64_t>, uint64_t, uint64_t>(pass, job, begin, end);
+  } else {
+    return false;
+  }
+  return true;
 }
 
 }  // namespace paddle::operators::PADDLET_ISA::prefix

@@ -239,7 +239,7 @@ void AppendRows(const Widening<Arithmetic, T>& /*reducer*/, Band<T>& band,
 }
 
 template <typename R>
-[[gnu::noinline, gnu::flatten]] void AppendBand(
+[[PADDLET_ONE_COPY, gnu::flatten]] void AppendBand(
     const R reducer, Band<typename R::Input> band,
     Outbox<typename R::Total>& totals, int64_t slot) {
   AppendRows<kRowsAtOnce>(reducer, band, totals, slot);

@@ -1,7 +1,6 @@
 // Running sums, compiled once for each instruction set.
 
 #include <algorithm>
-#include <type_traits>
 
 #include "operators/engines/reduce/cpu/isa_passes.h"
 #include "operators/engines/reduce/cpu/isa_prefix.h"
@@ -31,16 +30,6 @@ typename R::Total ScanColumn(const R& reducer, Direction direction,
                              const typename R::Input* x, int64_t rows,
                              int64_t columns, Outbox<typename R::Total>& outbox,
                              int64_t slot) {
-  if constexpr (!std::is_same_v<typename R::Input, Compensated>) {
-    if (rows >= 16 && columns == 1 && !direction.reverse &&
-        !direction.exclusive) {
-      const int64_t done =
-          PADDLET_ISA::prefix::ScanInFours(total, x, rows, outbox, slot);
-      x += done;
-      slot += done;
-      rows -= done;
-    }
-  }
   const int64_t step = direction.reverse ? -columns : columns;
   int64_t i = direction.reverse ? (rows - 1) * columns : 0;
 #pragma GCC unroll 2
@@ -135,6 +124,7 @@ template <typename R>
 
 [[gnu::flatten]] void ScanTasks(const Pass& pass, const Job& job, int64_t begin,
                                 int64_t end) {
+  if (PADDLET_ISA::prefix::TryToScanRows(pass, job, begin, end)) return;
   const bool is_small = pass.chunks == 1 &&
                         pass.inner < kFewestColumnsForVectors &&
                         pass.length * pass.inner <= kCpuTile;

@@ -42,21 +42,23 @@ template <bool kIsPlain, typename T>
 [[gnu::noinline, gnu::flatten]] void SumSquares(const reduce::Pass pass,
                                                 const reduce::Job& job,
                                                 int64_t begin, int64_t end) {
-  static constexpr double kZeros[reduce::kCpuTile] = {};
+  const double* centers = job.squares->centers;
   const double scale = job.squares->scale;
   Outbox<reduce::Compensated> outbox(job.sink);
   for (int64_t index = begin; index < end; ++index) {
     const reduce::Task task = pass.TaskAt(index);
     const T* x = static_cast<const T*>(job.input) + task.input;
-    const double* centers = kZeros;
-    if (!kIsPlain && job.squares->centers != nullptr) {
-      centers = job.squares->centers +
-                index / pass.tiles / pass.chunks * pass.inner +
-                task.total % pass.inner;
-    }
+    const int64_t first = kIsPlain
+                              ? 0
+                              : index / pass.tiles / pass.chunks * pass.inner +
+                                    task.total % pass.inner;
+    const auto center = [&]<typename V>(V, int64_t column) {
+      return kIsPlain ? V{} : LoadAs<V>(centers + first + column);
+    };
     const int64_t slot = outbox.Reserve(task.total, task.columns);
     if (pass.inner == 1) {
-      outbox.Set(slot, SquaresOfRow<kIsPlain>(x, task.rows, *centers, scale));
+      outbox.Set(slot,
+                 SquaresOfRow<kIsPlain>(x, task.rows, center(0., 0), scale));
       continue;
     }
     outbox.Fill(slot, task.columns, CompensatedSum::Identity());
@@ -66,11 +68,11 @@ template <bool kIsPlain, typename T>
       AcrossColumns<CompensatedSum>(
           outbox, slot, task.columns,
           [&]<typename V>(Running<CompensatedSum, V>& total, int64_t column) {
-            const V center = LoadAs<V>(centers + column);
+            const V mean = center(V{}, column);
             Running<PlainSum, V> sum;
 #pragma GCC unroll 1
             for (int64_t row = done; row < last; ++row)
-              AddSquare<kIsPlain>(sum, x + row * pass.inner + column, center,
+              AddSquare<kIsPlain>(sum, x + row * pass.inner + column, mean,
                                   scale);
             total.Append(sum.value);
           });
@@ -82,7 +84,7 @@ template <bool kIsPlain, typename T>
 inline void SumSquaresOfTasks(const reduce::Pass& pass, const reduce::Job& job,
                               int64_t begin, int64_t end) {
   const auto sum = [&]<typename T>(T) {
-    if (job.squares->centers == nullptr && job.squares->scale == 1)
+    if (job.squares->centers == nullptr)
       return SumSquares<true, T>(pass, job, begin, end);
     SumSquares<false, T>(pass, job, begin, end);
   };

@@ -17,6 +17,13 @@
 #define PADDLET_INDEPENDENT _Pragma("GCC ivdep") _Pragma("GCC unroll 1")
 #endif
 
+// For a large function, of which GCC would make a copy for each caller.
+#ifdef __clang__
+#define PADDLET_ONE_COPY gnu::noinline
+#else
+#define PADDLET_ONE_COPY gnu::noinline, gnu::noclone
+#endif
+
 namespace paddle::operators::PADDLET_ISA {
 
 // An array of totals. Those with two members keep them apart, as vectors need.

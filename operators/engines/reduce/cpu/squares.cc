@@ -1,6 +1,7 @@
 #include "operators/engines/reduce/cpu/squares.h"
 
 #include <cmath>
+#include <vector>
 
 namespace paddle::operators::reduce {
 namespace {
@@ -29,7 +30,8 @@ void EuclideanNorm(const Passes& passes, const Tensor& x, Axes axes,
   auto* norm = norms.data<double>();
   for (int64_t i = 0; i < norms.numel(); ++i) {
     const bool overflows = std::isinf(norm[i]);
-    if (!is_widest || !(overflows || norm[i] < kLeastSafeSum)) {
+    if (!is_widest || x.numel() == 0 ||
+        !(overflows || norm[i] < kLeastSafeSum)) {
       norm[i] = std::sqrt(norm[i]);
       continue;
     }
@@ -37,7 +39,9 @@ void EuclideanNorm(const Passes& passes, const Tensor& x, Axes axes,
     Tensor& sums = rescued[overflows ? 1 : 0];
     if (!sums.defined()) {
       sums = Tensor(DataType::kFloat64, out.dims());
-      SumSquares(passes, x, axes, {.scale = scale}, sums);
+      const std::vector<double> zeros(
+          NumElements(Remainder(x.dims(), axes).AfterNext()));
+      SumSquares(passes, x, axes, {zeros.data(), scale}, sums);
     }
     norm[i] = std::sqrt(sums.data<double>()[i]) / scale;
   }
