@@ -5,6 +5,7 @@
 #include <any>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "framework/op/op_kernel.h"
 #include "operators/common/arguments.h"
@@ -135,72 +136,57 @@ void FillMargin(const Tensor& box, int axis, int64_t first, int64_t size,
   }
 }
 
-// Where along an axis of X a place of the result is copied from, or -1.
-int64_t SourceOf(int64_t place, int64_t before, int64_t size, Mode mode) {
-  const int64_t i = place - before;
-  if (i >= 0 && i < size) return i;
-  if (mode == Mode::kConstant) return -1;
-  if (mode == Mode::kReplicate) return i < 0 ? 0 : size - 1;
-  if (mode == Mode::kReflect) return i < 0 ? -i : 2 * (size - 1) - i;
-  return (i % size + size) % size;
+// Where along an axis of X each place of the result is copied from.
+std::vector<int64_t> SourcesAlong(int axis, const Padding& padding,
+                                  int64_t size) {
+  std::vector<int64_t> sources;
+  for (int64_t i = -padding.before[axis]; i < size + padding.after[axis]; ++i) {
+    sources.push_back(padding.mode == Mode::kReplicate
+                          ? std::clamp<int64_t>(i, 0, size - 1)
+                      : padding.mode == Mode::kReflect
+                          ? size - 1 - std::abs(size - 1 - std::abs(i))
+                          : (i % size + size) % size);
+  }
+  return sources;
 }
 
 // Margins at the ends of rows are thin boxes, each of which would cost the CPU
 // another pass over the result. So it makes a row at a time.
+template <typename Bits>
 void PadRows(const Padding& padding, const Tensor& x, Tensor& out) {
   const int last = x.rank() - 1;
   const int64_t length = x.dims()[last];
-  const int64_t width = out.dims()[last];
-  const int64_t height = out.dims()[last - 1];
-  const auto source_of = [&](int axis, int64_t place) {
-    return SourceOf(place, padding.before[axis], x.dims()[axis], padding.mode);
-  };
-  // The first row of X for a matrix of the result, or -1.
-  const auto origin_of = [&](int64_t matrix) -> int64_t {
-    int64_t row = 0;
-    for (int axis = last - 1; axis-- > 0; matrix /= out.dims()[axis]) {
-      const int64_t place = source_of(axis, matrix % out.dims()[axis]);
-      if (place < 0) return -1;
-      row += place * SizeOfAxes(x.dims(), axis + 1, last);
-    }
-    return row;
-  };
-  Tensor constant(x.dtype(), {});
-  Fill(constant, padding.value);
-  VisitBitsType(x.dtype(), [&]<typename Bits>() {
-    const auto make_rows = [&](int64_t begin, int64_t end) {
-      const Bits value = *reinterpret_cast<const Bits*>(constant.raw_data());
-      const int64_t before = padding.before[last];
-      const Mode mode = padding.mode;
-      Bits* to = reinterpret_cast<Bits*>(out.raw_data()) + begin * width;
-      int64_t origin = origin_of(begin / height);
-      for (int64_t row = begin, line = begin % height; row < end;
-           ++row, ++line, to += width) {
-        if (line == height) {
-          origin = origin_of(row / height);
-          line = 0;
-        }
-        const int64_t source = source_of(last - 1, line);
-        if (origin < 0 || source < 0) {
-          std::fill_n(to, width, value);
-          continue;
-        }
+  const int64_t before = padding.before[last];
+  const std::vector<int64_t> columns = SourcesAlong(last, padding, length);
+  const std::vector<int64_t> rows =
+      SourcesAlong(last - 1, padding, x.dims()[last - 1]);
+  const int64_t width = std::ssize(columns);
+  const int64_t size = std::ssize(rows) * width;
+  const auto pad_matrices = [&](int64_t begin, int64_t end) {
+    for (int64_t matrix = begin; matrix < end; ++matrix) {
+      Bits* to = reinterpret_cast<Bits*>(out.raw_data()) + matrix * size;
+      for (const int64_t row : rows) {
         const Bits* from = reinterpret_cast<const Bits*>(x.raw_data()) +
-                           (origin + source) * length;
-        const auto margin = [&](int64_t place) {
-          to[place] = mode == Mode::kConstant
-                          ? value
-                          : from[SourceOf(place, before, length, mode)];
-        };
-        for (int64_t place = 0; place < before; ++place) margin(place);
+                           (matrix * x.dims()[last - 1] + row) * length;
+        for (int64_t i = 0; i < before; ++i) to[i] = from[columns[i]];
         std::copy_n(from, length, to + before);
-        for (int64_t place = before + length; place < width; ++place)
-          margin(place);
+        for (int64_t i = before + length; i < width; ++i)
+          to[i] = from[columns[i]];
+        to += width;
       }
-    };
-    platform::ParallelFor(out.numel() / width,
-                          5 + 0.1 * static_cast<double>(width), make_rows);
-  });
+    }
+  };
+  platform::ParallelFor(out.numel() / size, 0.2 * static_cast<double>(size),
+                        pad_matrices);
+}
+
+// Whether those are dense matrices with margins that repeat their elements.
+bool PadsRows(const Padding& padding, const Tensor& x, const Tensor& out) {
+  const int last = x.rank() - 1;
+  return padding.mode != Mode::kConstant && x.place().is_cpu() &&
+         x.is_contiguous() && out.dims()[last] > x.dims()[last] &&
+         SizeOfAxes(out.dims(), 0, last - 1) ==
+             SizeOfAxes(x.dims(), 0, last - 1);
 }
 
 template <typename DeviceContext>
@@ -244,10 +230,10 @@ class PadKernel : public framework::OpKernel<DeviceContext> {
         view = view.Slice(axis, before[axis], x.dims()[axis]);
       return view;
     };
-    const int rank = x.rank();
-    if (x.place().is_cpu() && x.is_contiguous() && x.numel() > 0 && rank > 1 &&
-        out.dims()[rank - 1] > x.dims()[rank - 1] && x.dims()[rank - 1] >= 16)
-      return PadRows(padding, x, out);
+    if (PadsRows(padding, x, out)) {
+      return VisitBitsType(
+          x.dtype(), [&]<typename Bits>() { PadRows<Bits>(padding, x, out); });
+    }
     if (mode == Mode::kConstant) Fill(out, value);
     box(-1).CopyFrom(x);
     for (int axis = 0; axis < x.rank() && mode != Mode::kConstant; ++axis) {

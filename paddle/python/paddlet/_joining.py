@@ -122,6 +122,8 @@ def split(ary: Any, indices_or_sections: ShapeLike, axis: SupportsIndex = 0) -> 
 
 
 def _is_count(value: Any) -> bool:
+    if type(value) in (int, tuple):
+        return type(value) is int
     return not isinstance(value, Iterable) or getattr(value, "ndim", 1) == 0
 
 
@@ -211,13 +213,16 @@ def _pairs(given: Any, rank: int) -> list[list[Any]]:
     """It keeps symbolic numbers as they are, which an array would not."""
 
     def spread(value: Any, count: int) -> list[Any]:
-        items = [value] if _is_count(value) else list(value)
+        if _is_count(value):
+            return [value] * count
+        items = list(value)
         if len(items) not in (1, count):
             raise ValueError(f"got {given}; expected a number, a pair, or a pair for each axis")
         return items * count if len(items) == 1 else items
 
-    is_one_pair = _is_count(given) or all(map(_is_count, given))
-    return [spread(pair, 2) for pair in spread([given] if is_one_pair else given, rank)]
+    if _is_count(given) or all(map(_is_count, given)):
+        return [spread(given, 2)] * rank if rank else []
+    return [spread(pair, 2) for pair in spread(given, rank)]
 
 
 def _border(x: Any, axis: int, width: Any, value: Any) -> Any:

@@ -186,12 +186,14 @@ def plain_attributes(attrs: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _plain(attribute: Any) -> Any:
+    if type(attribute) in (int, bool, float, str):
+        return attribute
     if isinstance(attribute, np.dtype | type):
         return _dtypes.name_of(attribute)
     if isinstance(attribute, np.generic | np.ndarray):
         return attribute.tolist()
     if isinstance(attribute, Sequence) and not isinstance(attribute, str):
-        return [_plain(item) for item in attribute]
+        return [item if type(item) is int else _plain(item) for item in attribute]
     return plain(attribute)
 
 

@@ -152,16 +152,27 @@ struct Running {
   V error = -V{};
 };
 
-// Applies append(running, i) to the elements up to `count`. Every instruction
-// set takes the same order: 32 lanes, which are merged into 8 for what is left,
-// and then into one.
-template <typename Arithmetic, typename Append>
-Running<Arithmetic, double> AlongRow(int64_t count, const Append& append) {
-  constexpr int kVectors = 32 / kWidth;
+// Arithmetic keeps the CPU from looking far enough along a row by itself.
+template <size_t kBytes>
+void PrefetchAhead(const void* x) {
+  constexpr size_t kDistance = 2048;
+  for (size_t byte = 0; byte < kBytes; byte += 64)
+    __builtin_prefetch(static_cast<const char*>(x) + kDistance + byte);
+}
+
+// Applies append(running, i) to each element of `x`. Every instruction set
+// takes the same order: enough lanes to hide an addition's latency, which are
+// merged into 8 for what is left, and then into one.
+template <typename Arithmetic, typename T, typename Append>
+Running<Arithmetic, double> AlongRow(const T* x, int64_t count,
+                                     const Append& append) {
+  constexpr int kLanes = Running<Arithmetic, double>::kHasError ? 16 : 32;
+  constexpr int kVectors = kLanes / kWidth;
   Running<Arithmetic, Doubles> lanes[kVectors];
   int64_t done = 0;
   const auto take = [&]<int kCount>() {
     for (; done + kCount * kWidth <= count; done += kCount * kWidth) {
+      if (kCount == kVectors) PrefetchAhead<kLanes * sizeof(T)>(x + done);
 #pragma GCC unroll 16
       for (int i = 0; i < kCount; ++i) append(lanes[i], done + i * kWidth);
     }
@@ -170,14 +181,14 @@ Running<Arithmetic, double> AlongRow(int64_t count, const Append& append) {
 #pragma GCC unroll 16
     for (int i = 0; i < kHalf; ++i) lanes[i].Merge(lanes[i + kHalf]);
   };
-  if (count >= 32) {
+  if (count >= kLanes) {
     take.template operator()<kVectors>();
-    merge.template operator()<kVectors / 2>();
-    merge.template operator()<kVectors / 4>();
+    if constexpr (kLanes == 32) merge.template operator()<16 / kWidth>();
+    merge.template operator()<8 / kWidth>();
   }
-  take.template operator()<kVectors / 4>();
-  merge.template operator()<kVectors / 8>();
-  merge.template operator()<kVectors / 16>();
+  take.template operator()<8 / kWidth>();
+  merge.template operator()<4 / kWidth>();
+  merge.template operator()<2 / kWidth>();
   Running<Arithmetic, double> total = lanes[0].Fold();
 #pragma GCC unroll 1
   for (; done < count; ++done) append(total, done);

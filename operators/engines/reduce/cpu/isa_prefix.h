@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <type_traits>
 
@@ -70,29 +71,39 @@ int64_t ScanInFours(Total& total, const Input* x, int64_t count, Out* out) {
 }
 
 // A plain sum is too great by how far it is from the sum before plus its last
-// term, less what that addition drops. Subtracting the excess keeps a -0.
+// term, less what that addition drops. Subtracting the excess keeps a -0. As
+// one loop, these steps would wait on one another.
 inline int64_t ScanInFours(reduce::Compensated& total, const double* x,
                            int64_t count, double* out) {
-  using Lanes = Four<double>::Lanes;
-  Four<double> sum = {total.sum - Lanes{}};
-  Four<double> excess = {-total.error - Lanes{}};
-  int64_t i = 0;
-  for (; i + 4 <= count; i += 4) {
-    const auto terms = Four<double>::Load(x + i);
-    const Lanes carry = sum.lanes;
-    const Lanes sums = sum.Carry(terms).lanes;
-    const Lanes before = __builtin_shufflevector(carry, sums, 0, 4, 5, 6);
-    const Lanes next = before + terms.lanes;
-    const Lanes from_term = next - before;
-    const Lanes dropped =
-        (before - (next - from_term)) + (terms.lanes - from_term);
-    Four<double>{sums - excess.Carry({(sums - next) - dropped}).lanes}.Store(
-        out + i);
+  constexpr int64_t kPiece = 64;
+  alignas(64) double sums[kPiece + 8];
+  alignas(64) double excesses[kPiece];
+  double* const after = sums + 8;
+  const double* const before = after - 1;
+  int64_t done = 0;
+  while (done + 4 <= count) {
+    double sum = sums[7] = total.sum;
+    const double excess = -total.error;
+    const int64_t size =
+        ScanInFours(sum, x + done, std::min(kPiece, count - done), after);
+    PADDLET_INDEPENDENT
+    for (int64_t i = 0; i < size; ++i) {
+      const auto next = reduce::Sum<reduce::Compensated>::Merge(
+          {before[i], -0.0}, {x[done + i], -0.0});
+      excesses[i] = (after[i] - next.sum) - next.error;
+    }
+    Four<double> carry = {{excess, excess, excess, excess}};
+    for (int64_t i = 0; i < size; i += 4) {
+      Four<double>{Four<double>::Load(after + i).lanes -
+                   carry.Carry(Four<double>::Load(excesses + i)).lanes}
+          .Store(out + done + i);
+    }
+    // Two terms may overflow together, where no running sum does.
+    if (!__builtin_isfinite(carry.lanes[0])) break;
+    total = {sum, -carry.lanes[0]};
+    done += size;
   }
-  // Two terms may overflow together, where no running sum does.
-  if (!__builtin_isfinite(excess.lanes[0])) return 0;
-  total = {sum.lanes[0], -excess.lanes[0]};
-  return i;
+  return done;
 }
 
 template <typename Arithmetic, typename Input, typename Out>

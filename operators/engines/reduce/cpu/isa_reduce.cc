@@ -78,7 +78,7 @@ auto ReduceRow(const Widening<Arithmetic, T>& /*reducer*/, const T* x,
                                       int64_t i) {
     total.Append(LoadAs<V>(x + i));
   };
-  return AlongRow<Arithmetic>(count, append).total();
+  return AlongRow<Arithmetic>(x, count, append).total();
 }
 
 // Whichever float is wanted, NaN included, its bits are the greatest or the
@@ -100,6 +100,7 @@ Key ReduceRow(const Greatest<FloatKeys<Key, kZerosAreEqual>>& reducer,
     Bits least = lesser(before, last);
     Unsigned most_unsigned = greater(Unsigned(before), Unsigned(last));
     for (int64_t i = 0; i + 2 * kStep < count; i += 2 * kStep) {
+      PrefetchAhead<2 * sizeof(Bits)>(x + i);
       const Bits a = LoadVector(x + i);
       const Bits b = LoadVector(x + i + kStep);
       most = greater(most, greater(a, b));
@@ -192,9 +193,6 @@ template <typename R>
 
 // Columns: each lane of a vector has a total of its own.
 
-// This many share a load and a store of each total.
-constexpr int kRowsAtOnce = 4;
-
 // Rows of at most a tile. Each may be several of the tensor's, side by side.
 template <typename T>
 struct Band {
@@ -231,18 +229,60 @@ void AppendRows(const Widening<Arithmetic, T>& /*reducer*/, Band<T>& band,
     AcrossColumns<Arithmetic>(
         totals, slot, band.columns,
         [&]<typename V>(Running<Arithmetic, V>& total, int64_t column) {
+          const T* x = band.first + column;
+          if (sizeof(V) > sizeof(double) && column * sizeof(T) % 64 == 0) {
+            for (int row = kRows; row < 2 * kRows; ++row)
+              __builtin_prefetch(x + row * band.stride);
+          }
           for (int row = 0; row < kRows; ++row)
-            total.Append(LoadAs<V>(band.first + row * band.stride + column));
+            total.Append(LoadAs<V>(x + row * band.stride));
         });
     band.first += kRows * band.stride;
   }
+}
+
+// The CPU's own comparisons are cheaper than keys, so they pick from four rows
+// first. They do not order the zeros, but the greatest is negative only if all
+// are.
+template <typename Key>
+  requires(sizeof(Key) >= 4)
+void AppendFours(const Greatest<FloatKeys<Key, false>>& reducer,
+                 Band<Key>& band, Outbox<Key>& totals, int64_t slot) {
+  using V = PADDLET_ISA::Vec<FloatFor<Key>>;
+  using Keys = Register<Key>;
+  constexpr Key kSize = platform::kHighest<Key>;
+  const Key negation = reducer.keys.flip & ~kSize;
+  for (; band.rows >= 4; band.rows -= 4, band.first += 4 * band.stride) {
+    ForEachVector<Key>(0, band.columns, [&](int64_t column, auto lanes) {
+      const auto row = [&](int i) {
+        return BitCast<V>(lanes.Load(band.first + i * band.stride + column) ^
+                          negation);
+      };
+      const V a = row(0), b = row(1), c = row(2), d = row(3);
+      const Keys size =
+          BitCast<Keys>(Greater(Greater(a, b), Greater(c, d))) & kSize;
+      const Keys signs = BitCast<Keys>(Bits(a) & Bits(b) & Bits(c) & Bits(d));
+      const Keys key = (IsNan(a) || IsNan(b) || IsNan(c) || IsNan(d)).lanes
+                           ? Splat(kSize)
+                           : size ^ (signs < 0);
+      const Keys before = lanes.Load(totals.totals + slot + column);
+      lanes.Store(totals.totals + slot + column, key > before ? key : before);
+    });
+  }
+}
+
+// Four rows share a load and a store of each total.
+template <typename R>
+void AppendFours(const R& reducer, Band<typename R::Input>& band,
+                 Outbox<typename R::Total>& totals, int64_t slot) {
+  AppendRows<4>(reducer, band, totals, slot);
 }
 
 template <typename R>
 [[PADDLET_ONE_COPY, gnu::flatten]] void AppendBand(
     const R reducer, Band<typename R::Input> band,
     Outbox<typename R::Total>& totals, int64_t slot) {
-  AppendRows<kRowsAtOnce>(reducer, band, totals, slot);
+  AppendFours(reducer, band, totals, slot);
   AppendRows<1>(reducer, band, totals, slot);
 }
 

@@ -33,7 +33,8 @@ reduce::Compensated SquaresOfRow(const T* x, int64_t count, double center,
     const auto add = [&]<typename V>(Running<PlainSum, V>& sum, int64_t i) {
       AddSquare<kIsPlain, V>(sum, x + done + i, center - V{}, scale);
     };
-    total.Append(AlongRow<PlainSum>(std::min(kRun, count - done), add).value);
+    total.Append(
+        AlongRow<PlainSum>(x + done, std::min(kRun, count - done), add).value);
   }
   return total.total();
 }
