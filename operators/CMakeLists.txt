@@ -28,6 +28,7 @@ paddlet_sources(paddlet_operators engines
   engines/conv/cpu/direct_filter.cc
   engines/conv/cpu/filter_sums.cc
   engines/conv/cpu/int8_filter.cc
+  engines/conv/cpu/interpolate.cc
   engines/conv/cpu/loops.cc
   engines/conv/cpu/panels.cc
   engines/conv/cpu/pool.cc
@@ -79,6 +80,7 @@ paddlet_sources(paddlet_operators math
   nn/pool_ops.cc
   nn/resize_ops.cc
   nn/window_op.cc
+  passes/attention/attention_op.cc
   passes/fusion/fused_op.cc
   passes/packing/packed_op.cc)
 
@@ -166,6 +168,7 @@ paddlet_sources(paddlet_operators model_composites COLD
 # What rewrites programs.
 
 paddlet_sources(paddlet_operators passes COLD
+  passes/attention/attention_pass.cc
   passes/fusion/fuse_pass.cc
   passes/fusion/grouping.cc
   passes/fusion/stages.cc

@@ -90,6 +90,7 @@ std::span<const Pass> Passes() {
       Pass{"fold", framework::FoldConstants},
       Pass{"weights", ConvertWeights},
       Pass{"norms", FreezeNorms},
+      Pass{"attention", FuseAttention},
       Pass{"winograd", ChooseWinograd},
       Pass{"pack", PackWeights},
       Pass{"chain", ChainLayers},

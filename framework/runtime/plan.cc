@@ -61,15 +61,30 @@ Plan::Plan(const ProgramDesc& program,
   platform::LogVerbose("Prepared ", steps.size(), " ops for ", place);
 }
 
-Plan::Plan(const Block& block, const platform::DeviceContext& device,
-           const Strings& skipped_passes)
-    : device(device), is_block(true), graph(block.graph) {
+Plan::Plan(const Node& node, const Graph& outer,
+           const platform::DeviceContext& device, const Strings& skipped_passes)
+    : device(device), is_block(true), graph(node.block->graph) {
+  // So that the block's layers can be packed. A GPU would have to read its
+  // shapes' constants back.
+  if (device.GetPlace().is_cpu()) InheritConstants(node, outer);
   for (const ValueId id : graph.inputs())
     input_names.push_back(graph.names()[id]);
   for (const ValueId id : graph.results())
     output_names.push_back(graph.names()[id]);
   PlanSteps(skipped_passes);
   fetches = graph.results();
+}
+
+void Plan::InheritConstants(const Node& node, const Graph& outer) {
+  std::vector<bool> is_fixed = node.block->reads_input;
+  for (const std::vector<size_t>& inputs : node.block->overwritten_inputs) {
+    for (const size_t input : inputs) is_fixed[input] = false;
+  }
+  for (size_t i = 0; i < is_fixed.size(); ++i) {
+    const Tensor* constant = outer.FindConstant(node.inputs.ids[i]);
+    if (is_fixed[i] && constant != nullptr)
+      graph.SetConstant(graph.inputs()[i], *constant);
+  }
 }
 
 std::unique_ptr<const OpKernelBase> Plan::MakeKernel(size_t step,
@@ -124,7 +139,7 @@ void Plan::ChooseKernels(const Strings& skipped_passes) {
       steps[i].kernel = MakeKernel(i, metas.data());
       if (node.block) {
         steps[i].block =
-            std::make_unique<Plan>(*node.block, device, skipped_passes);
+            std::make_unique<Plan>(node, graph, device, skipped_passes);
       }
     } catch (Error& error) {
       error.AddContext(graph.Describe(node, metas.data()));

@@ -47,9 +47,9 @@ struct Plan {
        Place place, Scope& scope, const Strings& skipped_passes,
        FeedMap weights = {}, Form form = Form::kRunnable);
 
-  // Of a block within that program.
-  Plan(const Block& block, const platform::DeviceContext& device,
-       const Strings& skipped_passes);
+  // Of a node's block, within `outer`.
+  Plan(const Node& node, const Graph& outer,
+       const platform::DeviceContext& device, const Strings& skipped_passes);
 
   // A kernel for a step, whose values are as `metas` says.
   std::unique_ptr<const OpKernelBase> MakeKernel(size_t step,
@@ -71,6 +71,7 @@ struct Plan {
 
  private:
   void Freeze(FeedMap& weights, const std::vector<Graph::StateLink>& writes);
+  void InheritConstants(const Node& node, const Graph& outer);
   void PlanSteps(const Strings& skipped_passes);
   void ChooseKernels(const Strings& skipped_passes);
   void FindEscapes();

@@ -19,6 +19,9 @@ struct CopyTrait {};
 // The output is the input, converted to another type.
 struct CastTrait {};
 
+// The output is the softmax of X, along the attribute `axis`.
+struct SoftmaxTrait {};
+
 // An activation that a packed layer has a step of its own for. Its elementwise
 // expression reads X twice, so it cannot be taken in step by step.
 enum class ActivationTrait : uint8_t {

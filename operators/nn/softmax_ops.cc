@@ -5,6 +5,7 @@
 #include "framework/op/op_kernel.h"
 #include "operators/common/arguments.h"
 #include "operators/common/on_device.h"
+#include "operators/common/traits.h"
 #include "operators/engines/rows/rows.h"
 #include "operators/families.h"
 #include "operators/nn/gradients.h"
@@ -114,6 +115,7 @@ OpDef SoftmaxOp(std::string type, std::string doc, Result result) {
 
 void RegisterSoftmaxOps(framework::OpRegistry& ops) {
   ops.Add(SoftmaxOp("softmax", "exp(X) / sum(exp(X)).", Result::kProbabilities)
+              .Trait(SoftmaxTrait())
               .Grad(gradient::OfSoftmax)
               .Api("nn.softmax", {"axis"})
               .Pir("softmax")

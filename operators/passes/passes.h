@@ -21,6 +21,11 @@ void FreezeNorms(framework::Graph& graph,
 void ConvertWeights(framework::Graph& graph,
                     const platform::DeviceContext& device);
 
+// Makes one op, on the CPU, of two float32 products with a softmax between
+// them.
+void FuseAttention(framework::Graph& graph,
+                   const platform::DeviceContext& device);
+
 // Marks the convolutions that PackWeights is to give Winograd's method.
 void ChooseWinograd(framework::Graph& graph,
                     const platform::DeviceContext& device);

@@ -11,6 +11,7 @@
 #include "operators/common/arguments.h"
 #include "operators/common/halves.h"
 #include "operators/common/on_device.h"
+#include "operators/engines/conv/cpu/interpolate.h"
 #include "platform/for_range.h"
 #include "platform/for_rows.h"
 
@@ -20,13 +21,6 @@ namespace {
 using framework::DataType;
 using framework::Dims;
 using framework::Tensor;
-
-// The two pixels that linear interpolation mixes.
-struct Taps {
-  int64_t first;
-  int64_t last;
-  float weight;  // Of the last. The first has the rest.
-};
 
 HOSTDEVICE int64_t PixelAt(const ResizeAxis& axis, double point) {
   return point < static_cast<double>(axis.from) ? static_cast<int64_t>(point)
@@ -42,7 +36,7 @@ HOSTDEVICE int64_t Nearest(const ResizeAxis& axis, int64_t i) {
   return PixelAt(axis, axis.step * (index + 0.5F));
 }
 
-HOSTDEVICE Taps LinearTaps(const ResizeAxis& axis, int64_t i) {
+HOSTDEVICE LinearTaps TapsOf(const ResizeAxis& axis, int64_t i) {
   const auto index = static_cast<float>(i);
   const float point = axis.coordinates == Coordinates::kHalfPixel
                           ? std::max(axis.step * (index + 0.5F) - 0.5F, 0.0F)
@@ -88,11 +82,11 @@ struct ImageFunctor {
     const auto mix = [](Real first, Real last, Real weight) {
       return first * (1 - weight) + last * weight;
     };
-    const Taps ys = LinearTaps(down, row % down.to);
+    const LinearTaps ys = TapsOf(down, row % down.to);
     const T* upper = line(ys.first);
     const T* lower = line(ys.last);
     for (int64_t i = team.lane; i < across.to; i += team.size) {
-      const Taps xs = LinearTaps(across, i);
+      const LinearTaps xs = TapsOf(across, i);
       const auto along = [&](const T* from) {
         return mix(static_cast<Real>(from[xs.first * depth]),
                    static_cast<Real>(from[xs.last * depth]), xs.weight);
@@ -111,10 +105,21 @@ struct ImageFunctor {
   ResizeMode mode;
 };
 
+std::vector<LinearTaps> AllTapsOf(const ResizeAxis& axis) {
+  std::vector<LinearTaps> taps(axis.to);
+  for (int64_t i = 0; i < axis.to; ++i) taps[i] = TapsOf(axis, i);
+  return taps;
+}
+
 void ResizeImage(const Resizing& resizing, const Tensor& x, Tensor& out) {
   const ResizeAxis& width = resizing.axes[1];
   const int64_t depth =
       x.is_contiguous() && out.is_contiguous() ? 1 : x.dims()[1];
+  const NetworkLoops* loops = FindNetworkLoops(platform::ActiveIsa());
+  if (loops != nullptr && out.place().is_cpu() &&
+      out.dtype() == DataType::kFloat32 && resizing.mode == ResizeMode::kLinear)
+    return Interpolate(*loops, x, depth, AllTapsOf(resizing.axes[0]),
+                       AllTapsOf(width), out);
   OnDevice(out.place(), [&](const auto& device) {
     VisitFloatType(out.dtype(), [&]<typename T>() {
       ForRows(device, out.numel() / depth / width.to, width.to,
@@ -174,7 +179,7 @@ struct AxisFilter {
               Clamped(point + radius() - 0.5) + 1};
     if (mode == ResizeMode::kCubic)
       return {Clamped(floor(point) - 1), Clamped(floor(point) + 2) + 1};
-    return {LinearTaps(axis, i).first, LinearTaps(axis, i).last + 1};
+    return {TapsOf(axis, i).first, TapsOf(axis, i).last + 1};
   }
 
   // Sets a weight for each pixel of the span.
@@ -203,7 +208,7 @@ struct AxisFilter {
             Cubic(static_cast<T>(std::abs(pixel - point)), T(-0.75));
       }
     } else {
-      weights[1] = LinearTaps(axis, i).weight;
+      weights[1] = TapsOf(axis, i).weight;
       weights[0] = 1 - weights[1];
     }
   }

@@ -16,6 +16,7 @@
 #include "operators/passes/packing/units.h"
 #include "operators/passes/packing/weights.h"
 #include "operators/passes/passes.h"
+#include "operators/passes/ranks.h"
 
 namespace paddle::operators {
 namespace {
@@ -175,15 +176,7 @@ class Packer {
         metas_(graph.metas()),
         uses_(graph.CountUses()),
         units_(FindUnits(graph)),
-        may_change_rank_(metas_.size()) {
-    for (const Node& node : nodes_) {
-      const bool is_unsure =
-          node.def->access() == framework::MemoryAccess::kDynamic ||
-          (node.def->trait<ConvTrait>() == nullptr && RanksMayChange(node));
-      for (const ValueId id : node.outputs.ids)
-        may_change_rank_[id] = is_unsure;
-    }
-  }
+        unsure_ranks_(graph) {}
 
   void Run() {
     for (int i = 0; i < std::ssize(nodes_); ++i) {
@@ -229,7 +222,7 @@ class Packer {
     std::vector<Node> members;
     members.push_back(std::exchange(nodes_[index], {}));
     while (const Node* reader = dataflow_.OnlyReaderOf(result)) {
-      if (RanksMayChange(*reader) ||
+      if (unsure_ranks_.Affect(*reader) ||
           !epilogue.Absorb(graph_, InferContext(*reader, metas_.data()),
                            result))
         break;
@@ -288,13 +281,6 @@ class Packer {
     return layer;
   }
 
-  // After control flow, ranks may differ from the graph's, and so may the way
-  // in which operands line up.
-  bool RanksMayChange(const Node& node) const {
-    return std::ranges::any_of(
-        node.inputs.ids, [this](ValueId id) { return may_change_rank_[id]; });
-  }
-
   Graph& graph_;
   const NetworkLoops* const loops_;
   std::vector<Node>& nodes_;  // One that has been fused is left empty.
@@ -303,7 +289,7 @@ class Packer {
   std::vector<framework::TensorMeta> metas_;
   std::vector<int> uses_;
   const std::vector<double> units_;
-  std::vector<bool> may_change_rank_;
+  const UnsureRanks unsure_ranks_;
   std::map<ValueId, std::vector<Packed>> packed_;
 };
 

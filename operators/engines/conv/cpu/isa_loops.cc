@@ -33,6 +33,7 @@ extern constinit const NetworkLoops kNetworkLoops = {
     .mean = Mean,
     .add_at_greatest = AddAtGreatest,
     .add_shares = AddShares,
+    .mix_pixels = MixPixels,
     .lstm = Lstm,
     .gru = Gru,
 };

@@ -109,6 +109,25 @@ void ForPixels(const Region& region, const Body& body) {
   });
 }
 
+[[gnu::flatten]] inline void MixPixels(const float* line,
+                                       const LinearTaps* taps, int64_t count,
+                                       int64_t depth, float* out) {
+  for (const LinearTaps* end = taps + count; taps < end; ++taps, out += depth) {
+    const float* first = line + taps->first * depth;
+    const float* last = line + taps->last * depth;
+    const auto mix = [weight = taps->weight](auto a, auto b) {
+      return a * (1 - weight) + b * weight;
+    };
+    if (depth == 1) {
+      *out = mix(*first, *last);
+      continue;
+    }
+    ForVectors(depth, [&](int64_t i, auto lanes) {
+      lanes.Store(out + i, mix(lanes.Load(first + i), lanes.Load(last + i)));
+    });
+  }
+}
+
 inline Floats Sigmoid(Floats x) {
   return SigmoidFunctor()(Vec<float>(x)).lanes;
 }

@@ -109,6 +109,13 @@ struct Region {
   int64_t channels;
 };
 
+// The two pixels that linear interpolation mixes.
+struct LinearTaps {
+  int64_t first;
+  int64_t last;
+  float weight;  // Of the last. The first has the rest.
+};
+
 // One step of a recurrent layer, for one sample.
 struct CellStep {
   const float* of_input;  // Each gate's sums, with their biases.
@@ -164,6 +171,10 @@ struct NetworkLoops {
                           float* sums);
   void (*add_shares)(const Region& region, const float* terms, float divisor,
                      float* sums);
+
+  // For `count` pixels of `depth` elements.
+  void (*mix_pixels)(const float* line, const LinearTaps* taps, int64_t count,
+                     int64_t depth, float* out);
 
   void (*lstm)(const CellStep& step);
   void (*gru)(const CellStep& step);

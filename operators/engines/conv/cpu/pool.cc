@@ -135,8 +135,14 @@ bool TrySpread(const NetworkLoops& loops, const Pooling& pooling,
 bool TryPoolChannelsLast(const NetworkLoops& loops, const Pooling& pooling,
                          const Tensor& x, Tensor out) {
   if (x.is_contiguous() || !framework::HasChannelsLast(x) ||
-      !framework::HasChannelsLast(out) || !EachWindowMeetsImage(pooling))
+      !EachWindowMeetsImage(pooling))
     return false;
+  if (!framework::HasChannelsLast(out)) {
+    const Tensor pooled = framework::NewWithChannelsLast(out.meta());
+    if (!TryPoolChannelsLast(loops, pooling, x, pooled)) return false;
+    out.CopyFrom(pooled);
+    return true;
+  }
   if (pooling.is_mean_of_all()) {
     MeanOfAll(loops, x, out.data<float>());
     return true;

@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstdlib>
 #include <numeric>
 #include <vector>
 
@@ -87,14 +86,6 @@ class TileAxis {
   int64_t positions_;
 };
 
-int64_t Env(const char* name, int64_t otherwise) {
-  const char* v = getenv(name);
-  return v ? atoi(v) : otherwise;
-}
-const int64_t kEnvT = Env("WT", 0), kEnvK = Env("WK", 128),
-              kEnvP = Env("WP", 2), kEnvC = Env("WC", 230),
-              kEnvS = Env("WS", 16);
-
 class WinogradFilter : public PackedFilter {
  public:
   explicit WinogradFilter(const FilterSource& source)
@@ -105,10 +96,11 @@ class WinogradFilter : public PackedFilter {
         input_weights_(WeightsOfInputs(source.filter)),
         taps_(Panels::Of(loops_, source.filter, 1, source.scales)),
         small_images_(PackDirectWith(source, taps_)) {
-    // The filter's points take four times the memory of its taps. Unless they
-    // fit in the cache, it is as quick to work them out again for each block.
+    // The filter's points take four times the memory of its taps. A wide
+    // layer's are worked out again for each block, rather than read from
+    // memory.
     const int64_t floats = kPoints * inputs_ * RoundUp(outputs_, loops_.lanes);
-    if (floats > kEnvP * kMostKept / 2) return;
+    if (floats > kMostKept) return;
     points_ = Tensor(framework::DataType::kFloat32, {floats});
     for (int64_t i = 0; i < taps_.size(); ++i) {
       const int64_t size = inputs_ * taps_[i].width;
@@ -153,7 +145,10 @@ class WinogradFilter : public PackedFilter {
   }
 
  private:
-  static constexpr int64_t kMostKept = int64_t{kPoints} * 64 * 64;
+  static constexpr int64_t kMostKept = int64_t{kPoints} * 128 * 128;
+
+  // Of those that are not kept, a line of so many inputs is made at once.
+  static constexpr int64_t kSliceInputs = 64;
 
   struct Corner {
     int64_t sample;
@@ -162,8 +157,7 @@ class WinogradFilter : public PackedFilter {
   };
 
   int64_t MostTiles() const {
-    if (points_.defined()) return RoundUp(kEnvS, loops_.pixel_multiple);
-    if (kEnvT) return kEnvT;
+    if (points_.defined()) return RoundUp(16, loops_.pixel_multiple);
     const int64_t fitting =
         platform::Level2CacheBytes() / 2 / (4 * kPoints * inputs_);
     return RoundUp(std::clamp<int64_t>(fitting, 32, 64), loops_.pixel_multiple);
@@ -172,7 +166,7 @@ class WinogradFilter : public PackedFilter {
   // In multiply-adds, of which a transform costs as much as some hundreds.
   double CostOf(int64_t tiles, int64_t blocks) const {
     const int64_t per_weight =
-        kPoints * RoundUp(tiles, 4) + (points_.defined() ? 0 : kEnvC * blocks);
+        kPoints * RoundUp(tiles, 4) + (points_.defined() ? 0 : 420 * blocks);
     return static_cast<double>(per_weight) *
                static_cast<double>(inputs_ * outputs_) +
            static_cast<double>(tiles * (320 * inputs_ + 240 * outputs_));
@@ -275,7 +269,8 @@ class WinogradFilter : public PackedFilter {
     const float* values = product.input;
     const int64_t size = inputs_ * panel.width;
     const int64_t slice =
-        points_.defined() ? inputs_ : CeilDiv(inputs_, CeilDiv(inputs_, kEnvK));
+        points_.defined() ? inputs_
+                          : CeilDiv(inputs_, CeilDiv(inputs_, kSliceInputs));
     const int64_t stride =
         points_.defined() ? size : Staggered(slice * panel.width);
     float* fresh =
