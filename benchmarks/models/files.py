@@ -14,15 +14,16 @@ import numpy as np
 from .rows import Row, Source, image
 
 _ROOT = Path(__file__).parents[2]
+_PADDLE2 = _ROOT / "build/venv-paddle2/bin/python"  # See scripts/benchmark.
 
 
 def program_in(folder: Path) -> Path:
     return next(path for path in sorted(folder.iterdir()) if path.suffix in (".json", ".pdmodel"))
 
 
-def _run(*arguments: object, packages: Path = _ROOT) -> None:
-    command = [sys.executable, "-B", *map(str, arguments)]
-    path = os.pathsep.join([str(packages), *sys.path])
+def _run(*arguments: object, packages: Path = _ROOT, python: object = sys.executable) -> None:
+    command = [str(python), "-B", *map(str, arguments)]
+    path = os.pathsep.join([str(packages), os.environ.get("PYTHONPATH", ".")])
     subprocess.run(
         command,
         cwd=_ROOT / "tests/paddle/python",
@@ -85,6 +86,9 @@ def prepare(row: Row, models: Path, corpus: Path, work: Path) -> Path:
                 _copy_ocr_model(row, models.resolve(), folder)
             case Source.NETWORKS:
                 _run("-m", f"{__package__}.networks", row.model, folder)
+            case Source.QUANTISED:
+                name = row.model.removesuffix("_int8")
+                _run("-m", f"{__package__}.quantise", name, folder, python=_PADDLE2)
             case Source.CORPUS:
                 _copy_corpus_model(row, corpus, folder)
         if not (folder / "model.onnx").exists():

@@ -136,6 +136,7 @@ _TOKEN = (floats(1, 1, 768), *[floats(12, 1, 12, 127, 64)] * 2)
 _NETWORKS = {
     "resnet18": Case(models.resnet18, _IMAGE),
     "resnet50": Case(models.resnet50, _IMAGE),
+    "resnext50": Case(models.resnext50_32x4d, _IMAGE),
     "mobilenet_v1": Case(models.mobilenet_v1, _IMAGE),
     "mobilenet_v2": Case(models.mobilenet_v2, _IMAGE),
     "mobilenet_v3_large": Case(models.mobilenet_v3_large, _IMAGE),

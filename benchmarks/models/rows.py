@@ -16,6 +16,7 @@ Feed = dict[str, Array]
 class Source(Enum):
     OCR = auto()  # The folder of real models.
     NETWORKS = auto()  # networks.py.
+    QUANTISED = auto()  # Those, by quantise.py.
     CORPUS = auto()
 
 
@@ -53,7 +54,7 @@ def feed_for(program: Path, shape: Shape | None) -> Feed:
     return {"x": image(shape)} if shape else dict(np.load(program.with_name("feed.npz")))
 
 
-_OCR, _NETWORKS, _CORPUS = Source
+_OCR, _NETWORKS, _QUANTISED, _CORPUS = Source
 ROWS = [
     Row("v2 classifier, 1", _OCR, "ppocr_v2_cls", (1, 3, 48, 192)),
     Row("v2 classifier, 16", _OCR, "ppocr_v2_cls", (16, 3, 48, 192)),
@@ -64,6 +65,7 @@ ROWS = [
     Row("v5 recogniser, 8", _OCR, "pir_ppocr_v5_rec", (8, 3, 48, 320)),
     Row("ResNet-18", _NETWORKS, "resnet18"),
     Row("ResNet-50", _NETWORKS, "resnet50"),
+    Row("ResNeXt-50", _NETWORKS, "resnext50"),
     Row("MobileNetV1", _NETWORKS, "mobilenet_v1"),
     Row("MobileNetV2", _NETWORKS, "mobilenet_v2"),
     Row("MobileNetV3-Large", _NETWORKS, "mobilenet_v3_large"),
@@ -80,16 +82,22 @@ ROWS = [
     Row("YOLOv3", _CORPUS, "det_yolov3_darknet53", gives_boxes=True),
     Row("BlazeFace", _CORPUS, "face_blazeface_fluid", gives_boxes=True),
     Row("MobileFaceNet", _CORPUS, "face_mobilefacenet"),
-    Row("SE-ResNeXt-50", _CORPUS, "cls_se_resnext50"),
     Row("ShuffleNet", _CORPUS, "cls_shufflenet_fluid"),
     Row("PP-LCNetV2", _CORPUS, "cls_pplcnet_v2"),
     Row("BiSeNetV2", _CORPUS, "seg_bisenet_v2"),
     Row("DeepLabV3+", _CORPUS, "seg_deeplabv3p_r101"),
     Row("MODNet", _CORPUS, "seg_modnet_matting"),
     Row("SVTR recogniser", _CORPUS, "ocr_v3_rec_svtr"),
-    Row("ST-GCN", _CORPUS, "video_stgcn"),
+    Row("v4 server detector", _CORPUS, "ocr_v4_det_server"),
     Row("Atari DQN", _CORPUS, "rl_dqn_atari_2018"),
     Row("decoder token, float16", _NETWORKS, "decoder_float16", in_float32="decoder token"),
-    Row("ResNet-50, int8", _CORPUS, "quant_resnet50_int8", in_float32="ResNet-50", tolerance=0.05),
-    Row("MobileNetV1, int8", _CORPUS, "quant_mobilenet_v1_int8", in_float32="MobileNetV1"),
+    # One rounding that tips spreads through all the later layers, in any runtime.
+    Row("ResNet-50, int8", _QUANTISED, "resnet50_int8", in_float32="ResNet-50", tolerance=0.3),
+    Row(
+        "MobileNetV2, int8",
+        _QUANTISED,
+        "mobilenet_v2_int8",
+        in_float32="MobileNetV2",
+        tolerance=0.3,
+    ),
 ]

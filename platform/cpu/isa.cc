@@ -130,6 +130,16 @@ bool HasByteDotProducts(Isa isa) {
 #endif
 }
 
+bool HasQuickBfloat16([[maybe_unused]] Isa isa) {
+#ifdef __x86_64__
+  // Intel's cores have the instruction too, but at half the rate or less.
+  return isa == Isa::kAvx512 && __builtin_cpu_supports("avx512bf16") &&
+         __builtin_cpu_is("amd");
+#else
+  return false;
+#endif
+}
+
 Isa ActiveIsa() {
   const int chosen = chosen_isa.load(std::memory_order_relaxed);
   if (chosen != kUnchosen) return static_cast<Isa>(chosen);

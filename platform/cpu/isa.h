@@ -31,6 +31,9 @@ PADDLET_API const std::vector<Isa>& SupportedIsas();
 // vectors.
 bool HasByteDotProducts(Isa isa);
 
+// Whether it has dot products of bfloat16 that beat float32's multiply-adds.
+bool HasQuickBfloat16(Isa isa);
+
 // The set that programs are prepared for: what SetIsa chose, else PADDLET_ISA,
 // else the best supported.
 PADDLET_API Isa ActiveIsa();

@@ -66,6 +66,9 @@ paddlet_test_sources(operator_tests
   nn/conv_test.cc
   nn/cross_entropy_test.cc
   nn/norm_test.cc
+  nn/attention_test.cc
+  nn/chain_test.cc
+  nn/narrow_weights_test.cc
   nn/packing_test.cc
   nn/predictor_test.cc
   nn/resample_test.cc

@@ -39,6 +39,33 @@ TEST(MatmulV2OpTest, TakesAnyBatchesTranspositionsAndLayouts) {
   }
 }
 
+// Sizes on either side of each tile, panel, block and choice of method.
+TEST(MatmulV2OpTest, CutsAnyShapeIntoBlocks) {
+  Sampler sampler;
+  for (int i = 0; i < 90; ++i) {
+    const DataType dtype = std::array{kFloat16, kBFloat16, kFloat32,
+                                      kFloat64, kInt32,    kUInt64}[i % 6];
+    Ints sizes = {sampler.Pick(Ints{1, 1, 2, 3, 7, 13}),
+                  sampler.Pick(Ints{1, 4, 16, 49, 65, 131}),
+                  sampler.Pick(Ints{33, 64, 145, 401})};
+    if (sampler.OneIn(6))
+      sizes = {sampler.Between(1, 3), sampler.Between(1, 9), 4200};
+    for (int j = 2; j > 0; --j)
+      std::swap(sizes[j], sizes[sampler.Between(0, j)]);
+    const auto operand = [&](int64_t rows, int64_t columns) {
+      const auto draw = [&](const Ints&) {
+        return sampler.Between(dtype == kUInt64 ? 0 : -2, 2);
+      };
+      return sampler.OneIn(2)
+                 ? Tabulate(dtype, {1, 1, rows, columns}, draw)
+                 : Swapped(Tabulate(dtype, {1, 1, columns, rows}, draw));
+    };
+    SCOPED_TRACE(StrCat("round ", i, ", ", dtype, " ", Join(sizes)));
+    ExpectReference(MatMul("matmul_v2", operand(sizes[0], sizes[1]),
+                           operand(sizes[1], sizes[2])));
+  }
+}
+
 TEST(MatmulV2OpTest, SharesALargeProductAmongThreads) {
   for (const auto& [rows, columns] : {std::pair(131, 70), std::pair(67, 150)}) {
     const Tensor x = Steps(kFloat32, {1, 1, rows, 90});

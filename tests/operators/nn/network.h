@@ -2,6 +2,8 @@
 
 #pragma once
 
+#include <algorithm>
+#include <iterator>
 #include <string>
 
 #include "framework/runtime/plan.h"
@@ -73,13 +75,29 @@ class Network {
     return executor.Prepare(program_, program_.desc().outputs(), weights_);
   }
 
-  // On the baseline's loops, since the scalar set packs nothing.
-  Strings OpsLeft() const {
+  // These three are on the baseline's loops, since the scalar set packs
+  // nothing.
+
+  Strings OpsLeft(const Strings& skipped = {}) const {
+    return WithPlan(skipped, OpsOf);
+  }
+
+  Strings OpsLeftInBlocks() const {
+    return WithPlan({}, [](const framework::Plan& plan) {
+      Strings ops;
+      for (const framework::Plan::Step& step : plan.steps) {
+        if (step.block)
+          std::ranges::copy(OpsOf(*step.block), std::back_inserter(ops));
+      }
+      return ops;
+    });
+  }
+
+  // Whether the pass changes the first result's bits.
+  bool Changes(const std::string& pass, const FeedMap& feed) const {
     const ScopedSettings settings;
     SetIsa(platform::ParseIsa("baseline"));
-    Scope scope;
-    return OpsOf(
-        {program_, program_.desc().outputs(), CPUPlace(), scope, {}, weights_});
+    return !TensorsMatch(Prepare().Run(feed)[0], Prepare({pass}).Run(feed)[0]);
   }
 
   // On a GPU; and on every instruction set, to the same bits on one thread as
@@ -109,6 +127,15 @@ class Network {
   }
 
  private:
+  Strings WithPlan(const Strings& skipped,
+                   Strings (*read)(const framework::Plan&)) const {
+    const ScopedSettings settings;
+    SetIsa(platform::ParseIsa("baseline"));
+    Scope scope;
+    return read({program_, program_.desc().outputs(), CPUPlace(), scope,
+                 skipped, weights_});
+  }
+
   static void ExpectNear(const std::vector<Tensor>& actual,
                          const std::vector<Tensor>& expected,
                          double tolerance) {

@@ -78,6 +78,79 @@ TEST(PackingTest, WinogradLosesLittleAndSpreadsNoNan) {
   }
 }
 
+TEST(PackingTest, SlicesLongSumsAndSkipsThePadding) {
+  Network net;
+  const Var x = net.Input("x", kAnyImage);
+  net.Output(Relu(net.Conv(x, {50, 600, 1, 1})));
+  for (const int64_t dilation : {1, 2, 7}) {
+    net.Output(Relu(net.Conv(x, {9, 600, 3, 3},
+                             {{"dilations", Ints{dilation, dilation}},
+                              {"paddings", Ints{dilation, dilation}}})));
+  }
+  net.Output(
+      net.Conv(x, {6, 200, 3, 2}, {{"groups", 3}, {"paddings", Ints{4, 1}}}));
+  for (const Dims& dims : {Dims{1, 600, 1, 1}, Dims{1, 600, 3, 9}})
+    net.ExpectPlainResults({{"x", net.Whole(dims)}});
+}
+
+TEST(PackingTest, WinogradTakesWideAndDilatedFilters) {
+  for (const auto& [filter, dilations] :
+       {std::pair(Dims{125, 140, 3, 3}, Ints{1, 1}),
+        {Dims{50, 33, 3, 3}, Ints{2, 3}}}) {
+    Network net;
+    const Var sums =
+        net.Conv(net.Input("x", kAnyImage), filter,
+                 {{"paddings", dilations}, {"dilations", dilations}});
+    net.Output(Relu(sums + net.Input("other", {-1, filter[0], -1, -1})));
+    const Dims dims = {1, filter[1], 15, 23};
+    const FeedMap feed = {{"x", net.Whole(dims)},
+                          {"other", net.Whole({1, filter[0], 15, 23})}};
+    EXPECT_TRUE(net.Changes("winograd", feed));
+    Tensor x = feed.at("x");
+    x.data<float>()[100] = NAN;
+    net.ExpectPlainResults(feed, 2e-6);
+  }
+}
+
+TEST(PackingTest, TransposesOverlappingWindowsByPhases) {
+  Sampler sampler;
+  for (int round = 0; round < 30; ++round) {
+    const Ints strides = {sampler.Between(1, 3), sampler.Between(1, 3)};
+    const Dims filter = {sampler.Between(1, 6), sampler.Between(1, 20),
+                         strides[0] + sampler.Between(0, 3),
+                         strides[1] + sampler.Between(1, 2)};
+    const AttributeMap attrs = {
+        {"strides", strides},
+        {"paddings", Ints{sampler.Between(0, 1), sampler.Between(0, 1),
+                          sampler.Between(0, 2), 0}},
+        {"output_padding", Ints{sampler.Between(0, strides[0] - 1), 0}}};
+    SCOPED_TRACE(StrCat("round ", round, ", filter ", filter));
+    Network net;
+    net.Output(Relu(net.Norm(
+        net.Conv(net.Input("x", kAnyImage), filter, attrs, "conv2d_transpose"),
+        filter[1])));
+    ASSERT_THAT(net.OpsLeft(), ElementsAre("conv2d_transpose+batch_norm+relu"));
+    net.ExpectPlainResults(
+        {{"x", net.Whole({2, filter[0], sampler.Between(3, 5),
+                          sampler.Between(2, 9)})}});
+  }
+}
+
+TEST(PackingTest, PacksTheLayersOfALoop) {
+  Network net;
+  const Var weights = net.Weight({5, 5});
+  const Var start = net.Input("x", {2, 5});
+  const std::vector<Var> results = WhileLoop(
+      [](const std::vector<Var>& state) { return state[0] < 3; },
+      [&](const std::vector<Var>& state) {
+        return std::vector{state[0] + 1, Relu(MatMul(state[1], weights))};
+      },
+      {net.Weight(Vector(kInt32, {0})), start});
+  net.Output(results[1]);
+  EXPECT_THAT(net.OpsLeftInBlocks(), Contains("matmul_v2+relu"));
+  net.ExpectPlainResults({{"x", net.Whole({2, 5})}});
+}
+
 TEST(PackingTest, WinogradCanBeTurnedOff) {
   Network net;
   net.Output(net.Conv(net.Input("x", kAnyImage), {16, 16, 3, 3}));
@@ -128,7 +201,8 @@ TEST(PackingTest, TransposesWhereWindowsTileTheResult) {
     net.Output(Relu6(net.Norm(net.Conv(x, filter, tiling, "conv2d_transpose"),
                               filter[1])) *
                net.Weight({filter[1], 1, 1}));
-    net.Output(Relu(net.Conv(x, filter, {}, "conv2d_transpose")));
+    net.Output(Relu(
+        net.Conv(x, filter, {{"strides", Ints{4, 1}}}, "conv2d_transpose")));
     EXPECT_THAT(net.OpsLeft(),
                 ElementsAre("conv2d_transpose+batch_norm+relu6+elementwise_mul",
                             "conv2d_transpose", "relu"));
@@ -197,11 +271,55 @@ TEST(PackingTest, StepsGiveTheBitsOfTheirOps) {
       {{"x", special.BroadcastTo({1, kChannels, 1, special.numel()})}});
 }
 
+// Each instruction set has its own transcendentals, so it is its own reference.
+TEST(PackingTest, CurvesGiveTheBitsOfTheirOps) {
+  Network net;
+  const Var x = net.Input("x", {-1, 1});
+  const auto passed = [&] {
+    return MatMul(
+        x, net.Weight(Vector(kFloat32, Numbers(19, 1)).Reshape({1, 19})));
+  };
+  for (const char* type : {"sigmoid", "silu", "gelu", "hard_swish"})
+    net.Output(net.Op(type, passed()));
+  net.Output(net.Op("gelu", passed(), {{"approximate", true}}));
+  net.Output(net.Op("swish", passed(), {{"beta", 1.7}}) + passed());
+  net.Output(net.Op("hard_swish", passed(), {{"scale", 0.7}}));
+  for (const bool to_even : {false, true})
+    net.Output(
+        net.Op("round_to_levels", passed(), {{"ties_to_even", to_even}}) * 0.3 /
+        127);
+  ASSERT_EQ(net.OpsLeft().size(), 10U);
+  Numbers values = {INFINITY, -INFINITY, NAN, 1e30, -1e30, 127.5, -128.5};
+  for (int i = -3000; i < 3000; ++i)
+    values.push_back(i % 2 == 0 ? i / 4.0 : i / 301.0);
+  const FeedMap feed = {
+      {"x", Vector(kFloat32, values).Reshape({std::ssize(values), 1})}};
+  const ScopedSettings settings;
+  for (const platform::Isa isa : platform::SupportedIsas()) {
+    SCOPED_TRACE(IsaName(isa));
+    SetIsa(isa);
+    const std::vector<Tensor> actual = net.Prepare().Run(feed);
+    const std::vector<Tensor> expected = net.Prepare({"pack"}).Run(feed);
+    for (size_t i = 0; i < actual.size(); ++i)  // But for subnormal results.
+      EXPECT_TRUE(TensorsMatch(actual[i], expected[i], 0, {}, 1e-35))
+          << "output " << i;
+  }
+}
+
+TEST(PackingTest, DividesOnlyTheWeights) {
+  Network net;
+  const Var x = net.Input("x", kAnyImage);
+  net.Output(Relu(net.Conv(x, {4, 2, 1, 1}) / 4) / 3);
+  EXPECT_THAT(net.OpsLeft(),
+              ElementsAre("conv2d+elementwise_div+relu", "elementwise_div"));
+  net.ExpectPlainResults({{"x", net.Whole({1, 2, 4, 4})}});
+}
+
 TEST(PackingTest, LeavesOutWhatIsNoStep) {
   const std::vector<Var (*)(Network&, const Var&)> tails = {
       [](Network&, const Var& y) { return 1 - y; },
       [](Network&, const Var& y) { return y * y; },
-      [](Network&, const Var& y) { return y / 3; },
+      [](Network&, const Var& y) { return 3 / y; },
       [](Network& net, const Var& y) { return y + net.Weight({4}); },
       [](Network& net, const Var& y) {
         return y + net.Weight({2, 1, 1, 1, 1});

@@ -419,7 +419,18 @@ Number HardSwish(Number x, const OpSample& s) {
          s.Real("scale", 6);
 }
 
+Number RoundToLevels(Number x, const OpSample& s) {
+  const Number inside = std::clamp<Number>(x, s.Integer("least", -128),
+                                           s.Integer("greatest", 127));
+  return s.Flag("ties_to_even", true) ? std::rint(inside) : std::round(inside);
+}
+
 void AddActivations(OpRecords& records) {
+  records.Add(ActivationRecord(
+                  "round_to_levels", RoundToLevels,
+                  {{{"least", -2}, {"greatest", 1}, {"ties_to_even", false}}})
+                  .Within({.ulps_of_one = 1})
+                  .SameBitsOnEveryDevice());
   records.Add(ActivationRecord("leaky_relu",
                                [](Number x, const OpSample& s) {
                                  return x < 0 ? x * s.Real("alpha", 0.02) : x;

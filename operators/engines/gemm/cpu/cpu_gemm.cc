@@ -12,14 +12,15 @@
 
 namespace paddle::operators {
 
-PADDLET_DECLARE_IN_EACH_ISA(void MultiplyOne(const Gemm&,
-                                             const PackingBuffers&))
+PADDLET_DECLARE_IN_EACH_ISA(void MultiplyOne(const Gemm&, const PackingBuffers&,
+                                             bool))
 
 namespace {
 
 // Narrows `size` to one of its parts, and returns where that begins. Cuts are
 // at multiples of 16, so that they split no vector.
 int64_t Cut(int64_t& size, int64_t part, int64_t parts) {
+  if (parts == 1) return 0;
   const auto edge = [&](int64_t index) {
     return std::min(CeilDiv(size, 16) * index / parts * 16, size);
   };
@@ -71,15 +72,18 @@ struct Grid {
   int64_t slabs = 1;  // Of columns.
 };
 
-}  // namespace
-
 void MultiplyOnThisThread(const Gemm& gemm) {
+  const platform::Isa isa = platform::ActiveIsa();
   const int64_t bytes_of_b = platform::Level2CacheBytes() / 2;
   std::byte* a =
       Scratch<Gemm, std::byte>(PackingBuffers::kBytesOfA + bytes_of_b);
-  PADDLET_IN_VECTOR_ISA(platform::ActiveIsa(), MultiplyOne)
-  (gemm, {a, a + PackingBuffers::kBytesOfA, bytes_of_b});
+  PADDLET_IN_VECTOR_ISA(isa, MultiplyOne)
+  (gemm, {a, a + PackingBuffers::kBytesOfA, bytes_of_b},
+   gemm.dtype == framework::DataType::kBFloat16 &&
+       platform::HasQuickBfloat16(isa));
 }
+
+}  // namespace
 
 void MultiplyOnCpu(const Gemm& gemm) {
   // Reading an element costs what several multiply-adds do.

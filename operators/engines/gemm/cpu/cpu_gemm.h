@@ -16,9 +16,6 @@ inline constexpr double kMultiplyAddNs = 0.015;
 // float32.
 void MultiplyOnCpu(const Gemm& gemm);
 
-// The first triple only, on the calling thread.
-void MultiplyOnThisThread(const Gemm& gemm);
-
 // Where a thread lays out blocks of the operands. Both are on a cache line's
 // boundary.
 struct PackingBuffers {

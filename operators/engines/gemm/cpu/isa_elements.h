@@ -11,8 +11,15 @@
 
 namespace paddle::operators::PADDLET_ISA {
 
+// Two terms of bfloat16, in the room of a float.
+struct Pair {
+  uint32_t bits;
+};
+
 template <typename T>
-using SumOf = std::conditional_t<platform::HalfFloat<T>, float, T>;
+using SumOf =
+    std::conditional_t<platform::HalfFloat<T> || std::is_same_v<T, Pair>, float,
+                       T>;
 template <typename T>
 using Sums = Register<SumOf<T>>;
 template <typename T>
@@ -22,7 +29,7 @@ template <typename T>
 Sums<T> LoadWidened(const T* from) {
   const auto* bytes = reinterpret_cast<const std::byte*>(from);
   if constexpr (!platform::HalfFloat<T>) {
-    return Load<T>(bytes);
+    return Load<SumOf<T>>(bytes);
   } else if constexpr (std::is_same_v<T, platform::bfloat16>) {
     const auto halves = Load<uint16_t, kVectorBytes / 2>(bytes);
 #ifdef __AVX2__  // GCC would convert each half of the vector in turn.
@@ -77,6 +84,13 @@ void StoreSums(T* to, Sums<T> lanes, int64_t count = kLanesOf<T>) {
 
 template <typename T>
 Sums<T> MultiplyAdd(Sums<T> a, Sums<T> b, Sums<T> c) {
+#ifdef PADDLET_ISA_AVX512
+  // As assembly, since it is an extension that such a CPU may lack.
+  if constexpr (std::is_same_v<T, Pair>) {
+    asm("vdpbf16ps %2, %1, %0" : "+v"(c) : "v"(a), "v"(b));
+    return c;
+  }
+#endif
 #ifndef PADDLET_ISA_SSE2
   if constexpr (Real<SumOf<T>>) return Fma<SumOf<T>>(a, b, c).lanes;
 #endif
@@ -145,6 +159,32 @@ template <typename T>
         if (y + i < rows) StoreSums(to + (y + i) * pitch + x, square[i]);
       });
     }
+  }
+}
+
+// These two turn packed bfloat16 into Pairs where it lies, for the terms down
+// B's columns or along A's rows. An odd last term is paired with 0.
+
+inline void PairRows(float* rows, int64_t count, int64_t pitch) {
+  using Words = Register<uint32_t>;
+  for (int64_t y = 0; y < count; y += 2) {
+    for (int64_t x = 0; x < pitch; x += kLanes) {
+      const float* first = rows + y * pitch + x;
+      const Floats second = y + 1 < count ? LoadAll(first + pitch) : Floats{};
+      StoreAll(rows + y / 2 * pitch + x,
+               BitCast<Floats>(BitCast<Words>(LoadAll(first)) >> 16 |
+                               BitCast<Words>(second)));
+    }
+  }
+}
+
+inline void PairColumns(float* row, int64_t count) {
+  for (int64_t x = 0; x < count; x += kLanes) {
+    Store<uint16_t, kVectorBytes / 2>(
+        reinterpret_cast<std::byte*>(row + x / 2),
+        __builtin_convertvector(
+            BitCast<Register<uint32_t>>(LoadAll(row + x)) >> 16,
+            Register<uint16_t, kVectorBytes / 2>));
   }
 }
 

@@ -23,7 +23,8 @@ constexpr int64_t PieceOf(int64_t size, int64_t most, int64_t unit) {
 template <typename T>
 class Multiplier {
  public:
-  explicit Multiplier(const PackingBuffers& buffers) : buffers_(buffers) {}
+  Multiplier(const PackingBuffers& buffers, bool uses_pairs)
+      : buffers_(buffers), uses_pairs_(uses_pairs) {}
 
   void Run(const Product<T, T>& product) const {
     if (SuitsDots(product)) return ByDots(product);
@@ -39,6 +40,8 @@ class Multiplier {
  private:
   using Sum = SumOf<T>;
   static constexpr bool kWidens = !std::is_same_v<T, Sum>;
+  static constexpr bool kMayPair =
+      std::is_same_v<T, platform::bfloat16> && kVectorBytes == 64;
   static constexpr int64_t kStep = kLanesOf<T>;
   static constexpr int64_t kPanel = kTileVectors * kStep;
   static constexpr int64_t kMostDepth = 1536 / sizeof(Sum);
@@ -82,6 +85,9 @@ class Multiplier {
   }
 
   void ByTiles(const Product<T, T>& product) const {
+    if (product.rows == 1 && product.b.column_stride == 1 &&
+        product.columns > 2 * kPanel)
+      return SumWholeRows(product);
     constexpr int64_t kNearestCache = 16 << 10;
     const int64_t line_bytes = product.b.row_stride * int64_t{sizeof(T)};
     const bool packs_b =
@@ -125,6 +131,9 @@ class Multiplier {
       PackPanels(block.b.From(0, in_place), block.depth,
                  block.columns - in_place, panels);
     }
+    if constexpr (kMayPair) {
+      if (uses_pairs_ && packs_b) return MultiplyPairs(block, panels);
+    }
     for (int64_t top = 0; top < block.rows; top += kBand) {
       const int64_t rows = Least(kBand, block.rows - top);
       const Matrix<const Sum> band = BandOf(block, top, rows);
@@ -143,6 +152,31 @@ class Multiplier {
                                        kPanel, 1});
           }
         }
+      }
+    }
+  }
+
+  void MultiplyPairs(const Product<T, T>& block, float* panels) const {
+    for (int64_t x = 0; x < block.columns; x += kPanel)
+      PairRows(panels + x * block.depth, block.depth, kPanel);
+    auto* band = reinterpret_cast<float*>(buffers_.a);
+    for (int64_t y = 0; y < block.rows; y += kTileRows) {
+      if (y % kBand == 0) BandOf(block, y, Least(kBand, block.rows - y));
+      float* a = band + y % kBand * kPitch;
+      const int64_t rows = Least(kTileRows, block.rows - y);
+      for (int64_t i = 0; i < rows; ++i)
+        PairColumns(a + i * kPitch, block.depth);
+      for (int64_t x = 0; x < block.columns; x += kPanel) {
+        MultiplyTile<Pair>(
+            {{a, kPitch, 1},
+             {reinterpret_cast<const Pair*>(panels + x * block.depth), kPanel,
+              1},
+             block.c.From(y, x),
+             rows,
+             Least(kPanel, block.columns - x),
+             (block.depth + 1) / 2,
+             block.alpha,
+             block.accumulates});
       }
     }
   }
@@ -171,34 +205,37 @@ class Multiplier {
   }
 
   const PackingBuffers& buffers_;
+  const bool uses_pairs_;
 };
 
 template <typename T>
-void MultiplyAs(const Gemm& gemm, const PackingBuffers& buffers) {
+void MultiplyAs(const Gemm& gemm, const PackingBuffers& buffers,
+                bool uses_pairs = false) {
   const auto operand = [](const Gemm::Matrices& matrices) {
     return Matrix<const T>{static_cast<T*>(matrices.data), matrices.row_stride,
                            matrices.column_stride};
   };
-  Multiplier<T>(buffers).Run(
-      {operand(gemm.a),
-       operand(gemm.b),
-       {static_cast<SumOf<T>*>(gemm.c.data), gemm.c.row_stride, 1},
-       gemm.rows,
-       gemm.columns,
-       gemm.depth,
-       static_cast<SumOf<T>>(gemm.alpha),
-       gemm.accumulates});
+  Multiplier<T>(buffers, uses_pairs)
+      .Run({operand(gemm.a),
+            operand(gemm.b),
+            {static_cast<SumOf<T>*>(gemm.c.data), gemm.c.row_stride, 1},
+            gemm.rows,
+            gemm.columns,
+            gemm.depth,
+            static_cast<SumOf<T>>(gemm.alpha),
+            gemm.accumulates});
 }
 
 }  // namespace
 
-void MultiplyOne(const Gemm& gemm, const PackingBuffers& buffers) {
+void MultiplyOne(const Gemm& gemm, const PackingBuffers& buffers,
+                 bool uses_pairs) {
   using enum framework::DataType;
   switch (gemm.dtype) {
     case kFloat16:
       return MultiplyAs<platform::float16>(gemm, buffers);
     case kBFloat16:
-      return MultiplyAs<platform::bfloat16>(gemm, buffers);
+      return MultiplyAs<platform::bfloat16>(gemm, buffers, uses_pairs);
     case kFloat32:
       return MultiplyAs<float>(gemm, buffers);
     case kFloat64:

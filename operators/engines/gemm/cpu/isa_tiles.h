@@ -89,6 +89,38 @@ void MultiplyTile(const Product<SumOf<T>, T>& tile) {
   SumRows<kTileRows, kVectors>(tile);
 }
 
+// A single row of A times all of B. It reads a few whole rows of B at a time,
+// which is what the hardware prefetches best.
+template <typename T>
+[[gnu::flatten, gnu::noinline]] void SumWholeRows(const Product<T, T> product) {
+  using Sum = SumOf<T>;
+  const auto add = [&]<int kTerms>(int64_t first) {
+    Sums<T> factors[kTerms];
+    Unrolled<kTerms>([&](int k) {
+      factors[k] =
+          Vec<Sum>(LoadWidened(product.a.From(0, first + k).data, 1)[0]).lanes;
+    });
+    const auto update = [&](int64_t x, int64_t count) {
+      Sums<T> sum{};
+      Unrolled<kTerms>([&](int k) {
+        const T* b = product.b.data + (first + k) * product.b.row_stride + x;
+        sum = MultiplyAdd<T>(factors[k], LoadWidened(b, count), sum);
+      });
+      sum *= product.alpha;
+      if (first > 0 || product.accumulates)
+        sum += LoadWidened<Sum>(product.c.data + x, count);
+      StoreSums(product.c.data + x, sum, count);
+    };
+    int64_t x = 0;
+    for (; x + kLanesOf<T> <= product.columns; x += kLanesOf<T>)
+      update(x, kLanesOf<T>);
+    if (x < product.columns) update(x, product.columns - x);
+  };
+  int64_t k = 0;
+  for (; k + 8 <= product.depth; k += 8) add.template operator()<8>(k);
+  for (; k < product.depth; ++k) add.template operator()<1>(k);
+}
+
 template <typename T>
 SumOf<T> TotalOf(Sums<T> lanes) {
   if constexpr (std::is_same_v<SumOf<T>, float>) {
