@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "operators/engines/reduce/cpu/isa_passes.h"
+#include "operators/engines/reduce/cpu/isa_prefix.h"
 #include "operators/engines/reduce/cpu/isa_totals.h"
 
 namespace paddle::operators {
@@ -123,6 +124,7 @@ template <typename R>
 
 [[gnu::flatten]] void ScanTasks(const Pass& pass, const Job& job, int64_t begin,
                                 int64_t end) {
+  if (PADDLET_ISA::prefix::TryToScanRows(pass, job, begin, end)) return;
   const bool is_small = pass.chunks == 1 &&
                         pass.inner < kFewestColumnsForVectors &&
                         pass.length * pass.inner <= kCpuTile;
