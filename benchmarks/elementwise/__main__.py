@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from . import machine, peak_memory, preparation, report, timing
+from . import avx2, machine, peak_memory, preparation, report, timing
 from .case import Case
-from .contestants import PADDLET, PEERS, load_peer, with_paddlet
+from .contestants import ON_NUMPY_ARRAYS, PADDLET, PEERS, load_peer, with_paddlet
 from .form import Contestant
 from .results import Cell, Results
 from .rows import ROWS, SIZES
@@ -30,6 +30,7 @@ def _parse_arguments() -> argparse.Namespace:
     add("--sizes", nargs="*", choices=SIZES, default=SIZES)
     add("--peers", nargs="*", choices=PEERS, default=PEERS)
     add("--extras", nargs="*", choices=_EXTRAS, help="default: with --rows, only yardsticks")
+    add("--avx2", action="store_true", help="hold Paddlet and its peers to AVX2")
     add("--seconds", type=float, default=2, help="for each row at each size (default: 2)")
     add("--out", type=Path, default="build/benchmark", help="default: %(default)s")
     add("--redraw", action="store_true", help="measure nothing, and use the JSON that --out has")
@@ -51,8 +52,14 @@ def _require_right(cell: Cell) -> None:
 
 def _run(arguments: argparse.Namespace) -> Results:
     peers = {name: load_peer(name) for name in PEERS if name in arguments.peers}
-    contestants: dict[str, Contestant] = {PADDLET: with_paddlet.forms, **peers}
+    contestants: dict[str, Contestant] = {
+        PADDLET: with_paddlet.forms,
+        ON_NUMPY_ARRAYS: with_paddlet.forms_on_numpy_arrays,
+        **peers,
+    }
     results = Results(machine.hardware(), machine.versions(), list(peers))
+    if avx2.is_held():
+        results.machine["the peers' instruction set"] = "avx2"
     load = machine.LoadMeter()
     for size in dict.fromkeys(arguments.sizes):
         for row in arguments.rows:
@@ -74,6 +81,8 @@ def _run(arguments: argparse.Namespace) -> Results:
 
 def main() -> None:
     arguments = _parse_arguments()
+    if arguments.avx2:
+        avx2.hold()
     stem = arguments.out / "elementwise"
     if arguments.redraw:
         results = Results.load(stem.with_suffix(".json"))

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 
 from . import peak_memory, preparation
-from .contestants import PADDLET
+from .contestants import ON_NUMPY_ARRAYS, PADDLET
 from .results import HAND_LOOP, PLAIN_LOOP, Cell, Results, on_one_thread
 from .rows import CHAIN, DIVMOD_CHAIN, ROWS
 
@@ -48,6 +48,10 @@ def _legend() -> str:
     )
 
 
+def _name(cell: Cell) -> str:
+    return cell.row if cell.is_main else f"*{cell.row}*"
+
+
 def _size(results: Results, size: str) -> Iterator[str]:
     cells = results.at(size)
     contestants = [PADDLET, *results.peers]
@@ -56,7 +60,7 @@ def _size(results: Results, size: str) -> Iterator[str]:
         ["Row", *contestants, "Speed-up"],
         (
             [
-                cell.row if cell.is_main else f"*{cell.row}*",
+                _name(cell),
                 *(_time(cell, contestant) for contestant in contestants),
                 f"{cell.speedup:.2f}{TIMES}" if cell.speedup else "n/a",
             ]
@@ -69,6 +73,21 @@ def _size(results: Results, size: str) -> Iterator[str]:
     if ranked := sorted((cell.speedup, cell.row, cell.rival) for cell in cells if cell.speedup):
         speedup, row, rival = ranked[0]
         yield f"Worst row: {row}, at {speedup:.2f}{TIMES} the speed of {rival}."
+
+
+def _numpy_arrays(results: Results) -> Iterator[str]:
+    if rows := [
+        [
+            _name(cell),
+            _time(cell, ON_NUMPY_ARRAYS),
+            microseconds(cell.best("NumPy").seconds),
+            f"{cell.speedup_over('NumPy', of=ON_NUMPY_ARRAYS):.2f}{TIMES}",
+        ]
+        for cell in results.cells
+        if {ON_NUMPY_ARRAYS, "NumPy"} <= cell.timings.keys()
+    ]:
+        yield "## At 1K, with NumPy's arrays as operands and as `out`"
+        yield _table(["Row", PADDLET, "NumPy", "Speed-up"], rows)
 
 
 def _bandwidth(results: Results) -> Iterator[str]:
@@ -133,6 +152,7 @@ def markdown(results: Results) -> str:
         *("; ".join(f"{name}: {value}" for name, value in each.items()) + "." for each in facts),
         _legend(),
         *(paragraph for size in results.sizes for paragraph in _size(results, size)),
+        *_numpy_arrays(results),
         *_bandwidth(results),
         *_hand_loop(results),
         *_long_programs(results),

@@ -40,8 +40,8 @@ class Cell:
         """Its fastest exact form, or if it has none, its fastest."""
         return min(self.timings[contestant], key=lambda each: (each.wrong > 0, each.seconds))
 
-    def speedup_over(self, contestant: str) -> float:
-        return self.best(contestant).seconds / self.best(PADDLET).seconds
+    def speedup_over(self, contestant: str, of: str = PADDLET) -> float:
+        return self.best(contestant).seconds / self.best(of).seconds
 
     @property
     def rival(self) -> str | None:

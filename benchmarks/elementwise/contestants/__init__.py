@@ -5,6 +5,7 @@ import importlib
 from ..form import Contestant
 
 PADDLET = "Paddlet"
+ON_NUMPY_ARRAYS = "Paddlet on NumPy's arrays"
 
 _MODULES = {
     "NumPy": "with_numpy",
