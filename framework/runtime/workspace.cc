@@ -412,24 +412,21 @@ void Workspace::Deliver(std::span<Tensor> destinations) {
     const ValueId id = plan_.graph.results()[i];
     const Tensor& result = tensors_[id];
     if (!destinations[i].defined()) {
-      results_.push_back(Detach(id));
-    } else if (result.SameView(destinations[i])) {
-      results_.emplace_back();
-    } else {
+      deliveries_.emplace_back(&destinations[i], Detach(id));
+    } else if (!result.SameView(destinations[i])) {
       const bool at_risk = std::ranges::any_of(
           destinations,
           [&](const Tensor& out) { return out.MayOverlap(result); });
-      results_.push_back(at_risk ? result.Clone() : result);
+      deliveries_.emplace_back(&destinations[i],
+                               at_risk ? result.Clone() : result);
     }
   }
-  auto result = results_.begin();
-  for (Tensor& destination : destinations) {
-    if (!destination.defined()) {
-      destination = std::move(*result);
-    } else if (result->defined()) {
-      destination.CopyFrom(*result);
+  for (auto& [destination, result] : deliveries_) {
+    if (!destination->defined()) {
+      *destination = std::move(result);
+    } else if (result.defined()) {
+      destination->CopyFrom(result);
     }
-    ++result;
   }
 }
 
@@ -444,7 +441,7 @@ Tensor Workspace::Detach(ValueId id) {
 // Lets go of the caller's memory. A finished run has released all but its ends.
 void Workspace::Clear(bool everything) {
   given_up_.clear();
-  results_.clear();
+  deliveries_.clear();
   if (everything) {
     for (Tensor& tensor : tensors_) tensor.storage_ = nullptr;
     owns_block_.assign(owns_block_.size(), false);

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "framework/runtime/deferred_errors.h"
@@ -111,8 +112,9 @@ class Workspace {
 
   FreeList free_list_{place_};
   std::vector<Tensor> given_up_;  // By RunBlock's caller, until they are bound.
-  std::vector<Tensor> results_;   // On their way to the destinations.
   std::vector<Tensor> staged_;    // Destinations on this place.
+  // Destinations, and the results that are on their way there.
+  std::vector<std::pair<Tensor*, Tensor>> deliveries_;
   // On a GPU: the inputs, the state that is read, and the old values of the
   // state that is written.
   std::vector<Tensor> reads_;

@@ -14,6 +14,15 @@ int CheckedRank(size_t rank) {
   return static_cast<int>(rank);
 }
 
+// Unrolled, since a string instruction takes longer to start than this to run.
+std::array<int64_t, kMaxRank> Padded(std::span<const int64_t> values) {
+  std::array<int64_t, kMaxRank> padded;
+#pragma GCC unroll 16
+  for (size_t i = 0; i < kMaxRank; ++i)
+    padded[i] = i < values.size() ? values[i] : 0;
+  return padded;
+}
+
 bool MayBeEqual(int64_t a, int64_t b) {
   return a == b || a == kUnknownSize || b == kUnknownSize;
 }
@@ -21,9 +30,7 @@ bool MayBeEqual(int64_t a, int64_t b) {
 }  // namespace
 
 Dims::Dims(std::span<const int64_t> values)
-    : rank_(CheckedRank(values.size())) {
-  std::ranges::copy(values, values_.begin());
-}
+    : rank_(CheckedRank(values.size())), values_(Padded(values)) {}
 
 Dims Dims::Filled(int rank, int64_t value) {
   Dims dims;

@@ -34,6 +34,14 @@ int64_t CheckedOffset(int64_t base, int64_t a, int64_t b) {
   return result;
 }
 
+void RequireLayout(DataType dtype, const Dims& dims, const Dims& strides) {
+  if (dims.rank() != strides.rank()) {
+    throw ValueError("the shape ", dims, " and the strides ", strides,
+                     " differ in rank");
+  }
+  ByteSize({dtype, dims});
+}
+
 // The strides that step through a tensor's elements, in order, in another
 // shape. There are none if a new axis would span two that are not evenly
 // spaced.
@@ -75,17 +83,24 @@ int64_t ByteSize(const TensorMeta& meta) {
   return bytes;
 }
 
-Tensor::Tensor(DataType dtype, const Dims& dims, Place place) {
-  SetStorage(platform::Allocate(place, ByteSize({dtype, dims})));
-  SetDense({dtype, dims});
+Tensor::Tensor(DataType dtype, const Dims& dims, Place place)
+    : Tensor(platform::Allocate(place, ByteSize({dtype, dims})), dtype, dims) {}
+
+Tensor::Tensor(Storage storage, DataType dtype, std::span<const int64_t> dims)
+    : storage_(std::move(storage)),
+      data_(storage_ ? static_cast<std::byte*>(storage_->data()) : nullptr),
+      numel_(1),
+      meta_{dtype, Dims(dims)},
+      strides_(DenseStrides(meta_.dims)) {
+  for (const int64_t size : dims) numel_ *= size;
 }
 
 Tensor Tensor::Wrap(void* data, DataType dtype, const Dims& dims,
                     const Dims& strides, std::shared_ptr<const void> owner,
                     Place place) {
-  Tensor tensor;
-  tensor.meta_.dtype = dtype;
-  tensor.SetLayout(dims, strides);
+  RequireLayout(dtype, dims, strides);
+  Tensor tensor(nullptr, dtype, dims);
+  tensor.SetStrides(strides);
   if (tensor.numel_ > 0 &&
       (data == nullptr ||
        reinterpret_cast<uintptr_t>(data) % SizeOf(dtype) != 0)) {
@@ -255,8 +270,13 @@ void Tensor::AwaitChecks() const {
 
 bool Tensor::MayOverlap(const Tensor& other) const {
   if (numel_ == 0 || other.numel_ == 0) return false;
-  const auto [low, high] = ByteSpan();
-  const auto [other_low, other_high] = other.ByteSpan();
+  // Most are contiguous, and every run asks.
+  const auto span_of = [](const Tensor& x) -> std::pair<int64_t, int64_t> {
+    if (x.contiguous_) return {0, x.numel_ * SizeOf(x.dtype())};
+    return x.ByteSpan();
+  };
+  const auto [low, high] = span_of(*this);
+  const auto [other_low, other_high] = span_of(other);
   const std::less<> before;
   return before(data_ + low, other.data_ + other_high) &&
          before(other.data_ + other_low, data_ + high) &&
@@ -281,22 +301,23 @@ void Tensor::SetDense(const TensorMeta& meta) {
 }
 
 void Tensor::SetLayout(const Dims& dims, const Dims& strides) {
-  if (dims.rank() != strides.rank()) {
-    throw ValueError("the shape ", dims, " and the strides ", strides,
-                     " differ in rank");
-  }
-  ByteSize({dtype(), dims});
+  RequireLayout(dtype(), dims, strides);
   SetDense({dtype(), dims});
+  SetStrides(strides);
+}
+
+// In place of the dense ones.
+void Tensor::SetStrides(const Dims& strides) {
   for (int axis = 0; axis < rank() && numel_ > 0; ++axis) {
     // The stride of an axis of size 1 is never used, so it stays the dense one.
-    if (dims[axis] != 1 && strides[axis] != strides_[axis]) {
+    if (dims()[axis] != 1 && strides[axis] != strides_[axis]) {
       strides_[axis] = strides[axis];
       contiguous_ = false;
     }
   }
 }
 
-void Tensor::SetStorage(std::shared_ptr<platform::Allocation> storage) {
+void Tensor::SetStorage(Storage storage) {
   data_ = static_cast<std::byte*>(storage->data());
   storage_ = std::move(storage);
 }

@@ -59,6 +59,15 @@ class PADDLET_API Tensor {
                      std::shared_ptr<const void> owner = nullptr,
                      Place place = CPUPlace());
 
+  // Internal: views that do not keep their memory alive, so that making and
+  // copying them allocates nothing and counts no references. The first is of
+  // this tensor. The second is dense, and must be aligned and fit in `memory`.
+  Tensor Unowned() const { return {*this, Unowned(storage_.get())}; }
+  static Tensor Unowned(platform::Allocation& memory, DataType dtype,
+                        std::span<const int64_t> dims) {
+    return {Unowned(&memory), dtype, dims};
+  }
+
   bool defined() const { return storage_ != nullptr; }
   const TensorMeta& meta() const { return meta_; }
   DataType dtype() const { return meta_.dtype; }
@@ -139,15 +148,32 @@ class PADDLET_API Tensor {
   friend class TensorArray;
   friend class Workspace;
 
+  using Storage = std::shared_ptr<platform::Allocation>;
+
+  static Storage Unowned(platform::Allocation* memory) {
+    return {Storage(), memory};
+  }
+
+  // Dense, at the start of the storage if there is any. The size is unchecked.
+  Tensor(Storage storage, DataType dtype, std::span<const int64_t> dims);
+  Tensor(const Tensor& view, Storage storage)
+      : storage_(std::move(storage)),
+        data_(view.data_),
+        numel_(view.numel_),
+        contiguous_(view.contiguous_),
+        meta_(view.meta_),
+        strides_(view.strides_) {}
+
   void SetDense(const TensorMeta& meta);
   void SetLayout(const Dims& dims, const Dims& strides);
-  void SetStorage(std::shared_ptr<platform::Allocation> storage);
+  void SetStrides(const Dims& strides);
+  void SetStorage(Storage storage);
   std::pair<int64_t, int64_t> ByteSpan() const;
   void RequireDefined() const;
   void RequireCount(size_t count) const;
   [[noreturn]] void ThrowWrongType(DataType wanted) const;
 
-  std::shared_ptr<platform::Allocation> storage_;
+  Storage storage_;
   std::byte* data_ = nullptr;
   int64_t numel_ = 0;
   bool contiguous_ = true;

@@ -17,8 +17,8 @@ namespace {
 
 constexpr auto kLineBytes = static_cast<int64_t>(platform::kAlignment);
 
-struct alignas(kLineBytes) Line {
-  std::array<std::byte, kLineBytes> bytes;
+struct alignas(kLineBytes) [[gnu::may_alias]] Line {
+  std::array<uint64_t, kLineBytes / sizeof(uint64_t)> words;
 };
 
 void StreamLines(Line* begin, Line* end, const Line& pattern) {
@@ -42,10 +42,13 @@ void FillOnHost(const platform::CPUDeviceContext& device,
   const int64_t size = SizeOf(tensor.dtype());
   const int64_t bytes = tensor.numel() * size;
   if (bytes == 0) return;
+  uint64_t word = 0;
+  std::memcpy(&word, element, size);
+  for (int64_t filled = size; filled < 8; filled *= 2)
+    word |= word << 8 * filled;
   Line pattern;
-  for (int64_t i = 0; i < kLineBytes; ++i)
-    pattern.bytes[i] = static_cast<const std::byte*>(element)[i & (size - 1)];
-  const bool is_zero = pattern.bytes == Line().bytes;
+  pattern.words.fill(word);
+  const bool is_zero = word == 0;
   const bool streams = platform::IsWorthStreaming(bytes);
 
   std::byte* data = tensor.raw_data();

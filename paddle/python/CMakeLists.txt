@@ -15,14 +15,17 @@ paddlet_sources(_core bindings
   native/bind_program.cc
   native/bind_tensor.cc
   native/bind_training.cc
+  native/borrowed_arrays.cc
   native/call.cc
   native/errors.cc
   native/foreign_array.cc
   native/functions.cc
   native/module.cc
+  native/numpy_array.cc
   native/objects.cc
   native/operator_slots.cc
   native/places.cc
+  native/shortcut.cc
   native/type_codes.cc)
 paddlet_sources(_core library COLD
   native/bind_library.cc

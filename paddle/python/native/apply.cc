@@ -7,18 +7,14 @@
 #include <vector>
 
 #include "paddle/api/ops.h"
+#include "paddle/python/native/borrowed_arrays.h"
 #include "paddle/python/native/call.h"
-#include "paddle/python/native/gil.h"
 #include "paddle/python/native/objects.h"
-#include "paddle/python/native/places.h"
 
 namespace paddle::python {
 namespace {
 
 using framework::TypeKind;
-
-// Below this, handing over the GIL would take longer than the work.
-constexpr int64_t kElementsWorthReleasing = 512;
 
 // The type that NumPy gives a number on its own.
 DataType NaturalType(const Scalar& number) {
@@ -27,7 +23,7 @@ DataType NaturalType(const Scalar& number) {
                                            : DataType::kInt64;
 }
 
-// Its inputs are the operands that are not left as numbers.
+// Its inputs are the operands that are not left as numbers, in any order.
 class ElementwiseCall : public Computation {
  public:
   ElementwiseCall(const Function& function, const CallOptions& options)
@@ -39,20 +35,17 @@ class ElementwiseCall : public Computation {
       if (IsPlainNumber(objects[i])) continue;
       Argument& argument = arguments_[i];
       argument.object = objects[i];
-      if (const TensorObject* own = AsTensorObject(objects[i])) {
-        argument.tensor = &own->tensor;
-      } else if (const Var* var = AsVariable(objects[i])) {
+      if (const Var* var = AsVariable(objects[i])) {
         argument.var = some_var_ = var;
-      } else if (const auto array =
-                     ToForeignArray(objects[i], /*for_writing=*/false)) {
-        argument.tensor = &argument.made.emplace(array->Read());
+        partner_ = var->dtype();
+      } else if (const Tensor* tensor = arrays_.AddInput(objects[i])) {
+        argument.input = LastInput();
+        partner_ = tensor->dtype();
       } else if (options_.is_operator) {
         return false;
       } else {
         ThrowNotAnArray(objects[i]);
       }
-      partner_ =
-          argument.var ? argument.var->dtype() : argument.tensor->dtype();
     }
     for (size_t i = 0; i < objects.size(); ++i) {
       if (!arguments_[i].is_number()) continue;
@@ -68,7 +61,7 @@ class ElementwiseCall : public Computation {
   nb::object Finish() {
     if (!some_var_) {
       TakeDestinations();
-      FindPlace();
+      place_ = arrays_.FindPlace();
     }
     if (!partner_) return RunOnNumbers();
     if (function_.arity == 3)
@@ -76,16 +69,15 @@ class ElementwiseCall : public Computation {
     if (some_var_) return Append();
     // A GPU takes a number sooner as its kernel's argument than as a tensor.
     if (place_.is_cpu()) FeedNumbers();
-    return Run([](Tensor result) { return ToPython(std::move(result)); });
+    return Run([this](size_t i) { return arrays_.Result(i); });
   }
 
   Results Build(Program& /*program*/,
                 const std::vector<Var>& inputs) const override {
     std::vector<Operand> operands;
-    auto input = inputs.begin();
     for (const Argument& argument : arguments()) {
       operands.push_back(argument.is_number() ? Operand(argument.number)
-                                              : *input++);
+                                              : inputs[argument.input]);
     }
     Results results;
     for (const Var& result : function_.build(operands)) {
@@ -101,7 +93,7 @@ class ElementwiseCall : public Computation {
     PlanKey key(&function_);
     key.Add(options_.dtype);
     for (const Argument& argument : arguments()) {
-      key.Add(argument.is_number());
+      key.Add(argument.input);
       if (argument.is_number()) key.Add(argument.number);
     }
     return key;
@@ -109,22 +101,26 @@ class ElementwiseCall : public Computation {
 
   // By its position among all the operands.
   std::string InputName(size_t index) const override {
-    size_t position = 0;
-    while (arguments_[position].is_number() || index-- > 0) ++position;
-    return Computation::InputName(position);
+    const auto found = std::ranges::find(arguments_, index, &Argument::input);
+    return Computation::InputName(found - arguments_.begin());
   }
 
  private:
-  // A tensor, a variable, or else a number.
+  static constexpr uint8_t kNoInput = 0xff;
+
+  // An input, a variable, or else a number.
   struct Argument {
     nb::handle object;  // Unless it was given as a number.
-    const Tensor* tensor = nullptr;
     const Var* var = nullptr;
+    uint8_t input = kNoInput;
     Scalar number;
-    std::optional<Tensor> made;
 
-    bool is_number() const { return tensor == nullptr && var == nullptr; }
+    bool is_number() const { return input == kNoInput && var == nullptr; }
   };
+
+  uint8_t LastInput() const {
+    return static_cast<uint8_t>(arrays_.inputs().size() - 1);
+  }
 
   std::span<Argument> arguments() {
     return std::span(arguments_).first(function_.arity);
@@ -135,7 +131,7 @@ class ElementwiseCall : public Computation {
 
   // An int beyond 64 bits is welcome where a float can stand for it.
   void TakeHugeInt(Argument& argument, nb::handle object,
-                   std::span<const nb::handle> all) const {
+                   std::span<const nb::handle> all) {
     const auto is_float = [](nb::handle x) { return PyFloat_Check(x.ptr()); };
     const bool compares = function_.numbers == Function::kCompares;
     DataType type = partner_.value_or(DataType::kFloat64);
@@ -157,9 +153,10 @@ class ElementwiseCall : public Computation {
     }
   }
 
-  static void MakeTensor(Argument& argument, DataType dtype) {
+  void MakeTensor(Argument& argument, DataType dtype) {
     if (!argument.is_number()) return;
-    argument.tensor = &argument.made.emplace(TensorOf(argument.number, dtype));
+    arrays_.AddInput(argument.number, dtype);
+    argument.input = LastInput();
   }
 
   // A number that would take the tensor's type anyway is fed as a 0-D tensor,
@@ -167,7 +164,7 @@ class ElementwiseCall : public Computation {
   void FeedNumbers() {
     if (function_.numbers > Function::kCompares) return;
     for (Argument& argument : arguments()) {
-      if (!argument.tensor && argument.number.kind() <= KindOf(*partner_) &&
+      if (argument.is_number() && argument.number.kind() <= KindOf(*partner_) &&
           argument.number.FitsIn(*partner_)) {
         MakeTensor(argument, *partner_);
       }
@@ -186,19 +183,23 @@ class ElementwiseCall : public Computation {
       MakeTensor(argument, needs_floats ? DataType::kFloat64
                                         : NaturalType(argument.number));
     }
-    return Run([](const Tensor& result) { return ToPython(result.At(0)); });
+    return Run([this](size_t i) {
+      return arrays_.has_out(i) ? arrays_.Result(i)
+                                : ToPython(arrays_.output(i).At(0));
+    });
   }
 
   nb::object Append() {
     RequireNoOut(options_.out);
     Program program = some_var_->program();
     std::vector<Var> inputs;
-    for (const Argument& argument : arguments()) {
-      if (argument.object.is_valid()) {
-        inputs.push_back(ToVar(program, argument.object));
-      } else if (argument.tensor) {
-        inputs.push_back(Constant(program, *argument.tensor));
-      }
+    for (Argument& argument : arguments()) {
+      if (argument.is_number()) continue;
+      inputs.push_back(
+          argument.object.is_valid()
+              ? ToVar(program, argument.object)
+              : Constant(program, arrays_.inputs()[argument.input].Clone()));
+      argument.input = static_cast<uint8_t>(inputs.size() - 1);
     }
     const Results results = Build(program, inputs);
     if (results.size() == 1) return ToPython(results[0][0]);
@@ -207,7 +208,10 @@ class ElementwiseCall : public Computation {
 
   void TakeDestinations() {
     const nb::handle out = options_.out;
-    if (out.is_none()) return;
+    if (out.is_none()) {
+      for (size_t i = 0; i < function_.num_results; ++i) arrays_.AddOutput(out);
+      return;
+    }
     const bool is_tuple = nb::isinstance<nb::tuple>(out);
     const size_t count = is_tuple ? nb::len(out) : 1;
     if (count != function_.num_results) {
@@ -215,57 +219,13 @@ class ElementwiseCall : public Computation {
                        function_.num_results);
     }
     for (size_t i = 0; i < count; ++i) {
-      const nb::handle entry = is_tuple ? PyTuple_GET_ITEM(out.ptr(), i) : out;
-      if (!entry.is_none()) destinations_[i].emplace(entry);
+      arrays_.AddOutput(is_tuple ? PyTuple_GET_ITEM(out.ptr(), i) : out);
     }
   }
 
-  void FindPlace() {
-    CommonPlace place;
-    for (const Argument& argument : arguments()) {
-      if (argument.tensor) place.AddInput(*argument.tensor);
-    }
-    for (const std::optional<Destination>& destination : destinations_) {
-      if (destination) place.Add(destination->tensor());
-    }
-    place_ = place.get();
-  }
-
-  template <typename Wrap>
-  nb::object Run(const Wrap& wrap) {
-    std::array<Tensor, kMostOperands> inputs;
-    std::array<Tensor, kMostResults> outputs;
-    size_t num_inputs = 0;
-    double most_elements = 1;  // Broadcasting can multiply the sizes.
-    for (Argument& argument : arguments()) {
-      if (!argument.tensor) continue;
-      most_elements *= static_cast<double>(argument.tensor->numel());
-      if (argument.made) {
-        inputs[num_inputs++] = *std::move(argument.made);
-      } else {
-        NoteRead(*argument.tensor);
-        inputs[num_inputs++] = *argument.tensor;
-      }
-    }
-    for (size_t i = 0; i < function_.num_results; ++i) {
-      if (!destinations_[i]) continue;
-      outputs[i] = destinations_[i]->tensor();
-      most_elements =
-          std::max(most_elements, static_cast<double>(outputs[i].numel()));
-    }
-    const std::span fed = std::span(inputs).first(num_inputs);
-    const std::span fetched = std::span(outputs).first(function_.num_results);
-    const EagerPlan plan(*this, fed, fetched, place_);
-    {
-      std::optional<ReleasedGil> release;
-      if (most_elements > kElementsWorthReleasing || !place_.is_cpu())
-        release.emplace();
-      plan.Run(fed, fetched);
-    }
-    const auto result = [&](size_t i) {
-      return destinations_[i] ? destinations_[i]->Finish()
-                              : wrap(std::move(outputs[i]));
-    };
+  template <typename Result>
+  nb::object Run(const Result& result) {
+    arrays_.Run(*this, place_);
     if (function_.num_results == 1) return result(0);
     return nb::make_tuple(result(0), result(1));
   }
@@ -273,7 +233,7 @@ class ElementwiseCall : public Computation {
   const Function& function_;
   const CallOptions& options_;
   std::array<Argument, kMostOperands> arguments_;
-  std::array<std::optional<Destination>, kMostResults> destinations_;
+  BorrowedArrays arrays_;
   const Var* some_var_ = nullptr;
   Place place_;
   // The type of the last operand that has one.

@@ -6,7 +6,9 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include <array>
 #include <optional>
+#include <span>
 #include <string>
 #include <tuple>
 #include <utility>
@@ -18,6 +20,7 @@
 #include "paddle/python/native/bindings.h"
 #include "paddle/python/native/call.h"
 #include "paddle/python/native/places.h"
+#include "paddle/python/native/shortcut.h"
 
 namespace paddle::python {
 namespace {
@@ -52,7 +55,7 @@ nb::object CallOp(const std::string& type, const nb::list& operands,
 template <typename Body, typename... Parameters>
 class Parameterized : public Computation {
  public:
-  explicit Parameterized(const Parameters&... parameters)
+  explicit Parameterized(Body /*body*/, const Parameters&... parameters)
       : parameters_(parameters...) {}
 
   Results Build(Program& program, Inputs inputs) const override {
@@ -72,12 +75,28 @@ class Parameterized : public Computation {
   std::tuple<const Parameters&...> parameters_;
 };
 
-template <typename Body, typename... Parameters>
-nb::object CallWith(std::initializer_list<nb::handle> arrays,
-                    const CallTarget& target, Body /*body*/,
-                    const Parameters&... parameters) {
-  const Parameterized<Body, Parameters...> computation(parameters...);
-  return Call(computation, arrays, target)[0][0];
+nb::object CallEye(int64_t rows, int64_t columns, int64_t k, DataType dtype,
+                   nb::handle out, std::optional<Place> device) {
+  const auto body = [](Program& program, Inputs, auto... options) {
+    return Eye(program, options...);
+  };
+  return CallForOne(Parameterized(body, rows, columns, k, dtype), {},
+                    {out, device},
+                    static_cast<double>(rows) * static_cast<double>(columns));
+}
+
+// Serves eye(N) and eye(N, M), for plain ints of 0 or more.
+nb::object CallPlainEye(std::span<const nb::handle> arguments, nb::handle out) {
+  std::array<int64_t, 2> sizes = {};
+  if (arguments.empty() || arguments.size() > sizes.size()) return {};
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    if (!PyLong_CheckExact(arguments[i].ptr())) return {};
+    int overflow = 0;  // Then it gives -1.
+    sizes[i] = PyLong_AsLongAndOverflow(arguments[i].ptr(), &overflow);
+    if (sizes[i] < 0) return {};
+  }
+  return CallEye(sizes[0], sizes[arguments.size() - 1], 0, DataType::kFloat32,
+                 out ? out : Py_None, std::nullopt);
 }
 
 // Lets None through to arguments that are optional, or that explain it better.
@@ -97,7 +116,8 @@ void DefineReduction(nb::module_& module, const char* name) {
         const auto body = [](Program&, Inputs in, const Options&... options) {
           return kReduce(in[0], options...);
         };
-        return CallWith({x}, {.out = out}, body, given...);
+        return CallForOne(Parameterized(body, given...), std::array{x},
+                          {.out = out});
       });
 }
 
@@ -115,14 +135,9 @@ void BindSingleOps(nb::module_& module) {
               return CallOp(type, operands, attrs, outputs,
                             {.program = program});
             });
-  Define<6>(module, "eye",
-            [](int64_t rows, int64_t columns, int64_t k, DataType dtype,
-               nb::handle out, std::optional<Place> device) {
-              const auto body = [](Program& program, Inputs, auto... options) {
-                return Eye(program, options...);
-              };
-              return CallWith({}, {out, device}, body, rows, columns, k, dtype);
-            });
+  Define<6>(module, "eye", CallEye);
+  module.def("shortcut_to_eye",
+             [](nb::handle eye) { return MakeShortcut(eye, CallPlainEye); });
 }
 
 void BindReductions(nb::module_& module) {

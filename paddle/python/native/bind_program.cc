@@ -17,6 +17,7 @@
 #include "paddle/paddlet.h"
 #include "paddle/python/native/bindings.h"
 #include "paddle/python/native/gil.h"
+#include "paddle/python/native/numpy_array.h"
 #include "paddle/python/native/objects.h"
 #include "paddle/python/native/operator_slots.h"
 #include "paddle/python/native/places.h"
@@ -34,20 +35,32 @@ nb::list Run(Plan& program, const nb::tuple& feed, const nb::tuple& outs) {
   std::vector<Tensor> inputs;
   inputs.reserve(feed.size());
   for (const nb::handle input : feed) inputs.push_back(ToTensor(input));
-  std::vector<Tensor> outputs(program.output_names().size());
-  std::vector<std::optional<Destination>> destinations(outputs.size());
-  for (size_t i = 0; i < outs.size(); ++i) {
-    if (!outs[i].is_none())
-      outputs.at(i) = destinations.at(i).emplace(outs[i]).tensor();
+  const size_t count = program.output_names().size();
+  if (outs.size() > count)
+    throw ValueError("out has ", outs.size(), " entries; expected ", count);
+  std::vector<Tensor> outputs;
+  outputs.reserve(count);
+  std::vector<Destination> destinations;
+  destinations.reserve(outs.size());
+  const auto is_given = [&](size_t i) {
+    return i < outs.size() && !outs[i].is_none();
+  };
+  for (size_t i = 0; i < count; ++i) {
+    if (is_given(i)) {
+      outputs.push_back(destinations.emplace_back(outs[i]).tensor());
+    } else {
+      outputs.emplace_back();
+    }
   }
   {
     const ReleasedGil released;
     program.Run(inputs, outputs);
   }
   nb::list results;
-  for (size_t i = 0; i < outputs.size(); ++i) {
-    results.append(destinations[i] ? destinations[i]->Finish()
-                                   : ToPython(std::move(outputs[i])));
+  auto destination = destinations.begin();
+  for (size_t i = 0; i < count; ++i) {
+    results.append(is_given(i) ? destination++->Finish()
+                               : ToPython(std::move(outputs[i])));
   }
   return results;
 }
@@ -69,18 +82,23 @@ nb::list Profile(const PreparedProgram& program, const nb::tuple& feed) {
   return rows;
 }
 
-// The types, ranks and places of a call's tensors, or None if it has anything
-// else.
+// The types, ranks and places of a call's tensors and plain NumPy arrays, or
+// None if it has anything else.
 nb::object Signature(const nb::tuple& arguments, const nb::tuple& outs) {
   std::string signature = {static_cast<char>(platform::ActiveIsa())};
   for (const nb::tuple* objects : {&arguments, &outs}) {
     for (const nb::handle object : *objects) {
-      const TensorObject* own = AsTensorObject(object);
-      if (own == nullptr) return nb::none();
-      signature += static_cast<char>(own->tensor.dtype());
-      signature += static_cast<char>(own->tensor.rank());
-      if (const Place place = own->tensor.place(); !place.is_cpu())
-        signature += '@' + std::to_string(place.index) + '@';
+      if (const TensorObject* own = AsTensorObject(object)) {
+        signature += static_cast<char>(own->tensor.dtype());
+        signature += static_cast<char>(own->tensor.rank());
+        if (const Place place = own->tensor.place(); !place.is_cpu())
+          signature += '@' + std::to_string(place.index) + '@';
+      } else if (const auto array = NumpyArray::From(object)) {
+        signature += static_cast<char>(array->dtype());
+        signature += static_cast<char>(array->dims().size());
+      } else {
+        return nb::none();
+      }
     }
     signature += ';';
   }

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "paddle/python/native/borrowed_arrays.h"
 #include "paddle/python/native/gil.h"
 #include "paddle/python/native/places.h"
 
@@ -10,7 +11,9 @@ namespace {
 
 using Objects = std::vector<std::vector<nb::object>>;
 
-std::optional<Program> ProgramOf(std::span<const nb::handle> arrays) {
+std::optional<Program> ProgramOf(std::span<const nb::handle> arrays,
+                                 const CallTarget& target) {
+  if (target.program) return target.program;
   for (const nb::handle array : arrays) {
     if (const Var* var = AsVariable(array)) return var->program();
   }
@@ -66,11 +69,24 @@ Objects RunNow(const Computation& computation,
 
 Objects Call(const Computation& computation, std::span<const nb::handle> arrays,
              const CallTarget& target) {
-  const std::optional<Program> program =
-      target.program ? target.program : ProgramOf(arrays);
+  const std::optional<Program> program = ProgramOf(arrays, target);
   if (!program) return RunNow(computation, arrays, target);
   RequireNoOut(target.out);
   return Append(computation, arrays, *program);
+}
+
+nb::object CallForOne(const Computation& computation,
+                      std::span<const nb::handle> arrays,
+                      const CallTarget& target, double elements) {
+  if (ProgramOf(arrays, target) || nb::isinstance<nb::tuple>(target.out))
+    return Call(computation, arrays, target)[0][0];
+  BorrowedArrays borrowed;
+  for (const nb::handle array : arrays) {
+    if (borrowed.AddInput(array) == nullptr) ThrowNotAnArray(array);
+  }
+  borrowed.AddOutput(target.out);
+  borrowed.Run(computation, borrowed.FindPlace(target.device), elements);
+  return borrowed.Result(0);
 }
 
 std::vector<nb::handle> EntriesOf(nb::handle out) {

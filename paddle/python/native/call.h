@@ -29,6 +29,13 @@ std::vector<std::vector<nb::object>> Call(const Computation& computation,
                                           std::span<const nb::handle> arrays,
                                           const CallTarget& target);
 
+// The same, but quicker, for a computation of one output and at most
+// kMostOperands inputs. BorrowedArrays says which ops it may have, and what
+// `elements` is.
+nb::object CallForOne(const Computation& computation,
+                      std::span<const nb::handle> arrays,
+                      const CallTarget& target, double elements = 0);
+
 // The entries of an `out=` argument.
 std::vector<nb::handle> EntriesOf(nb::handle out);
 

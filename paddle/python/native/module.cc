@@ -16,6 +16,8 @@
 #include "paddle/python/native/errors.h"
 #include "paddle/python/native/gil.h"
 #include "paddle/python/native/objects.h"
+#include "paddle/python/native/shortcut.h"
+#include "paddle/python/native/slot.h"
 #include "platform/base/interruption.h"
 #include "platform/cpu/isa.h"
 
@@ -43,6 +45,21 @@ PyObject* CallFunction(PyObject* self, PyObject* arguments,
   });
 }
 
+// `wrapper` takes (operand..., /, out=None).
+nb::object ShortcutTo(BoundFunction bound, nb::handle wrapper) {
+  return MakeShortcut(
+      wrapper, [&function = *bound.function](
+                   std::span<const nb::handle> arguments, nb::handle out) {
+        if (!out && arguments.size() == function.arity + 1) {
+          out = arguments.back();
+        } else if (arguments.size() != function.arity) {
+          return nb::object();
+        }
+        return Apply(function, arguments.first(function.arity),
+                     {.out = out ? out : Py_None});
+      });
+}
+
 int RunCommandLine(const std::vector<nb::bytes>& words) {
   std::vector<std::string> arguments;
   arguments.reserve(words.size());
@@ -66,12 +83,13 @@ void CheckSignals() {
 }
 
 void BindFunctions(nb::module_& module) {
-  const std::array<PyType_Slot, 2> slots = {
-      {{Py_tp_call, reinterpret_cast<void*>(CallFunction)}, {}}};
+  const std::array slots = {Slot(Py_tp_call, CallFunction), PyType_Slot{}};
   nb::class_<BoundFunction>(module, "Function", nb::type_slots(slots.data()))
-      .def("__init__", [](BoundFunction* self, std::string_view name) {
-        *self = {&FindFunction(name)};
-      });
+      .def("__init__",
+           [](BoundFunction* self, std::string_view name) {
+             *self = {&FindFunction(name)};
+           })
+      .def("shortcut", ShortcutTo);
   module.def(
       "cast",
       [](nb::handle x, DataType dtype, nb::handle out) {

@@ -1,9 +1,11 @@
 #include "paddle/python/native/objects.h"
 
+#include <cstring>
 #include <utility>
 
 #include "paddle/api/ops.h"
 #include "paddle/python/native/gil.h"
+#include "paddle/python/native/numpy_array.h"
 #include "platform/cpu/ieee_mode.h"
 
 namespace paddle::python {
@@ -20,18 +22,22 @@ struct Package {
   nb::handle numpy_scalar;
 } package;
 
-template <typename T>
-nb::object NewInstance(nb::handle type, T value) {
+template <typename T, typename... Parts>
+nb::object NewInstance(nb::handle type, Parts&&... parts) {
   nb::object instance = nb::inst_alloc(type);
   if (!instance.is_valid()) throw nb::python_error();
-  new (nb::inst_ptr<T>(instance)) T(std::move(value));
+  new (nb::inst_ptr<T>(instance)) T{std::forward<Parts>(parts)...};
   nb::inst_mark_ready(instance);
   return instance;
 }
 
+// `type` is no base of the two usual classes, so they need no search.
 bool IsInstance(nb::handle object, nb::handle type) {
-  return PyObject_TypeCheck(object.ptr(),
-                            reinterpret_cast<PyTypeObject*>(type.ptr())) != 0;
+  const nb::handle own = object.type();
+  if (own.is(type)) return true;
+  return !own.is(package.tensor_class) && !own.is(package.ndarray) &&
+         PyType_IsSubtype(Py_TYPE(object.ptr()),
+                          reinterpret_cast<PyTypeObject*>(type.ptr())) != 0;
 }
 
 template <typename T>
@@ -56,6 +62,7 @@ void ConnectPackage(nb::handle tensor_class, nb::handle variable_class,
                     nb::handle number_class, nb::handle expose,
                     nb::handle guarded_program) {
   const nb::module_ numpy = nb::module_::import_("numpy");
+  NumpyArray::Connect(numpy);
   package = {tensor_class.inc_ref(),
              variable_class.inc_ref(),
              number_class.inc_ref(),
@@ -91,21 +98,27 @@ Var ToVar(const Program& program, nb::handle object) {
 }
 
 Tensor TensorOf(const Scalar& number, DataType dtype) {
-  const platform::ScopedIeeeMode ieee;
-  number.RequireFitsIn(dtype);
   Tensor tensor(dtype, {});
-  VisitDataType(dtype,
-                [&]<typename T>() { *tensor.data<T>() = number.To<T>(); });
+  StoreNumber(number, dtype, tensor.raw_data());
   return tensor;
 }
 
+void StoreNumber(const Scalar& number, DataType dtype, void* element) {
+  const platform::ScopedIeeeMode ieee;
+  number.RequireFitsIn(dtype);
+  VisitDataType(dtype, [&]<typename T>() {
+    const T value = number.To<T>();
+    std::memcpy(element, &value, sizeof(T));
+  });
+}
+
 nb::object ToPython(Tensor tensor, bool is_writable) {
-  return NewInstance(package.tensor_class,
-                     TensorObject{std::move(tensor), is_writable});
+  return NewInstance<TensorObject>(package.tensor_class, std::move(tensor),
+                                   is_writable);
 }
 
 nb::object ToPython(Var var) {
-  return NewInstance(package.variable_class, std::move(var));
+  return NewInstance<Var>(package.variable_class, std::move(var));
 }
 
 nb::object ToPython(const Scalar& scalar) {
@@ -128,7 +141,7 @@ const Var* AsVariable(nb::handle object) {
 
 bool IsPlainNumber(nb::handle object) {
   return PyLong_Check(object.ptr()) ||
-         (PyFloat_Check(object.ptr()) &&
+         (IsInstance(object, &PyFloat_Type) &&
           !IsInstance(object, package.numpy_scalar));
 }
 
@@ -176,11 +189,23 @@ void RequireNotPending(const Tensor& tensor) {
   }
 }
 
+void NoteWrite(bool is_writable) {
+  ++accesses.writes;
+  if (!is_writable) throw ValueError("the output array is read-only");
+}
+
+void NoteWrite(const TensorObject& own) {
+  if (accesses.pending != nullptr) RequireNotPending(own.tensor);
+  NoteWrite(own.is_writable);
+}
+
 Tensor ToTensor(nb::handle object) {
   if (const TensorObject* own = AsTensorObject(object)) {
     NoteRead(own->tensor);
     return own->tensor;
   }
+  if (const std::optional<NumpyArray> array = NumpyArray::From(object))
+    return array->View();
   const std::optional<ForeignArray> array =
       ToForeignArray(object, /*for_writing=*/false);
   if (!array) ThrowNotAnArray(object);
@@ -193,23 +218,27 @@ void ThrowNotAnArray(nb::handle object) {
       "; expected a tensor, an array, a list of numbers or a number");
 }
 
-Destination::Destination(nb::handle object) : object_(object) {
-  ++accesses.writes;
-  bool is_writable = false;
-  if (const TensorObject* own = AsTensorObject(object)) {
-    if (accesses.pending != nullptr) RequireNotPending(own->tensor);
-    tensor_ = own->tensor;
-    is_writable = own->is_writable;
-  } else if (auto array = ToForeignArray(object, /*for_writing=*/true)) {
-    tensor_ = array->Read();
-    is_writable = array->is_writable();
-    if (!array->can_be_viewed())
-      original_ = std::make_unique<ForeignArray>(*std::move(array));
-  } else {
-    throw TypeError("out is a ", nb::inst_name(object).c_str(),
+Destination::Destination(nb::handle object)
+    : object_(object), tensor_(Open()) {}
+
+Tensor Destination::Open() {
+  if (const TensorObject* own = AsTensorObject(object_)) {
+    NoteWrite(*own);
+    return own->tensor;
+  }
+  if (const std::optional<NumpyArray> array = NumpyArray::From(object_)) {
+    NoteWrite(array->is_writable());
+    return array->View();
+  }
+  const auto array = ToForeignArray(object_, /*for_writing=*/true);
+  if (!array) {
+    throw TypeError("out is a ", nb::inst_name(object_).c_str(),
                     "; expected a tensor or an array");
   }
-  if (!is_writable) throw ValueError("the output array is read-only");
+  NoteWrite(array->is_writable());
+  if (!array->can_be_viewed())
+    original_ = std::make_unique<ForeignArray>(*array);
+  return array->Read();
 }
 
 nb::object Destination::Finish() const {

@@ -49,6 +49,10 @@ inline void NoteRead(const Tensor& tensor) {
   if (accesses.pending != nullptr) RequireNotPending(tensor);
 }
 
+// For an `out=` argument. These throw unless it can be written.
+void NoteWrite(bool is_writable);
+void NoteWrite(const TensorObject& own);
+
 bool IsSymbolicNumber(nb::handle object);
 
 // A variable as it is, and any other array as a constant of the program, or as
@@ -72,6 +76,8 @@ bool IsPlainNumber(nb::handle object);
 
 // A 0-D tensor. Throws OverflowError if the type cannot hold the number.
 Tensor TensorOf(const Scalar& number, DataType dtype);
+// The same, into an element that the caller has.
+void StoreNumber(const Scalar& number, DataType dtype, void* element);
 
 // Nothing for an int beyond 64 bits.
 std::optional<Scalar> ToScalar(nb::handle plain_number);
@@ -96,9 +102,11 @@ class Destination {
   nb::object Finish() const;
 
  private:
+  Tensor Open();
+
   nb::handle object_;
-  Tensor tensor_;
   std::unique_ptr<ForeignArray> original_;  // If the tensor is a copy of it.
+  Tensor tensor_;
 };
 
 }  // namespace paddle::python

@@ -6,6 +6,7 @@
 #include "paddle/python/native/apply.h"
 #include "paddle/python/native/errors.h"
 #include "paddle/python/native/objects.h"
+#include "paddle/python/native/slot.h"
 
 namespace paddle::python {
 namespace {
@@ -61,11 +62,6 @@ PyObject* Compare(PyObject* x, PyObject* y, int comparison) {
       Binary<"less">,      Binary<"less_equal">, Binary<"equal">,
       Binary<"not_equal">, Binary<"greater">,    Binary<"greater_equal">};
   return kComparisons[comparison](x, y);
-}
-
-template <typename Result, typename... Arguments>
-PyType_Slot Slot(int id, Result (*function)(Arguments...)) {
-  return {id, reinterpret_cast<void*>(function)};
 }
 
 }  // namespace

@@ -51,13 +51,10 @@ Place FindCommonPlace(const nb::tuple& inputs, const nb::tuple& outs,
 
 }  // namespace
 
-void CommonPlace::Add(const Tensor& tensor) {
-  if (place_ && *place_ != tensor.place()) {
-    throw ValueError("an array is on ", tensor.place(), ", but the call is on ",
-                     *place_, "; move it with paddlet.asarray(array, device=\"",
-                     *place_, "\")");
-  }
-  place_ = tensor.place();
+void CommonPlace::ThrowElsewhere(const Tensor& tensor) const {
+  throw ValueError("an array is on ", tensor.place(), ", but the call is on ",
+                   *place_, "; move it with paddlet.asarray(array, device=\"",
+                   *place_, "\")");
 }
 
 std::shared_ptr<const void> Borrowing(Place place,

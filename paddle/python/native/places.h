@@ -26,11 +26,16 @@ class CommonPlace {
   }
 
   // Throws ValueError if the tensor is elsewhere than those before it.
-  void Add(const Tensor& tensor);
+  void Add(const Tensor& tensor) {
+    if (place_ && *place_ != tensor.place()) ThrowElsewhere(tensor);
+    place_ = tensor.place();
+  }
 
   Place get() const { return place_.value_or(CPUPlace()); }
 
  private:
+  [[noreturn]] void ThrowElsewhere(const Tensor& tensor) const;
+
   std::optional<Place> place_;
 };
 

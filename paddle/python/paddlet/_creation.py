@@ -36,6 +36,7 @@ def array(
     return asarray(object, dtype, device=device, copy=copy)
 
 
+@_core.shortcut_to_eye
 def eye(
     N: SupportsIndex,
     M: SupportsIndex | None = None,

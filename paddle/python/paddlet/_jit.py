@@ -117,7 +117,7 @@ class JitFunction:
             return self._inline(args, kwargs, outs)
         arrays, numbers, objects = args, [], []
         key: Hashable = None if kwargs else _core.signature(args, outs)
-        if key is None:  # Not all are tensors.
+        if key is None:  # Not all are tensors or plain NumPy arrays.
             found = _Leaves()
             key = found.describe((args, kwargs)), _Leaves().describe(outs), _core.isa()
             if Variable in map(type, found.arrays):
@@ -128,6 +128,7 @@ class JitFunction:
             values = trace.values_for((arrays, numbers)) if trace.needs_values else ()
             if values is not None and trace.is_current(objects):
                 return trace.run(arrays, outs, values)
+        arrays = tuple(map(asarray, arrays))
         trace = self._trace(key, Arguments(args, kwargs, outs, (arrays, numbers), objects))
         return trace.run(arrays, outs, trace.traced_values())
 

@@ -157,7 +157,8 @@ class Trace:
         return [step.value for step in self._steps]
 
     def run(self, arrays: tuple[Any, ...], outs: tuple[Any, ...], values: Sequence[Any]) -> Any:
-        inputs = arrays
+        """`arrays` are tensors or NumPy's arrays."""
+        inputs = tuple(map(asarray, arrays)) if self._written else arrays
         if self._inputs:
             inputs += tuple(
                 values[each] if type(each) is int else each if type(each) is Tensor else each()

@@ -50,7 +50,7 @@ def unary(name: str, doc: str, module: str = "") -> UnaryFunction:
     def function(x: Any, /, out: Any = None) -> Any:
         return native(x, out)
 
-    return _publish(function, name, doc, module)
+    return _publish(native, function, name, doc, module)
 
 
 def binary(name: str, doc: str, module: str = "") -> BinaryFunction:
@@ -59,11 +59,14 @@ def binary(name: str, doc: str, module: str = "") -> BinaryFunction:
     def function(x1: Any, x2: Any, /, out: Any = None) -> Any:
         return native(x1, x2, out)
 
-    return _publish(function, name, doc, module)
+    return _publish(native, function, name, doc, module)
 
 
-def _publish(function: Callable[..., Any], name: str, doc: str, module: str) -> Callable[..., Any]:
+def _publish(
+    native: _core.Function, function: Callable[..., Any], name: str, doc: str, module: str
+) -> Callable[..., Any]:
     function.__name__ = function.__qualname__ = name
     function.__module__ = f"paddlet.{module}" if module else "paddlet"
     function.__doc__ = inspect.cleandoc(doc)
-    return function if module else implements_namesake(function)
+    shortcut = native.shortcut(function)
+    return shortcut if module else implements_namesake(shortcut)

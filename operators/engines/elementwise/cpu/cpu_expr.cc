@@ -79,14 +79,14 @@ const CpuExpr::Compiled& CpuExpr::CompiledFor(int64_t elements) const {
 void CpuExpr::Compute(const CPUDeviceContext& device,
                       std::span<const ExprOperand> operands) const {
   const Tensor& output = *operands.back().tensor;
-  const size_t num_inputs = expr_.inputs().size();
-  if (output.numel() == 0 ||
-      ComputeIfTiny(plain_.program, operands, num_inputs))
-    return;
+  if (output.numel() == 0) return;
   const Compiled& compiled = CompiledFor(output.numel());
+  if (output.numel() <= compiled.limits.flat_capacity &&
+      ComputeIfFlat(compiled.program, operands))
+    return;
   const Tiling tiling(operands, compiled.limits);
   bool is_in_place = false;
-  for (size_t i = 0; i < num_inputs; ++i) {
+  for (size_t i = 0; i < expr_.inputs().size(); ++i) {
     if (!output.MayOverlap(*operands[i].tensor)) continue;
     if (!tiling.Coincide(i, operands.size() - 1)) {
       Compute(device, WithCopyOf(operands, i).operands);
@@ -102,7 +102,7 @@ void CpuExpr::Compute(const CPUDeviceContext& device,
   const platform::ForRange<CPUDeviceContext> for_range(
       device, tiling.num_tiles(), tile_ns);
   for_range.Spans([&](int64_t begin, int64_t end) {
-    TileWorker worker(compiled.program, tiling, num_inputs, streams);
+    TileWorker worker(compiled.program, tiling, streams);
     for (int64_t tile = begin; tile < end; ++tile) worker.Compute(tile);
   });
 }

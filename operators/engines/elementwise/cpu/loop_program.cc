@@ -60,6 +60,7 @@ class LoopProgram::Compiler {
     for (int i = 0; i < std::ssize(calls); ++i) CompileCall(calls[i], i);
     for (const auto& [value, slot] : copies) {
       Emit({.loop = FindCastLoop(isa, value.dtype, value.dtype),
+            .num_arguments = 1,
             .num_runs = 2,
             .runs = {SlotOf(value.step), slot}},
            /*cost=*/1);
@@ -68,7 +69,9 @@ class LoopProgram::Compiler {
 
  private:
   void CompileCall(const LoopCall& call, int index) {
-    Instruction instruction = {.loop = call.loop, .check = call.check};
+    Instruction instruction = {.loop = call.loop,
+                               .check = call.check,
+                               .num_arguments = call.arguments.size()};
     for (const std::vector<int>* steps : {&call.arguments, &call.results}) {
       for (const int step : *steps)
         instruction.runs[instruction.num_runs++] = SlotOf(step);
@@ -138,7 +141,12 @@ class LoopProgram::Compiler {
 };
 
 LoopProgram::LoopProgram(const ElementwiseExpr& expr, platform::Isa isa,
-                         Generation generation) {
+                         Generation generation)
+    : num_inputs_(expr.inputs().size()) {
+  for (const auto* values : {&expr.inputs(), &expr.outputs()}) {
+    for (const ElementwiseExpr::Value value : *values)
+      element_sizes_.push_back(SizeOf(value.dtype));
+  }
   LoopCalls chosen = ChooseLoops(expr, isa, generation);
   Compiler(expr, *this).Compile(chosen.calls, isa);
   generated_ = std::move(chosen.generated);
@@ -150,25 +158,47 @@ LoopProgram::LoopProgram(const ElementwiseExpr& expr, platform::Isa isa,
 #endif
 void LoopProgram::Compute(const Run* operands, std::byte* scratch,
                           int64_t count) const {
-  const int64_t padded = (count + kMaxLoopWidth - 1) & -kMaxLoopWidth;
+  const int64_t padded = Padded(count);
+  // What follows from uniform values alone, such as the test of a lone divisor,
+  // is computed for one vector. This has a bit for each such slot of scratch.
+  uint64_t uniform = 0;
+  const auto bit_of = [](Slot slot) -> uint64_t {
+    const bool has_one = slot.space == Slot::kScratch && slot.index < 64;
+    return has_one ? uint64_t{1} << slot.index : 0;
+  };
   const auto resolve = [&](Slot slot) -> Run {
-    if (slot.space == Slot::kScratch) return {scratch + slot.index * padded, 1};
+    if (slot.space == Slot::kOperand) {
+      const Run& operand = operands[slot.index];
+      return {operand.data, operand.step,
+              operand.is_streamed && !slot.is_read_later};
+    }
     if (slot.space == Slot::kConstant)
       return {const_cast<std::byte*>(constants_[slot.index].bytes.data()), 0};
-    const Run& operand = operands[slot.index];
-    return {operand.data, operand.step,
-            operand.is_streamed && !slot.is_read_later};
+    return {scratch + slot.index * padded, (uniform & bit_of(slot)) ? 0 : 1};
   };
   for (const Instruction& instruction : instructions_) {
-    if (instruction.loop.function == nullptr) {
-      if (std::memchr(resolve(instruction.runs[0]).data, 1, count) != nullptr)
-        throw ElementwiseExpr::Check(instruction.check);
-      continue;
-    }
     std::array<Run, kMaxLoopRuns> runs;
-    for (size_t i = 0; i < instruction.num_runs; ++i)
-      runs[i] = resolve(instruction.runs[i]);
-    instruction.loop.function(runs.data(), count);
+    bool is_uniform = true;
+    uint64_t results = 0;
+    for (size_t i = 0; i < instruction.num_runs; ++i) {
+      const Slot slot = instruction.runs[i];
+      if (i < instruction.num_arguments) {
+        runs[i] = resolve(slot);
+        is_uniform &= runs[i].step == 0;
+      } else {
+        uniform &= ~bit_of(slot);
+        runs[i] = resolve(slot);
+        results |= bit_of(slot);
+        is_uniform &= bit_of(slot) != 0;
+      }
+    }
+    if (is_uniform) uniform |= results;
+    if (instruction.loop.function != nullptr) {
+      instruction.loop.function(runs.data(), is_uniform ? width_ : count);
+    } else if (std::memchr(resolve(instruction.runs[0]).data, 1,
+                           is_uniform ? 1 : count)) {
+      throw ElementwiseExpr::Check(instruction.check);
+    }
   }
 }
 

@@ -20,6 +20,11 @@ struct alignas(platform::kAlignment) Splat {
   std::array<std::byte, kMaxLoopWidth * sizeof(double)> bytes;
 };
 
+// Rounds up to a multiple of any loop's width.
+constexpr int64_t Padded(int64_t count) {
+  return (count + kMaxLoopWidth - 1) & -kMaxLoopWidth;
+}
+
 // An expression as a list of loops, each run in turn over one tile.
 class LoopProgram {
  public:
@@ -27,6 +32,10 @@ class LoopProgram {
               Generation generation);
 
   size_t num_loops() const { return instructions_.size(); }
+
+  // Its operands are the inputs, then the outputs.
+  size_t num_inputs() const { return num_inputs_; }
+  int64_t element_size(size_t operand) const { return element_sizes_[operand]; }
 
   // The widest loop's width.
   int width() const { return width_; }
@@ -37,9 +46,8 @@ class LoopProgram {
   // A rough time for one element's arithmetic.
   double element_ns() const { return element_ns_; }
 
-  // Computes `count` elements, rounded up to a multiple of width(). `operands`
-  // are the inputs, then the outputs. Throws a ElementwiseExpr::Check that
-  // fails.
+  // Computes `count` elements, rounded up to a multiple of width(). Throws a
+  // ElementwiseExpr::Check that fails.
   void Compute(const Run* operands, std::byte* scratch, int64_t count) const;
 
  private:
@@ -54,12 +62,15 @@ class LoopProgram {
   struct Instruction {
     Loop loop;
     ElementwiseExpr::Check check;  // If the loop has no function.
+    size_t num_arguments;
     size_t num_runs;
     std::array<Slot, kMaxLoopRuns> runs;
   };
 
   class Compiler;
 
+  size_t num_inputs_;
+  std::vector<int64_t> element_sizes_;
   std::vector<Instruction> instructions_;
   std::vector<Splat> constants_;
   std::unique_ptr<platform::ExecutableMemory> generated_;

@@ -25,63 +25,87 @@ std::byte* Scratch(size_t bytes) {
   return reinterpret_cast<std::byte*>(block.data());
 }
 
-void Pad(Splat& to, const std::byte* from, int64_t bytes,
-         int64_t padded_bytes) {
-  std::memset(to.bytes.data(), kPadding, padded_bytes);
-  std::memcpy(to.bytes.data(), from, bytes);
+// Runs the same loops on a padded copy, so a tail cannot differ from the rest.
+void ComputeTail(const LoopProgram& program, std::span<const Run> runs,
+                 std::byte* scratch, Splat* copies, int64_t first,
+                 int64_t count) {
+  const PerOperand<Run> padded(runs.size());
+  for (size_t i = 0; i < runs.size(); ++i) {
+    const bool is_uniform = runs[i].step == 0;
+    std::byte* copy = copies[i].bytes.data();
+    padded[i] = {is_uniform ? runs[i].data : copy, runs[i].step};
+    if (is_uniform || i >= program.num_inputs()) continue;
+    const int64_t size = program.element_size(i);
+    std::memset(copy, kPadding, program.width() * size);
+    std::memcpy(copy, runs[i].data + first * size, count * size);
+  }
+  program.Compute(padded.data(), scratch, count);
+  for (size_t i = program.num_inputs(); i < runs.size(); ++i) {
+    const int64_t size = program.element_size(i);
+    std::memcpy(runs[i].data + first * size, padded[i].data, count * size);
+  }
+}
+
+// The tail overwrites the splats of the operands that are not uniform.
+void ComputeRun(const LoopProgram& program, std::span<const Run> runs,
+                std::byte* scratch, Splat* splats, int64_t count) {
+  const int64_t whole = count & -program.width();
+  if (whole > 0) program.Compute(runs.data(), scratch, whole);
+  if (whole < count)
+    ComputeTail(program, runs, scratch, splats, whole, count - whole);
 }
 
 }  // namespace
 
-bool ComputeIfTiny(const LoopProgram& program,
-                   std::span<const ExprOperand> operands, size_t num_inputs) {
-  const int64_t count = operands.back().tensor->numel();
-  if (count > kMaxLoopWidth) return false;
-  for (const ExprOperand& operand : operands) {
-    const int64_t own = operand.tensor->numel();
-    if (own != 1 && (own != count || !operand.tensor->is_contiguous()))
-      return false;
-  }
-  const int width = program.width();
-  const int64_t program_bytes = program.scratch_per_element() * kMaxLoopWidth;
+bool ComputeIfFlat(const LoopProgram& program,
+                   std::span<const ExprOperand> operands) {
+  const framework::Tensor& output = *operands.back().tensor;
+  const int64_t count = output.numel();
+  const auto start = reinterpret_cast<uintptr_t>(output.raw_data());
+  const uintptr_t end =
+      start + count * program.element_size(operands.size() - 1);
+  const int64_t program_bytes = program.scratch_per_element() * Padded(count);
   std::byte* scratch = Scratch(program_bytes + operands.size() * sizeof(Splat));
-  auto* copies = reinterpret_cast<Splat*>(scratch + program_bytes);
+  auto* splats = reinterpret_cast<Splat*>(scratch + program_bytes);
   const PerOperand<Run> runs(operands.size());
   for (size_t i = 0; i < operands.size(); ++i) {
     const framework::Tensor& tensor = *operands[i].tensor;
-    const int64_t size = SizeOf(tensor.dtype());
-    const bool is_uniform = tensor.numel() < count;
-    runs[i] = {copies[i].bytes.data(), is_uniform ? 0 : 1};
-    if (is_uniform) {
-      copies[i].Fill(tensor.raw_data(), size, width);
-    } else if (i < num_inputs) {
-      Pad(copies[i], tensor.raw_data(), count * size,
-          ((count + width - 1) & -width) * size);
+    const int64_t size = program.element_size(i);
+    if (tensor.numel() == count && tensor.is_contiguous()) {
+      const auto first = reinterpret_cast<uintptr_t>(tensor.raw_data());
+      const uintptr_t last = first + count * size;
+      if (first < end && start < last && (first != start || last != end))
+        return false;
+      runs[i] = {const_cast<std::byte*>(tensor.raw_data()), 1};
+    } else if (tensor.numel() == 1) {
+      splats[i].Fill(tensor.raw_data(), size, program.width());
+      runs[i] = {splats[i].bytes.data(), 0};
+    } else {
+      return false;
     }
   }
-  program.Compute(runs.data(), scratch, count);
-  for (size_t i = num_inputs; i < operands.size(); ++i) {
-    const framework::Tensor& tensor = *operands[i].tensor;
-    std::memcpy(const_cast<std::byte*>(tensor.raw_data()), runs[i].data,
-                count * SizeOf(tensor.dtype()));
-  }
+  ComputeRun(program, runs, scratch, splats, count);
   return true;
 }
 
 TileWorker::TileWorker(const LoopProgram& program, const Tiling& tiling,
-                       size_t num_inputs, bool streams)
+                       bool streams)
     : program_(program),
       tiling_(tiling),
-      num_inputs_(num_inputs),
+      num_inputs_(program.num_inputs()),
       num_operands_(tiling.num_operands()),
       streams_(streams),
       buffers_(num_operands_),
       runs_(num_operands_) {
-  const auto buffer_bytes = [&](size_t i) {
+  const auto buffer_bytes = [&](size_t i) -> int64_t {
     const Tiling::Layout layout = tiling.layout(i);
-    const bool needs_one = i < num_inputs ? layout == Tiling::Layout::kScattered
-                                          : !IsInPlace(layout);
-    return needs_one ? tiling.element_size(i) * tiling.capacity() : 0;
+    if (IsInPlace(layout) ||
+        (i < num_inputs_ && layout == Tiling::Layout::kUniform))
+      return 0;
+    return tiling.element_size(i) *
+           (layout == Tiling::Layout::kUniformRows
+                ? Padded(tiling.most_rows() * program.width())
+                : tiling.capacity());
   };
   const int64_t program_bytes =
       program.scratch_per_element() * tiling.capacity();
@@ -107,7 +131,7 @@ void TileWorker::Compute(int64_t tile_index) {
   if (tiling_.is_by_rows()) {
     ComputeRows(tile);
   } else {
-    ComputeRun(tile.elements);
+    ComputeRun(program_, runs_, scratch_, splats_, tile.elements);
   }
   for (size_t i = num_inputs_; i < num_operands_; ++i) {
     if (!IsInPlace(tiling_.layout(i)))
@@ -115,24 +139,26 @@ void TileWorker::Compute(int64_t tile_index) {
   }
 }
 
-void TileWorker::ComputeRun(int64_t count) {
-  const int64_t whole = count & -program_.width();
-  if (whole > 0) program_.Compute(runs_.data(), scratch_, whole);
-  if (whole < count) ComputeTail(whole, count - whole);
-}
-
 void TileWorker::ComputeRows(const Tiling::Tile& tile) {
   const int64_t length = tile.size[0];
-  ComputeRun(length);
+  const PerOperand<int64_t> row_strides(num_operands_);
+  for (size_t i = 0; i < num_operands_; ++i) {
+    const Tiling::Layout layout = tiling_.layout(i);
+    const int64_t buffered = layout == Tiling::Layout::kUniformRows
+                                 ? program_.width()
+                                 : runs_[i].step * length;
+    row_strides[i] = layout == Tiling::Layout::kRows
+                         ? tiling_.row_stride(i)
+                         : buffered * tiling_.element_size(i);
+  }
+  ComputeRun(program_, runs_, scratch_, splats_, length);
   for (int64_t done = length; done < tile.elements; done += length) {
     for (size_t i = 0; i < num_operands_; ++i) {
-      if (tiling_.layout(i) == Tiling::Layout::kRows) {
-        runs_[i] = InPlace(runs_[i].data + tiling_.row_stride(i));
-      } else {
-        runs_[i].data += runs_[i].step * length * tiling_.element_size(i);
-      }
+      runs_[i].data += row_strides[i];
+      if (streams_ && tiling_.layout(i) == Tiling::Layout::kRows)
+        runs_[i] = InPlace(runs_[i].data);
     }
-    ComputeRun(length);
+    ComputeRun(program_, runs_, scratch_, splats_, length);
   }
 }
 
@@ -156,29 +182,15 @@ Run TileWorker::Stage(size_t operand, const Tiling::Tile& tile) {
     }
     return {splats_[operand].bytes.data(), 0};
   }
+  if (layout == Tiling::Layout::kUniformRows) {
+    tiling_.SplatRows(operand, tile, program_.width(), buffer.data);
+    return {buffer.data, 0};
+  }
   if (buffer.source != source || buffer.short_axes != tile.short_axes) {
     tiling_.Gather(operand, tile, buffer.data);
     buffer = {buffer.data, source, tile.short_axes};
   }
   return {buffer.data, 1};
-}
-
-// Runs the same loops on a padded copy, so a tail cannot differ from the
-// rest.
-void TileWorker::ComputeTail(int64_t first, int64_t count) {
-  PerOperand<Run> padded(num_operands_);
-  for (size_t i = 0; i < num_operands_; ++i) {
-    padded[i] = {splats_[i].bytes.data(), runs_[i].step};
-    if (i >= num_inputs_ || runs_[i].step == 0) continue;
-    const int64_t size = tiling_.element_size(i);
-    Pad(splats_[i], runs_[i].data + first * size, count * size,
-        program_.width() * size);
-  }
-  program_.Compute(padded.data(), scratch_, count);
-  for (size_t i = num_inputs_; i < num_operands_; ++i) {
-    const int64_t size = tiling_.element_size(i);
-    std::memcpy(runs_[i].data + first * size, padded[i].data, count * size);
-  }
 }
 
 }  // namespace paddle::operators

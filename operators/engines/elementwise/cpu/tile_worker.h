@@ -9,17 +9,17 @@
 
 namespace paddle::operators {
 
-// Computes a few elements that need no tiling, from copies of the inputs, so
-// that overlap is no matter either. Returns false for any other operands.
-bool ComputeIfTiny(const LoopProgram& program,
-                   std::span<const ExprOperand> operands, size_t num_inputs);
+// Computes operands that need no tiling, as one run on this thread. Returns
+// false unless each is contiguous or has one element, and the last overlaps no
+// input but exactly.
+bool ComputeIfFlat(const LoopProgram& program,
+                   std::span<const ExprOperand> operands);
 
 // Computes tiles on one thread. What is not dense goes through buffers.
 class TileWorker {
  public:
   // If it `streams`, outputs are written past the cache where they can be.
-  TileWorker(const LoopProgram& program, const Tiling& tiling,
-             size_t num_inputs, bool streams);
+  TileWorker(const LoopProgram& program, const Tiling& tiling, bool streams);
   ~TileWorker();
   TileWorker(const TileWorker&) = delete;
   TileWorker& operator=(const TileWorker&) = delete;
@@ -36,9 +36,7 @@ class TileWorker {
 
   Run Stage(size_t operand, const Tiling::Tile& tile);
   Run InPlace(std::byte* data) const;
-  void ComputeRun(int64_t count);
   void ComputeRows(const Tiling::Tile& tile);
-  void ComputeTail(int64_t first, int64_t count);
 
   const LoopProgram& program_;
   const Tiling& tiling_;

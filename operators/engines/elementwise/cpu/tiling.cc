@@ -4,7 +4,7 @@
 #include <numeric>
 #include <utility>
 
-#include "operators/engines/elementwise/cpu/loop.h"
+#include "operators/engines/elementwise/cpu/loop_program.h"
 
 namespace paddle::operators {
 
@@ -13,15 +13,35 @@ using framework::CopyAxis;
 Tiling::Tiling(std::span<const ExprOperand> operands, Limits limits)
     : Traversal(operands), layouts_(operands.size()) {
   capacity_ = is_flat_ ? limits.flat_capacity : limits.capacity;
-  ChooseExtents(limits.width);
+  if (!is_flat_ && GainsFromRows(limits)) {
+    ChooseRows(1, limits.flat_capacity / sizes_[0], sizes_[0]);
+  } else {
+    ChooseExtents(limits.width);
+  }
   if (num_tiles_ == 1) {
-    capacity_ =
-        (operands.back().tensor->numel() + kMaxLoopWidth - 1) & -kMaxLoopWidth;
+    capacity_ = Padded(operands.back().tensor->numel());
   } else if (is_flat_) {
     AlignToOutput();
   }
   for (size_t i = 0; i < operands_.size(); ++i)
     layouts_[i] = Classify(operands_[i]);
+}
+
+// Whether to compute a row at a time, rather than spread a broadcast column
+// over a buffer.
+bool Tiling::GainsFromRows(const Limits& limits) const {
+  // A row then costs a call to the loops, and much more if it has a tail.
+  const int64_t shortest = sizes_[0] % limits.width == 0 ? 128 : 512;
+  if (rank_ < 2 || sizes_[0] < shortest || sizes_[0] > limits.flat_capacity / 2)
+    return false;
+  // A column that fits in one tile is spread only once.
+  if (rank_ > 2 && sizes_[0] * sizes_[1] < limits.capacity) return false;
+  bool has_column = false;
+  for (const Operand& operand : operands_) {
+    if (operand.strides[0] != 0 && operand.strides[0] != 1) return false;
+    has_column |= operand.strides[0] == 0 && operand.strides[1] != 0;
+  }
+  return has_column;
 }
 
 // A tile takes whole inner axes while they fit, so short rows cost no more than
@@ -61,16 +81,19 @@ void Tiling::ChooseExtents(int width) {
 void Tiling::ChooseBand(int transposed) {
   constexpr int64_t kRows = 32;
   // Rows of the buffer that were a power of two apart would evict one another.
-  const int64_t columns = capacity_ / 2 + kMaxLoopWidth;
-  row_axis_ = transposed;
+  ChooseRows(transposed, kRows, capacity_ / 2 + kMaxLoopWidth);
+}
+
+void Tiling::ChooseRows(int row_axis, int64_t rows, int64_t columns) {
+  row_axis_ = row_axis;
   for (int axis = 0; axis < rank_; ++axis) {
-    extents_[axis] = std::min(sizes_[axis], axis == 0            ? columns
-                                            : axis == transposed ? kRows
-                                                                 : 1);
+    extents_[axis] = std::min(sizes_[axis], axis == 0          ? columns
+                                            : axis == row_axis ? rows
+                                                               : 1);
     counts_[axis] = (sizes_[axis] - 1) / extents_[axis] + 1;
     num_tiles_ *= counts_[axis];
   }
-  capacity_ = columns * kRows;
+  capacity_ = Padded(columns * rows);
 }
 
 // Cuts where the output's cache lines start. Then no store straddles two, no
@@ -87,6 +110,9 @@ void Tiling::AlignToOutput() {
 
 Tiling::Layout Tiling::Classify(const Operand& operand) const {
   if (is_by_rows() && operand.strides[0] == 1) return Layout::kRows;
+  if (is_by_rows() && operand.strides[0] == 0 &&
+      operand.strides[row_axis_] != 0)
+    return Layout::kUniformRows;
   bool is_dense = true;
   bool is_uniform = true;
   int64_t dense_stride = 1;
@@ -147,6 +173,14 @@ void Tiling::Gather(size_t operand, const Tile& tile, std::byte* buffer) const {
   Box box;
   CopyBox(buffer, Address(operand, tile), operands_[operand].element_size,
           GatherAxes(operand, tile, box));
+}
+
+void Tiling::SplatRows(size_t operand, const Tile& tile, int width,
+                       std::byte* buffer) const {
+  const Operand& of = operands_[operand];
+  const std::array<CopyAxis, 2> axes = {
+      {{tile.size[row_axis_], width, of.strides[row_axis_]}, {width, 1, 0}}};
+  CopyBox(buffer, Address(operand, tile), of.element_size, axes);
 }
 
 void Tiling::Scatter(size_t operand, const Tile& tile,

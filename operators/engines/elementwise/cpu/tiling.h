@@ -19,9 +19,10 @@ class Tiling : public Traversal {
  public:
   // How an operand's share of any tile lies in memory.
   enum class Layout : uint8_t {
-    kDense,    // In order, so loops can use it where it is.
-    kUniform,  // One element stands for all.
-    kRows,     // Each of the tile's rows is dense; see row_stride().
+    kDense,        // In order, so loops can use it where it is.
+    kUniform,      // One element stands for all.
+    kRows,         // Each of the tile's rows is dense; see row_stride().
+    kUniformRows,  // One element stands for each of its rows.
     kScattered,
   };
 
@@ -48,6 +49,7 @@ class Tiling : public Traversal {
 
   // If any operand's layout is kRows, a tile is computed a row at a time.
   bool is_by_rows() const { return row_axis_ > 0; }
+  int64_t most_rows() const { return extents_[row_axis_]; }
   int64_t row_stride(size_t operand) const {
     return operands_[operand].strides[row_axis_] * element_size(operand);
   }
@@ -61,11 +63,17 @@ class Tiling : public Traversal {
   void Gather(size_t operand, const Tile& tile, std::byte* buffer) const;
   void Scatter(size_t operand, const Tile& tile, const std::byte* buffer) const;
 
+  // Gathers `width` copies of the element of each row, for kUniformRows.
+  void SplatRows(size_t operand, const Tile& tile, int width,
+                 std::byte* buffer) const;
+
  private:
   using Box = std::array<framework::CopyAxis, framework::kMaxRank>;
 
   void ChooseExtents(int width);
+  bool GainsFromRows(const Limits& limits) const;
   void ChooseBand(int transposed);
+  void ChooseRows(int row_axis, int64_t rows, int64_t columns);
   void AlignToOutput();
   Layout Classify(const Operand& operand) const;
   std::span<framework::CopyAxis> GatherAxes(size_t operand, const Tile& tile,
