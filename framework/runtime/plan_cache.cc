@@ -45,6 +45,23 @@ void PlanKey::AppendLong(const void* data, size_t size) {
   long_.append(static_cast<const char*>(data), size);
 }
 
+// A key starts with its owner, so it has at least one word. The last may
+// overlap the one before.
+size_t PlanCache::Hash::operator()(std::string_view key) const {
+  uint64_t hash = key.size();
+  const auto mix = [&](size_t offset) {
+    uint64_t word = 0;
+    std::memcpy(&word, key.data() + offset, sizeof(word));
+    const __uint128_t product = __uint128_t{hash ^ word} * 0x9e3779b97f4a7c15;
+    hash = static_cast<uint64_t>(product ^ product >> 64);
+  };
+  const size_t last = key.size() - sizeof(uint64_t);
+  for (size_t offset = 0; offset < last; offset += sizeof(uint64_t))
+    mix(offset);
+  mix(last);
+  return hash;
+}
+
 PlanCache& PlanCache::Global() {
   static auto* const cache =
       new PlanCache(platform::ConfiguredPlanCacheBytes());

@@ -47,7 +47,11 @@ class PlanKey {
   }
   template <typename T, size_t kSize>
   void Add(const std::array<T, kSize>& items) {
-    for (const T& item : items) Add(item);
+    if constexpr (std::is_scalar_v<T>) {
+      Append(items.data(), sizeof(items));
+    } else {
+      for (const T& item : items) Add(item);
+    }
   }
   template <typename T>
   void Add(const std::optional<T>& value) {
@@ -114,12 +118,17 @@ class PlanCache {
   };
   using Plans = std::list<Entry>;
 
+  // Keys are short, and the standard hash takes much of a small call's time.
+  struct Hash {
+    size_t operator()(std::string_view key) const;
+  };
+
   // Moves the plan to `evicted`, so that it is destroyed outside the lock.
   void Evict(Plans::iterator plan, Plans& evicted);
 
   const size_t budget_;
   Plans plans_;  // Least recently used first.
-  tsl::robin_map<std::string_view, Plans::iterator> by_key_;
+  tsl::robin_map<std::string_view, Plans::iterator, Hash> by_key_;
   size_t bytes_ = 0;
 };
 

@@ -15,7 +15,7 @@ Shapes::Shapes(const Plan& plan, Tensor* tensors)
       is_data_dependent_(metas_.size()),
       steps_(plan.steps.size()) {}
 
-void Shapes::Bind(const char* role, ValueId id, const Tensor& tensor) {
+void Shapes::Rebind(const char* role, ValueId id, const Tensor& tensor) {
   const std::string& name = plan_.graph.names()[id];
   const TensorMeta& declared = plan_.graph.metas()[id];
   if (plan_.is_block) {

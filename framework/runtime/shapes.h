@@ -22,7 +22,11 @@ class Shapes {
   Shapes(const Plan& plan, Tensor* tensors);
 
   // Takes note of an input. Throws if it is not as declared.
-  void Bind(const char* role, ValueId id, const Tensor& tensor);
+  void Bind(const char* role, ValueId id, const Tensor& tensor) {
+    const bool is_as_before =
+        !plan_.is_block && tensor.defined() && tensor.meta() == metas_[id];
+    if (!is_as_before) Rebind(role, id, tensor);
+  }
 
   bool are_current() const { return are_current_; }
   void Infer();
@@ -93,6 +97,7 @@ class Shapes {
 
   enum class When : uint8_t { kBeforeRun, kDuringRun };
 
+  void Rebind(const char* role, ValueId id, const Tensor& tensor);
   void InferDuringRun(size_t step);
   bool Replan(size_t step, When when);
   void MatchKernelToRanks(size_t step);

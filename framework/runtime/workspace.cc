@@ -16,6 +16,13 @@ bool IsMostlyUnused(const platform::Allocation& block, const Tensor& tensor) {
   return std::cmp_greater(block.size() / 2, ByteSize(tensor.meta()));
 }
 
+bool EndsElementwise(const Graph& graph) {
+  if (graph.nodes().empty() || graph.results().size() != 1) return false;
+  const Node& last = graph.nodes().back();
+  return last.def->access() == MemoryAccess::kElementwise &&
+         std::ranges::equal(last.outputs.ids, graph.results());
+}
+
 struct Untimed {
   void operator()(const auto& step) const { step(); }
 };
@@ -25,6 +32,7 @@ struct Untimed {
 Workspace::Workspace(const Plan& plan)
     : plan_(plan),
       place_(plan.device.GetPlace()),
+      ends_elementwise_(EndsElementwise(plan.graph)),
       errors_(plan.device),
       tensors_(plan.values.size()),
       owns_block_(plan.values.size()),
@@ -93,7 +101,7 @@ template <typename AroundStep>
 void Workspace::Compute(std::span<const Tensor> outputs,
                         std::span<Tensor> destinations,
                         const AroundStep& around_step) {
-  for (size_t i = 0; i < destinations.size(); ++i) {
+  for (size_t i = 0; i < destinations.size() && !ends_elementwise_; ++i) {
     is_overlapped_[i] =
         destinations[i].defined() && OverlapsOthers(i, destinations);
   }
@@ -318,11 +326,7 @@ bool Workspace::WritesInPlace(size_t step, ValueId id,
   if (access == MemoryAccess::kView || destination.place() != place_) {
     return false;
   }
-  // Nothing is read after the step that makes the program's only result.
-  if (access == MemoryAccess::kElementwise && step + 1 == plan_.steps.size() &&
-      destinations.size() == 1 && node.outputs.ids.size() == 1) {
-    return true;
-  }
+  if (ends_elementwise_) return true;
   return destination.dims() == shapes_[id].dims &&
          (access == MemoryAccess::kElementwise ||
           destination.is_contiguous()) &&

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <memory>
 #include <optional>
@@ -96,13 +97,16 @@ class Workspace {
 
   const Plan& plan_;
   const Place place_;
+  // The only result is all that an elementwise last step makes. Nothing is read
+  // after that, so it may go straight to any destination.
+  const bool ends_elementwise_;
   DeferredErrors errors_;
   std::optional<Replayer> replayer_;  // Unless it would gain nothing.
 
   // By ValueId.
   std::vector<Tensor> tensors_;
-  std::vector<bool>
-      owns_block_;  // Its memory returns to free_list_ when it dies.
+  // Its memory returns to free_list_ when it dies. Bytes are quicker than bits.
+  std::vector<uint8_t> owns_block_;
 
   Shapes shapes_;
   std::map<size_t, std::unique_ptr<Workspace>> blocks_;  // By step.

@@ -1,6 +1,7 @@
 #include "paddle/api/computation.h"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <utility>
 
@@ -150,13 +151,13 @@ EagerPlan::EagerPlan(const Computation& computation,
     : place_(place) {
   constexpr DataType kNoType{0xff};
   PlanKey key = computation.Key();
-  key.Add(place.is_cpu() ? -1 : place.index);
-  key.Add(platform::ActiveIsa());
-  key.Add(static_cast<uint32_t>(inputs.size()));
+  key.Add(std::array{place.is_cpu() ? -1 : place.index,
+                     static_cast<int>(platform::ActiveIsa()),
+                     static_cast<int>(inputs.size())});
   const bool needs_sizes = computation.NeedsSizes();
   for (const Tensor& input : inputs) {
-    key.Add(input.dtype());
-    key.Add(static_cast<uint8_t>(input.rank()));
+    key.Add(std::array{static_cast<uint8_t>(input.dtype()),
+                       static_cast<uint8_t>(input.rank())});
     if (needs_sizes) key.Add(input.dims());
   }
   for (const Tensor& destination : destinations)

@@ -11,6 +11,7 @@ nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN paddlet)
 paddlet_sources(_core bindings
   native/apply.cc
   native/attributes.cc
+  native/bind_jit.cc
   native/bind_ops.cc
   native/bind_program.cc
   native/bind_tensor.cc

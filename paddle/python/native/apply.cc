@@ -92,8 +92,9 @@ class ElementwiseCall : public Computation {
   PlanKey Key() const override {
     PlanKey key(&function_);
     key.Add(options_.dtype);
+    key.Add(std::array{arguments_[0].input, arguments_[1].input,
+                       arguments_[2].input});
     for (const Argument& argument : arguments()) {
-      key.Add(argument.input);
       if (argument.is_number()) key.Add(argument.number);
     }
     return key;

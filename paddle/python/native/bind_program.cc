@@ -16,54 +16,17 @@
 #include "paddle/api/computation.h"
 #include "paddle/paddlet.h"
 #include "paddle/python/native/bindings.h"
+#include "paddle/python/native/call.h"
 #include "paddle/python/native/gil.h"
-#include "paddle/python/native/numpy_array.h"
 #include "paddle/python/native/objects.h"
 #include "paddle/python/native/operator_slots.h"
 #include "paddle/python/native/places.h"
-#include "platform/cpu/isa.h"
 
 namespace paddle::python {
 namespace {
 
 using framework::Ints;
 using framework::Strings;
-
-// `outs` is empty, or has an array or None for each output.
-template <typename Plan>
-nb::list Run(Plan& program, const nb::tuple& feed, const nb::tuple& outs) {
-  std::vector<Tensor> inputs;
-  inputs.reserve(feed.size());
-  for (const nb::handle input : feed) inputs.push_back(ToTensor(input));
-  const size_t count = program.output_names().size();
-  if (outs.size() > count)
-    throw ValueError("out has ", outs.size(), " entries; expected ", count);
-  std::vector<Tensor> outputs;
-  outputs.reserve(count);
-  std::vector<Destination> destinations;
-  destinations.reserve(outs.size());
-  const auto is_given = [&](size_t i) {
-    return i < outs.size() && !outs[i].is_none();
-  };
-  for (size_t i = 0; i < count; ++i) {
-    if (is_given(i)) {
-      outputs.push_back(destinations.emplace_back(outs[i]).tensor());
-    } else {
-      outputs.emplace_back();
-    }
-  }
-  {
-    const ReleasedGil released;
-    program.Run(inputs, outputs);
-  }
-  nb::list results;
-  auto destination = destinations.begin();
-  for (size_t i = 0; i < count; ++i) {
-    results.append(is_given(i) ? destination++->Finish()
-                               : ToPython(std::move(outputs[i])));
-  }
-  return results;
-}
 
 // For each op: its type, its description, and its seconds.
 nb::list Profile(const PreparedProgram& program, const nb::tuple& feed) {
@@ -80,29 +43,6 @@ nb::list Profile(const PreparedProgram& program, const nb::tuple& feed) {
         nb::make_tuple(op.type, op.description,
                        std::chrono::duration<double>(op.duration).count()));
   return rows;
-}
-
-// The types, ranks and places of a call's tensors and plain NumPy arrays, or
-// None if it has anything else.
-nb::object Signature(const nb::tuple& arguments, const nb::tuple& outs) {
-  std::string signature = {static_cast<char>(platform::ActiveIsa())};
-  for (const nb::tuple* objects : {&arguments, &outs}) {
-    for (const nb::handle object : *objects) {
-      if (const TensorObject* own = AsTensorObject(object)) {
-        signature += static_cast<char>(own->tensor.dtype());
-        signature += static_cast<char>(own->tensor.rank());
-        if (const Place place = own->tensor.place(); !place.is_cpu())
-          signature += '@' + std::to_string(place.index) + '@';
-      } else if (const auto array = NumpyArray::From(object)) {
-        signature += static_cast<char>(array->dtype());
-        signature += static_cast<char>(array->dims().size());
-      } else {
-        return nb::none();
-      }
-    }
-    signature += ';';
-  }
-  return nb::bytes(signature.data(), signature.size());
 }
 
 ProgramDesc WithOwner(ProgramDesc program, const Strings& names,
@@ -306,7 +246,7 @@ void BindModel(nb::module_& module) {
 
 void BindExecutor(nb::module_& module) {
   nb::class_<PreparedProgram>(module, "PreparedProgram")
-      .def("run", Run<const PreparedProgram>)
+      .def("run", RunProgram)
       .def("profile", Profile);
 
   // The scope holds copies: its tensors can then die without the GIL, and
@@ -330,7 +270,7 @@ void BindExecutor(nb::module_& module) {
              const nb::tuple& outs) {
             const auto plan = self.Cached(
                 program, fetch_list ? *fetch_list : program.desc().outputs());
-            return Run(plan, feed, outs);
+            return RunProgram(plan, feed, outs);
           },
           nb::arg(), nb::arg().none(), nb::arg(), nb::arg())
       .def("save_checkpoint",
@@ -375,7 +315,6 @@ void BindProgram(nb::module_& module) {
     return tensors;
   });
   module.def("release_idle_memory", ReleaseIdleMemory);
-  module.def("signature", Signature);
   module.def("suggest", Suggest);
 }
 

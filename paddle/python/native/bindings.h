@@ -9,6 +9,7 @@ namespace paddle::python {
 void BindPlaces(nanobind::module_& module);
 void BindTensor(nanobind::module_& module);
 void BindProgram(nanobind::module_& module);
+void BindJit(nanobind::module_& module);
 void BindOps(nanobind::module_& module);
 void BindLibrary(nanobind::module_& module);
 void BindTraining(nanobind::module_& module);

@@ -12,11 +12,6 @@ namespace {
 // Below this, handing over the GIL would add much to the time of most ops.
 constexpr double kElementsWorthReleasing = 4096;
 
-// A GPU's work outlasts the call.
-Tensor UnownedOnCpu(const Tensor& tensor) {
-  return tensor.place().is_cpu() ? tensor.Unowned() : tensor;
-}
-
 }  // namespace
 
 Tensor BorrowedArrays::Borrow(void* data, DataType dtype,
@@ -33,15 +28,25 @@ Tensor BorrowedArrays::Borrow(const NumpyArray& array) {
              : array.View();
 }
 
+// A GPU's work outlasts the call.
+Tensor BorrowedArrays::Borrow(const Tensor& tensor) {
+  return tensor.place().is_cpu() ? tensor.Unowned() : Own(tensor);
+}
+
+Tensor BorrowedArrays::Own(Tensor tensor) {
+  has_gpu_ |= !tensor.place().is_cpu();
+  return tensor;
+}
+
 const Tensor* BorrowedArrays::AddInput(nb::handle object) {
   if (const TensorObject* own = AsTensorObject(object)) {
     own_inputs_ |= 1U << inputs().size();
-    return &inputs_.Append([&] { return UnownedOnCpu(own->tensor); });
+    return &inputs_.Append([&] { return Borrow(own->tensor); });
   }
   if (const std::optional<NumpyArray> array = NumpyArray::From(object))
     return &inputs_.Append([&] { return Borrow(*array); });
   const auto array = ToForeignArray(object, /*for_writing=*/false);
-  return array ? &inputs_.Append([&] { return array->Read(); }) : nullptr;
+  return array ? &inputs_.Append([&] { return Own(array->Read()); }) : nullptr;
 }
 
 const Tensor* BorrowedArrays::AddInput(const Scalar& number, DataType dtype) {
@@ -57,18 +62,19 @@ void BorrowedArrays::AddOutput(nb::handle out) {
     if (out.is_none()) return Tensor();
     if (const TensorObject* own = AsTensorObject(out)) {
       NoteWrite(*own);
-      return UnownedOnCpu(own->tensor);
+      return Borrow(own->tensor);
     }
     if (const std::optional<NumpyArray> array = NumpyArray::From(out)) {
       NoteWrite(array->is_writable());
       return Borrow(*array);
     }
     destinations_[index] = std::make_unique<Destination>(out);
-    return destinations_[index]->tensor();
+    return Own(destinations_[index]->tensor());
   });
 }
 
 Place BorrowedArrays::FindPlace(std::optional<Place> asked) const {
+  if (!has_gpu_ && !asked) return CPUPlace();
   CommonPlace place(asked);
   for (const Tensor& input : inputs()) place.AddInput(input);
   for (const Tensor& output : outputs_.items()) {

@@ -48,11 +48,14 @@ class BorrowedArrays {
 
   Tensor Borrow(void* data, DataType dtype, std::span<const int64_t> dims);
   Tensor Borrow(const NumpyArray& array);
+  Tensor Borrow(const Tensor& tensor);
+  Tensor Own(Tensor tensor);
   double MostElements() const;
 
   InlineVector<Memory, kMostOperands + kMostResults> memories_;
   std::array<uint64_t, kMostOperands> numbers_;  // By input.
   uint32_t own_inputs_ = 0;  // A bit for each that is a paddlet.Tensor.
+  bool has_gpu_ = false;
   InlineVector<Tensor, kMostOperands> inputs_;
   InlineVector<Tensor, kMostResults> outputs_;
   std::array<nb::handle, kMostResults> outs_;

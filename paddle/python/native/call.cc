@@ -89,6 +89,41 @@ nb::object CallForOne(const Computation& computation,
   return borrowed.Result(0);
 }
 
+nb::list RunProgram(const PreparedProgram& program, const nb::tuple& feed,
+                    const nb::tuple& outs) {
+  std::vector<Tensor> inputs;
+  inputs.reserve(feed.size());
+  for (const nb::handle input : feed) inputs.push_back(ToTensor(input));
+  const size_t count = program.output_names().size();
+  if (outs.size() > count)
+    throw ValueError("out has ", outs.size(), " entries; expected ", count);
+  std::vector<Tensor> outputs;
+  outputs.reserve(count);
+  std::vector<Destination> destinations;
+  destinations.reserve(outs.size());
+  const auto is_given = [&](size_t i) {
+    return i < outs.size() && !outs[i].is_none();
+  };
+  for (size_t i = 0; i < count; ++i) {
+    if (is_given(i)) {
+      outputs.push_back(destinations.emplace_back(outs[i]).tensor());
+    } else {
+      outputs.emplace_back();
+    }
+  }
+  {
+    const ReleasedGil released;
+    program.Run(inputs, outputs);
+  }
+  nb::list results;
+  auto destination = destinations.begin();
+  for (size_t i = 0; i < count; ++i) {
+    results.append(is_given(i) ? destination++->Finish()
+                               : ToPython(std::move(outputs[i])));
+  }
+  return results;
+}
+
 std::vector<nb::handle> EntriesOf(nb::handle out) {
   if (out.is_none()) return {};
   if (!nb::isinstance<nb::tuple>(out)) return {out};

@@ -36,6 +36,10 @@ nb::object CallForOne(const Computation& computation,
                       std::span<const nb::handle> arrays,
                       const CallTarget& target, double elements = 0);
 
+// `outs` is empty, or has an array or None for each output.
+nb::list RunProgram(const PreparedProgram& program, const nb::tuple& feed,
+                    const nb::tuple& outs);
+
 // The entries of an `out=` argument.
 std::vector<nb::handle> EntriesOf(nb::handle out);
 

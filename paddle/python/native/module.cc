@@ -122,6 +122,7 @@ void BindAll(nb::module_& module) {
   BindPlaces(module);
   BindTensor(module);
   BindProgram(module);
+  BindJit(module);
   BindOps(module);
   BindLibrary(module);
   BindTraining(module);

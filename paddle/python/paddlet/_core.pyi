@@ -1,12 +1,13 @@
 import builtins
 import contextvars
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any, TypeVar, type_check_only
 
 from typing_extensions import Self
 
 from paddlet._tensor import Tensor
+from paddlet._trace import PlainTrace
 from paddlet._variable import Variable
 
 _Array = TypeVar("_Array", Tensor, Variable)
@@ -229,6 +230,9 @@ def call(
 ) -> list[Any]: ...
 def stop_gradient(x: Variable, /) -> Variable: ...
 def signature(arguments: tuple[Any, ...], outs: tuple[Any, ...], /) -> bytes | None: ...
+def run_plain_trace(
+    traces: dict[Hashable, PlainTrace], arguments: tuple[Any, ...], outs: tuple[Any, ...], /
+) -> Any: ...
 def suggest(name: str, valid: Sequence[str], /) -> str: ...
 def parse_place(text: str, /) -> str: ...
 def available_places() -> list[str]: ...

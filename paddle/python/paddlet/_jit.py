@@ -19,7 +19,7 @@ from paddlet import _core
 from paddlet._guard import GUARDED_PROGRAM, current_recording
 from paddlet._program import Program
 from paddlet._tensor import Tensor, asarray
-from paddlet._trace import Trace
+from paddlet._trace import PlainTrace, Trace
 from paddlet._tracing import Arguments, History
 from paddlet._trees import compares_by_identity, is_array
 from paddlet._variable import Variable
@@ -107,6 +107,7 @@ class JitFunction:
         functools.update_wrapper(self, function)
         self._function = function
         self._variants: dict[Hashable, _Variants] = {}  # The oldest first.
+        self._plain: dict[Hashable, PlainTrace] = {}  # The newest of each, if it is plain.
         self._programs = collections.deque[Program](maxlen=_MOST_PROGRAMS)
         # By device and object arguments. Their scopes have the parameters and random counts.
         self._executors: dict[Hashable, list[_core.Executor]] = {}
@@ -115,6 +116,8 @@ class JitFunction:
         outs = () if out is None else out if isinstance(out, tuple) else (out,)
         if GUARDED_PROGRAM.get() is not None:
             return self._inline(args, kwargs, outs)
+        if not kwargs and (result := _core.run_plain_trace(self._plain, args, outs)) is not None:
+            return result
         arrays, numbers, objects = args, [], []
         key: Hashable = None if kwargs else _core.signature(args, outs)
         if key is None:  # Not all are tensors or plain NumPy arrays.
@@ -167,9 +170,14 @@ class JitFunction:
             variants.traces = (*([trace] if trace.is_reusable else []), *current)[:_MOST_TRACES]
             self._variants.pop(key, None)
             self._variants[key] = variants
+            self._plain.pop(key, None)
+            if type(key) is bytes and trace.is_reusable and (plain := trace.as_plain()):
+                self._plain[key] = plain
             count = sum(len(each.traces) or 1 for each in self._variants.values())
             while count > _MOST_TRACES:
-                count -= len(self._variants.pop(next(iter(self._variants))).traces) or 1
+                oldest = next(iter(self._variants))
+                self._plain.pop(oldest, None)
+                count -= len(self._variants.pop(oldest).traces) or 1
         return trace
 
     def _share_program(self, trace: Trace) -> None:

@@ -3,7 +3,7 @@
 import collections
 import functools
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,6 +24,14 @@ from paddlet._tensor import Tensor, asarray
 from paddlet._tracing import Arguments, History, Outcome, is_same_value, map_tuples, record
 from paddlet._trees import compares_by_identity, leaves, map_leaves
 from paddlet._variable import Variable
+
+
+class PlainTrace(NamedTuple):
+    """A trace that only runs its program on the arguments, as the extension can do alone."""
+
+    executor: _core.Executor
+    builder: _core.Builder
+    watched: list[tuple[Callable[[], Any], Any]]  # What each function must still return.
 
 
 class Trace:
@@ -148,6 +156,13 @@ class Trace:
         if self._objects and not set(map(id, self._objects)) <= set(map(id, objects)):
             return False
         return self._contents is None or self._contents.are_unchanged()
+
+    def as_plain(self) -> PlainTrace | None:
+        has_more_to_check = self.needs_values or self._outlines or self._objects or self._contents
+        has_more_to_do = self._inputs or self._written or self._stores
+        if has_more_to_check or has_more_to_do or type(self._results) is not Variable:
+            return None
+        return PlainTrace(self.executor, self.program._builder, self._same)
 
     def values_for(self, call: Call) -> list[Any] | None:
         """Those of its steps, or None if it was specialised for other numbers or sizes."""

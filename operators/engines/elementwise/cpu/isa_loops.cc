@@ -49,7 +49,12 @@ class Reader {
       return static_cast<T>(reinterpret_cast<const Stored<T>*>(data_)[index]);
     }
   }
-  void Advance() { data_ += stride_; }
+  void Advance(int steps = 1) { data_ += steps * stride_; }
+  T Ahead(int steps) const {
+    Reader ahead = *this;
+    ahead.Advance(steps);
+    return ahead[0];
+  }
 
  private:
   const std::byte* data_;
@@ -96,12 +101,23 @@ class Writer<DivMod<T>> {
 };
 
 // Calls the functor on whole vectors, or on single values.
-template <typename T, typename Functor, typename... Readers>
+template <typename T, bool kIsCheap = false, typename Functor,
+          typename... Readers>
 void MapVectors(const Functor& functor, const Run* results, int64_t count,
                 Readers... in) {
   Writer<decltype(functor(in[0]...))> out(results);
+  constexpr int kLanes = sizeof(T) / sizeof(Element<T>);
+  // Or stepping would take more instructions than the functor does.
+  if constexpr (kIsCheap) {
+    constexpr int kGroup = 4;
+    const bool is_streamed = results->is_streamed;
+    for (; !is_streamed && count >= kGroup * kLanes; count -= kGroup * kLanes) {
+      for (int i = 0; i < kGroup; ++i) out.Append(functor(in.Ahead(i)...));
+      (in.Advance(kGroup), ...);
+    }
+  }
 #pragma GCC unroll 2
-  for (; count > 0; count -= sizeof(T) / sizeof(Element<T>)) {
+  for (; count > 0; count -= kLanes) {
     out.Append(functor(in[0]...));
     (in.Advance(), ...);
   }
@@ -123,7 +139,7 @@ void MapStrips(const Functor& functor, std::byte* out, int64_t count,
   }
 }
 
-template <typename Functor, typename T, size_t... kIndex>
+template <typename Functor, typename T, bool kIsCheap, size_t... kIndex>
 [[gnu::flatten]] void VectorLoop(const Run* in, int64_t count) {
   const Run* out = in + sizeof...(kIndex);
   if constexpr (Integers<T> && sizeof...(kIndex) == 2) {
@@ -137,7 +153,7 @@ template <typename Functor, typename T, size_t... kIndex>
       }
     }
   }
-  MapVectors<T>(Functor(), out, count, Reader<T>(in[kIndex])...);
+  MapVectors<T, kIsCheap>(Functor(), out, count, Reader<T>(in[kIndex])...);
 }
 
 template <typename Functor, int kWidth, typename... Args>
@@ -166,14 +182,16 @@ using Repeat = T;
 template <typename Functor, int kCost, typename T, size_t... kIndex>
 consteval Loop MakeLoop() {
   constexpr int kMostForStrips = 4;
+  constexpr int kMostForGroups = 3;
   if constexpr (!std::is_invocable_v<Functor, Repeat<T, kIndex>...>) {
     return {};
   } else if constexpr (TakesVectors<Functor, Repeat<T, kIndex>...>) {
-    return {&VectorLoop<Functor, Vec<T>, kIndex...>, Vec<T>::kLanes};
+    return {&VectorLoop<Functor, Vec<T>, kCost <= kMostForGroups, kIndex...>,
+            Vec<T>::kLanes};
   } else if constexpr (kCost <= kMostForStrips) {
     return MakeStripLoop<Functor, Repeat<T, kIndex>...>();
   } else {
-    return {&VectorLoop<Functor, T, kIndex...>, 1};
+    return {&VectorLoop<Functor, T, false, kIndex...>, 1};
   }
 }
 
