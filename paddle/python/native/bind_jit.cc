@@ -2,23 +2,27 @@
 
 #include <nanobind/nanobind.h>
 
+#include <span>
 #include <string>
 
 #include "paddle/python/native/bindings.h"
 #include "paddle/python/native/call.h"
 #include "paddle/python/native/numpy_array.h"
 #include "paddle/python/native/objects.h"
+#include "paddle/python/native/shortcut.h"
 #include "platform/cpu/isa.h"
 
 namespace paddle::python {
 namespace {
 
+using Handles = std::span<const nb::handle>;
+
 // The types, ranks and places of a call's tensors and plain NumPy arrays, or
 // None if it has anything else.
-nb::object Signature(const nb::tuple& arguments, const nb::tuple& outs) {
+nb::object Signature(Handles arguments, Handles outs) {
   std::string signature = {static_cast<char>(platform::ActiveIsa())};
-  for (const nb::tuple* objects : {&arguments, &outs}) {
-    for (const nb::handle object : *objects) {
+  for (const Handles objects : {arguments, outs}) {
+    for (const nb::handle object : objects) {
       if (const TensorObject* own = AsTensorObject(object)) {
         signature += static_cast<char>(own->tensor.dtype());
         signature += static_cast<char>(own->tensor.rank());
@@ -36,17 +40,20 @@ nb::object Signature(const nb::tuple& arguments, const nb::tuple& outs) {
   return nb::bytes(signature.data(), signature.size());
 }
 
-// `traces` has a PlainTrace of _trace.py for some signatures. Returns the
-// result of the one that serves this call, or None.
-nb::object RunPlainTrace(const nb::dict& traces, const nb::tuple& arguments,
-                         const nb::tuple& outs) {
+// Serves JitFunction.__call__, if the PlainTrace for its signature is current.
+nb::object CallPlainTrace(Handles self_and_arguments, nb::handle out) {
+  static const nb::handle plain = PyUnicode_InternFromString("_plain");
+  if (self_and_arguments.empty() || GuardedProgram()) return {};
+  const nb::object traces = nb::getattr(self_and_arguments[0], plain);
+  const Handles arguments = self_and_arguments.subspan(1);
+  const Handles outs(&out, out && !out.is_none() ? 1 : 0);
   const auto trace = nb::borrow(
       PyDict_GetItem(traces.ptr(), Signature(arguments, outs).ptr()));
-  if (!trace.is_valid()) return nb::none();
+  if (!trace.is_valid()) return {};
   const auto parts = nb::cast<nb::tuple>(trace);
   for (const nb::handle watched : nb::cast<nb::list>(parts[2])) {
     const auto pair = nb::cast<nb::tuple>(watched);
-    if (!pair[0]().is(pair[1])) return nb::none();
+    if (!pair[0]().is(pair[1])) return {};
   }
   const ProgramDesc& program = nb::cast<const Program&>(parts[1]);
   const PreparedProgram plan =
@@ -57,8 +64,13 @@ nb::object RunPlainTrace(const nb::dict& traces, const nb::tuple& arguments,
 }  // namespace
 
 void BindJit(nb::module_& module) {
-  module.def("signature", Signature);
-  module.def("run_plain_trace", RunPlainTrace);
+  module.def("signature",
+             [](const nb::tuple& arguments, const nb::tuple& outs) {
+               return Signature(EntriesOf(arguments), EntriesOf(outs));
+             });
+  module.def("shortcut_to_plain_traces", [](nb::handle call) {
+    return MakeShortcut(call, CallPlainTrace);
+  });
 }
 
 }  // namespace paddle::python

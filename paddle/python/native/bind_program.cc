@@ -28,6 +28,11 @@ namespace {
 using framework::Ints;
 using framework::Strings;
 
+nb::list Run(const PreparedProgram& program, const nb::tuple& feed,
+             const nb::tuple& outs) {
+  return RunProgram(program, EntriesOf(feed), EntriesOf(outs));
+}
+
 // For each op: its type, its description, and its seconds.
 nb::list Profile(const PreparedProgram& program, const nb::tuple& feed) {
   std::vector<Tensor> inputs;
@@ -246,7 +251,7 @@ void BindModel(nb::module_& module) {
 
 void BindExecutor(nb::module_& module) {
   nb::class_<PreparedProgram>(module, "PreparedProgram")
-      .def("run", RunProgram)
+      .def("run", Run)
       .def("profile", Profile);
 
   // The scope holds copies: its tensors can then die without the GIL, and
@@ -270,7 +275,7 @@ void BindExecutor(nb::module_& module) {
              const nb::tuple& outs) {
             const auto plan = self.Cached(
                 program, fetch_list ? *fetch_list : program.desc().outputs());
-            return RunProgram(plan, feed, outs);
+            return Run(plan, feed, outs);
           },
           nb::arg(), nb::arg().none(), nb::arg(), nb::arg())
       .def("save_checkpoint",

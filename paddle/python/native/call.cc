@@ -89,8 +89,9 @@ nb::object CallForOne(const Computation& computation,
   return borrowed.Result(0);
 }
 
-nb::list RunProgram(const PreparedProgram& program, const nb::tuple& feed,
-                    const nb::tuple& outs) {
+nb::list RunProgram(const PreparedProgram& program,
+                    std::span<const nb::handle> feed,
+                    std::span<const nb::handle> outs) {
   std::vector<Tensor> inputs;
   inputs.reserve(feed.size());
   for (const nb::handle input : feed) inputs.push_back(ToTensor(input));
@@ -128,6 +129,7 @@ std::vector<nb::handle> EntriesOf(nb::handle out) {
   if (out.is_none()) return {};
   if (!nb::isinstance<nb::tuple>(out)) return {out};
   std::vector<nb::handle> entries;
+  entries.reserve(nb::len(out));
   for (const nb::handle entry : nb::borrow<nb::tuple>(out))
     entries.push_back(entry);
   return entries;

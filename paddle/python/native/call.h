@@ -37,8 +37,9 @@ nb::object CallForOne(const Computation& computation,
                       const CallTarget& target, double elements = 0);
 
 // `outs` is empty, or has an array or None for each output.
-nb::list RunProgram(const PreparedProgram& program, const nb::tuple& feed,
-                    const nb::tuple& outs);
+nb::list RunProgram(const PreparedProgram& program,
+                    std::span<const nb::handle> feed,
+                    std::span<const nb::handle> outs);
 
 // The entries of an `out=` argument.
 std::vector<nb::handle> EntriesOf(nb::handle out);

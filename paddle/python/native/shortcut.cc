@@ -2,15 +2,14 @@
 
 #include <structmember.h>
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
-#include <memory>
 #include <utility>
 
 #include "paddle/python/native/errors.h"
 #include "paddle/python/native/gil.h"
 #include "paddle/python/native/slot.h"
+#include "platform/base/inline_array.h"
 
 namespace paddle::python {
 namespace {
@@ -40,15 +39,13 @@ PyObject* CallShortcut(PyObject* self, PyObject* const* arguments,
                        size_t count_and_flags, PyObject* keywords) {
   const Shortcut& shortcut = AsShortcut(self);
   const auto count = static_cast<size_t>(PyVectorcall_NARGS(count_and_flags));
-  std::array<nb::handle, 4> handles;
-  if (count <= handles.size() && (keywords == nullptr || IsJustOut(keywords))) {
-    for (size_t i = 0; i < handles.size(); ++i)
-      handles[i] = i < count ? arguments[i] : nullptr;
+  if (keywords == nullptr || IsJustOut(keywords)) {
     bool is_declined = false;
     PyObject* result = CallFromPython([&] {
-      nb::object served =
-          (*shortcut.plain_call)(std::span(handles).first(count),
-                                 keywords ? arguments[count] : nullptr);
+      const platform::InlineArray<nb::handle, 4> handles(count);
+      for (size_t i = 0; i < count; ++i) handles[i] = arguments[i];
+      nb::object served = (*shortcut.plain_call)(
+          handles, keywords ? arguments[count] : nullptr);
       is_declined = !served.is_valid();
       return served;
     });
@@ -115,13 +112,13 @@ PyTypeObject* MakeShortcutType() {
                       PyType_Slot{Py_tp_getset, properties.data()},
                       PyType_Slot{Py_tp_methods, methods.data()},
                       PyType_Slot{}};
-  PyType_Spec spec = {.name = "paddlet._core.Shortcut",
-                      .basicsize = sizeof(Shortcut),
-                      .flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_GC |
-                               Py_TPFLAGS_HAVE_VECTORCALL |
-                               Py_TPFLAGS_IMMUTABLETYPE |
-                               Py_TPFLAGS_DISALLOW_INSTANTIATION,
-                      .slots = slots.data()};
+  PyType_Spec spec = {
+      .name = "paddlet._core.Shortcut",
+      .basicsize = sizeof(Shortcut),
+      .flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_GC |
+               Py_TPFLAGS_HAVE_VECTORCALL | Py_TPFLAGS_METHOD_DESCRIPTOR |
+               Py_TPFLAGS_IMMUTABLETYPE | Py_TPFLAGS_DISALLOW_INSTANTIATION,
+      .slots = slots.data()};
   PyObject* type = PyType_FromSpec(&spec);
   if (type == nullptr) throw nb::python_error();
   return reinterpret_cast<PyTypeObject*>(type);

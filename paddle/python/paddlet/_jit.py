@@ -107,17 +107,16 @@ class JitFunction:
         functools.update_wrapper(self, function)
         self._function = function
         self._variants: dict[Hashable, _Variants] = {}  # The oldest first.
-        self._plain: dict[Hashable, PlainTrace] = {}  # The newest of each, if it is plain.
+        self._plain: dict[Hashable, PlainTrace] = {}  # The newest of each, for the shortcut.
         self._programs = collections.deque[Program](maxlen=_MOST_PROGRAMS)
         # By device and object arguments. Their scopes have the parameters and random counts.
         self._executors: dict[Hashable, list[_core.Executor]] = {}
 
+    @_core.shortcut_to_plain_traces
     def __call__(self, /, *args: Any, out: Any = None, **kwargs: Any) -> Any:
         outs = () if out is None else out if isinstance(out, tuple) else (out,)
         if GUARDED_PROGRAM.get() is not None:
             return self._inline(args, kwargs, outs)
-        if not kwargs and (result := _core.run_plain_trace(self._plain, args, outs)) is not None:
-            return result
         arrays, numbers, objects = args, [], []
         key: Hashable = None if kwargs else _core.signature(args, outs)
         if key is None:  # Not all are tensors or plain NumPy arrays.

@@ -139,18 +139,27 @@ void MapStrips(const Functor& functor, std::byte* out, int64_t count,
   }
 }
 
+template <typename Functor, typename T>
+concept TakesFixedDivisor =
+    Integers<T> && std::is_invocable_v<Functor, T, FixedDivisor<T>>;
+
+// What a fixed divisor divides. That needs no conversions, and multiplies only
+// halves, so AVX2's vectors gain even for 64 bits.
+template <typename T>
+using Dividend =
+    std::conditional_t<Integer<T> && kVectorBytes == 32, Vec<Element<T>>, T>;
+
 template <typename Functor, typename T, bool kIsCheap, size_t... kIndex>
 [[gnu::flatten]] void VectorLoop(const Run* in, int64_t count) {
   const Run* out = in + sizeof...(kIndex);
-  if constexpr (Integers<T> && sizeof...(kIndex) == 2) {
-    if constexpr (std::is_invocable_v<Functor, T, FixedDivisor<T>>) {
-      const Element<T> divisor = Reader<Element<T>>(in[1])[0];
-      if (in[1].step == 0 && divisor != 0) {
-        const FixedDivisor<T> fixed = PrepareDivisor<T>(divisor);
-        const auto divide = [fixed](T a) { return Functor()(a, fixed); };
-        MapVectors<T>(divide, out, count, Reader<T>(in[0]));
-        return;
-      }
+  if constexpr (TakesFixedDivisor<Functor, T>) {
+    using D = Dividend<T>;
+    const Element<T> divisor = Reader<Element<T>>(in[1])[0];
+    if (in[1].step == 0 && divisor != 0) {
+      const FixedDivisor<D> fixed = PrepareDivisor<D>(divisor);
+      const auto divide = [fixed](D a) { return Functor()(a, fixed); };
+      MapVectors<D>(divide, out, count, Reader<D>(in[0]));
+      return;
     }
   }
   MapVectors<T, kIsCheap>(Functor(), out, count, Reader<T>(in[kIndex])...);
@@ -190,6 +199,9 @@ consteval Loop MakeLoop() {
             Vec<T>::kLanes};
   } else if constexpr (kCost <= kMostForStrips) {
     return MakeStripLoop<Functor, Repeat<T, kIndex>...>();
+  } else if constexpr (TakesFixedDivisor<Functor, T>) {
+    return {&VectorLoop<Functor, T, false, kIndex...>,
+            sizeof(Dividend<T>) / sizeof(T)};
   } else {
     return {&VectorLoop<Functor, T, false, kIndex...>, 1};
   }

@@ -150,14 +150,21 @@ LoopProgram::LoopProgram(const ElementwiseExpr& expr, platform::Isa isa,
   LoopCalls chosen = ChooseLoops(expr, isa, generation);
   Compiler(expr, *this).Compile(chosen.calls, isa);
   generated_ = std::move(chosen.generated);
+  lone_loop_ = FindLoneLoop();
 }
 
-// Clang's check of a call reads a tag that generated code does not have.
-#ifdef __clang__
-[[clang::no_sanitize("function")]]
-#endif
-void LoopProgram::Compute(const Run* operands, std::byte* scratch,
-                          int64_t count) const {
+Loop::Function LoopProgram::FindLoneLoop() const {
+  if (instructions_.size() != 1) return nullptr;
+  const Instruction& only = instructions_[0];
+  for (int i = 0; std::cmp_less(i, only.num_runs); ++i) {
+    if (only.runs[i].space != Slot::kOperand || only.runs[i].index != i)
+      return nullptr;
+  }
+  return only.loop.function;
+}
+
+void LoopProgram::Interpret(const Run* operands, std::byte* scratch,
+                            int64_t count) const {
   const int64_t padded = Padded(count);
   // What follows from uniform values alone, such as the test of a lone divisor,
   // is computed for one vector. This has a bit for each such slot of scratch.

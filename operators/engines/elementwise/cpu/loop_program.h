@@ -10,6 +10,13 @@
 #include "operators/engines/elementwise/expr.h"
 #include "platform/memory.h"
 
+// Clang's check of a call reads a tag that generated code does not have.
+#ifdef __clang__
+#define PADDLET_CALLS_GENERATED_CODE [[clang::no_sanitize("function")]]
+#else
+#define PADDLET_CALLS_GENERATED_CODE
+#endif
+
 namespace paddle::operators {
 
 // Room for the copies of one element that a uniform Run needs.
@@ -48,7 +55,12 @@ class LoopProgram {
 
   // Computes `count` elements, rounded up to a multiple of width(). Throws a
   // ElementwiseExpr::Check that fails.
-  void Compute(const Run* operands, std::byte* scratch, int64_t count) const;
+  PADDLET_CALLS_GENERATED_CODE void Compute(const Run* operands,
+                                            std::byte* scratch,
+                                            int64_t count) const {
+    if (lone_loop_ != nullptr) return lone_loop_(operands, count);
+    Interpret(operands, scratch, count);
+  }
 
  private:
   // Where a value is kept.
@@ -69,9 +81,15 @@ class LoopProgram {
 
   class Compiler;
 
+  Loop::Function FindLoneLoop() const;
+  PADDLET_CALLS_GENERATED_CODE void Interpret(const Run* operands,
+                                              std::byte* scratch,
+                                              int64_t count) const;
+
   size_t num_inputs_;
   std::vector<int64_t> element_sizes_;
   std::vector<Instruction> instructions_;
+  Loop::Function lone_loop_ = nullptr;  // If it takes the operands as they are.
   std::vector<Splat> constants_;
   std::unique_ptr<platform::ExecutableMemory> generated_;
   int width_ = 1;

@@ -47,8 +47,8 @@ void ComputeTail(const LoopProgram& program, std::span<const Run> runs,
 }
 
 // The tail overwrites the splats of the operands that are not uniform.
-void ComputeRun(const LoopProgram& program, std::span<const Run> runs,
-                std::byte* scratch, Splat* splats, int64_t count) {
+inline void ComputeRun(const LoopProgram& program, std::span<const Run> runs,
+                       std::byte* scratch, Splat* splats, int64_t count) {
   const int64_t whole = count & -program.width();
   if (whole > 0) program.Compute(runs.data(), scratch, whole);
   if (whole < count)
