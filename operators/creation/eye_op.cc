@@ -1,9 +1,12 @@
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
 
 #include "framework/op/op_kernel.h"
 #include "operators/common/set_constant.h"
 #include "operators/families.h"
+#include "platform/base/ceil_div.h"
+#include "platform/cpu/streaming.h"
 #include "platform/errors.h"
 #include "platform/for_range.h"
 
@@ -22,22 +25,49 @@ struct EyeFunctor {
   int64_t columns;
 };
 
+// Each thread sets the ones among the elements that it has just cleared. A
+// second pass would take their cache lines from the other threads.
+template <typename T>
+void ClearAndSet(const platform::CPUDeviceContext& device,
+                 framework::Tensor& out, const EyeFunctor<T>& set_one,
+                 int64_t ones) {
+  T* data = out.data<T>();
+  const auto ones_before = [&](int64_t element) {
+    const int64_t distance =
+        std::max<int64_t>(element - (set_one.first - data), 0);
+    return std::min(ones, CeilDiv(distance, set_one.columns + 1));
+  };
+  const platform::ForRange<platform::CPUDeviceContext> for_range(
+      device, out.numel(), platform::kStoreNs * sizeof(T) / sizeof(float));
+  for_range.Spans([&](int64_t begin, int64_t end) {
+    std::memset(static_cast<void*>(data + begin), 0, (end - begin) * sizeof(T));
+    const EyeFunctor<T> local = set_one;
+    for (int64_t i = ones_before(begin), last = ones_before(end); i < last; ++i)
+      local(i);
+  });
+}
+
 template <typename DeviceContext, typename T>
 class EyeKernel : public framework::OpKernel<DeviceContext, T> {
  public:
   void Compute(const framework::ExecutionContext& ctx) const override {
     const auto& device = ctx.device_context<DeviceContext>();
     framework::Tensor& out = ctx.Output("Out");
-    SetConstant(device, out, T(0));
-
     const int64_t rows = out.dims()[0];
     const int64_t columns = out.dims()[1];
     const int64_t k = std::clamp(ctx.Attr<int64_t>("k"), -rows, columns);
     const int64_t row = std::max<int64_t>(-k, 0);
     const int64_t column = std::max<int64_t>(k, 0);
-    const platform::ForRange<DeviceContext> for_range(
-        device, std::min(rows - row, columns - column));
-    for_range(EyeFunctor<T>{out.data<T>() + row * columns + column, columns});
+    const int64_t ones = std::min(rows - row, columns - column);
+    const EyeFunctor<T> set_one{out.data<T>() + row * columns + column,
+                                columns};
+    if constexpr (DeviceContext::kType == DeviceType::kCPU) {
+      if (!platform::IsWorthStreaming(out.numel() * SizeOf(out.dtype())))
+        return ClearAndSet(device, out, set_one, ones);
+    }
+    SetConstant(device, out, T(0));
+    const platform::ForRange<DeviceContext> for_range(device, ones);
+    for_range(set_one);
   }
 };
 

@@ -141,6 +141,25 @@ TEST(TensorWrap, RefusesNullAndMisalignedMemory) {
   EXPECT_TRUE(Tensor::Wrap(nullptr, kInt32, {0}, {1}).defined());
 }
 
+TEST(TensorUnowned, IsTheSameViewButHoldsNothing) {
+  const auto memory = std::make_shared<Values>(Values{1, 2, 3});
+  Tensor owner = Tensor::Wrap(&memory->back(), kInt32, {3}, {-1}, memory);
+  const Tensor view = owner.Unowned();
+  EXPECT_TRUE(view.SameView(owner));
+  EXPECT_EQ(ValuesOf(view.Slice(0, 1, 2)), Values({2, 1}));
+  owner = {};
+  EXPECT_EQ(memory.use_count(), 1);
+}
+
+TEST(TensorUnowned, LiesDenselyInItsMemory) {
+  const auto memory = platform::Allocate(CPUPlace(), 24);
+  Tensor view = Tensor::Unowned(*memory, kInt32, Dims{2, 3});
+  view.CopyFrom(Counting({2, 3}));
+  EXPECT_EQ(view.raw_data(), memory->data());
+  EXPECT_EQ(ValuesOf(view.Reshape({6})), ValuesOf(Counting({6})));
+  EXPECT_EQ(memory.use_count(), 1);
+}
+
 TEST(TensorCopy, KnowsWhichViewsOverlap) {
   const Tensor x = Counting({8});
   EXPECT_FALSE(x.Slice(0, 0, 4).MayOverlap(x.Slice(0, 4, 4)));

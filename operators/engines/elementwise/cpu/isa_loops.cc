@@ -49,12 +49,7 @@ class Reader {
       return static_cast<T>(reinterpret_cast<const Stored<T>*>(data_)[index]);
     }
   }
-  void Advance(int steps = 1) { data_ += steps * stride_; }
-  T Ahead(int steps) const {
-    Reader ahead = *this;
-    ahead.Advance(steps);
-    return ahead[0];
-  }
+  void Advance() { data_ += stride_; }
 
  private:
   const std::byte* data_;
@@ -101,25 +96,45 @@ class Writer<DivMod<T>> {
 };
 
 // Calls the functor on whole vectors, or on single values.
-template <typename T, bool kIsCheap = false, typename Functor,
-          typename... Readers>
+template <typename T, typename Functor, typename... Readers>
 void MapVectors(const Functor& functor, const Run* results, int64_t count,
                 Readers... in) {
   Writer<decltype(functor(in[0]...))> out(results);
-  constexpr int kLanes = sizeof(T) / sizeof(Element<T>);
-  // Or stepping would take more instructions than the functor does.
-  if constexpr (kIsCheap) {
-    constexpr int kGroup = 4;
-    const bool is_streamed = results->is_streamed;
-    for (; !is_streamed && count >= kGroup * kLanes; count -= kGroup * kLanes) {
-      for (int i = 0; i < kGroup; ++i) out.Append(functor(in.Ahead(i)...));
-      (in.Advance(kGroup), ...);
-    }
-  }
 #pragma GCC unroll 2
-  for (; count > 0; count -= kLanes) {
+  for (; count > 0; count -= sizeof(T) / sizeof(Element<T>)) {
     out.Append(functor(in[0]...));
     (in.Advance(), ...);
+  }
+}
+
+// For a functor that takes fewer instructions than stepping a Reader does. One
+// offset serves all dense runs, and a uniform one stays in a register. Returns
+// false if the runs are not of a usual kind.
+template <typename T, typename Functor, int kArity>
+bool MapCheaply(const Run* runs, int64_t count) {
+  const auto dense = [](const Run& run) {
+    return [data = run.data](int64_t at) -> T {
+      return Load<Element<T>>(data + at);
+    };
+  };
+  const auto uniform = [](const Run& run) {
+    return [value = Reader<T>(run)[0]](int64_t /*at*/) { return value; };
+  };
+  const auto map = [out = runs[kArity].data, count](auto... in) {
+    const auto bytes = count * static_cast<int64_t>(sizeof(Element<T>));
+#pragma GCC unroll 4
+    for (int64_t at = 0; at < bytes; at += kVectorBytes)
+      Store<Element<T>>(out + at, Functor()(in(at)...).lanes);
+    return true;
+  };
+  if (runs[kArity].is_streamed) return false;
+  if constexpr (kArity == 1) {
+    return runs[0].step == 1 && map(dense(runs[0]));
+  } else if (runs[0].step == 0) {
+    return runs[1].step == 1 && map(uniform(runs[0]), dense(runs[1]));
+  } else {
+    return runs[1].step == 0 ? map(dense(runs[0]), uniform(runs[1]))
+                             : map(dense(runs[0]), dense(runs[1]));
   }
 }
 
@@ -162,7 +177,10 @@ template <typename Functor, typename T, bool kIsCheap, size_t... kIndex>
       return;
     }
   }
-  MapVectors<T, kIsCheap>(Functor(), out, count, Reader<T>(in[kIndex])...);
+  if constexpr (kIsCheap) {
+    if (MapCheaply<T, Functor, sizeof...(kIndex)>(in, count)) return;
+  }
+  MapVectors<T>(Functor(), out, count, Reader<T>(in[kIndex])...);
 }
 
 template <typename Functor, int kWidth, typename... Args>
@@ -191,11 +209,11 @@ using Repeat = T;
 template <typename Functor, int kCost, typename T, size_t... kIndex>
 consteval Loop MakeLoop() {
   constexpr int kMostForStrips = 4;
-  constexpr int kMostForGroups = 3;
+  constexpr int kMostForCheap = 3;
   if constexpr (!std::is_invocable_v<Functor, Repeat<T, kIndex>...>) {
     return {};
   } else if constexpr (TakesVectors<Functor, Repeat<T, kIndex>...>) {
-    return {&VectorLoop<Functor, Vec<T>, kCost <= kMostForGroups, kIndex...>,
+    return {&VectorLoop<Functor, Vec<T>, kCost <= kMostForCheap, kIndex...>,
             Vec<T>::kLanes};
   } else if constexpr (kCost <= kMostForStrips) {
     return MakeStripLoop<Functor, Repeat<T, kIndex>...>();

@@ -151,14 +151,15 @@ void TileWorker::ComputeRows(const Tiling::Tile& tile) {
                          ? tiling_.row_stride(i)
                          : buffered * tiling_.element_size(i);
   }
-  ComputeRun(program_, runs_, scratch_, splats_, length);
-  for (int64_t done = length; done < tile.elements; done += length) {
-    for (size_t i = 0; i < num_operands_; ++i) {
-      runs_[i].data += row_strides[i];
-      if (streams_ && tiling_.layout(i) == Tiling::Layout::kRows)
-        runs_[i] = InPlace(runs_[i].data);
+  const std::span<Run> runs = runs_;
+  for (int64_t rows_left = tile.elements / length;;) {
+    ComputeRun(program_, runs, scratch_, splats_, length);
+    if (--rows_left == 0) return;
+    const int64_t* stride = row_strides.data();
+    for (Run& run : runs) run.data += *stride++;
+    for (size_t i = num_inputs_; streams_ && i < num_operands_; ++i) {
+      if (IsInPlace(tiling_.layout(i))) runs[i] = InPlace(runs[i].data);
     }
-    ComputeRun(program_, runs_, scratch_, splats_, length);
   }
 }
 
