@@ -7,6 +7,7 @@
 
 #include "paddle/python/native/bindings.h"
 #include "paddle/python/native/call.h"
+#include "paddle/python/native/gil.h"
 #include "paddle/python/native/numpy_array.h"
 #include "paddle/python/native/objects.h"
 #include "paddle/python/native/shortcut.h"
@@ -51,13 +52,16 @@ nb::object CallPlainTrace(Handles self_and_arguments, nb::handle out) {
       PyDict_GetItem(traces.ptr(), Signature(arguments, outs).ptr()));
   if (!trace.is_valid()) return {};
   const auto parts = nb::cast<nb::tuple>(trace);
+  auto& executor = nb::cast<Executor&>(parts[0]);
+  const ProgramDesc& program = nb::cast<const Program&>(parts[1]);
   for (const nb::handle watched : nb::cast<nb::list>(parts[2])) {
     const auto pair = nb::cast<nb::tuple>(watched);
-    if (!pair[0]().is(pair[1])) return {};
+    const nb::object now = nb::steal(
+        StoppingAtExit([&] { return PyObject_CallNoArgs(pair[0].ptr()); }));
+    if (!now.is_valid()) throw nb::python_error();
+    if (!now.is(pair[1])) return {};
   }
-  const ProgramDesc& program = nb::cast<const Program&>(parts[1]);
-  const PreparedProgram plan =
-      nb::cast<Executor&>(parts[0]).Cached(program, program.outputs());
+  const PreparedProgram plan = executor.Cached(program, program.outputs());
   return RunProgram(plan, arguments, outs)[0];
 }
 

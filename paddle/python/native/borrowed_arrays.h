@@ -49,6 +49,7 @@ class BorrowedArrays {
   Tensor Borrow(void* data, DataType dtype, std::span<const int64_t> dims);
   Tensor Borrow(const NumpyArray& array);
   Tensor Borrow(const Tensor& tensor);
+  // Notes its device, and leaves it as it is.
   Tensor Own(Tensor tensor);
   double MostElements() const;
 
