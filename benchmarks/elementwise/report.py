@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 
 from . import peak_memory, preparation
-from .contestants import PADDLET
+from .contestants import ON_NUMPY_ARRAYS, PADDLET
 from .results import HAND_LOOP, PLAIN_LOOP, Cell, Results, on_one_thread
 from .rows import CHAIN, DIVMOD_CHAIN, ROWS
 
@@ -48,6 +48,10 @@ def _legend() -> str:
     )
 
 
+def _name(cell: Cell) -> str:
+    return cell.row if cell.is_main else f"*{cell.row}*"
+
+
 def _size(results: Results, size: str) -> Iterator[str]:
     yield f"## {size} elements"
     yield from comparison(results, size)
@@ -61,7 +65,7 @@ def comparison(results: Results, size: str) -> Iterator[str]:
         ["Row", *contestants, "Speed-up"],
         (
             [
-                cell.row if cell.is_main else f"*{cell.row}*",
+                _name(cell),
                 *(_time(cell, contestant) for contestant in contestants),
                 f"{cell.speedup:.2f}{TIMES}" if cell.speedup else "n/a",
             ]
@@ -74,6 +78,21 @@ def comparison(results: Results, size: str) -> Iterator[str]:
     if ranked := sorted((cell.speedup, cell.row, cell.rival) for cell in cells if cell.speedup):
         speedup, row, rival = ranked[0]
         yield f"Worst row: {row}, at {speedup:.2f}{TIMES} the speed of {rival}."
+
+
+def _numpy_arrays(results: Results) -> Iterator[str]:
+    if rows := [
+        [
+            _name(cell),
+            _time(cell, ON_NUMPY_ARRAYS),
+            microseconds(cell.best("NumPy").seconds),
+            f"{cell.speedup_over('NumPy', of=ON_NUMPY_ARRAYS):.2f}{TIMES}",
+        ]
+        for cell in results.cells
+        if {ON_NUMPY_ARRAYS, "NumPy"} <= cell.timings.keys()
+    ]:
+        yield "## At 1K, with NumPy's arrays as operands and as `out`"
+        yield _table(["Row", PADDLET, "NumPy", "Speed-up"], rows)
 
 
 def _bandwidth(results: Results) -> Iterator[str]:
@@ -142,6 +161,7 @@ def markdown(results: Results) -> str:
         *facts(results),
         _legend(),
         *(paragraph for size in results.sizes for paragraph in _size(results, size)),
+        *_numpy_arrays(results),
         *_bandwidth(results),
         *_hand_loop(results),
         *_long_programs(results),

@@ -16,6 +16,13 @@ bool IsMostlyUnused(const platform::Allocation& block, const Tensor& tensor) {
   return std::cmp_greater(block.size() / 2, ByteSize(tensor.meta()));
 }
 
+bool EndsElementwise(const Graph& graph) {
+  if (graph.nodes().empty() || graph.results().size() != 1) return false;
+  const Node& last = graph.nodes().back();
+  return last.def->access() == MemoryAccess::kElementwise &&
+         std::ranges::equal(last.outputs.ids, graph.results());
+}
+
 struct Untimed {
   void operator()(const auto& step) const { step(); }
 };
@@ -25,6 +32,7 @@ struct Untimed {
 Workspace::Workspace(const Plan& plan)
     : plan_(plan),
       place_(plan.device.GetPlace()),
+      ends_elementwise_(EndsElementwise(plan.graph)),
       errors_(plan.device),
       tensors_(plan.values.size()),
       owns_block_(plan.values.size()),
@@ -93,7 +101,7 @@ template <typename AroundStep>
 void Workspace::Compute(std::span<const Tensor> outputs,
                         std::span<Tensor> destinations,
                         const AroundStep& around_step) {
-  for (size_t i = 0; i < destinations.size(); ++i) {
+  for (size_t i = 0; i < destinations.size() && !ends_elementwise_; ++i) {
     is_overlapped_[i] =
         destinations[i].defined() && OverlapsOthers(i, destinations);
   }
@@ -318,11 +326,7 @@ bool Workspace::WritesInPlace(size_t step, ValueId id,
   if (access == MemoryAccess::kView || destination.place() != place_) {
     return false;
   }
-  // Nothing is read after the step that makes the program's only result.
-  if (access == MemoryAccess::kElementwise && step + 1 == plan_.steps.size() &&
-      destinations.size() == 1 && node.outputs.ids.size() == 1) {
-    return true;
-  }
+  if (ends_elementwise_) return true;
   return destination.dims() == shapes_[id].dims &&
          (access == MemoryAccess::kElementwise ||
           destination.is_contiguous()) &&
@@ -412,24 +416,21 @@ void Workspace::Deliver(std::span<Tensor> destinations) {
     const ValueId id = plan_.graph.results()[i];
     const Tensor& result = tensors_[id];
     if (!destinations[i].defined()) {
-      results_.push_back(Detach(id));
-    } else if (result.SameView(destinations[i])) {
-      results_.emplace_back();
-    } else {
+      deliveries_.emplace_back(&destinations[i], Detach(id));
+    } else if (!result.SameView(destinations[i])) {
       const bool at_risk = std::ranges::any_of(
           destinations,
           [&](const Tensor& out) { return out.MayOverlap(result); });
-      results_.push_back(at_risk ? result.Clone() : result);
+      deliveries_.emplace_back(&destinations[i],
+                               at_risk ? result.Clone() : result);
     }
   }
-  auto result = results_.begin();
-  for (Tensor& destination : destinations) {
-    if (!destination.defined()) {
-      destination = std::move(*result);
-    } else if (result->defined()) {
-      destination.CopyFrom(*result);
+  for (auto& [destination, result] : deliveries_) {
+    if (!destination->defined()) {
+      *destination = std::move(result);
+    } else if (result.defined()) {
+      destination->CopyFrom(result);
     }
-    ++result;
   }
 }
 
@@ -444,7 +445,7 @@ Tensor Workspace::Detach(ValueId id) {
 // Lets go of the caller's memory. A finished run has released all but its ends.
 void Workspace::Clear(bool everything) {
   given_up_.clear();
-  results_.clear();
+  deliveries_.clear();
   if (everything) {
     for (Tensor& tensor : tensors_) tensor.storage_ = nullptr;
     owns_block_.assign(owns_block_.size(), false);
