@@ -102,8 +102,12 @@ TensorMeta ReadHeader(Source& source) {
 
 Tensor ReadRecord(Source& source, const VarDesc& var) {
   try {
-    const TensorMeta meta = ReadHeader(source);
-    if (meta.dtype != var.meta.dtype || !meta.dims.is_known() ||
+    TensorMeta meta = ReadHeader(source);
+    // PaddleSlim declares its scales with an axis that it does not store, and
+    // its int8 weights as float32.
+    const bool widens = meta.dtype == DataType::kInt8 && var.meta.dtype == DataType::kFloat32;
+    if (meta.dims.rank() == 0 && var.meta.dims == framework::Dims{1}) meta.dims = {1};
+    if ((meta.dtype != var.meta.dtype && !widens) || !meta.dims.is_known() ||
         !MayBeEqual(meta.dims, var.meta.dims)) {
       throw ValueError("it is ", meta, ", but the program declares ", var.meta,
                        "; are these another model's weights?");
@@ -115,7 +119,10 @@ Tensor ReadRecord(Source& source, const VarDesc& var) {
       for (std::byte& byte : std::span(tensor.raw_data(), tensor.numel()))
         byte = std::byte{byte != std::byte{0}};
     }
-    return tensor;
+    if (!widens) return tensor;
+    Tensor floats(DataType::kFloat32, meta.dims);
+    std::copy_n(tensor.data<int8_t>(), tensor.numel(), floats.data<float>());
+    return floats;
   } catch (Error& error) {
     error.AddContext("the weight " + Quote(var.name));
     throw;

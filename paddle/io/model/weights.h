@@ -14,7 +14,7 @@ namespace paddle::io {
 
 bool HasWeights(const framework::ProgramDesc& program);
 
-// Each record must be as the program declares it.
+// Each record must be as the program declares it, but for PaddleSlim's habits.
 Weights ParseWeights(std::string_view bytes,
                      const framework::ProgramDesc& program);
 Weights LoadWeights(const std::filesystem::path& file_or_folder,

@@ -430,6 +430,8 @@ void AddActivations(OpRecords& records) {
                   "round_to_levels", RoundToLevels,
                   {{{"least", -2}, {"greatest", 1}, {"ties_to_even", false}}})
                   .Within({.ulps_of_one = 1})
+                  .NoGradient("it is flat wherever it is continuous")
+                  .NotInPaddle()
                   .SameBitsOnEveryDevice());
   records.Add(ActivationRecord("leaky_relu",
                                [](Number x, const OpSample& s) {
