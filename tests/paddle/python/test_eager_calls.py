@@ -131,7 +131,7 @@ def test_division_by_one_element(isa, dtype):
 
 
 @on_each_isa
-@pytest.mark.parametrize("width", [128, 192, 513, 1024, 4000])
+@pytest.mark.parametrize("width", [128, 256, 513, 1024, 4000])
 def test_a_column_beside_long_rows(isa, width):
     chain = pl.jit(lambda a, b: (a - b) * (b + b) + a)
     for dtype in np.int8, np.float16, np.float32, np.int64:

@@ -30,16 +30,17 @@ Tiling::Tiling(std::span<const ExprOperand> operands, Limits limits)
 // Whether to compute a row at a time, rather than spread a broadcast column
 // over a buffer.
 bool Tiling::GainsFromRows(const Limits& limits) const {
-  // A row then costs a call to the loops, and much more if it has a tail.
-  const int64_t shortest = sizes_[0] % limits.width == 0 ? 128 : 512;
-  if (rank_ < 2 || sizes_[0] < shortest || sizes_[0] > limits.flat_capacity / 2)
-    return false;
+  if (rank_ < 2 || sizes_[0] > limits.flat_capacity / 2) return false;
   // A column that fits in one tile is spread only once.
   if (rank_ > 2 && sizes_[0] * sizes_[1] < limits.capacity) return false;
+  // A call to the loops costs about as much as spreading this many bytes, and
+  // more if the row has a tail.
+  const int64_t call_bytes = sizes_[0] % limits.width == 0 ? 1024 : 2048;
   bool has_column = false;
   for (const Operand& operand : operands_) {
     if (operand.strides[0] != 0 && operand.strides[0] != 1) return false;
-    has_column |= operand.strides[0] == 0 && operand.strides[1] != 0;
+    has_column |= operand.strides[0] == 0 && operand.strides[1] != 0 &&
+                  sizes_[0] * operand.element_size >= call_bytes;
   }
   return has_column;
 }
