@@ -12,7 +12,9 @@ from .with_torch import tensors
 
 # Its default is a temporary folder, and compiling every case takes minutes.
 _CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "paddlet" / "inductor"
-os.environ.setdefault("TORCHINDUCTOR_CACHE_DIR", str(_CACHE))
+# Code that it cached for one instruction set gives wrong results with another.
+_ISA = torch.backends.cpu.get_cpu_capability()
+os.environ.setdefault("TORCHINDUCTOR_CACHE_DIR", str(_CACHE / _ISA))
 # A pool of compilers would go on starting up while others are timed.
 os.environ.setdefault("TORCHINDUCTOR_COMPILE_THREADS", "1")
 
