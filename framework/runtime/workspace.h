@@ -1,9 +1,11 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <memory>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "framework/runtime/deferred_errors.h"
@@ -95,13 +97,16 @@ class Workspace {
 
   const Plan& plan_;
   const Place place_;
+  // The only result is all that an elementwise last step makes. Nothing is read
+  // after that, so it may go straight to any destination.
+  const bool ends_elementwise_;
   DeferredErrors errors_;
   std::optional<Replayer> replayer_;  // Unless it would gain nothing.
 
   // By ValueId.
   std::vector<Tensor> tensors_;
-  std::vector<bool>
-      owns_block_;  // Its memory returns to free_list_ when it dies.
+  // Its memory returns to free_list_ when it dies. Bytes are quicker than bits.
+  std::vector<uint8_t> owns_block_;
 
   Shapes shapes_;
   std::map<size_t, std::unique_ptr<Workspace>> blocks_;  // By step.
@@ -111,8 +116,9 @@ class Workspace {
 
   FreeList free_list_{place_};
   std::vector<Tensor> given_up_;  // By RunBlock's caller, until they are bound.
-  std::vector<Tensor> results_;   // On their way to the destinations.
   std::vector<Tensor> staged_;    // Destinations on this place.
+  // Destinations, and the results that are on their way there.
+  std::vector<std::pair<Tensor*, Tensor>> deliveries_;
   // On a GPU: the inputs, the state that is read, and the old values of the
   // state that is written.
   std::vector<Tensor> reads_;

@@ -11,18 +11,22 @@ nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN paddlet)
 paddlet_sources(_core bindings
   native/apply.cc
   native/attributes.cc
+  native/bind_jit.cc
   native/bind_ops.cc
   native/bind_program.cc
   native/bind_tensor.cc
   native/bind_training.cc
+  native/borrowed_arrays.cc
   native/call.cc
   native/errors.cc
   native/foreign_array.cc
   native/functions.cc
   native/module.cc
+  native/numpy_array.cc
   native/objects.cc
   native/operator_slots.cc
   native/places.cc
+  native/shortcut.cc
   native/type_codes.cc)
 paddlet_sources(_core library COLD
   native/bind_library.cc

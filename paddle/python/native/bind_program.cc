@@ -16,11 +16,11 @@
 #include "paddle/api/computation.h"
 #include "paddle/paddlet.h"
 #include "paddle/python/native/bindings.h"
+#include "paddle/python/native/call.h"
 #include "paddle/python/native/gil.h"
 #include "paddle/python/native/objects.h"
 #include "paddle/python/native/operator_slots.h"
 #include "paddle/python/native/places.h"
-#include "platform/cpu/isa.h"
 
 namespace paddle::python {
 namespace {
@@ -28,28 +28,9 @@ namespace {
 using framework::Ints;
 using framework::Strings;
 
-// `outs` is empty, or has an array or None for each output.
-template <typename Plan>
-nb::list Run(Plan& program, const nb::tuple& feed, const nb::tuple& outs) {
-  std::vector<Tensor> inputs;
-  inputs.reserve(feed.size());
-  for (const nb::handle input : feed) inputs.push_back(ToTensor(input));
-  std::vector<Tensor> outputs(program.output_names().size());
-  std::vector<std::optional<Destination>> destinations(outputs.size());
-  for (size_t i = 0; i < outs.size(); ++i) {
-    if (!outs[i].is_none())
-      outputs.at(i) = destinations.at(i).emplace(outs[i]).tensor();
-  }
-  {
-    const ReleasedGil released;
-    program.Run(inputs, outputs);
-  }
-  nb::list results;
-  for (size_t i = 0; i < outputs.size(); ++i) {
-    results.append(destinations[i] ? destinations[i]->Finish()
-                                   : ToPython(std::move(outputs[i])));
-  }
-  return results;
+nb::list Run(const PreparedProgram& program, const nb::tuple& feed,
+             const nb::tuple& outs) {
+  return RunProgram(program, EntriesOf(feed), EntriesOf(outs));
 }
 
 // For each op: its type, its description, and its seconds.
@@ -67,24 +48,6 @@ nb::list Profile(const PreparedProgram& program, const nb::tuple& feed) {
         nb::make_tuple(op.type, op.description,
                        std::chrono::duration<double>(op.duration).count()));
   return rows;
-}
-
-// The types, ranks and places of a call's tensors, or None if it has anything
-// else.
-nb::object Signature(const nb::tuple& arguments, const nb::tuple& outs) {
-  std::string signature = {static_cast<char>(platform::ActiveIsa())};
-  for (const nb::tuple* objects : {&arguments, &outs}) {
-    for (const nb::handle object : *objects) {
-      const TensorObject* own = AsTensorObject(object);
-      if (own == nullptr) return nb::none();
-      signature += static_cast<char>(own->tensor.dtype());
-      signature += static_cast<char>(own->tensor.rank());
-      if (const Place place = own->tensor.place(); !place.is_cpu())
-        signature += '@' + std::to_string(place.index) + '@';
-    }
-    signature += ';';
-  }
-  return nb::bytes(signature.data(), signature.size());
 }
 
 ProgramDesc WithOwner(ProgramDesc program, const Strings& names,
@@ -288,7 +251,7 @@ void BindModel(nb::module_& module) {
 
 void BindExecutor(nb::module_& module) {
   nb::class_<PreparedProgram>(module, "PreparedProgram")
-      .def("run", Run<const PreparedProgram>)
+      .def("run", Run)
       .def("profile", Profile);
 
   // The scope holds copies: its tensors can then die without the GIL, and
@@ -357,7 +320,6 @@ void BindProgram(nb::module_& module) {
     return tensors;
   });
   module.def("release_idle_memory", ReleaseIdleMemory);
-  module.def("signature", Signature);
   module.def("suggest", Suggest);
 }
 

@@ -107,6 +107,37 @@ void MapVectors(const Functor& functor, const Run* results, int64_t count,
   }
 }
 
+// For a functor that takes fewer instructions than stepping a Reader does. One
+// offset serves all dense runs, and a uniform one stays in a register. Returns
+// false if the runs are not of a usual kind.
+template <typename T, typename Functor, int kArity>
+bool MapCheaply(const Run* runs, int64_t count) {
+  const auto dense = [](const Run& run) {
+    return [data = run.data](int64_t at) -> T {
+      return Load<Element<T>>(data + at);
+    };
+  };
+  const auto uniform = [](const Run& run) {
+    return [value = Reader<T>(run)[0]](int64_t /*at*/) { return value; };
+  };
+  const auto map = [out = runs[kArity].data, count](auto... in) {
+    const auto bytes = count * static_cast<int64_t>(sizeof(Element<T>));
+#pragma GCC unroll 4
+    for (int64_t at = 0; at < bytes; at += kVectorBytes)
+      Store<Element<T>>(out + at, Functor()(in(at)...).lanes);
+    return true;
+  };
+  if (runs[kArity].is_streamed) return false;
+  if constexpr (kArity == 1) {
+    return runs[0].step == 1 && map(dense(runs[0]));
+  } else if (runs[0].step == 0) {
+    return runs[1].step == 1 && map(uniform(runs[0]), dense(runs[1]));
+  } else {
+    return runs[1].step == 0 ? map(dense(runs[0]), uniform(runs[1]))
+                             : map(dense(runs[0]), dense(runs[1]));
+  }
+}
+
 // Leaves vectorising to the compiler, which is good at cheap functors and knows
 // how to pack and unpack lanes of different sizes.
 template <int kWidth, typename Functor, typename... Readers>
@@ -123,19 +154,31 @@ void MapStrips(const Functor& functor, std::byte* out, int64_t count,
   }
 }
 
-template <typename Functor, typename T, size_t... kIndex>
+template <typename Functor, typename T>
+concept TakesFixedDivisor =
+    Integers<T> && std::is_invocable_v<Functor, T, FixedDivisor<T>>;
+
+// What a fixed divisor divides. That needs no conversions, and multiplies only
+// halves, so AVX2's vectors gain even for 64 bits.
+template <typename T>
+using Dividend =
+    std::conditional_t<Integer<T> && kVectorBytes == 32, Vec<Element<T>>, T>;
+
+template <typename Functor, typename T, bool kIsCheap, size_t... kIndex>
 [[gnu::flatten]] void VectorLoop(const Run* in, int64_t count) {
   const Run* out = in + sizeof...(kIndex);
-  if constexpr (Integers<T> && sizeof...(kIndex) == 2) {
-    if constexpr (std::is_invocable_v<Functor, T, FixedDivisor<T>>) {
-      const Element<T> divisor = Reader<Element<T>>(in[1])[0];
-      if (in[1].step == 0 && divisor != 0) {
-        const FixedDivisor<T> fixed = PrepareDivisor<T>(divisor);
-        const auto divide = [fixed](T a) { return Functor()(a, fixed); };
-        MapVectors<T>(divide, out, count, Reader<T>(in[0]));
-        return;
-      }
+  if constexpr (TakesFixedDivisor<Functor, T>) {
+    using D = Dividend<T>;
+    const Element<T> divisor = Reader<Element<T>>(in[1])[0];
+    if (in[1].step == 0 && divisor != 0) {
+      const FixedDivisor<D> fixed = PrepareDivisor<D>(divisor);
+      const auto divide = [fixed](D a) { return Functor()(a, fixed); };
+      MapVectors<D>(divide, out, count, Reader<D>(in[0]));
+      return;
     }
+  }
+  if constexpr (kIsCheap) {
+    if (MapCheaply<T, Functor, sizeof...(kIndex)>(in, count)) return;
   }
   MapVectors<T>(Functor(), out, count, Reader<T>(in[kIndex])...);
 }
@@ -166,14 +209,19 @@ using Repeat = T;
 template <typename Functor, int kCost, typename T, size_t... kIndex>
 consteval Loop MakeLoop() {
   constexpr int kMostForStrips = 4;
+  constexpr int kMostForCheap = 3;
   if constexpr (!std::is_invocable_v<Functor, Repeat<T, kIndex>...>) {
     return {};
   } else if constexpr (TakesVectors<Functor, Repeat<T, kIndex>...>) {
-    return {&VectorLoop<Functor, Vec<T>, kIndex...>, Vec<T>::kLanes};
+    return {&VectorLoop<Functor, Vec<T>, kCost <= kMostForCheap, kIndex...>,
+            Vec<T>::kLanes};
   } else if constexpr (kCost <= kMostForStrips) {
     return MakeStripLoop<Functor, Repeat<T, kIndex>...>();
+  } else if constexpr (TakesFixedDivisor<Functor, T>) {
+    return {&VectorLoop<Functor, T, false, kIndex...>,
+            sizeof(Dividend<T>) / sizeof(T)};
   } else {
-    return {&VectorLoop<Functor, T, kIndex...>, 1};
+    return {&VectorLoop<Functor, T, false, kIndex...>, 1};
   }
 }
 
