@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from ..elementwise import report
+from ..elementwise import avx2, report
 from ..elementwise.results import Results
 from .child import measure
 from .rows import ROWS
@@ -20,14 +20,7 @@ _THREAD_VARIABLES = (
     "MKL_NUM_THREADS",
     "OPENBLAS_NUM_THREADS",
 )
-_ONLY_AVX2 = {
-    "PADDLET_ISA": "avx2",
-    "NPY_DISABLE_CPU_FEATURES": "X86_V4 AVX512_ICL AVX512_SPR",
-    "OPENBLAS_CORETYPE": "Haswell",
-    "ATEN_CPU_CAPABILITY": "avx2",
-    "MKL_ENABLE_INSTRUCTIONS": "AVX2",
-    "ONEDNN_MAX_CPU_ISA": "AVX2",
-}
+_ONLY_AVX2 = avx2.SETTINGS | {"OPENBLAS_CORETYPE": "Haswell"}
 
 
 def _parse_arguments() -> argparse.Namespace:

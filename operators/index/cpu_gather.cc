@@ -124,8 +124,9 @@ class TakeAlongKernel : public framework::OpKernel<platform::CPUDeviceContext> {
     const int axis = AxisIn(x.rank(), ctx.Attr<int64_t>("Axis"));
     const int last = x.rank() - 1;
     for (int i = 0; i <= last; ++i) {
-      if (i != axis && dims[i] > x.dims()[i])
-        CheckedIndex(x.dims()[i], x.dims()[i]);
+      const int64_t size = x.dims()[i];
+      if (i != axis && dims[i] > size)
+        framework::IndexFault{0, size, -size, size}.Throw();
     }
     if (index.numel() == 0) return;
     // How far in X a step in the result goes, apart from the index.

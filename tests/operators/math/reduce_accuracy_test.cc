@@ -8,6 +8,7 @@
 #include "paddle/testing/gpu_share.h"
 #include "paddle/testing/scoped_settings.h"
 #include "tests/operators/common/checks.h"
+#include "tests/operators/common/prepared_op.h"
 
 namespace paddle::test {
 namespace {
@@ -100,6 +101,28 @@ TEST(ReduceAccuracyTest, SumsThatCancelAreWithinTheBoundAndRepeat) {
         ExpectWithinBound(cumsum(), 0, exact, sizes);
         EXPECT_TRUE(TensorsMatch(sum(), sum()));
         EXPECT_TRUE(TensorsMatch(cumsum(), cumsum()));
+      }
+    }
+  }
+}
+
+TEST(ReduceAccuracyTest, EveryInstructionSetGivesTheSameBits) {
+  Sampler sampler;
+  for (const DataType dtype : {kFloat32, kFloat64}) {
+    const Tensor x = sampler.Ordinary(dtype, {13, 1085});
+    for (const std::string type :
+         {"reduce_sum", "reduce_prod", "squared_deviations", "euclidean_norm",
+          "cumsum"}) {
+      for (const int64_t axis : {0, 1}) {
+        using framework::AttributeMap;
+        const AttributeMap attrs = type == "cumsum"
+                                       ? AttributeMap{{"axis", axis}}
+                                       : AttributeMap{{"dim", Ints{axis}}};
+        const Tensor first = RunOn(CPUPlace(), type, x, attrs);
+        ForEachIsa([&] {
+          EXPECT_TRUE(TensorsMatch(RunOn(CPUPlace(), type, x, attrs), first))
+              << type;
+        });
       }
     }
   }

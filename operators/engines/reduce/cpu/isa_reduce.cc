@@ -147,8 +147,16 @@ int64_t FindKey(const FloatKeys<Key, true>& keys, const Key* block,
   const Key value = key ^ keys.flip;
   const Key wanted = value < 0 ? -value | ~kSize : value;
   const Key mask = value == 0 ? kSize : -1;
-  return FindFirst(block, count,
-                   [&](Key bits) { return (bits & mask) == wanted; });
+  constexpr int64_t kStep = 4 * kLanesOf<Key>;
+  int64_t skipped = 0;
+  for (; skipped + kStep < count; skipped += kStep) {
+    Register<Key> matches{};
+    for (int64_t i = skipped; i < skipped + kStep; i += kLanesOf<Key>)
+      matches |= (LoadVector(block + i) & mask) == wanted;
+    if (Any(BitCast<PADDLET_ISA::Vec<int32_t>>(matches) != 0)) break;
+  }
+  return skipped + FindFirst(block + skipped, std::min(kStep, count - skipped),
+                             [&](Key bits) { return (bits & mask) == wanted; });
 }
 
 // Finds the first block that holds the greatest key, and searches only that.
@@ -156,7 +164,7 @@ template <typename Keys>
 auto ReduceRow(const FirstGreatest<Keys>& reducer,
                const typename Keys::Input* x, int64_t count, int64_t position) {
   using Key = typename Keys::Input;
-  constexpr int64_t kBlock = 2048 / sizeof(Key);
+  constexpr int64_t kBlock = 4096 / sizeof(Key);
   Candidate<Key> best = reducer.Identity();
   for (int64_t start = 0; start < count; start += kBlock) {
     const Key key = ReduceRow(Greatest<Keys>{reducer.keys}, x + start,
