@@ -12,9 +12,7 @@
 #include "operators/engines/elementwise/cpu/lanes.h"
 #include "operators/engines/rows/loops.h"
 
-namespace paddle::operators::PADDLET_ISA::rows {
-
-using namespace simd;
+namespace paddle::operators::PADDLET_ISA::simd::rows {
 
 template <typename T>
 struct PerLine {
@@ -97,4 +95,4 @@ Sums<T, kCount> SumOver(const Strip<T>& strip, const Add& add) {
   return total;
 }
 
-}  // namespace paddle::operators::PADDLET_ISA::rows
+}  // namespace paddle::operators::PADDLET_ISA::simd::rows

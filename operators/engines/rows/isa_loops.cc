@@ -8,7 +8,7 @@
 #include "operators/engines/rows/isa_softmax.h"
 
 namespace paddle::operators::PADDLET_ISA {
-namespace rows {
+namespace simd::rows {
 namespace {
 
 template <int kVectors, typename Part>
@@ -52,10 +52,11 @@ constexpr RowLoopsOf<T> kLoopsOf = {
 };
 
 }  // namespace
-}  // namespace rows
+}  // namespace simd::rows
 
-extern constinit const RowLoops kRowLoops = {
-    rows::kLoopsOf<float>, rows::kLoopsOf<double>, rows::Subtract};
+extern constinit const RowLoops kRowLoops = {simd::rows::kLoopsOf<float>,
+                                             simd::rows::kLoopsOf<double>,
+                                             simd::rows::Subtract};
 
 }  // namespace paddle::operators::PADDLET_ISA
 

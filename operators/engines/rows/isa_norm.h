@@ -2,7 +2,7 @@
 
 #include "operators/engines/rows/isa_block.h"
 
-namespace paddle::operators::PADDLET_ISA::rows {
+namespace paddle::operators::PADDLET_ISA::simd::rows {
 
 // Of a row about a center: how far off the mean is, and the variance.
 template <typename T>
@@ -110,4 +110,4 @@ template <typename T>
   });
 }
 
-}  // namespace paddle::operators::PADDLET_ISA::rows
+}  // namespace paddle::operators::PADDLET_ISA::simd::rows

@@ -7,7 +7,7 @@
 #include "operators/engines/rows/isa_block.h"
 #include "platform/base/float16.h"
 
-namespace paddle::operators::PADDLET_ISA::rows {
+namespace paddle::operators::PADDLET_ISA::simd::rows {
 
 using platform::bfloat16;
 using platform::float16;
@@ -174,4 +174,4 @@ template <typename T>
   });
 }
 
-}  // namespace paddle::operators::PADDLET_ISA::rows
+}  // namespace paddle::operators::PADDLET_ISA::simd::rows

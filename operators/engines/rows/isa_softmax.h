@@ -4,7 +4,7 @@
 
 #include "operators/engines/rows/isa_block.h"
 
-namespace paddle::operators::PADDLET_ISA::rows {
+namespace paddle::operators::PADDLET_ISA::simd::rows {
 
 // It may pass over a NaN, which spoils its line's sum anyway.
 template <typename T>
@@ -105,4 +105,4 @@ template <typename T>
   });
 }
 
-}  // namespace paddle::operators::PADDLET_ISA::rows
+}  // namespace paddle::operators::PADDLET_ISA::simd::rows

@@ -8,7 +8,7 @@
 #include "operators/engines/sort/loops.h"
 
 namespace paddle::operators::PADDLET_ISA {
-namespace sorting {
+namespace simd::sorting {
 namespace {
 
 using platform::kHighest;
@@ -94,10 +94,10 @@ constexpr SortLoopsOf<Key> kLoopsOf = {
 };
 
 }  // namespace
-}  // namespace sorting
+}  // namespace simd::sorting
 
-extern constinit const SortLoops kSortLoops = {sorting::kLoopsOf<int32_t>,
-                                               sorting::kLoopsOf<int64_t>};
+extern constinit const SortLoops kSortLoops = {
+    simd::sorting::kLoopsOf<int32_t>, simd::sorting::kLoopsOf<int64_t>};
 
 }  // namespace paddle::operators::PADDLET_ISA
 

@@ -11,9 +11,7 @@
 #include "operators/engines/elementwise/cpu/lanes.h"
 #include "platform/base/numeric.h"
 
-namespace paddle::operators::PADDLET_ISA::sorting {
-
-using namespace simd;
+namespace paddle::operators::PADDLET_ISA::simd::sorting {
 
 // Each element meets the one whose number differs in kBits, and of the two, the
 // earlier takes the lesser.
@@ -98,4 +96,4 @@ template <typename Key, int kVectors>
   }
 }
 
-}  // namespace paddle::operators::PADDLET_ISA::sorting
+}  // namespace paddle::operators::PADDLET_ISA::simd::sorting

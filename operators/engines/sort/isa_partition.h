@@ -7,9 +7,7 @@
 
 #include "operators/engines/elementwise/cpu/lanes.h"
 
-namespace paddle::operators::PADDLET_ISA::sorting {
-
-using namespace simd;
+namespace paddle::operators::PADDLET_ISA::simd::sorting {
 
 // A bit for each lane that is below the bound's.
 template <typename Key>
@@ -125,7 +123,7 @@ template <typename Key>
 #pragma GCC unroll 8
     for (int i = 0; i < kVectors; ++i) batch[i] = LoadVector(from + i * kStep);
 #pragma GCC unroll 8
-    for (int i = 0; i < kVectors; ++i) gap.Put(batch[i]);
+    for (const Register<Key> lanes : batch) gap.Put(lanes);
   }
   set_aside(2, unread);
   int64_t left = gap.end - gap.begin;
@@ -150,4 +148,4 @@ int64_t Partition(Key* keys, int64_t count, Key pivot) {
 
 #endif  // __AVX2__
 
-}  // namespace paddle::operators::PADDLET_ISA::sorting
+}  // namespace paddle::operators::PADDLET_ISA::simd::sorting

@@ -8,9 +8,7 @@
 #include "operators/engines/elementwise/cpu/lanes.h"
 #include "operators/engines/reduce/cpu/isa_totals.h"
 
-namespace paddle::operators::PADDLET_ISA::doubles {
-
-using namespace simd;
+namespace paddle::operators::PADDLET_ISA::simd::doubles {
 
 using Doubles = Register<double>;
 inline constexpr int kWidth = kLanesOf<double>;
@@ -211,4 +209,4 @@ void AcrossColumns(Outbox<typename Arithmetic::Total>& totals, int64_t slot,
   for (; column < count; ++column) take.template operator()<double>(column);
 }
 
-}  // namespace paddle::operators::PADDLET_ISA::doubles
+}  // namespace paddle::operators::PADDLET_ISA::simd::doubles

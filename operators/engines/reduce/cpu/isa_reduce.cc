@@ -16,8 +16,19 @@ namespace {
 using PADDLET_ISA::Outbox;
 using PADDLET_ISA::Totals;
 
-using namespace PADDLET_ISA::doubles;
 using PADDLET_ISA::Register;
+using PADDLET_ISA::simd::ForEachVector;
+using PADDLET_ISA::simd::kLanesOf;
+using PADDLET_ISA::simd::LoadVector;
+using PADDLET_ISA::simd::Splat;
+using PADDLET_ISA::simd::StoreVector;
+using PADDLET_ISA::simd::doubles::AcrossColumns;
+using PADDLET_ISA::simd::doubles::AlongRow;
+using PADDLET_ISA::simd::doubles::AnyFloat;
+using PADDLET_ISA::simd::doubles::LoadAs;
+using PADDLET_ISA::simd::doubles::PrefetchAhead;
+using PADDLET_ISA::simd::doubles::Running;
+using PADDLET_ISA::simd::doubles::SumSquaresOfTasks;
 
 // Floats have loops of their own. The compiler vectorises the other reducers'.
 

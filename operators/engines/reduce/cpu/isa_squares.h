@@ -7,7 +7,7 @@
 
 #include "operators/engines/reduce/cpu/isa_doubles.h"
 
-namespace paddle::operators::PADDLET_ISA::doubles {
+namespace paddle::operators::PADDLET_ISA::simd::doubles {
 
 using PlainSum = reduce::Sum<double>;
 using CompensatedSum = reduce::Sum<reduce::Compensated>;
@@ -96,4 +96,4 @@ inline void SumSquaresOfTasks(const reduce::Pass& pass, const reduce::Job& job,
   sum(0.);
 }
 
-}  // namespace paddle::operators::PADDLET_ISA::doubles
+}  // namespace paddle::operators::PADDLET_ISA::simd::doubles
