@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <sys/mman.h>
 #include <sys/sysinfo.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
@@ -25,9 +26,10 @@ size_t InstalledMemory() {
 
 std::atomic<size_t> limit = SIZE_MAX;
 std::atomic<size_t> held = 0;
+thread_local int weight_scopes = 0;
 
 void* AllocateFromSystem(size_t size) {
-  const bool huge = size >= kHugePage;
+  const bool huge = size >= kHugePage && weight_scopes == 0;
   void* data = nullptr;
   if (size > limit || held + size > limit ||
       posix_memalign(&data, huge ? kHugePage : kAlignment, size) != 0) {
@@ -42,12 +44,18 @@ void* AllocateFromSystem(size_t size) {
 void FreeToSystem(void* data) {
   const size_t size = malloc_usable_size(data);
   held -= size;
-  if (size >= kHugePage)
-    madvise(data, size / kHugePage * kHugePage, MADV_DONTNEED);
+  if (size >= kHugePage) {
+    const auto page = static_cast<size_t>(sysconf(_SC_PAGESIZE));
+    const size_t skipped = -reinterpret_cast<uintptr_t>(data) % page;
+    madvise(static_cast<std::byte*>(data) + skipped, (size - skipped) / page * page, MADV_DONTNEED);
+  }
   std::free(data);
 }
 
 }  // namespace
+
+ScopedWeightMemory::ScopedWeightMemory() { ++weight_scopes; }
+ScopedWeightMemory::~ScopedWeightMemory() { --weight_scopes; }
 
 HostPool& HostPool::Global() {
   static HostPool* const pool = [] {

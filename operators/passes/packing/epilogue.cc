@@ -88,6 +88,10 @@ class Epilogue::OpReader {
            std::ranges::count(values, values[0]) == std::ssize(values);
   }
 
+  static bool IsBound(const Values& values) {
+    return IsOneNumber(values) && !(values[0] == 0 && std::signbit(values[0]));
+  }
+
   // Where the last step rounds to levels, it can scale them back too.
   bool ScaleLevels(Primitive primitive, const Values& values) {
     if (to_.steps_.empty() || !IsOneNumber(values) || !IsModerate(values[0]))
@@ -174,17 +178,17 @@ class Epilogue::OpReader {
       case Primitive::kDiv:
         return ScaleLevels(primitive, values) || DivideWeights(values);
       case Primitive::kMax:  // Only at 0 do these differ from the next two.
-        return IsOneNumber(values) && values[0] != 0 &&
+        return IsBound(values) && values[0] != 0 &&
                Append(Kind::kAtLeast, values);
       case Primitive::kMin:
-        return IsOneNumber(values) && values[0] != 0 &&
+        return IsBound(values) && values[0] != 0 &&
                Append(Kind::kAtMost, values);
       case Primitive::kSigmoid:
         return AppendCurve(Kind::kSigmoid);
       case Primitive::kAtLeast:
-        return Append(Kind::kAtLeast, values);
+        return IsBound(values) && Append(Kind::kAtLeast, values);
       case Primitive::kAtMost:
-        return Append(Kind::kAtMost, values);
+        return IsBound(values) && Append(Kind::kAtMost, values);
       case Primitive::kRelu:
         return Append(Kind::kAtLeast, {0});
       case Primitive::kRelu6:
@@ -293,6 +297,17 @@ void Epilogue::Complete(int64_t times) {
   bias_.assign(shifts_.begin(), shifts_.end());
   repeat(bias_, kWidestPanel);
   repeat(scales_, 0);
+  // The loops' bounds keep a -0, so where there may be one, 0 is added first.
+  bool may_be_negative_zero = false;
+  for (auto step = steps_.begin(); step != steps_.end(); ++step) {
+    const bool is_bound = step->first == Kind::kAtLeast || step->first == Kind::kAtMost;
+    if (is_bound && step->second[0] == 0) {
+      if (may_be_negative_zero) step = steps_.emplace(step, Kind::kAdd, Values(shifts_.size())) + 1;
+      may_be_negative_zero = false;
+    } else if (!is_bound && step->first != Kind::kAdd && step->first != Kind::kAddResidual) {
+      may_be_negative_zero = true;
+    }
+  }
   for (auto& [kind, values] : steps_) {
     repeat(values, kWidestPanel);
     completed_.push_back({kind, values.data()});

@@ -74,7 +74,7 @@ struct Packed {
 
 std::unique_ptr<PackedFilter> PackFilter(const Packing& packing,
                                          const FilterSource& source) {
-  if (packing.input_unit > 0) {
+  if (packing.input_unit > 0 && packing.method != Method::kDepthwise) {
     if (auto filter = TryPackInt8(source, packing.input_unit)) return filter;
   }
   switch (packing.method) {

@@ -11,6 +11,7 @@
 #include "paddle/io/model/dialect.h"
 #include "paddle/io/model/paddle_program.pb.h"
 #include "platform/errors.h"
+#include "platform/memory/host_pool.h"
 
 namespace paddle::io {
 namespace {
@@ -103,10 +104,13 @@ TensorMeta ReadHeader(Source& source) {
 Tensor ReadRecord(Source& source, const VarDesc& var) {
   try {
     TensorMeta meta = ReadHeader(source);
-    // PaddleSlim declares its scales with an axis that it does not store, and
-    // its int8 weights as float32.
+    // PaddleSlim declares its int8 weights as float32, and its scales as
+    // vectors, which it stores as one row or one number.
     const bool widens = meta.dtype == DataType::kInt8 && var.meta.dtype == DataType::kFloat32;
-    if (meta.dims.rank() == 0 && var.meta.dims == framework::Dims{1}) meta.dims = {1};
+    if (var.meta.dims.rank() == 1) {
+      if (meta.dims.rank() == 0) meta.dims = {1};
+      if (meta.dims.rank() == 2 && meta.dims[0] == 1) meta.dims = {meta.dims[1]};
+    }
     if ((meta.dtype != var.meta.dtype && !widens) || !meta.dims.is_known() ||
         !MayBeEqual(meta.dims, var.meta.dims)) {
       throw ValueError("it is ", meta, ", but the program declares ", var.meta,
@@ -141,6 +145,7 @@ void ReadRecords(Source source, std::span<const VarDesc> vars,
                  Weights& weights) {
   if (const std::string start = source.Peek(); !start.starts_with("\0\0\0\0"sv))
     RefuseOtherFormats(start);
+  const platform::ScopedWeightMemory for_weights;
   for (const VarDesc& var : vars) weights[var.name] = ReadRecord(source, var);
   if (source.left() > 0) {
     throw ValueError(

@@ -41,6 +41,17 @@ std::optional<double> FindUnit(std::span<const float> weights) {
   return std::nullopt;
 }
 
+// With the channels last, and with zeros to fill up their last four.
+Tensor InWholeQuads(const Tensor& image) {
+  Dims dims = image.dims();
+  if (dims[1] % 4 == 0) return framework::WithChannelsLast(image);
+  dims[1] = RoundUp(dims[1], 4);
+  Tensor padded = framework::NewWithChannelsLast({image.dtype(), dims});
+  std::fill_n(padded.data<float>(), padded.numel(), 0.0F);
+  padded.Slice(1, 0, image.dims()[1]).CopyFrom(image);
+  return padded;
+}
+
 class Int8Filter : public PackedFilter {
  public:
   // `quads` is int32. The vectors are as in SumUnits.
@@ -60,7 +71,7 @@ class Int8Filter : public PackedFilter {
 
   void Convolve(const Window2d& window, const Tensor& given,
                 const Destination& to) const override {
-    const Tensor image = framework::WithChannelsLast(given);
+    const Tensor image = InWholeQuads(given);
     Dims dims = image.dims();
     dims[1] /= 4;
     // A vector's bytes are stored whole, so there is room for one more.
@@ -128,15 +139,15 @@ class Int8Filter : public PackedFilter {
 std::unique_ptr<PackedFilter> TryPackInt8(const FilterSource& source,
                                           double input_unit) {
   const Dims& dims = source.filter.dims();
-  const int64_t terms = source.filter.numel() / dims[0];
+  const int64_t terms = RoundUp(dims[1], 4) * dims[2] * dims[3];
   constexpr int64_t kMostTerms = INT32_MAX / (128 * 128);
   if (!platform::HasByteDotProducts(platform::ActiveIsa()) ||
-      dims[1] % 4 != 0 || terms > kMostTerms ||
+      (dims[1] % 4 != 0 && source.groups > 1) || terms > kMostTerms ||
       source.filter.dtype() != DataType::kFloat32)
     return nullptr;
 
-  const Tensor filter = framework::WithChannelsLast(source.filter);
-  const Dims quad_dims = {dims[0], dims[1] / 4, dims[2], dims[3]};
+  const Tensor filter = InWholeQuads(source.filter);
+  const Dims quad_dims = {dims[0], CeilDiv(dims[1], 4), dims[2], dims[3]};
   Tensor quads = framework::NewWithChannelsLast({DataType::kInt32, quad_dims});
   std::vector<int32_t> excesses(dims[0] + kWidestPanel);
   std::vector<float> factors(excesses.size());

@@ -49,7 +49,10 @@ inline Floats AddDots([[maybe_unused]] Floats inputs,
     // Adding this leaves the nearest whole number in the low bits.
     const auto words = BitCast<Register<uint32_t>>(
         MulAdd(values, Spread(factor), Spread(0x1.8p23F + kByteOffset)));
-#ifdef PADDLET_ISA_AVX2  // GCC would move the bytes one by one.
+    // On x86-64, GCC would move the bytes one by one.
+#if defined(PADDLET_ISA_AVX512)
+    _mm_storeu_si128(reinterpret_cast<__m128i*>(out + i), _mm512_cvtepi32_epi8(BitCast<__m512i>(words)));
+#elif defined(PADDLET_ISA_AVX2)
     const __m256i low = _mm256_shuffle_epi8(BitCast<__m256i>(words),
                                             _mm256_set1_epi32(0x0c080400));
     _mm_storel_epi64(reinterpret_cast<__m128i*>(out + i),

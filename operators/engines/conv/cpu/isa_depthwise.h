@@ -11,33 +11,36 @@ inline constexpr int kLinePixels = 8;
 // With kTaps and kStride known, each pixel is loaded once for all the windows
 // that cover it. A kTaps of 0 stands for any window.
 template <int kTaps, int kStride, bool kIsWhole>
-[[gnu::flatten, gnu::noinline]] void ConvolvePixels(const DepthwiseLine& line,
+[[gnu::flatten, gnu::noinline]] void ConvolvePixels(const DepthwiseLine& given,
                                                     int64_t first,
                                                     int64_t begin, int64_t end,
                                                     const Destination& to) {
+  constexpr int kReach = (kLinePixels - 1) * kStride + kTaps;
+  const DepthwiseLine line = given;  // Which no store can change.
   const int64_t left = first * line.stride - line.pad_before;
   const int64_t step = line.channels;
-  const auto width = static_cast<uint64_t>(line.width);
-  const auto is_inside = [=](int64_t x) {
-    return kIsWhole || static_cast<uint64_t>(left + x) < width;
+  const auto is_inside = [&](int64_t x) {
+    return kIsWhole || static_cast<uint64_t>(left + x) < static_cast<uint64_t>(line.width);
   };
-  for (int64_t channel = begin; channel < end; channel += kLanes) {
-    Tile<kLinePixels, 1, kIsWhole> tile(
-        to, first * to.stride, line.positions - first, channel, end - channel);
-    const float* weights =
-        line.weights + channel / kLanes * line.weights_stride;
+  uint32_t inside = 0;  // A bit for each pixel, so that it takes one register.
+  if constexpr (kTaps > 0) Unrolled<kReach>([&](int x) { inside |= uint32_t{is_inside(x)} << x; });
+  const float* channel_weights = line.weights + begin / kLanes * line.weights_stride;
+  for (int64_t channel = begin; channel < end;
+       channel += kLanes, channel_weights += line.weights_stride) {
+    Tile<kLinePixels, 1, kIsWhole> tile(to, first * to.stride, line.positions - first,
+                                        channel, end - channel);
+    const float* weights = channel_weights;
+    int64_t start = left * step + channel;
     for (int64_t y = 0; y < line.lines;
-         ++y, weights += line.kernel_size * kLanes) {
-      int64_t at = y * line.line_stride + left * step + channel;
+         ++y, weights += line.kernel_size * kLanes, start += line.line_stride) {
       if constexpr (kTaps > 0) {
         Floats factors[kTaps];
         Unrolled<kTaps>([&](int tap) {
           factors[tap] = LoadAll(weights + int64_t{tap} * kLanes);
         });
-        Unrolled<(kLinePixels - 1) * kStride + kTaps>([&](int x) {
-          const Floats value =
-              is_inside(x) ? tile.last_lanes().Load(line.input + at) : Floats{};
-          at += step;
+        Unrolled<kReach>([&](int x) {
+          if (!kIsWhole && (inside >> x & 1) == 0) [[unlikely]] return;
+          const Floats value = tile.last_lanes().Load(line.input + start + x * step);
           Unrolled<kTaps>([&](int tap) {
             const int pixel = (x - tap) / kStride;
             if (x < tap || (x - tap) % kStride != 0 || pixel >= kLinePixels)
@@ -53,7 +56,7 @@ template <int kTaps, int kStride, bool kIsWhole>
             const int64_t x = pixel * line.stride + tap * line.dilation;
             if (!is_inside(x)) return;
             tile.sums[pixel][0] =
-                MulAdd(tile.last_lanes().Load(line.input + at + x * step),
+                MulAdd(tile.last_lanes().Load(line.input + start + x * step),
                        factor, tile.sums[pixel][0]);
           });
         }

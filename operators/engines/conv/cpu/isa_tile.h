@@ -100,13 +100,14 @@ class Tile {
         return Map(by_channel, [](V x, V slope) {
           return Select(x < V(0.0F), x * slope, x);
         });
-      case kAtLeast:
-        return Map(first, AtLeastFunctor());
+      case kAtLeast:  // Epilogue::Complete sees to it that no 0 has the wrong sign.
+        return Map(first, [](V x, V least) { return Greater(least, x); });
       case kAtMost:
-        return Map(first, AtMostFunctor());
+        return Map(first, [](V x, V most) { return Lesser(most, x); });
       case kHardSwish:
         return Map(first, [values](V x, V offset) {
-          return Over(x * Clamp(x + offset, values[1]), values[2]);
+          const V gate = Lesser(V(values[1]), Greater(V(0.0F), x + offset));
+ return Over(x * gate, values[2]);
         });
       case kAddResidual:
         return ForPlaces(to_.residual,
@@ -126,16 +127,6 @@ class Tile {
     ApplyCurve(step, copies, kCount);
     Unrolled<kCount>(
         [&](int i) { sums[i / kVectors][i % kVectors] = copies[i]; });
-  }
-
-  // From 0 to `most`, for an `x` that is not -0. A NaN stays.
-  static Vec<float> Clamp(Vec<float> x, float most) {
-#ifdef PADDLET_X86
-    return PADDLET_X86(min_ps)(Spread(most),
-                               PADDLET_X86(max_ps)(Floats{}, x.lanes));
-#else
-    return vminq_f32(Spread(most), vmaxq_f32(Floats{}, x.lanes));
-#endif
   }
 
   const Destination& to_;

@@ -56,9 +56,17 @@ void PoolLine(const NetworkLoops& loops, const Pooling& pooling,
       x.data<float>() +
       (index / down.positions * down.image + ys.begin) * line_size;
   out += index * across.positions * channels;
+  // Where windows overlap much, each column's greatest is found just once.
+  int64_t lines = ys.size();
+  if (pooling.is_max && lines > 1 && across.kernel_size > 2 * across.stride) {
+    float* columns = Scratch<Region>(line_size);
+    loops.greatest({top, lines, line_size, 1, line_size}, columns);
+    top = columns;
+    lines = 1;
+  }
   for (int64_t i = 0; i < across.positions; ++i, out += channels) {
     const Interval xs = pooling.Inside(across, i);
-    const Region region = {top + xs.begin * channels, ys.size(), line_size,
+    const Region region = {top + xs.begin * channels, lines, line_size,
                            xs.size(), channels};
     if (pooling.is_max) {
       loops.greatest(region, out);
