@@ -68,9 +68,8 @@ def _run(arguments: argparse.Namespace) -> Results:
         is_counted = not (row.is_stream or arguments.quick)
         multiply_adds = is_counted and work.multiply_adds(program, feed_for(program, row.shape))
         for threads in arguments.threads:
-            cell = timing.measure(
-                row, program, threads, runtimes, arguments.rounds, arguments.starts
-            )
+            starts = arguments.starts if threads == max(arguments.threads) else 1
+            cell = timing.measure(row, program, threads, runtimes, arguments.rounds, starts)
             cell.multiply_adds = multiply_adds
             results.cells.append(cell)
             times = (f"{name} {cell.least(name) * 1e3:.2f} ms" for name in cell.measurements)

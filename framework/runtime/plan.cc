@@ -9,6 +9,7 @@
 #include "platform/cpu/ieee_mode.h"
 #include "platform/cuda/runtime.h"
 #include "platform/errors.h"
+#include "platform/memory/host_pool.h"
 
 namespace paddle::framework {
 namespace {
@@ -119,6 +120,7 @@ void Plan::PlanSteps(const Strings& skipped_passes) {
     return std::ranges::count(def.kernels(), device.GetPlace().type,
                               &KernelDef::device) == 0;
   });
+  const platform::ScopedWeightMemory for_weights;
   RunPasses(graph, device, skipped_passes);
   graph.DropUnusedConstants();
   ChooseKernels(skipped_passes);
