@@ -60,9 +60,8 @@ class Graph {
   void AddResult(ValueId id) { results_.push_back(id); }
   const std::vector<ValueId>& results() const { return results_; }
 
-  // Puts in the place of each composite, or each that `is_chosen`, the ops that
+  // Puts in the place of each composite that `is_chosen` the ops that
   // it stands for. Blocks are left as they are.
-  void ExpandComposites();
   void ExpandComposites(platform::FunctionRef<bool(const OpDef&)> is_chosen);
 
   // For passes.

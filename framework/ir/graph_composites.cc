@@ -9,10 +9,6 @@
 
 namespace paddle::framework {
 
-void Graph::ExpandComposites() {
-  ExpandComposites([](const OpDef&) { return true; });
-}
-
 void Graph::ExpandComposites(
     platform::FunctionRef<bool(const OpDef&)> is_chosen) {
   std::vector<Node> nodes = std::exchange(nodes_, {});

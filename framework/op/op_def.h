@@ -174,6 +174,7 @@ class PADDLET_API OpDef {
 
   // Defines the op over other ops, in place of inference and kernels. Unless it
   // says otherwise, its gradient is theirs. See builder/composite_context.h.
+  // With InferShape and a kernel too, it runs whole on that kernel's device.
   OpDef& Composite(Decomposition decompose);
 
   // Sets each output's dtype, and refuses input types and attributes that the
