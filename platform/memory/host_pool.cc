@@ -47,7 +47,8 @@ void FreeToSystem(void* data) {
   if (size >= kHugePage) {
     const auto page = static_cast<size_t>(sysconf(_SC_PAGESIZE));
     const size_t skipped = -reinterpret_cast<uintptr_t>(data) % page;
-    madvise(static_cast<std::byte*>(data) + skipped, (size - skipped) / page * page, MADV_DONTNEED);
+    madvise(static_cast<std::byte*>(data) + skipped,
+            (size - skipped) / page * page, MADV_DONTNEED);
   }
   std::free(data);
 }

@@ -19,9 +19,9 @@ class HostPool : public BlockPool {
   static void SetLimit(size_t bytes);
 };
 
-// While one lives, this thread's fresh blocks are for a model's weights, and get
-// small pages. Huge ones would speed up no run, and a virtual machine that hands
-// its free ones back to its host takes three times as long to fill them.
+// While one lives, this thread's fresh blocks are for a model's weights, and
+// get small pages. Huge ones would speed up no run, and a virtual machine that
+// hands its free ones back to its host takes three times as long to fill them.
 class ScopedWeightMemory {
  public:
   ScopedWeightMemory();

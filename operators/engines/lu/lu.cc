@@ -1,5 +1,6 @@
 #include "operators/engines/lu/lu.h"
 
+#include <Eigen/Core>
 #include <algorithm>
 #include <atomic>
 #include <cmath>
@@ -78,6 +79,8 @@ class System {
   }
 
  private:
+  using Elements = Eigen::Map<Eigen::ArrayXd>;
+
   static constexpr int64_t kBlock = 32;
 
   static int64_t Pivot(const double* column, int64_t count, int64_t stride) {
@@ -99,6 +102,10 @@ class System {
 
   double* Row(int64_t row) const { return data_ + row * width_; }
 
+  Elements Tail(int64_t row, int64_t column) const {
+    return {Row(row) + column, width_ - column};
+  }
+
   Tensor Box(int64_t top, int64_t bottom, int64_t left, int64_t right) const {
     return systems_.View({bottom - top, right - left}, {width_, 1},
                          origin_ + top * width_ + left);
@@ -107,20 +114,17 @@ class System {
   // Takes the row `best` for the kth, from a column on.
   bool Exchange(int64_t k, int64_t best, double pivot, int64_t column) {
     determinant_ *= best == k ? pivot : -pivot;
-    if (best != k)
-      std::swap_ranges(Row(k) + column, Row(k) + width_, Row(best) + column);
+    if (best != k) Tail(k, column).swap(Tail(best, column));
     return pivot != 0;
   }
 
   void SubtractRow(int64_t row, double factor, int64_t other, int64_t column) {
-    for (; column < width_; ++column)
-      Row(row)[column] -= factor * Row(other)[column];
+    Tail(row, column) -= factor * Tail(other, column);
   }
 
   void DivideSolution(int64_t k) {
     const double pivot = Row(k)[k];
-    for (int64_t column = n_; column < width_; ++column)
-      Row(k)[column] /= pivot;
+    Tail(k, n_) /= pivot;
   }
 
   // Factors `size` columns from the kth, which `panel` holds as rows. Each is
@@ -132,8 +136,9 @@ class System {
       double* column = panel + j * n_;
       for (int64_t earlier = 0; earlier < j; ++earlier) {
         const double factor = column[earlier];
-        for (int64_t i = earlier + 1; i < j; ++i)
-          column[i] -= factor * panel[earlier * n_ + i];
+        const int64_t count = j - earlier - 1;
+        Elements(column + earlier + 1, count) -=
+            factor * Elements(panel + earlier * (n_ + 1) + 1, count);
       }
       loops.subtract({j, column, 1, panel + j, n_}, height - j, column + j);
       const int64_t best = j + Pivot(column + j, height - j, 1);
@@ -141,7 +146,7 @@ class System {
       if (!Exchange(k + j, k + best, pivot, k + size)) return false;
       for (int64_t i = 0; i < size; ++i)
         std::swap(panel[i * n_ + j], panel[i * n_ + best]);
-      for (int64_t i = j + 1; i < height; ++i) column[i] /= pivot;
+      Elements(column + j + 1, height - j - 1) /= pivot;
     }
     return true;
   }

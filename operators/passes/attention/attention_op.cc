@@ -83,6 +83,7 @@ ElementwiseExpr ExprOfScores(const InferContext& ctx, const Node& producer,
   for (const Node& node : ops) {
     const InferContext op = ctx.For(node);
     std::vector<Value> inputs;
+    inputs.reserve(op.num_inputs());
     for (size_t i = 0; i < op.num_inputs(); ++i)
       inputs.push_back(node.inputs.ids[i] == latest
                            ? scores
@@ -164,10 +165,10 @@ class AttentionKernel : public framework::OpKernel<platform::CPUDeviceContext> {
       MatMul(scores, blocks.Of(v, index, /*has_rows=*/false), result,
              {.alpha = last.Attr<double>("alpha")});
     };
-    const double total_ns =
-        kMultiplyAddNs *
-        static_cast<double>(out.numel() / width + 4 * blocks.size()) *
-        static_cast<double>(length * (depth + width + 20));
+    const int64_t all_rows = out.numel() / width;
+    const double total_ns = kMultiplyAddNs *
+                            static_cast<double>(all_rows + 4 * blocks.size()) *
+                            static_cast<double>(length * (depth + width + 20));
     platform::ParallelFor(blocks.size(),
                           total_ns / static_cast<double>(blocks.size()),
                           [&](int64_t begin, int64_t end) {

@@ -300,11 +300,14 @@ void Epilogue::Complete(int64_t times) {
   // The loops' bounds keep a -0, so where there may be one, 0 is added first.
   bool may_be_negative_zero = false;
   for (auto step = steps_.begin(); step != steps_.end(); ++step) {
-    const bool is_bound = step->first == Kind::kAtLeast || step->first == Kind::kAtMost;
+    const bool is_bound =
+        step->first == Kind::kAtLeast || step->first == Kind::kAtMost;
     if (is_bound && step->second[0] == 0) {
-      if (may_be_negative_zero) step = steps_.emplace(step, Kind::kAdd, Values(shifts_.size())) + 1;
+      if (may_be_negative_zero)
+        step = steps_.emplace(step, Kind::kAdd, Values(shifts_.size())) + 1;
       may_be_negative_zero = false;
-    } else if (!is_bound && step->first != Kind::kAdd && step->first != Kind::kAddResidual) {
+    } else if (!is_bound && step->first != Kind::kAdd &&
+               step->first != Kind::kAddResidual) {
       may_be_negative_zero = true;
     }
   }

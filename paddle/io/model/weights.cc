@@ -106,10 +106,12 @@ Tensor ReadRecord(Source& source, const VarDesc& var) {
     TensorMeta meta = ReadHeader(source);
     // PaddleSlim declares its int8 weights as float32, and its scales as
     // vectors, which it stores as one row or one number.
-    const bool widens = meta.dtype == DataType::kInt8 && var.meta.dtype == DataType::kFloat32;
+    const bool widens =
+        meta.dtype == DataType::kInt8 && var.meta.dtype == DataType::kFloat32;
     if (var.meta.dims.rank() == 1) {
       if (meta.dims.rank() == 0) meta.dims = {1};
-      if (meta.dims.rank() == 2 && meta.dims[0] == 1) meta.dims = {meta.dims[1]};
+      if (meta.dims.rank() == 2 && meta.dims[0] == 1)
+        meta.dims = {meta.dims[1]};
     }
     if ((meta.dtype != var.meta.dtype && !widens) || !meta.dims.is_known() ||
         !MayBeEqual(meta.dims, var.meta.dims)) {

@@ -118,6 +118,27 @@ TEST_F(ModelTest, RefusesAnotherModelsWeights) {
                             "float32[3]", "float32[4]");
 }
 
+TEST_F(ModelTest, ReadsWeightsAsPaddleSlimStoresThem) {
+  const auto save = [](const char* path, const Weights& weights) {
+    Program program;
+    for (const auto& [name, weight] : weights)
+      program.Output(
+          name + "_out",
+          program.Persistable(name, weight.dtype(), weight.dims()) + 1);
+    SaveModel(path, {program, weights});
+  };
+  const Weights declared = {{"scale", Tensor::Of<float>({1}, {3})},
+                            {"scales", Tensor::Of<float>({2}, {4, 5})},
+                            {"w", Tensor::Of<float>({1, 2}, {-128, 7})}};
+  save("declared.pdmodel", declared);
+  save("stored.json", {{"scale", Tensor::Of<float>({}, {3})},
+                       {"scales", Tensor::Of<float>({1, 2}, {4, 5})},
+                       {"w", Tensor::Of<int8_t>({1, 2}, {-128, 7})}});
+  const Model model = LoadModel("declared.pdmodel", "stored.pdiparams");
+  for (const auto& [name, weight] : declared)
+    EXPECT_TRUE(test::TensorsMatch(model.weights.at(name), weight)) << name;
+}
+
 TEST_F(ModelTest, RefusesEveryTruncation) {
   for (const char* file : {"one/fc_0.w_0", "two/model.pdiparams",
                            "two/model.pdmodel", "three/model.json"}) {

@@ -193,7 +193,7 @@ void ConvolveChain(std::span<const ChainLink> links, const Tensor& image) {
   for (const auto& [filter, window, to, weight_bytes] : links) {
     terms +=
         static_cast<double>(batch * window[0].positions * window[1].positions) *
-        static_cast<double>(weight_bytes / 4 + 8 * to.stride);
+        static_cast<double>(weight_bytes + 32 * to.stride) / 4;
   }
   platform::ParallelFor(tasks,
                         kPanelTermNs * terms / static_cast<double>(tasks), run);

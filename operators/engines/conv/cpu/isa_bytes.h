@@ -51,7 +51,8 @@ inline Floats AddDots([[maybe_unused]] Floats inputs,
         MulAdd(values, Spread(factor), Spread(0x1.8p23F + kByteOffset)));
     // On x86-64, GCC would move the bytes one by one.
 #if defined(PADDLET_ISA_AVX512)
-    _mm_storeu_si128(reinterpret_cast<__m128i*>(out + i), _mm512_cvtepi32_epi8(BitCast<__m512i>(words)));
+    _mm_storeu_si128(reinterpret_cast<__m128i*>(out + i),
+                     _mm512_cvtepi32_epi8(BitCast<__m512i>(words)));
 #elif defined(PADDLET_ISA_AVX2)
     const __m256i low = _mm256_shuffle_epi8(BitCast<__m256i>(words),
                                             _mm256_set1_epi32(0x0c080400));

@@ -20,15 +20,18 @@ template <int kTaps, int kStride, bool kIsWhole>
   const int64_t left = first * line.stride - line.pad_before;
   const int64_t step = line.channels;
   const auto is_inside = [&](int64_t x) {
-    return kIsWhole || static_cast<uint64_t>(left + x) < static_cast<uint64_t>(line.width);
+    return kIsWhole ||
+           static_cast<uint64_t>(left + x) < static_cast<uint64_t>(line.width);
   };
   uint32_t inside = 0;  // A bit for each pixel, so that it takes one register.
-  if constexpr (kTaps > 0) Unrolled<kReach>([&](int x) { inside |= uint32_t{is_inside(x)} << x; });
-  const float* channel_weights = line.weights + begin / kLanes * line.weights_stride;
+  if constexpr (kTaps > 0)
+    Unrolled<kReach>([&](int x) { inside |= uint32_t{is_inside(x)} << x; });
+  const float* channel_weights =
+      line.weights + begin / kLanes * line.weights_stride;
   for (int64_t channel = begin; channel < end;
        channel += kLanes, channel_weights += line.weights_stride) {
-    Tile<kLinePixels, 1, kIsWhole> tile(to, first * to.stride, line.positions - first,
-                                        channel, end - channel);
+    Tile<kLinePixels, 1, kIsWhole> tile(
+        to, first * to.stride, line.positions - first, channel, end - channel);
     const float* weights = channel_weights;
     int64_t start = left * step + channel;
     for (int64_t y = 0; y < line.lines;
@@ -39,8 +42,10 @@ template <int kTaps, int kStride, bool kIsWhole>
           factors[tap] = LoadAll(weights + int64_t{tap} * kLanes);
         });
         Unrolled<kReach>([&](int x) {
-          if (!kIsWhole && (inside >> x & 1) == 0) [[unlikely]] return;
-          const Floats value = tile.last_lanes().Load(line.input + start + x * step);
+          if (!kIsWhole && (inside >> x & 1) == 0) [[unlikely]]
+            return;
+          const Floats value =
+              tile.last_lanes().Load(line.input + start + x * step);
           Unrolled<kTaps>([&](int tap) {
             const int pixel = (x - tap) / kStride;
             if (x < tap || (x - tap) % kStride != 0 || pixel >= kLinePixels)

@@ -100,14 +100,15 @@ class Tile {
         return Map(by_channel, [](V x, V slope) {
           return Select(x < V(0.0F), x * slope, x);
         });
-      case kAtLeast:  // Epilogue::Complete sees to it that no 0 has the wrong sign.
+      case kAtLeast:  // Epilogue::Complete sees to it that no 0 has the wrong
+                      // sign.
         return Map(first, [](V x, V least) { return Greater(least, x); });
       case kAtMost:
         return Map(first, [](V x, V most) { return Lesser(most, x); });
       case kHardSwish:
         return Map(first, [values](V x, V offset) {
           const V gate = Lesser(V(values[1]), Greater(V(0.0F), x + offset));
- return Over(x * gate, values[2]);
+          return Over(x * gate, values[2]);
         });
       case kAddResidual:
         return ForPlaces(to_.residual,
