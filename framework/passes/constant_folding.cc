@@ -59,8 +59,9 @@ class Folder {
   }
 
   bool IsWantedConversion(const Node& node) const {
+    if (is_wanted_.empty() || node.outputs.ids.empty()) return false;
     const ValueId result = node.outputs.ids[0];
-    return !is_wanted_.empty() && is_wanted_[result] &&
+    return is_wanted_[result] &&
            std::ranges::any_of(node.inputs.ids, [&](ValueId id) {
              return metas_[id].dims == metas_[result].dims;
            });

@@ -1,5 +1,5 @@
 // Passes rewrite a graph so that it runs faster. None changes a bit of any
-// result, but for the sums of convolutions and products with constant weights.
+// result, but for the sums of convolutions and products.
 
 #pragma once
 

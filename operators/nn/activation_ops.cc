@@ -126,11 +126,14 @@ Term Gelu(const Lowering& to, Term x) {
 }
 
 Term RoundToLevels(const Lowering& to, Term x) {
-  const auto bound = [&](framework::Key attr) {
-    return x.Like(static_cast<double>(to.op().Attr<int64_t>(attr)));
-  };
+  const int64_t least = to.op().Attr<int64_t>("least");
+  const int64_t greatest = to.op().Attr<int64_t>("greatest");
+  if (least > greatest)
+    throw ValueError("least is ", least, "; expected at most greatest, ",
+                     greatest);
   const Term inside =
-      x.Apply(kAtLeast, bound("least")).Apply(kAtMost, bound("greatest"));
+      x.Apply(kAtLeast, x.Like(static_cast<double>(least)))
+          .Apply(kAtMost, x.Like(static_cast<double>(greatest)));
   if (to.op().Attr<bool>("ties_to_even")) return inside.Apply(kRint);
   const Term whole = inside.Apply(kTrunc);
   return whole.Apply(kAdd, (inside.Apply(kSub, whole) * 2).Apply(kTrunc));

@@ -148,9 +148,9 @@ class AttentionKernel : public framework::OpKernel<platform::CPUDeviceContext> {
     const auto compute = [&](int64_t index) {
       const Tensor result = blocks.Of(out, index);
       const Dims shape = Splice(result.dims(), rank - 1, rank, {length});
-      Tensor scores =
-          Tensor::Wrap(Scratch<ScoreBlocks>(NumElements(shape)), out.dtype(),
-                       shape, framework::DenseStrides(shape));
+      const BoundedScratch<ScoreBlocks> room(NumElements(shape));
+      Tensor scores = Tensor::Wrap(room.data(), out.dtype(), shape,
+                                   framework::DenseStrides(shape));
       MatMul(blocks.Of(q, index), blocks.Of(k, index, /*has_rows=*/false),
              scores, {.alpha = first.Attr<double>("alpha")});
       if (length > 0) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <set>
 #include <span>
 #include <string>
 
@@ -104,16 +105,16 @@ TensorMeta ReadHeader(Source& source) {
 Tensor ReadRecord(Source& source, const VarDesc& var) {
   try {
     TensorMeta meta = ReadHeader(source);
-    // PaddleSlim declares its int8 weights as float32, and its scales as
-    // vectors, which it stores as one row or one number.
-    const bool widens =
+    // PaddleSlim declares its scales as vectors, and stores them as one row or
+    // one number. For its weights, see WidenQuantised.
+    const bool may_widen =
         meta.dtype == DataType::kInt8 && var.meta.dtype == DataType::kFloat32;
     if (var.meta.dims.rank() == 1) {
       if (meta.dims.rank() == 0) meta.dims = {1};
       if (meta.dims.rank() == 2 && meta.dims[0] == 1)
         meta.dims = {meta.dims[1]};
     }
-    if ((meta.dtype != var.meta.dtype && !widens) || !meta.dims.is_known() ||
+    if ((meta.dtype != var.meta.dtype && !may_widen) || !meta.dims.is_known() ||
         !MayBeEqual(meta.dims, var.meta.dims)) {
       throw ValueError("it is ", meta, ", but the program declares ", var.meta,
                        "; are these another model's weights?");
@@ -125,10 +126,7 @@ Tensor ReadRecord(Source& source, const VarDesc& var) {
       for (std::byte& byte : std::span(tensor.raw_data(), tensor.numel()))
         byte = std::byte{byte != std::byte{0}};
     }
-    if (!widens) return tensor;
-    Tensor floats(DataType::kFloat32, meta.dims);
-    std::copy_n(tensor.data<int8_t>(), tensor.numel(), floats.data<float>());
-    return floats;
+    return tensor;
   } catch (Error& error) {
     error.AddContext("the weight " + Quote(var.name));
     throw;
@@ -141,6 +139,31 @@ std::vector<VarDesc> Persistables(const ProgramDesc& program) {
     if (var.persistable) vars.push_back(var);
   }
   return vars;
+}
+
+// PaddleSlim declares as float32 the weights that it stores as int8.
+Weights WidenQuantised(Weights weights, const ProgramDesc& program) {
+  std::set<std::string> scaled;
+  for (const framework::BlockDesc& block : program.blocks()) {
+    for (const framework::OpDesc& op : block.ops) {
+      if (op.type.find("dequantize") == std::string::npos) continue;
+      for (const auto& [slot, names] : op.inputs)
+        scaled.insert(names.begin(), names.end());
+    }
+  }
+  for (auto& [name, weight] : weights) {
+    const TensorMeta& declared = program.FindVar(name)->meta;
+    if (weight.dtype() == declared.dtype) continue;
+    if (!scaled.contains(name)) {
+      throw ValueError("the weight ", Quote(name), " is ", weight.meta(),
+                       ", but the program declares ", declared,
+                       "; are these a quantised model's weights?");
+    }
+    Tensor floats(DataType::kFloat32, weight.dims());
+    std::copy_n(weight.data<int8_t>(), weight.numel(), floats.data<float>());
+    weight = floats;
+  }
+  return weights;
 }
 
 void ReadRecords(Source source, std::span<const VarDesc> vars,
@@ -216,7 +239,7 @@ bool HasWeights(const ProgramDesc& program) {
 Weights ParseWeights(std::string_view bytes, const ProgramDesc& program) {
   Weights weights;
   ReadRecords(Source(bytes), Persistables(program), weights);
-  return weights;
+  return WidenQuantised(std::move(weights), program);
 }
 
 Weights LoadWeights(const fs::path& file_or_folder,
@@ -229,7 +252,7 @@ Weights LoadWeights(const fs::path& file_or_folder,
   } else {
     LoadRecords(file_or_folder, vars, weights);
   }
-  return weights;
+  return WidenQuantised(std::move(weights), program);
 }
 
 void RequireWeightsFit(const Model& model) {

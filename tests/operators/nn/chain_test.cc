@@ -64,6 +64,16 @@ TEST(ChainTest, AnyLayerMayHaveAResidual) {
         {{"x", net.Whole(image)}, {"other", net.Whole(other)}});
 }
 
+TEST(ChainTest, AResidualKeepsTheLinesThatTheNextLayerSkips) {
+  Network net;
+  const Dims dims = {8, 4, 6, 6};
+  const Var sums =
+      net.Conv(net.Input("x", dims), {4, 4, 1, 1}) + net.Input("other", dims);
+  net.Output(net.Conv(sums, {3, 4, 1, 1}, {{"strides", Ints{2, 2}}}));
+  ASSERT_EQ(net.OpsLeft().size(), 1U);
+  net.ExpectPlainResults({{"x", net.Whole(dims)}, {"other", net.Whole(dims)}});
+}
+
 TEST(ChainTest, EndsWhereAValueHasAnotherReader) {
   Network net;
   const Var first = net.Conv(net.Input("x", {1, 2, 3, 3}), {4, 2, 1, 1});

@@ -103,6 +103,14 @@ TEST_F(Int8Test, OtherWeightsAndWiderInputsStayFloats) {
   net_.ExpectPlainResults({{"x", net_.Whole({20, 4})}});
 }
 
+TEST_F(Int8Test, LevelsMustBeInOrder) {
+  EXPECT_THAT(
+      [&] {
+        net_.Op("round_to_levels", net_.Input("x", {1}), {{"greatest", -200}});
+      },
+      ThrowsWith<ValueError>("least is -128"));
+}
+
 TEST_F(Int8Test, LargeWeightsAreConvertedOnce) {
   net_.Output(MatMul(net_.Input("x", {-1, 200}), Weights({200, 200}, 1)));
   EXPECT_THAT(net_.OpsLeft(), ElementsAre("matmul_v2"));

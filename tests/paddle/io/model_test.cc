@@ -134,7 +134,23 @@ TEST_F(ModelTest, ReadsWeightsAsPaddleSlimStoresThem) {
   save("stored.json", {{"scale", Tensor::Of<float>({}, {3})},
                        {"scales", Tensor::Of<float>({1, 2}, {4, 5})},
                        {"w", Tensor::Of<int8_t>({1, 2}, {-128, 7})}});
-  const Model model = LoadModel("declared.pdmodel", "stored.pdiparams");
+  EXPECT_THAT([] { LoadModel("declared.pdmodel", "stored.pdiparams"); },
+              ThrowsWith<ValueError>("int8[1, 2]", "a quantised model's"));
+
+  Program quantised;
+  const auto var = [&](const char* name) {
+    return quantised.Persistable(name, DataType::kFloat32,
+                                 declared.at(name).dims());
+  };
+  const Var scales = var("scales");
+  quantised.Output(
+      "y", quantised.AppendOp(
+               "dequantize_linear",
+               {{"X", var("w")}, {"Scale", scales}, {"ZeroPoint", scales}},
+               {{"quant_axis", 1}}) *
+               var("scale"));
+  SaveModel("quantised.json", {quantised, declared});
+  const Model model = LoadModel("quantised.json", "stored.pdiparams");
   for (const auto& [name, weight] : declared)
     EXPECT_TRUE(test::TensorsMatch(model.weights.at(name), weight)) << name;
 }

@@ -46,11 +46,10 @@ class BandWalker {
         image_(image.Slice(0, samples.begin, samples.size())),
         samples_(samples),
         band_(band),
+        room_(samples.size() * FloatsBetween(links, band) +
+              std::ssize(links) * kLine),
         buffers_(links.size() - 1) {
-    constexpr int64_t kLine = platform::kAlignment / sizeof(float);
-    float* next =
-        Scratch<BandWalker>(samples.size() * FloatsBetween(links, band) +
-                            std::ssize(links) * kLine);
+    float* next = room_.data();
     for (size_t i = links.size() - 1; i > 0; --i) {
       band = LinesUnder(links[i].window[0], band);
       buffers_[i - 1].data = next;
@@ -67,6 +66,8 @@ class BandWalker {
   }
 
  private:
+  static constexpr int64_t kLine = platform::kAlignment / sizeof(float);
+
   struct Buffer {
     float* data;
     Interval lines;
@@ -121,6 +122,7 @@ class BandWalker {
   const Tensor image_;
   const Interval samples_;
   const int64_t band_;
+  const BoundedScratch<BandWalker> room_;
   std::vector<Buffer> buffers_;  // For each link but the last.
 };
 
@@ -159,7 +161,13 @@ struct Schedule {
     while (band > 1 &&
            FloatsBetween(links, band) > std::max(room, 3 * least / 2))
       band = std::min(band - 1, CeilDiv(lines, CeilDiv(lines, band) + 1));
-    if (band == height) {
+    // A link may leave out lines that the next does not read, and then its
+    // samples would lie closer together than its residual's.
+    const auto has_residual = [](const ChainLink& link) {
+      return link.to.residual != nullptr;
+    };
+    if (band == height &&
+        std::ranges::none_of(links.first(links.size() - 1), has_residual)) {
       group = std::clamp<int64_t>(
           room / whole, 1, shares_layers ? batch : CeilDiv(batch, threads));
     }

@@ -16,7 +16,8 @@ void Interpolate(const NetworkLoops& loops, const framework::Tensor& x,
   const int64_t size = std::ssize(across) * depth;
   const auto resize_lines = [&](int64_t begin, int64_t end) {
     // A line and the next have different places.
-    float* const places = Scratch<LinearTaps>(2 * size);
+    const BoundedScratch<LinearTaps> room(2 * size);
+    float* const places = room.data();
     std::array<int64_t, 2> held = {-1, -1};
     const auto resized = [&](int64_t line) {
       float* place = places + line % 2 * size;

@@ -58,10 +58,12 @@ void PoolLine(const NetworkLoops& loops, const Pooling& pooling,
   out += index * across.positions * channels;
   // Where windows overlap much, each column's greatest is found just once.
   int64_t lines = ys.size();
-  if (pooling.is_max && lines > 1 && across.kernel_size > 2 * across.stride) {
-    float* columns = Scratch<Region>(line_size);
-    loops.greatest({top, lines, line_size, 1, line_size}, columns);
-    top = columns;
+  const bool is_by_columns =
+      pooling.is_max && lines > 1 && across.kernel_size > 2 * across.stride;
+  const BoundedScratch<Region> columns(is_by_columns ? line_size : 0);
+  if (is_by_columns) {
+    loops.greatest({top, lines, line_size, 1, line_size}, columns.data());
+    top = columns.data();
     lines = 1;
   }
   for (int64_t i = 0; i < across.positions; ++i, out += channels) {

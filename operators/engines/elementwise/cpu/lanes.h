@@ -69,19 +69,29 @@ class SomeLanes {
                : count > kLanesOf<T> ? kLanesOf<T>
                                      : static_cast<int>(count)) {}
 
-  Register<T> Load(const T* from, Register<T> others = Register<T>{}) const {
+  // The other lanes are 0.
+  Register<T> Load(const T* from) const {
+#ifdef PADDLET_ISA_AVX2
+    return BitCast<Register<T>>(
+        _mm256_maskload_ps(reinterpret_cast<const float*>(from), mask()));
+#else
+    return Load(from, Register<T>{});
+#endif
+  }
+
+  Register<T> Load(const T* from, Register<T> others) const {
 #if defined(PADDLET_ISA_AVX512)
     const auto fill = BitCast<__m512i>(others);
     return BitCast<Register<T>>(
         sizeof(T) == 4 ? _mm512_mask_loadu_epi32(fill, mask(), from)
                        : _mm512_mask_loadu_epi64(fill, mask(), from));
 #elif defined(PADDLET_ISA_AVX2)
-    return BitCast<Register<T>>(_mm256_blendv_ps(
-        BitCast<__m256>(others),
-        _mm256_maskload_ps(reinterpret_cast<const float*>(from), mask()),
-        BitCast<__m256>(mask())));
+    return BitCast<Register<T>>(_mm256_blendv_ps(BitCast<__m256>(others),
+                                                 BitCast<__m256>(Load(from)),
+                                                 BitCast<__m256>(mask())));
 #else
-    for (int i = 0; i < kLanesOf<T>; ++i) {
+    if (count_ == kLanesOf<T>) return LoadVector(from);
+    for (int i = 0; i < kLanesOf<T> - 1; ++i) {
       if (i < count_) others[i] = from[i];
     }
     return others;
@@ -89,15 +99,14 @@ class SomeLanes {
   }
 
   void Store(T* to, Register<T> lanes) const {
-#if defined(PADDLET_ISA_AVX512)
+#ifdef PADDLET_ISA_AVX512
     sizeof(T) == 4
         ? _mm512_mask_storeu_epi32(to, mask(), BitCast<__m512i>(lanes))
         : _mm512_mask_storeu_epi64(to, mask(), BitCast<__m512i>(lanes));
-#elif defined(PADDLET_ISA_AVX2)
-    _mm256_maskstore_ps(reinterpret_cast<float*>(to), mask(),
-                        BitCast<__m256>(lanes));
-#else
-    for (int i = 0; i < kLanesOf<T>; ++i) {
+#else  // On most of AMD's cores, AVX2's masked stores are slower than this.
+    if (count_ == kLanesOf<T>) return StoreVector(to, lanes);
+#pragma GCC unroll 8
+    for (int i = 0; i < kLanesOf<T> - 1; ++i) {
       if (i < count_) to[i] = lanes[i];
     }
 #endif
@@ -119,6 +128,8 @@ class SomeLanes {
 
 template <typename T>
 struct EveryLane {
+  explicit EveryLane(int64_t /*count*/ = kLanesOf<T>) {}
+
   static Register<T> Load(const T* from,
                           Register<T> /*others*/ = Register<T>{}) {
     return LoadVector(from);
@@ -128,7 +139,8 @@ struct EveryLane {
 
 // Calls body(offset, lanes) for each vector from `begin` up to `end`.
 template <typename T, typename Body>
-void ForEachVector(int64_t begin, int64_t end, const Body& body) {
+[[gnu::always_inline]] inline void ForEachVector(int64_t begin, int64_t end,
+                                                 const Body& body) {
   for (; begin + kLanesOf<T> <= end; begin += kLanesOf<T>)
     body(begin, EveryLane<T>());
   if (begin < end) body(begin, SomeLanes<T>(end - begin));

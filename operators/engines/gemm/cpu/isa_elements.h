@@ -68,18 +68,15 @@ Sums<T> LoadWidened(const T* from, int64_t count) {
     });
     return LoadWidened(some);
   } else {
-    return BitCast<Sums<T>>(FirstLanes(count * sizeof(T) / sizeof(float))
-                                .Load(reinterpret_cast<const float*>(from)));
+    return simd::SomeLanes<T>(count).Load(from);
   }
 #endif
 }
 
 template <typename T>
 void StoreSums(T* to, Sums<T> lanes, int64_t count = kLanesOf<T>) {
-  if (count >= kLanesOf<T>)
-    return Store<T>(reinterpret_cast<std::byte*>(to), lanes);
-  FirstLanes(count * sizeof(T) / sizeof(float))
-      .Store(reinterpret_cast<float*>(to), BitCast<Floats>(lanes));
+  if (count >= kLanesOf<T>) return simd::StoreVector(to, lanes);
+  simd::SomeLanes<T>(count).Store(to, lanes);
 }
 
 template <typename T>
@@ -91,9 +88,7 @@ Sums<T> MultiplyAdd(Sums<T> a, Sums<T> b, Sums<T> c) {
     return c;
   }
 #endif
-#ifndef PADDLET_ISA_SSE2
-  if constexpr (Real<SumOf<T>>) return Fma<SumOf<T>>(a, b, c).lanes;
-#endif
+  if constexpr (Real<SumOf<T>>) return MulAdd<SumOf<T>>(a, b, c).lanes;
   return a * b + c;
 }
 
@@ -101,17 +96,18 @@ Sums<T> MultiplyAdd(Sums<T> a, Sums<T> b, Sums<T> c) {
 // ones, which transposes the square.
 template <int kBlock, typename Row, int kSide>
 void Transpose(Row (&square)[kSide]) {
-  [&]<int... kLane>(std::integer_sequence<int, kLane...>) {
-    Unrolled<kSide>([&](int i) {
-      if ((i & kBlock) != 0) return;
-      const Row upper = square[i];
-      const Row lower = square[i | kBlock];
-      square[i] = __builtin_shufflevector(
-          upper, lower, (kLane & kBlock ? kSide + kLane - kBlock : kLane)...);
-      square[i | kBlock] = __builtin_shufflevector(
-          upper, lower, (kLane & kBlock ? kSide + kLane : kLane + kBlock)...);
-    });
-  }(std::make_integer_sequence<int, kSide>());
+  constexpr auto kToUpper = [](int lane) {
+    return (lane & kBlock) != 0 ? kSide + lane - kBlock : lane;
+  };
+  constexpr auto kToLower = [](int lane) {
+    return (lane & kBlock) != 0 ? kSide + lane : lane + kBlock;
+  };
+  Unrolled<kSide>([&](int i) {
+    if ((i & kBlock) != 0) return;
+    const Row upper = square[i];
+    square[i] = simd::Shuffle<kToUpper>(upper, square[i | kBlock]);
+    square[i | kBlock] = simd::Shuffle<kToLower>(upper, square[i | kBlock]);
+  });
   if constexpr (kBlock > 1) Transpose<kBlock / 2>(square);
 }
 
