@@ -114,6 +114,8 @@ std::vector<std::string> Options(int architecture) {
   std::vector<std::string> options = {
       "--gpu-architecture=" + TargetFor(architecture), "--std=c++20",
       "--minimal", "--generate-line-info",
+      // An expression may have a step whose result no other needs.
+      "--diag-suppress=177",
       // These keep the arithmetic IEEE's, with no contraction.
       "--fmad=false", "--ftz=false", "--prec-div=true", "--prec-sqrt=true"};
   // From 12.9 it would start the driver, to keep a second copy in its cache.

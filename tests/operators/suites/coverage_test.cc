@@ -33,6 +33,7 @@ TEST(CoverageTest, EveryRegisteredOpHasACudaKernelForEachTypeOfTheCpus) {
     }
   };
   for (const framework::OpDef* op : framework::OpRegistry::Global().All()) {
+    if (op->is_composite()) continue;  // A GPU runs its parts.
     EXPECT_EQ(std::ranges::count(op->devices(), DeviceType::kCUDA), 1)
         << op->type();
     for (const DataType dtype : kAllDataTypes) {
