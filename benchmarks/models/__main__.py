@@ -76,6 +76,7 @@ def _run(arguments: argparse.Namespace) -> Results:
             print(f"{row.name:<24}{threads:>2}", *times, sep="  ", file=sys.stderr)
         if row.is_stream and not arguments.quick:
             results.resident_bytes = timing.endure(program, max(arguments.threads))
+        results.save(arguments.out / "models.json")  # A long run may be cut short.
     return results
 
 
@@ -86,7 +87,6 @@ def main() -> None:
         results = Results.load(stem.with_suffix(".json"))
     else:
         results = _run(arguments)
-        results.save(stem.with_suffix(".json"))
     text = report.markdown(results)
     print(text)
     stem.with_suffix(".md").write_text(text, encoding="utf-8")

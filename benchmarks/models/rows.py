@@ -89,7 +89,6 @@ ROWS = [
     Row("MODNet", _CORPUS, "seg_modnet_matting"),
     Row("SVTR recogniser", _CORPUS, "ocr_v3_rec_svtr"),
     Row("v4 server detector", _CORPUS, "ocr_v4_det_server"),
-    Row("Atari DQN", _CORPUS, "rl_dqn_atari_2018"),
     Row("decoder token, float16", _NETWORKS, "decoder_float16", in_float32="decoder token"),
     # One rounding that tips spreads through all the later layers, in any runtime.
     Row("ResNet-50, int8", _QUANTISED, "resnet50_int8", in_float32="ResNet-50", tolerance=0.3),
