@@ -83,10 +83,7 @@ def _run(arguments: argparse.Namespace) -> Results:
 def main() -> None:
     arguments = _parse_arguments()
     stem = arguments.out / "models"
-    if arguments.redraw:
-        results = Results.load(stem.with_suffix(".json"))
-    else:
-        results = _run(arguments)
+    results = Results.load(stem.with_suffix(".json")) if arguments.redraw else _run(arguments)
     text = report.markdown(results)
     print(text)
     stem.with_suffix(".md").write_text(text, encoding="utf-8")
