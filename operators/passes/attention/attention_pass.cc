@@ -8,6 +8,7 @@
 #include "operators/engines/elementwise/elementwise_op.h"
 #include "operators/math/matmul_ops.h"
 #include "operators/passes/attention/attention_op.h"
+#include "operators/passes/join_nodes.h"
 #include "operators/passes/passes.h"
 #include "operators/passes/ranks.h"
 #include "platform/cpu/isa.h"
@@ -113,12 +114,7 @@ void FuseAttention(framework::Graph& graph,
   AttentionFinder finder(graph);
   for (const Node& node : nodes) {
     const std::vector<const Node*> found = finder.From(node);
-    if (found.empty()) continue;
-    std::vector<Node> members;
-    members.reserve(found.size());
-    for (const Node* member : found)
-      members.push_back(std::exchange(nodes[member - nodes.data()], {}));
-    nodes[found.back() - nodes.data()] = AttentionOf(std::move(members));
+    if (!found.empty()) JoinNodes(nodes, found, AttentionOf);
   }
   std::erase_if(nodes, [](const Node& node) { return node.def == nullptr; });
 }

@@ -6,6 +6,7 @@
 
 #include "framework/passes/make_node.h"
 #include "framework/passes/pattern.h"
+#include "operators/passes/join_nodes.h"
 #include "operators/passes/packing/packed_op.h"
 #include "operators/passes/passes.h"
 
@@ -85,13 +86,7 @@ void ChainLayers(framework::Graph& graph,
         std::any_cast<const PackedPayload&>(node.payload).size() > 1)
       continue;
     const std::vector<const Node*> chain = ChainFrom(node, dataflow);
-    if (chain.size() == 1) continue;
-    std::vector<Node> links;
-    links.reserve(chain.size());
-    for (const Node* link : chain)
-      links.push_back(std::exchange(nodes[link - nodes.data()], {}));
-    // In the last one's place, so that all the residuals come before it.
-    nodes[chain.back() - nodes.data()] = Joined(std::move(links));
+    if (chain.size() > 1) JoinNodes(nodes, chain, Joined);
   }
   std::erase_if(nodes, [](const Node& node) { return node.def == nullptr; });
 }
