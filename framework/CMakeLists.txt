@@ -18,6 +18,7 @@ paddlet_sources(paddlet_framework runtime
   runtime/workspace.cc
   tensor/data_type.cc
   tensor/dims.cc
+  tensor/kept_weights.cc
   tensor/scalar.cc
   tensor/strided_copy.cc
   tensor/tensor.cc

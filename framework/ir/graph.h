@@ -12,6 +12,8 @@
 
 namespace paddle::framework {
 
+class KeptWeights;
+
 // A program that has been checked against the registry, with types and shapes
 // inferred. Each write to a variable makes a new value, so a value never
 // changes, and writing "in place" needs no care from kernels or passes.
@@ -80,6 +82,11 @@ class Graph {
   void DropConstant(ValueId id) { constants_.erase(id); }
   void DropUnusedConstants();
 
+  // Null unless the weights are wanted back. A pass that rearranges one says
+  // so.
+  KeptWeights* kept_weights() const { return kept_weights_; }
+  void set_kept_weights(KeptWeights* kept) { kept_weights_ = kept; }
+
   // By node: whether it works out a few numbers from nothing but shapes and
   // constants. Such a node runs on the host, and only when the shapes change.
   std::vector<bool> FindShapeOps() const;
@@ -119,6 +126,7 @@ class Graph {
   std::vector<Node> nodes_;
   std::vector<ValueId> inputs_;
   std::map<ValueId, Tensor> constants_;
+  KeptWeights* kept_weights_ = nullptr;
   std::vector<ValueId> results_;
   std::vector<StateLink> state_reads_;
   std::vector<std::string> names_;

@@ -15,9 +15,10 @@ constexpr int64_t kAlwaysWorthKeeping = 64 << 10;
 
 class Folder {
  public:
-  Folder(const Graph& graph, const platform::DeviceContext& device,
+  Folder(Graph& graph, const platform::DeviceContext& device,
          const std::vector<bool>& is_wanted)
-      : device_(device),
+      : graph_(graph),
+        device_(device),
         is_wanted_(is_wanted),
         metas_(graph.metas()),
         tensors_(metas_.size()),
@@ -38,15 +39,18 @@ class Folder {
       return false;
     }
     for (const ValueId id : node.inputs.ids) {
-      if (--uses_[id] == 0) tensors_[id] = {};
+      if (--uses_[id] > 0) continue;
+      // At once, so that the next result can have the memory.
+      tensors_[id] = {};
+      graph_.DropConstant(id);
     }
     return true;
   }
 
-  void AddConstantsTo(Graph& graph) const {
+  void AddConstants() const {
     for (ValueId id = 0; id < std::ssize(tensors_); ++id) {
       if (tensors_[id].defined() && uses_[id] > 0)
-        graph.SetConstant(id, tensors_[id]);
+        graph_.SetConstant(id, tensors_[id]);
     }
   }
 
@@ -126,6 +130,7 @@ class Folder {
     return IsWorthKeeping(node);
   }
 
+  Graph& graph_;
   const platform::DeviceContext& device_;
   // By ValueId.
   const std::vector<bool>& is_wanted_;
@@ -152,7 +157,7 @@ void FoldConversions(Graph& graph, const platform::DeviceContext& device,
   graph.Rewrite([&folder](const Node& node) {
     return folder.Fold(node) ? &node.outputs.ids : nullptr;
   });
-  folder.AddConstantsTo(graph);
+  folder.AddConstants();
 }
 
 }  // namespace paddle::framework

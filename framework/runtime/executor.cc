@@ -55,9 +55,10 @@ class CountedWorkspace {
 
 struct PreparedProgram::Impl : IdleMemory {
   Impl(const ProgramDesc& program, const Strings& fetch_list, Place place,
-       Scope& scope, const Strings& skipped_passes, FeedMap weights)
+       Scope& scope, const Strings& skipped_passes, FeedMap weights,
+       KeptWeights* kept)
       : plan(program, fetch_list, place, scope, skipped_passes,
-             std::move(weights)) {}
+             std::move(weights), Plan::Form::kRunnable, kept) {}
 
   // Calls a member of an idle Workspace.
   template <typename Member>
@@ -157,11 +158,11 @@ PreparedProgram Executor::Prepare(const ProgramDesc& program,
 }
 
 PreparedProgram Executor::Prepare(const ProgramDesc& program,
-                                  const Strings& fetch_list,
-                                  FeedMap weights) const {
+                                  const Strings& fetch_list, FeedMap weights,
+                                  KeptWeights* kept) const {
   return PreparedProgram(std::make_shared<PreparedProgram::Impl>(
-      program, fetch_list, place_, *scope_, skipped_passes_,
-      std::move(weights)));
+      program, fetch_list, place_, *scope_, skipped_passes_, std::move(weights),
+      kept));
 }
 
 std::vector<Tensor> Executor::Run(const ProgramDesc& program,

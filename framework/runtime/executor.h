@@ -18,6 +18,8 @@
 
 namespace paddle::framework {
 
+class KeptWeights;
+
 using FeedMap = std::map<std::string, Tensor, std::less<>>;
 
 // When an op ran, from the start of its run.
@@ -96,9 +98,10 @@ class PADDLET_API Executor {
 
   // The same, with values for persistable variables. Those that the program
   // writes go into the scope. The others become constants, which passes may
-  // fold and pack, so nothing may change their elements from now on.
+  // fold and pack, so nothing may change their elements from now on. If
+  // given, `kept` is left able to give them all back.
   PreparedProgram Prepare(const ProgramDesc& program, const Strings& fetch_list,
-                          FeedMap weights) const;
+                          FeedMap weights, KeptWeights* kept = nullptr) const;
 
   // Prepares and runs. The plan is cached, within PADDLET_PLAN_CACHE_MB, for as
   // long as the executor lives.

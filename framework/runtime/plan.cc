@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "framework/passes/pass.h"
+#include "framework/tensor/kept_weights.h"
 #include "platform/base/logging.h"
 #include "platform/cpu/ieee_mode.h"
 #include "platform/cuda/runtime.h"
@@ -24,7 +25,7 @@ bool IsView(const Node& node) {
 Plan::Plan(const ProgramDesc& program,
            const std::vector<std::string>& fetch_list, Place place,
            Scope& scope, const Strings& skipped_passes, FeedMap weights,
-           Form form)
+           Form form, KeptWeights* kept)
     : device(platform::DeviceContext::Get(place)),
       input_names(program.inputs()),
       output_names(fetch_list) {
@@ -42,8 +43,14 @@ Plan::Plan(const ProgramDesc& program,
   }
   const std::vector<Graph::StateLink> writes = graph.StateWrites(program);
   for (const Graph::StateLink& write : writes) graph.AddResult(write.value);
+  if (kept != nullptr) {
+    const platform::ScopedWeightMemory for_weights;
+    for (const auto& [name, weight] : weights) kept->Add(name, weight);
+  }
   Freeze(weights, writes);
+  graph.set_kept_weights(kept);
   if (form == Form::kRunnable) PlanSteps(skipped_passes);
+  graph.set_kept_weights(nullptr);
   for (const auto& [name, weight] : weights) scope.Set(name, weight.To(place));
   auto result = graph.results().begin();
   for (size_t i = 0; i < fetch_list.size(); ++i) fetches.push_back(*result++);

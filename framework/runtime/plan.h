@@ -45,7 +45,8 @@ struct Plan {
   // See Executor::Prepare.
   Plan(const ProgramDesc& program, const std::vector<std::string>& fetch_list,
        Place place, Scope& scope, const Strings& skipped_passes,
-       FeedMap weights = {}, Form form = Form::kRunnable);
+       FeedMap weights = {}, Form form = Form::kRunnable,
+       KeptWeights* kept = nullptr);
 
   // Of a node's block, within `outer`.
   Plan(const Node& node, const Graph& outer,

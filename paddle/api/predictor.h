@@ -25,7 +25,9 @@ class PADDLET_API Predictor : public PreparedProgram {
 
   // The weights may be shared rather than copied, so their elements must not
   // change afterwards. Move the model in, and each is freed once it is packed.
-  explicit Predictor(Model model, Place place = CPUPlace());
+  // See Executor::Prepare for `kept`.
+  explicit Predictor(Model model, Place place = CPUPlace(),
+                     framework::KeptWeights* kept = nullptr);
 };
 
 }  // namespace paddle

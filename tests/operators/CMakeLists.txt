@@ -69,6 +69,7 @@ paddlet_test_sources(operator_tests
   nn/norm_test.cc
   nn/attention_test.cc
   nn/chain_test.cc
+  nn/kept_weights_test.cc
   nn/narrow_weights_test.cc
   nn/packing_test.cc
   nn/predictor_test.cc

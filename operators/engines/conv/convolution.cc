@@ -145,13 +145,15 @@ struct DepthwiseFunctor {
       Sum sum = 0;
       ForEachPoint(last, taps, [&](const Point& tap) {
         const int64_t line = LineUnder(window, last, source, position, tap);
-        if (line < 0) return;
-        const T* pixels = image + line * across.image;
         const T* weights = filter + Ravel<kTaps>(window, last, channel, tap) *
                                         across.kernel_size;
         for (int64_t j = 0; j < across.kernel_size; ++j) {
-          if (const int64_t x = across.At(i, j); across.IsInside(x))
-            sum += static_cast<Sum>(pixels[x]) * static_cast<Sum>(weights[j]);
+          const int64_t x = across.At(i, j);
+          const Sum pixel =
+              line >= 0 && across.IsInside(x)
+                  ? static_cast<Sum>(image[line * across.image + x])
+                  : Sum{0};
+          sum += pixel * static_cast<Sum>(weights[j]);
         }
       });
       features[row * across.positions + i] = T(sum);

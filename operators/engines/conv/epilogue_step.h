@@ -16,6 +16,7 @@ struct EpilogueStep {
     kHardSwish,  // Its offset, threshold and scale, which are all positive.
     kAddResidual,
     // Only the CPU has the rest.
+    kRint,
     kSigmoid,
     kSwish,  // Its beta.
     kGelu,

@@ -19,6 +19,23 @@ using framework::InferContext;
 using framework::Tensor;
 using framework::ValueId;
 
+namespace {
+
+bool IsOneNumber(const std::vector<float>& values) {
+  return !values.empty() &&
+         std::ranges::count(values, values[0]) == std::ssize(values);
+}
+
+// Positive, and far from the ends of float32's range.
+bool IsModerate(float number) { return number > 0x1p-32F && number < 0x1p32F; }
+
+bool Clamps(EpilogueStep::Kind kind) {
+  return kind == EpilogueStep::Kind::kAtLeast ||
+         kind == EpilogueStep::Kind::kAtMost;
+}
+
+}  // namespace
+
 // Appends one op's steps to an epilogue.
 class Epilogue::OpReader {
  public:
@@ -83,11 +100,6 @@ class Epilogue::OpReader {
     return to_.is_for_cpu_ && Append(kind, std::move(values));
   }
 
-  static bool IsOneNumber(const Values& values) {
-    return !values.empty() &&
-           std::ranges::count(values, values[0]) == std::ssize(values);
-  }
-
   static bool IsBound(const Values& values) {
     return IsOneNumber(values) && !(values[0] == 0 && std::signbit(values[0]));
   }
@@ -111,11 +123,6 @@ class Epilogue::OpReader {
     for (float& value : values) value = 1 / value;
     return to_.steps_.empty() && Append(Kind::kMul, values) &&
            to_.steps_.empty();
-  }
-
-  // Positive, and far from the ends of float32's range.
-  static bool IsModerate(float number) {
-    return number > 0x1p-32F && number < 0x1p32F;
   }
 
   bool ReadHardSwish() {
@@ -279,6 +286,28 @@ void Epilogue::Append(Kind kind, Values values, bool is_norm) {
   }
 }
 
+// A quantiser's factor moves ahead of the activation's bounds, where it may go
+// into the weights, and those bounds merge with the quantiser's.
+void Epilogue::AppendRounding(float least, float greatest) {
+  Values factors;
+  if (!steps_.empty() && steps_.back().first == Kind::kMul &&
+      IsOneNumber(steps_.back().second) &&
+      IsModerate(steps_.back().second[0])) {
+    factors = std::move(steps_.back().second);
+    steps_.pop_back();
+  }
+  for (; !steps_.empty() && Clamps(steps_.back().first); steps_.pop_back()) {
+    const auto& [kind, values] = steps_.back();
+    const float bound = values[0] * (factors.empty() ? 1 : factors[0]);
+    (kind == Kind::kAtLeast ? least : greatest) =
+        std::clamp(bound, least, greatest);
+  }
+  if (!factors.empty()) Append(Kind::kMul, std::move(factors));
+  Append(Kind::kAtLeast, {least});
+  Append(Kind::kAtMost, {greatest});
+  Append(Kind::kRint, {0});
+}
+
 std::vector<std::pair<EpilogueStep::Kind, std::vector<float>>>
 Epilogue::AllSteps() const {
   if (!is_shifted_ && steps_.empty()) return {};
@@ -288,6 +317,13 @@ Epilogue::AllSteps() const {
 }
 
 void Epilogue::Complete(int64_t times) {
+  for (auto& [kind, values] : std::exchange(steps_, {})) {
+    if (kind == Kind::kRoundToEven && values[2] == 1 && values[3] == 1) {
+      AppendRounding(values[0], values[1]);
+    } else {
+      steps_.emplace_back(kind, std::move(values));
+    }
+  }
   const auto repeat = [times](auto& values, int64_t padding) {
     const size_t count = values.size();
     values.resize(count * times + padding);
@@ -300,8 +336,7 @@ void Epilogue::Complete(int64_t times) {
   // The loops' bounds keep a -0, so where there may be one, 0 is added first.
   bool may_be_negative_zero = false;
   for (auto step = steps_.begin(); step != steps_.end(); ++step) {
-    const bool is_bound =
-        step->first == Kind::kAtLeast || step->first == Kind::kAtMost;
+    const bool is_bound = Clamps(step->first);
     if (is_bound && step->second[0] == 0) {
       if (may_be_negative_zero)
         step = steps_.emplace(step, Kind::kAdd, Values(shifts_.size())) + 1;

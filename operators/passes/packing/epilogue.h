@@ -19,8 +19,7 @@ namespace paddle::operators {
 class Epilogue {
  public:
   // Of a value whose channels are along `axis`.
-  // Weights that other layers share, or that have 16 bits, are kept as they
-  // are.
+  // With `keeps_weights`, no scale goes into the weights.
   Epilogue(const framework::TensorMeta& value, int axis, double scale,
            bool keeps_weights, bool is_for_cpu);
 
@@ -53,6 +52,7 @@ class Epilogue {
   class OpReader;
 
   void Append(Kind kind, Values values, bool is_norm = false);
+  void AppendRounding(float least, float greatest);
 
   framework::DataType dtype_;
   framework::Dims dims_;

@@ -7,7 +7,11 @@
 #include <vector>
 
 #include "framework/passes/make_node.h"
+#include "framework/passes/pass.h"
 #include "framework/passes/pattern.h"
+#include "framework/tensor/kept_weights.h"
+#include "operators/engines/conv/cpu/finite.h"
+#include "operators/engines/conv/cpu/panels.h"
 #include "operators/engines/gemm/matmul.h"
 #include "operators/math/matmul_ops.h"
 #include "operators/nn/conv_ops.h"
@@ -47,6 +51,15 @@ struct Packing {
     return method == Method::kTiling || method == Method::kPhases;
   }
 
+  // Scaling the sums costs next to nothing where they are long, and leaves
+  // panels from which the weights can be restored.
+  bool keeps_weights() const {
+    constexpr int64_t kLongSum = 512;
+    return IsHalf(filter.dtype()) ||
+           (filter.place().is_cpu() && !is_transposed() && input_unit == 0 &&
+            filter.numel() / filter.dims()[0] >= kLongSum);
+  }
+
   Form form;
   Method method;
   ValueId weights;
@@ -54,29 +67,29 @@ struct Packing {
   int64_t groups = 1;
   double scale = 1;
   std::array<int64_t, 2> strides{};  // For kPhases.
+  Quantised input{};                 // What a layer that sums bytes reads.
   double input_unit = 0;             // See FindUnits.
 };
 
 // A weight that has been packed, for the other ops that read it in that way.
 struct Packed {
-  using Way = std::tuple<Method, int64_t, Form, framework::Dims,
-                         framework::Dims, std::array<int64_t, 2>, double>;
+  using Way =
+      std::tuple<Method, int64_t, Form, framework::Dims, framework::Dims,
+                 std::array<int64_t, 2>, Quantiser, double>;
   static Way WayOf(const Packing& packing) {
-    return {packing.method,        packing.groups,           packing.form,
-            packing.filter.dims(), packing.filter.strides(), packing.strides,
-            packing.input_unit};
+    return {packing.method,          packing.groups,           packing.form,
+            packing.filter.dims(),   packing.filter.strides(), packing.strides,
+            packing.input.quantiser, packing.input_unit};
   }
 
   Way way;
   std::shared_ptr<const PackedFilter> filter;
+  bool sums_bytes = false;
   Tensor on_gpu;
 };
 
 std::unique_ptr<PackedFilter> PackFilter(const Packing& packing,
                                          const FilterSource& source) {
-  if (packing.input_unit > 0 && packing.method != Method::kDepthwise) {
-    if (auto filter = TryPackInt8(source, packing.input_unit)) return filter;
-  }
   switch (packing.method) {
     case Method::kDepthwise:
       return PackDepthwise(source);
@@ -129,7 +142,9 @@ bool TilesItsResult(const InferContext& op, const Convolution& convolution) {
 std::optional<Packing> PackingForConvolution(const InferContext& op,
                                              const Tensor& filter) {
   const Convolution convolution = ConvolutionOf(op);
-  if (convolution.window.rank != 2) return std::nullopt;
+  if (convolution.window.rank != 2 ||
+      (filter.place().is_cpu() && !IsFiniteFilter(filter)))
+    return std::nullopt;
   Packing packing = {
       op.Attr<std::string>("data_format") == "NHWC" ? Form::kNhwc : Form::kNchw,
       Method::kDirect, op.node().inputs.ids[1], filter, convolution.groups};
@@ -178,15 +193,22 @@ class Packer {
         units_(FindUnits(graph)),
         unsure_ranks_(graph) {}
 
-  void Run() {
+  // Returns whether a layer took in a quantiser, whose ops may now be dead.
+  bool Run() {
     for (int i = 0; i < std::ssize(nodes_); ++i) {
       std::optional<Packing> packing = PackingFor(nodes_[i]);
       if (!packing) continue;
-      if (loops_ != nullptr && !packing->is_transposed())
-        packing->input_unit = units_[nodes_[i].inputs.ids[0]];
+      const ValueId x = nodes_[i].inputs.ids[0];
+      if (loops_ != nullptr && !packing->is_transposed() && units_[x] > 0) {
+        packing->input_unit = units_[x];
+        packing->input =
+            FindQuantiser(dataflow_, x)
+                .value_or(Quantised{x, {static_cast<float>(1 / units_[x])}});
+      }
       Pack(i, *packing);
     }
     std::erase_if(nodes_, [](const Node& node) { return node.def == nullptr; });
+    return has_quantisers_;
   }
 
  private:
@@ -215,8 +237,7 @@ class Packer {
     std::vector<Packed>& earlier = packed_[weights];
     const bool is_shared = uses_[weights] > 1 || !earlier.empty();
     Epilogue epilogue({metas_[result].dtype, dims}, axis, packing.scale,
-                      is_shared || IsHalf(packing.filter.dtype()),
-                      loops_ != nullptr);
+                      is_shared || packing.keeps_weights(), loops_ != nullptr);
     if (packing.is_transposed() && loops_ != nullptr) epilogue.RefuseResidual();
 
     std::vector<Node> members;
@@ -243,6 +264,11 @@ class Packer {
     packed.payload = loops_ != nullptr ? ForCpu(packing, std::move(epilogue),
                                                 packed.members.size(), *same)
                                        : ForGpu(packing, epilogue, *same);
+    if (same->sums_bytes && packing.input.source != x) {
+      has_quantisers_ = true;
+      packed.inputs.ids[0] = packing.input.source;
+      packed.members.front().inputs.ids[0] = packing.input.source;
+    }
     // At once, so that the next layer can have the memory.
     if (operand != weights && --uses_[operand] == 0)
       nodes_[dataflow_.ProducerOf(operand) - nodes_.data()] = {};  // The cast.
@@ -260,9 +286,16 @@ class Packer {
     layer->epilogue.Complete(
         packing.method == Method::kTiling ? filter[2] * filter[3] : 1);
     if (!packed.filter) {
-      packed.filter = PackFilter(
-          packing,
-          {*loops_, packing.filter, packing.groups, layer->epilogue.scales()});
+      const FilterSource source = {*loops_, packing.filter, packing.groups,
+                                   layer->epilogue.scales()};
+      if (packing.input_unit > 0 && packing.method != Method::kDepthwise)
+        packed.filter =
+            TryPackInt8(source, packing.input.quantiser, packing.input_unit);
+      packed.sums_bytes = packed.filter != nullptr;
+      if (!packed.sums_bytes) packed.filter = PackFilter(packing, source);
+      if (std::ranges::all_of(layer->epilogue.scales(),
+                              [](double scale) { return scale == 1; }))
+        OfferToRestore(packing, packed.filter);
     }
     layer->filter = packed.filter;
     layer->weight_bytes = ByteSize(packing.filter.meta());
@@ -270,6 +303,21 @@ class Packer {
     layer->may_chain =
         packing.form == Form::kNchw && layer->filter->may_chain();
     return PackedPayload{layer};
+  }
+
+  void OfferToRestore(const Packing& packing,
+                      const std::shared_ptr<const PackedFilter>& packed) const {
+    const Tensor& weights = *graph_.FindConstant(packing.weights);
+    if (graph_.kept_weights() == nullptr || packed->panels() == nullptr ||
+        uses_[packing.weights] > 1 || !weights.is_contiguous())
+      return;
+    graph_.kept_weights()->Supersede(
+        weights, [packed, meta = weights.meta(), dims = packing.filter.dims(),
+                  strides = packing.filter.strides()] {
+          const Tensor restored(meta.dtype, meta.dims);
+          packed->panels()->CopyTo(restored.View(dims, strides));
+          return restored;
+        });
   }
 
   static std::any ForGpu(const Packing& packing, const Epilogue& epilogue,
@@ -291,6 +339,7 @@ class Packer {
   const std::vector<double> units_;
   const UnsureRanks unsure_ranks_;
   std::map<ValueId, std::vector<Packed>> packed_;
+  bool has_quantisers_ = false;
 };
 
 }  // namespace
@@ -310,9 +359,14 @@ void ChooseWinograd(Graph& graph, const platform::DeviceContext& device) {
 
 void PackWeights(Graph& graph, const platform::DeviceContext& device) {
   if (graph.constants().empty()) return;
-  if (!device.GetPlace().is_cpu()) return Packer(graph, nullptr).Run();
-  if (const NetworkLoops* loops = FindNetworkLoops(platform::ActiveIsa()))
-    Packer(graph, loops).Run();
+  if (!device.GetPlace().is_cpu()) {
+    Packer(graph, nullptr).Run();
+    return;
+  }
+  const NetworkLoops* loops = FindNetworkLoops(platform::ActiveIsa());
+  if (loops == nullptr) return;
+  ScaleAfterLayers(graph, device);
+  if (Packer(graph, loops).Run()) framework::RemoveDeadOps(graph, device);
 }
 
 }  // namespace paddle::operators

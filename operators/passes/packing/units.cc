@@ -1,12 +1,22 @@
 #include "operators/passes/packing/units.h"
 
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "framework/op/op_registry.h"
+#include "framework/passes/make_node.h"
+#include "framework/passes/pass.h"
 #include "operators/common/traits.h"
 #include "operators/engines/elementwise/elementwise_op.h"
+#include "operators/math/matmul_ops.h"
+#include "operators/nn/conv_ops.h"
 
 namespace paddle::operators {
 namespace {
 
 using framework::InferContext;
+using framework::Node;
 using framework::Tensor;
 using framework::ValueId;
 
@@ -43,20 +53,31 @@ double UnitAfter(const framework::Graph& graph, const InferContext& op,
   return latest == expr.outputs()[0] ? unit : 0;
 }
 
+bool RoundsToLevels(const Node& node) {
+  const auto* activation =
+      node.def == nullptr ? nullptr : node.def->trait<ActivationTrait>();
+  return activation != nullptr && *activation == ActivationTrait::kLevels;
+}
+
+bool IsLayer(const framework::Graph& graph, const Node& node) {
+  return (node.def->trait<ConvTrait>() != nullptr ||
+          node.def->trait<MatMulTrait>() != nullptr) &&
+         graph.FindConstant(node.inputs.ids[1]) != nullptr;
+}
+
 }  // namespace
 
 std::vector<double> FindUnits(const framework::Graph& graph) {
   std::vector<framework::TensorMeta> metas = graph.metas();
   std::vector<double> units(metas.size());
-  for (const framework::Node& node : graph.nodes()) {
+  for (const Node& node : graph.nodes()) {
     if (node.def->trait<ElementwiseRule>() == nullptr ||
         node.inputs.ids.empty())
       continue;
     const InferContext op(node, metas.data());
     const ValueId result = node.outputs.ids[0];
     if (metas[result].dtype != framework::DataType::kFloat32) continue;
-    const auto* activation = node.def->trait<ActivationTrait>();
-    if (activation != nullptr && *activation == ActivationTrait::kLevels) {
+    if (RoundsToLevels(node)) {
       units[result] = op.Attr<int64_t>("least") >= INT8_MIN &&
                               op.Attr<int64_t>("greatest") <= INT8_MAX
                           ? 1
@@ -66,6 +87,62 @@ std::vector<double> FindUnits(const framework::Graph& graph) {
     }
   }
   return units;
+}
+
+std::optional<Quantised> FindQuantiser(const framework::Dataflow& dataflow,
+                                       ValueId levels) {
+  const framework::Graph& graph = dataflow.graph();
+  const Node* rounding = dataflow.ProducerOf(levels);
+  if (rounding == nullptr || !RoundsToLevels(*rounding)) return std::nullopt;
+  const InferContext op(*rounding, nullptr);
+  const Node* product = dataflow.ProducerOf(rounding->inputs.ids[0]);
+  if (!op.Attr<bool>("ties_to_even") || product == nullptr ||
+      product->def != &framework::OpRegistry::Global().Get("elementwise_mul"))
+    return std::nullopt;
+  const Tensor* factor = graph.FindConstant(product->inputs.ids[0]);
+  const ValueId source = product->inputs.ids[1];
+  if (factor == nullptr || factor->numel() != 1 ||
+      factor->dtype() != framework::DataType::kFloat32 ||
+      !std::isnormal(factor->At(0).To<float>()) ||
+      !InferContext(*product, nullptr).Attr<std::string>("act").empty() ||
+      graph.metas()[source] != graph.metas()[levels])
+    return std::nullopt;
+  return Quantised{
+      source,
+      {factor->At(0).To<float>(), static_cast<float>(op.Attr<int64_t>("least")),
+       static_cast<float>(op.Attr<int64_t>("greatest"))}};
+}
+
+void ScaleAfterLayers(framework::Graph& graph,
+                      const platform::DeviceContext& device) {
+  const std::vector<double> units = FindUnits(graph);
+  if (std::ranges::count(units, 0) == std::ssize(units)) return;
+  std::vector<int> other_uses = graph.CountUses();
+  std::vector<ValueId> levels(units.size(), -1);  // That each was scaled from.
+  for (const Node& node : graph.nodes()) {
+    if (IsLayer(graph, node)) --other_uses[node.inputs.ids[0]];
+    if (node.outputs.ids.empty() || units[node.outputs.ids[0]] == 0) continue;
+    const ValueId result = node.outputs.ids[0];
+    levels[result] = units[result] == 1 ? result : levels[node.inputs.ids[0]];
+  }
+  std::vector<Node>& nodes = graph.mutable_nodes();
+  for (Node& node : std::exchange(nodes, {})) {
+    nodes.push_back(std::move(node));
+    Node& layer = nodes.back();
+    if (!IsLayer(graph, layer)) continue;
+    const ValueId x = layer.inputs.ids[0];
+    if (levels[x] < 0 || levels[x] == x || other_uses[x] > 0) continue;
+    const ValueId result = layer.outputs.ids[0];
+    const ValueId sums =
+        graph.NewValue(graph.names()[result] + ".levels",
+                       framework::TensorMeta(graph.metas()[result]));
+    layer.inputs.ids[0] = levels[x];
+    layer.outputs.ids[0] = sums;
+    nodes.push_back(MakeNode(framework::OpRegistry::Global().Get("scale"),
+                             layer.position, {{"X", {sums}}},
+                             {{"Out", {result}}}, {{"scale", units[x]}}));
+  }
+  framework::RemoveDeadOps(graph, device);
 }
 
 }  // namespace paddle::operators

@@ -12,6 +12,7 @@
 
 #include "framework/builder/program_builder.h"
 #include "framework/runtime/state_update.h"
+#include "framework/tensor/kept_weights.h"
 #include "operators/symbols.h"
 #include "paddle/api/computation.h"
 #include "paddle/paddlet.h"
@@ -215,6 +216,7 @@ void BindModel(nb::module_& module) {
   const auto view = [](const nb::bytes& bytes) {
     return std::string_view(bytes.c_str(), bytes.size());
   };
+  using framework::KeptWeights;
   nb::class_<Model>(module, "Model")
       .def("__init__",
            [](Model* self, const Program& program, const nb::dict& given) {
@@ -235,17 +237,29 @@ void BindModel(nb::module_& module) {
                   [view](const nb::bytes& program, const nb::bytes& weights) {
                     return ParseModel(view(program), view(weights));
                   })
-      .def("save",
-           [](const Model& self, const std::filesystem::path& path) {
-             const ReleasedGil released;
-             SaveModel(path, self);
-           })
       .def("program", [](const Model& self) { return Program(self.program); })
-      .def("weights", [](const Model& self) { return ReadOnly(self.weights); })
-      .def("with_lod", [](const Model& self) { return WithLod(self); })
-      .def("prepare", [](const Model& self, Place place) -> PreparedProgram {
+      .def("add_lod", [](Model& self) { self = WithLod(std::move(self)); })
+      // Takes the weights away, so that each is freed once it is packed.
+      .def("prepare",
+           [](Model& self, Place place, KeptWeights& kept) -> PreparedProgram {
+             const ReleasedGil released;
+             return Predictor({self.program, std::move(self.weights)}, place,
+                              &kept);
+           })
+      .def("save", [](const Model& self, const KeptWeights& kept,
+                      const std::filesystem::path& path) {
         const ReleasedGil released;
-        return Predictor(self, place);
+        Model whole = {self.program};
+        for (const std::string& name : kept.names())
+          whole.weights[name] = kept.Get(name);
+        SaveModel(path, whole);
+      });
+
+  nb::class_<KeptWeights>(module, "KeptWeights")
+      .def(nb::init<>())
+      .def("names", &KeptWeights::names)
+      .def("get", [](const KeptWeights& self, const std::string& name) {
+        return ToPython(self.Get(name), /*is_writable=*/false);
       });
 }
 

@@ -17,26 +17,32 @@ _Bytes = bytes | bytearray | memoryview
 class _Weights(Mapping[str, Tensor]):
     """Read-only, as a mapping proxy is, but it can be pickled. A copy is a dict."""
 
-    def __init__(self, tensors: dict[str, Tensor]) -> None:
-        self._tensors = tensors
+    def __init__(self, kept: _core.KeptWeights) -> None:
+        self._kept = kept
+        self._names = dict.fromkeys(kept.names())
 
     def __getitem__(self, name: str) -> Tensor:
-        return self._tensors[name]
+        if name not in self:
+            raise KeyError(name)
+        return self._kept.get(name)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._names
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._tensors)
+        return iter(self._names)
 
     def __len__(self) -> int:
-        return len(self._tensors)
+        return len(self._names)
 
     def __or__(self, others: Mapping[str, Any]) -> dict[str, Any]:
-        return {**self._tensors, **others}
+        return {**self, **others}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return dict, (self._tensors,)
+        return dict, (dict(self),)
 
     def __repr__(self) -> str:
-        return repr(self._tensors)
+        return repr(dict(self))
 
 
 class Model:
@@ -68,9 +74,11 @@ class Model:
 
     def _prepare(self, model: _core.Model, device: DeviceLike | None) -> None:
         self._model = model
-        self._weights = _Weights(model.weights())
         self._program = Program._around(model.program())
-        self._prepared = model.prepare("cpu" if device is None else _devices.name_of(device))
+        self._kept = _core.KeptWeights()
+        place = "cpu" if device is None else _devices.name_of(device)
+        self._prepared = model.prepare(place, self._kept)
+        self._weights = _Weights(self._kept)
 
     @property
     def input_names(self) -> list[str]:
@@ -117,7 +125,7 @@ class Model:
 
     def save(self, path: _Path) -> None:
         """Writes PREFIX.pdmodel, or JSON if `path` ends in ".json", and PREFIX.pdiparams."""
-        self._model.save(path)
+        self._model.save(self._kept, path)
 
     def __repr__(self) -> str:
         return f"Model(inputs={self.input_names}, outputs={self.output_names})"
@@ -144,8 +152,10 @@ def load(
         raise TypeError("give the model and its weights both as paths, or both as bytes")
     else:
         loaded = _core.Model.load(os.fspath(model), os.fspath(weights or ""))
+    if lod:
+        loaded.add_lod()
     result = Model.__new__(Model)
-    result._prepare(loaded.with_lod() if lod else loaded, device)
+    result._prepare(loaded, device)
     return result
 
 

@@ -71,6 +71,38 @@ TEST_F(Int8Test, RoundsInTheLayerBefore) {
   net_.ExpectPlainResults({{"x", net_.Whole({1, 8, 120, 50})}});
 }
 
+// The bounds lie within the levels, across their ends, and beyond them.
+TEST_F(Int8Test, MergesAnActivationsBoundsWithTheLevels) {
+  const Var x = Quantised(net_.Input("x", {-1, 8, -1, -1}));
+  for (const auto& [least, most] : {std::pair(0.0, 6.0),
+                                    {-0.51, 0.3},
+                                    {-9.0, 0.0},
+                                    {3.0, 4.0},
+                                    {-4.0, -3.0}}) {
+    const Var hidden =
+        Quantised(Clip(Conv(x, {20, 8, 1, 1}) / 128, least, most));
+    net_.Output(
+        Conv(Quantised(Conv(hidden, {20, 1, 3, 3}, {{"groups", 20}}) / 64),
+             {4, 20, 1, 1}));
+  }
+  Tensor image = net_.Whole({2, 8, 9, 11});
+  image.data<float>()[3] = NAN;
+  net_.ExpectPlainResults({{"x", image}});
+}
+
+TEST_F(Int8Test, ALayerQuantisesItsOwnInput) {
+  const Var x = net_.Input("x", {-1, 5});
+  net_.Output(MatMul(Quantised(x), Weights({5, 7}, 1)));
+  Numbers values = {INFINITY, -INFINITY, 1e30, -1e30, 0, NAN, 0, 0, 0, 0};
+  for (int i = -300; i < 300; ++i) values.push_back(i / 128.0);  // Half tie.
+  const FeedMap feed = {{"x", Vector(kFloat32, values).Reshape({122, 5})}};
+  net_.ExpectPlainResults(feed);
+  if (!platform::HasByteDotProducts(platform::ActiveIsa())) return;
+  Tensor result;
+  EXPECT_EQ(net_.Prepare().Profile({&feed.at("x"), 1}, {&result, 1}).size(),
+            1U);
+}
+
 // A float32 sum of these would round, and a pair of them would saturate int16.
 TEST_F(Int8Test, SumsTheLargestTermsInIntegers) {
   if (!platform::HasByteDotProducts(platform::ActiveIsa()))

@@ -93,6 +93,24 @@ TEST(PackingTest, SlicesLongSumsAndSkipsThePadding) {
     net.ExpectPlainResults({{"x", net.Whole(dims)}});
 }
 
+TEST(PackingTest, AnInfiniteWeightTimesThePaddingIsNan) {
+  for (const int64_t groups : {1, 2}) {
+    Network net;
+    Tensor filter = Vector(kFloat32, Numbers(36 / groups, 1))
+                        .Reshape({2, 2 / groups, 3, 3});
+    filter.data<float>()[0] = INFINITY;
+    net.Output(net.Op(
+        "conv2d",
+        {{"Input", net.Input("x", kAnyImage)}, {"Filter", net.Weight(filter)}},
+        {{"groups", groups}, {"paddings", Ints{1, 1}}}));
+    for (const int64_t side : {1, 20}) {
+      const FeedMap feed = {{"x", net.Whole({1, 2, side, side})}};
+      EXPECT_TRUE(std::isnan(net.Prepare().Run(feed)[0].data<float>()[0]));
+      net.ExpectPlainResults(feed);
+    }
+  }
+}
+
 TEST(PackingTest, WinogradTakesWideAndDilatedFilters) {
   for (const auto& [filter, dilations] :
        {std::pair(Dims{125, 140, 3, 3}, Ints{1, 1}),

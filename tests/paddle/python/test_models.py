@@ -98,3 +98,15 @@ def test_errors_name_the_file(tmp_path):
     (tmp_path / "model.pdiparams").write_bytes(pickle.dumps({}))
     with pytest.raises(ValueError, match="pickles are never loaded"):
         pl.load(tmp_path)
+
+
+def test_packed_weights_come_back_as_they_were(tmp_path):
+    program = pl.Program()
+    with pl.program_guard(program):
+        program.output("y", pl.data("x", [-1, 600]) @ pl.persistable("w", [600, 70]) * 0.3)
+    w = np.random.default_rng(0).standard_normal((600, 70), np.float32)
+    pl.Model(program, {"w": w}).save(tmp_path / "model")
+    weights = pl.load(tmp_path / "model").weights
+    np.testing.assert_array_equal(weights["w"], w, strict=True)
+    assert "v" not in weights
+    assert weights.get("v") is None

@@ -5,6 +5,7 @@
 
 #include "framework/tensor/channels_last.h"
 #include "operators/engines/conv/cpu/filter_sums.h"
+#include "operators/engines/conv/cpu/finite.h"
 #include "operators/engines/conv/cpu/packed_filter.h"
 
 namespace paddle::operators {
@@ -85,6 +86,8 @@ bool TryConvolveWithLoops(const NetworkLoops& loops,
                           ConvolutionTensors tensors, ConvDirection direction) {
   auto& [image, filter, features] = tensors;
   if (convolution.window.rank != 2 || image.numel() == 0 || filter.numel() == 0)
+    return false;
+  if (direction != ConvDirection::kBackwardFilter && !IsFiniteFilter(filter))
     return false;
   if (direction == ConvDirection::kBackwardData)
     return TryTransposed(loops, convolution, tensors);

@@ -183,6 +183,7 @@ class DirectFilter : public PackedFilter {
         terms_(source.filter.numel() / source.filter.dims()[0]) {}
 
   bool may_chain() const override { return true; }
+  const Panels* panels() const override { return &panels_; }
 
   void Convolve(const Window2d& window, const Tensor& image,
                 const Destination& to) const override {

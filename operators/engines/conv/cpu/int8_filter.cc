@@ -57,10 +57,10 @@ class Int8Filter : public PackedFilter {
   // `quads` is int32. The vectors are as in SumUnits.
   Int8Filter(const FilterSource& source, const Tensor& quads,
              std::vector<int32_t> excesses, std::vector<float> factors,
-             double input_unit)
+             Quantiser quantiser)
       : loops_(source.loops),
         groups_(source.groups),
-        factor_(static_cast<float>(1 / input_unit)),
+        quantiser_(quantiser),
         excesses_(std::move(excesses)),
         factors_(std::move(factors)),
         direct_(PackDirectWith({loops_, quads, groups_},
@@ -84,7 +84,7 @@ class Int8Filter : public PackedFilter {
           const int64_t first = begin * kPiece;
           if (!loops_.to_bytes(image.data<float>() + first,
                                std::min(end * kPiece, image.numel()) - first,
-                               factor_, quads.raw_data() + first))
+                               quantiser_, quads.raw_data() + first))
             has_nan = true;
         });
     direct_->Convolve(
@@ -127,7 +127,7 @@ class Int8Filter : public PackedFilter {
 
   const NetworkLoops& loops_;
   const int64_t groups_;
-  const float factor_;  // Makes whole numbers of the input.
+  const Quantiser quantiser_;
   const std::vector<int32_t> excesses_;
   const std::vector<float> factors_;
   const SumUnits units_ = {excesses_.data(), factors_.data()};
@@ -137,6 +137,7 @@ class Int8Filter : public PackedFilter {
 }  // namespace
 
 std::unique_ptr<PackedFilter> TryPackInt8(const FilterSource& source,
+                                          Quantiser quantiser,
                                           double input_unit) {
   const Dims& dims = source.filter.dims();
   const int64_t terms = RoundUp(dims[1], 4) * dims[2] * dims[3];
@@ -179,7 +180,7 @@ std::unique_ptr<PackedFilter> TryPackInt8(const FilterSource& source,
       });
   if (!is_whole) return nullptr;
   return std::make_unique<Int8Filter>(source, quads, std::move(excesses),
-                                      std::move(factors), input_unit);
+                                      std::move(factors), quantiser);
 }
 
 }  // namespace paddle::operators

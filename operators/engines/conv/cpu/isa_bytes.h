@@ -41,14 +41,18 @@ inline Floats AddDots([[maybe_unused]] Floats inputs,
 }
 
 [[gnu::flatten]] inline bool ToBytes(const float* x, int64_t count,
-                                     float factor, std::byte* out) {
+                                     Quantiser quantiser, std::byte* out) {
   Floats spoilt{};
   ForVectors(count, [&](int64_t i, auto lanes) {
     const Floats values = lanes.Load(x + i);
     spoilt += values;
+    using V = Vec<float>;
+    const V level =
+        Lesser(V(quantiser.greatest),
+               Greater(V(quantiser.least), V(values) * V(quantiser.factor)));
     // Adding this leaves the nearest whole number in the low bits.
     const auto words = BitCast<Register<uint32_t>>(
-        MulAdd(values, Spread(factor), Spread(0x1.8p23F + kByteOffset)));
+        level.lanes + Spread(0x1.8p23F + kByteOffset));
     // On x86-64, GCC would move the bytes one by one.
 #if defined(PADDLET_ISA_AVX512)
     _mm_storeu_si128(reinterpret_cast<__m128i*>(out + i),

@@ -110,6 +110,8 @@ class Tile {
           const V gate = Lesser(V(values[1]), Greater(V(0.0F), x + offset));
           return Over(x * gate, values[2]);
         });
+      case kRint:
+        return Map(first, [](V x, V /*none*/) { return Rint(x); });
       case kAddResidual:
         return ForPlaces(to_.residual,
                          [](Floats& sum, const float* place, auto lanes) {

@@ -41,6 +41,15 @@ struct SumUnits {
   const float* factors;
 };
 
+// Makes an int8 of a float: times `factor`, clipped, and rounded to even.
+struct Quantiser {
+  bool operator==(const Quantiser&) const = default;
+
+  float factor = 1;
+  float least = INT8_MIN;
+  float greatest = INT8_MAX;
+};
+
 // The product of some pixels with a panel of weights. A pixel's terms are in
 // runs, which lie at the same distances from each pixel.
 struct PanelProduct {
@@ -142,11 +151,12 @@ struct NetworkLoops {
   HalfLoops bfloat16;
 
   // These need HasByteDotProducts. A term is four bytes, and the input's have
-  // `byte_offset` added. The second rounds x * factor to such bytes, stores
+  // `byte_offset` added. The second makes such bytes, stores
   // whole vectors, and returns false if there may be a NaN.
   int32_t byte_offset;
   void (*multiply_bytes)(const PanelProduct& product, const Destination& to);
-  bool (*to_bytes)(const float* x, int64_t count, float factor, std::byte* out);
+  bool (*to_bytes)(const float* x, int64_t count, Quantiser quantiser,
+                   std::byte* out);
 
   // Puts the channels of up to four planes side by side.
   void (*interleave)(const float* planes, int64_t plane_stride,

@@ -12,6 +12,8 @@
 
 namespace paddle::operators {
 
+class Panels;
+
 // Safe to share among threads.
 class PackedFilter {
  public:
@@ -25,6 +27,9 @@ class PackedFilter {
   // Whether any lines of the result can be computed by themselves, as quickly
   // and to the same bits.
   virtual bool may_chain() const { return false; }
+
+  // Those that Panels::Of made of the source, if it has them.
+  virtual const Panels* panels() const { return nullptr; }
 };
 
 struct FilterSource {
@@ -39,14 +44,15 @@ std::unique_ptr<PackedFilter> PackDirect(const FilterSource& source);
 
 // The same, sharing the weights of panels that were made from the source. Those
 // of bytes need `units`, which must outlive the result.
-class Panels;
 std::unique_ptr<PackedFilter> PackDirectWith(const FilterSource& source,
                                              Panels panels,
                                              const SumUnits* units = nullptr);
 
-// For images whose elements are `input_unit` times an int8, or NaN. Null unless
-// each channel's weights are such multiples too, and the CPU can sum bytes.
+// For images that stand for `input_unit` times what the quantiser makes of
+// them. Null unless each channel's weights are a unit times int8s too, and the
+// CPU can sum bytes.
 std::unique_ptr<PackedFilter> TryPackInt8(const FilterSource& source,
+                                          Quantiser quantiser,
                                           double input_unit);
 
 // For one whose groups each have one channel, in and out.

@@ -93,6 +93,17 @@ Panels Panels::Of(const NetworkLoops& loops, const Tensor& filter,
   return panels;
 }
 
+void Panels::CopyTo(const Tensor& filter) const {
+  const framework::Dims& dims = filter.dims();
+  for (const Panel& panel : panels_) {
+    const int64_t tap = dims[1] * panel.width;
+    filter.Slice(0, panel.first_channel, panel.channels)
+        .CopyFrom(weights_.View({panel.channels, dims[1], dims[2], dims[3]},
+                                {1, panel.width, dims[3] * tap, tap},
+                                panel.offset));
+  }
+}
+
 void Panels::MultiplySlice(const Panel& panel, int64_t first_term,
                            PanelProduct& slice, const Destination& to) const {
   const DataType dtype = weights_.dtype();

@@ -38,6 +38,9 @@ class Panels {
   static Panels Of(const NetworkLoops& loops, const framework::Tensor& filter,
                    int64_t groups, std::span<const double> scales);
 
+  // The inverse of that, but for the scales.
+  void CopyTo(const framework::Tensor& filter) const;
+
   int64_t size() const { return std::ssize(panels_); }
   int64_t bytes() const { return ByteSize(weights_.meta()); }
   const Panel& operator[](int64_t index) const { return panels_[index]; }

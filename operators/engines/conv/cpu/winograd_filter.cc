@@ -111,6 +111,8 @@ class WinogradFilter : public PackedFilter {
     }
   }
 
+  const Panels* panels() const override { return &taps_; }
+
   void Convolve(const Window2d& window, const Tensor& given,
                 const Destination& to) const override {
     const Tensor image = framework::WithChannelsLast(given);

@@ -49,16 +49,16 @@ struct DepthwiseStripFunctor {
 #pragma unroll(kWidth > 0 ? kWidth : 1)
       for (int tap = 0; tap < (kWidth > 0 ? kWidth : across.taps); ++tap) {
         const int x = left + tap * across.dilation;
-        if (!across.IsInside(x)) continue;
         const auto weight =
             static_cast<Sum>(weights[row * filter.line + tap * filter.pixel]);
 #pragma unroll
         for (int i = 0; i < kHeight; ++i) {
           const int line = y + i * down.stride;
-          if (kMayOverhang && !down.IsInside(line)) continue;
-          sums[i] =
-              fma(static_cast<Sum>(plane[line * image.line + x * image.pixel]),
-                  weight, sums[i]);
+          const Sum pixel =
+              across.IsInside(x) && (!kMayOverhang || down.IsInside(line))
+                  ? static_cast<Sum>(plane[line * image.line + x * image.pixel])
+                  : Sum{0};
+          sums[i] = fma(pixel, weight, sums[i]);
         }
       }
     }
