@@ -74,14 +74,32 @@ void LeaveCpu(int cpu) {
 
 }  // namespace
 
+OwnThreads& OwnThreads::OfThisThread() {
+  thread_local OwnThreads own;
+  return own;
+}
+
 ThreadPool& ThreadPool::Global() {
-  ThreadPool* pool = global_pool.load(std::memory_order_acquire);
-  if (pool != nullptr) return *pool;
-  pthread_atfork(nullptr, nullptr, [] { global_pool = nullptr; });
+  if (global_pool.load(std::memory_order_relaxed) == nullptr)
+    pthread_atfork(nullptr, nullptr, [] { global_pool = nullptr; });
+  return MakeIfNull(global_pool);
+}
+
+ThreadPool& ThreadPool::MakeIfNull(std::atomic<ThreadPool*>& pool) {
+  ThreadPool* found = pool.load(std::memory_order_acquire);
+  if (found != nullptr) return *found;
   std::unique_ptr<ThreadPool> fresh(new ThreadPool);
-  return global_pool.compare_exchange_strong(pool, fresh.get())
-             ? *fresh.release()
-             : *pool;
+  return pool.compare_exchange_strong(found, fresh.get()) ? *fresh.release()
+                                                          : *found;
+}
+
+// There are only ever as many pools as have been claimed at one time.
+ThreadPool& ThreadPool::Claim() {
+  ThreadPool* pool = &Global();
+  do {
+    pool = &MakeIfNull(pool->next_);
+  } while (pool->is_claimed_.exchange(true));
+  return *pool;
 }
 
 ThreadPool::ThreadPool() {
@@ -96,6 +114,7 @@ void ThreadPool::Run(int threads, int64_t count, int64_t chunk,
     return;
   }
   body_ = &body;
+  callers_own_ = OwnThreads::OfThisThread();
   flushes_subnormals_ = ScopedFloatMode::IsFlushing();
   callers_cpu_ = sched_getcpu();
   threads_ = Hire(threads);
@@ -147,6 +166,7 @@ void ThreadPool::Serve(Seat& seat, int index) {
       if (slept) LeaveCpu(callers_cpu_);
       const ScopedFloatMode mode(flushes_subnormals_ ? kFlushingMode
                                                      : kIeeeMode);
+      OwnThreads::OfThisThread() = callers_own_;  // For nested loops.
       Work(index);
       seat.state.store(kIdle, std::memory_order_release);
     }

@@ -28,7 +28,7 @@ constexpr double kShortestChunkNs = 50'000;
 
 std::atomic<int> chosen_threads = 0;
 
-int AvailableCpus() {
+int CountCpus() {
   cpu_set_t allowed;
   const int cpus = sched_getaffinity(0, sizeof(allowed), &allowed) == 0
                        ? CPU_COUNT(&allowed)
@@ -36,14 +36,24 @@ int AvailableCpus() {
   return std::clamp(std::min(cpus, CpuQuota().value_or(cpus)), 1, kMaxThreads);
 }
 
-}  // namespace
+int AvailableCpus() {
+  static const int cpus = CountCpus();
+  return cpus;
+}
 
-int NumThreads() {
+int ThreadsOfProcess() {
   const int chosen = chosen_threads.load(std::memory_order_relaxed);
   if (chosen != 0) return chosen;
   static const int default_threads =
       ConfiguredNumThreads().value_or(AvailableCpus());
   return default_threads;
+}
+
+}  // namespace
+
+int NumThreads() {
+  const int own = OwnThreads::OfThisThread().count;
+  return own != 0 ? own : ThreadsOfProcess();
 }
 
 void SetNumThreads(int count) {
@@ -52,6 +62,18 @@ void SetNumThreads(int count) {
                      kMaxThreads);
   }
   chosen_threads = count;
+}
+
+ScopedThreads::ScopedThreads(int count) {
+  if (count == 0) return;
+  count = std::min(count, std::max(AvailableCpus(), ThreadsOfProcess()));
+  if (count > 1) claimed_ = &ThreadPool::Claim();
+  OwnThreads::OfThisThread() = {count, claimed_};
+}
+
+ScopedThreads::~ScopedThreads() {
+  OwnThreads::OfThisThread() = saved_;
+  if (claimed_ != nullptr) claimed_->is_claimed_ = false;
 }
 
 void ParallelFor(int64_t count, double item_ns, SpanFunction body) {
@@ -68,7 +90,9 @@ void ParallelFor(int64_t count, double item_ns, SpanFunction body) {
   const int64_t chunk = std::max(static_cast<int64_t>(std::ceil(std::min(
                                      items, kShortestChunkNs / item_ns))),
                                  count / (threads * kChunksPerThread));
-  ThreadPool::Global().Run(threads, count, chunk, body);
+  ThreadPool* const own = OwnThreads::OfThisThread().pool;
+  (own != nullptr ? *own : ThreadPool::Global())
+      .Run(threads, count, chunk, body);
 }
 
 }  // namespace paddle::platform

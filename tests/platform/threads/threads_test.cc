@@ -10,6 +10,8 @@
 #include <filesystem>
 #include <fstream>
 #include <functional>
+#include <mutex>
+#include <set>
 #include <string>
 #include <thread>
 #include <vector>
@@ -178,6 +180,64 @@ TEST_F(ParallelForTest, RefusesABadThreadCount) {
               ThrowsWith<ValueError>("is 0", "1 to 1024"));
   EXPECT_THROW(SetNumThreads(kMaxThreads + 1), ValueError);
   EXPECT_EQ(NumThreads(), kThreads);
+}
+
+using ScopedThreadsTest = ParallelForTest;
+
+TEST_F(ScopedThreadsTest, SetTheCountOfOneThreadForAWhile) {
+  {
+    const ScopedThreads three(3);
+    const ScopedThreads unchanged(0);
+    EXPECT_EQ(NumThreads(), 3);
+    std::thread([] { EXPECT_EQ(NumThreads(), kThreads); }).join();
+    {
+      const ScopedThreads one(1);
+      EXPECT_EQ(NumThreads(), 1);
+    }
+    EXPECT_EQ(NumThreads(), 3);
+  }
+  EXPECT_EQ(NumThreads(), kThreads);
+}
+
+TEST_F(ScopedThreadsTest, AreNoMoreThanTheCpusOrTheProcesssCount) {
+  const ScopedThreads many(kMaxThreads * 2);
+  EXPECT_GE(NumThreads(), kThreads);
+  EXPECT_LE(NumThreads(),
+            std::max<int>(kThreads, std::thread::hardware_concurrency()));
+}
+
+// The barrier opens only if both loops have a worker at the same time.
+TEST_F(ScopedThreadsTest, GiveEachThreadItsOwnWorkersEvenInNestedLoops) {
+  std::barrier together(4);
+  std::mutex mutex;
+  std::set<std::thread::id> used;
+  const auto note = [&](int64_t /*begin*/, int64_t /*end*/) {
+    const std::lock_guard lock(mutex);
+    used.insert(std::this_thread::get_id());
+  };
+  const auto work = [&] {
+    const ScopedThreads two(2);
+    ParallelFor(2, kCostlyNs, [&](int64_t /*begin*/, int64_t /*end*/) {
+      together.arrive_and_wait();
+      EXPECT_EQ(NumThreads(), 2);
+      ParallelFor(1000, kCostlyNs, note);
+    });
+  };
+  std::jthread other(work);
+  work();
+  other.join();
+  EXPECT_EQ(used.size(), 4);
+}
+
+TEST_F(ScopedThreadsTest, TakeTheWorkersThatAnEarlierScopeLeft) {
+  const auto count_after_a_scope = [] {
+    const ScopedThreads own(kThreads);
+    OnEveryThread([] {});
+    return std::ranges::distance(
+        std::filesystem::directory_iterator("/proc/self/task"));
+  };
+  const auto first = count_after_a_scope();
+  EXPECT_LE(count_after_a_scope(), first);
 }
 
 }  // namespace
