@@ -43,6 +43,9 @@ set(public_headers
   paddle/api/training.h
   paddle/api/types.h
   paddle/c_api.h
+  paddle/inference/paddle_analysis_config.h
+  paddle/inference/paddle_api.h
+  paddle/inference/paddle_inference_api.h
   paddle/io/checkpoint.h
   paddle/io/model.h
   paddle/io/npy.h
@@ -92,6 +95,7 @@ if(WITH_GPU)
 endif()
 
 paddlet_install_library(paddlet)
+install(TARGETS paddlet_inference EXPORT paddlet)
 paddlet_install_library(paddlet_static)
 if(TARGET paddlet_op_test)  # It is built only where there is GoogleTest.
   paddlet_install_library(paddlet_op_test)
@@ -116,6 +120,10 @@ foreach(header IN LISTS public_headers)
   list(APPEND copies ${copy})
 endforeach()
 add_custom_target(paddlet_headers ALL DEPENDS ${copies})
+# Some programs include "paddle/include/paddle_inference_api.h".
+file(CREATE_LINK inference ${PROJECT_BINARY_DIR}/installed_headers/paddle/include SYMBOLIC)
+install(FILES ${PROJECT_BINARY_DIR}/installed_headers/paddle/include
+        DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/paddlet/paddle)
 
 configure_file(cmake/paddlet-config.cmake.in package/paddlet-config.cmake @ONLY)
 write_basic_package_version_file(package/paddlet-config-version.cmake

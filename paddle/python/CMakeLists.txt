@@ -31,6 +31,7 @@ paddlet_sources(_core bindings
 paddlet_sources(_core library COLD
   native/bind_library.cc
   native/bind_testing.cc)
+paddlet_sources(_core inference COLD native/bind_inference.cc)
 target_link_libraries(_core PRIVATE paddlet_commands paddlet_op_checks paddlet_options)
 target_compile_definitions(_core PRIVATE PADDLET_VERSION="${PROJECT_VERSION}")
 paddlet_stand_in_for_library(_core)

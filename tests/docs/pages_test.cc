@@ -7,6 +7,7 @@
 #include <iostream>
 
 #include "operators/engines/elementwise/functors.h"
+#include "paddle/inference/paddle_inference_api.h"
 #include "paddle/plugin.h"
 #include "paddle/testing/op_test.h"
 #include "tests/scratch.h"
@@ -89,6 +90,16 @@ TEST_F(PageTest, Cpp) {
 TEST_F(PageTest, Models) {
 #include "pages/models.inc"
   EXPECT_EQ(outputs[0].dims(), Dims({3, 3}));
+}
+
+TEST_F(PageTest, PaddleInference) {
+  const Tensor x = LoadNpy("input.npy");
+  const std::vector<int> shape(x.dims().begin(), x.dims().end());
+  const std::vector<float> pixels = x.ToVector<float>();
+  std::vector<float> scores(9);
+#include "pages/paddle-inference.inc"
+  EXPECT_EQ(scores,
+            Predictor("ppocr_v2_cls").Run({{"x", x}})[0].ToVector<float>());
 }
 
 TEST_F(PageTest, Programs) {

@@ -29,6 +29,7 @@ check_hosts() {
   local flags=(--model=model --num_threads=7 --paddlet_num_threads=3)
   expect $'7 3\ncannot load the plugin "missing.so": No such file' "$1/with_paddlet" "${flags[@]}"
   expect $'7 3\ncannot load the plugin "missing.so": this copy' "$1/with_paddlet_static" "${flags[@]}"
+  expect 'matches in C++11' "$1/for_paddle" model
 }
 
 check_pkg_config() {
@@ -40,6 +41,10 @@ check_pkg_config() {
     cc -std=c99 -pedantic -Wall -Werror predict.c -o predict $(pkg-config --cflags --libs $library)
     LD_LIBRARY_PATH=$(pkg-config --variable=libdir paddlet) expect 'float32 8' ./predict model
   done
+  sed 's|"paddle_inference_api.h"|"paddle/include/paddle_inference_api.h"|' consumer/for_paddle.cc >nested.cc
+  # shellcheck disable=SC2046
+  c++ -std=c++14 -include paddle_api.h nested.cc -o nested $(pkg-config --cflags --libs paddlet)
+  LD_LIBRARY_PATH=$(pkg-config --variable=libdir paddlet) expect 'matches in C++14' ./nested model
 }
 
 check_plugin() {

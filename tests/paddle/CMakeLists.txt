@@ -21,7 +21,9 @@ target_link_libraries(cli_test PRIVATE paddlet_commands nlohmann_json::nlohmann_
 target_compile_definitions(cli_test PRIVATE PADDLET_BINARY="$<TARGET_FILE:paddlet_cli>")
 add_dependencies(cli_test paddlet_cli)
 
-foreach(test api_test io_test cli_test)
+paddlet_test(inference_test inference/inference_test.cc ../scratch.cc)
+
+foreach(test api_test io_test cli_test inference_test)
   target_compile_definitions(${test} PRIVATE PADDLET_TINY_MODELS="${CMAKE_CURRENT_SOURCE_DIR}/models")
 endforeach()
 

@@ -13,6 +13,7 @@ void BindJit(nanobind::module_& module);
 void BindOps(nanobind::module_& module);
 void BindLibrary(nanobind::module_& module);
 void BindTraining(nanobind::module_& module);
+void BindInference(nanobind::module_& module);
 void BindTesting(nanobind::module_& module);
 
 }  // namespace paddle::python

@@ -126,6 +126,7 @@ void BindAll(nb::module_& module) {
   BindOps(module);
   BindLibrary(module);
   BindTraining(module);
+  BindInference(module);
   BindTesting(module);
   BindFunctions(module);
   BindSettings(module);

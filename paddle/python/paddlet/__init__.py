@@ -35,11 +35,13 @@ from paddlet import (
     _namespace_info,
     _numbers,
     distributed,
+    inference,
     linalg,
     nn,
     optimizer,
     random,
 )
+from paddlet._as_paddle import install_as_paddle
 from paddlet._control_flow import cond, while_loop
 from paddlet._creation import (
     arange,
@@ -389,7 +391,9 @@ __all__ = [
     "iinfo",
     "imag",
     "inf",
+    "inference",
     "inner",
+    "install_as_paddle",
     "int8",
     "int16",
     "int32",

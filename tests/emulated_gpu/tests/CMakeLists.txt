@@ -2,6 +2,7 @@
 add_executable(emulated_test)
 paddlet_test_sources(emulated_test
   counts_test.cc
+  inference_test.cc
   memory_test.cc
   ranks_test.cc
   recovery_test.cc

@@ -38,3 +38,8 @@ foreach(library paddlet paddlet_static)
   add_executable(with_${library} $<TARGET_OBJECTS:host>)
   target_link_libraries(with_${library} PRIVATE paddlet::${library} ${own})
 endforeach()
+
+add_executable(for_paddle for_paddle.cc)
+set_target_properties(for_paddle PROPERTIES CXX_STANDARD 11 CXX_EXTENSIONS OFF)
+target_compile_options(for_paddle PRIVATE -Wall -Wextra -pedantic -Werror)
+target_link_libraries(for_paddle PRIVATE paddlet::inference)
