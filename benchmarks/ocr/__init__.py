@@ -1,0 +1,1 @@
+"""Real OCR applications, on Paddlet and on PaddlePaddle."""
