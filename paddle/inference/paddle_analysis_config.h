@@ -192,8 +192,13 @@ class PADDLET_API AnalysisConfig {
   void Exp_DisableTensorRtSubgraph(const Names& /*variables*/) {}
   void Exp_EnableMixedPrecisionOps(const NameSet& /*ops*/) {}
   void Exp_EnableUseCutlass() {}
+  void LoadIpuConfig(const std::string& /*path*/) {}
   void MarkTrtEngineOutputs(const Names& /*variables*/ = {}) {}
   void SetBfloat16Op(const NameSet& /*ops*/) {}
+  template <typename... Options>
+  void SetIpuConfig(const Options&... /*options*/) {}
+  void SetIpuCustomInfo(const std::vector<Names>& /*ops*/ = {},
+                        const std::map<std::string, bool>& /*patterns*/ = {}) {}
   void SetMkldnnCacheCapacity(int /*capacity*/) {}
   void SetOnednnCacheCapacity(int /*capacity*/) {}
   void SetMKLDNNOp(const NameSet& /*ops*/) {}
@@ -212,23 +217,33 @@ class PADDLET_API AnalysisConfig {
   // What Paddlet does not use.
 
   bool cinn_enabled() const { return false; }
+  bool cudnn_enabled() const { return false; }
+  bool lite_engine_enabled() const { return false; }
   bool mkldnn_bfloat16_enabled() const { return false; }
   bool mkldnn_int8_enabled() const { return false; }
   bool onednn_int8_enabled() const { return false; }
   bool openvino_engine_enabled() const { return false; }
+  bool ort_optimization_enabled() const { return false; }
   bool profile_enabled() const { return false; }
   bool shape_range_info_collected() const { return false; }
   bool tensorrt_dla_enabled() const { return false; }
   bool tensorrt_dynamic_shape_enabled() const { return false; }
   bool tensorrt_engine_enabled() const { return false; }
+  bool tensorrt_explicit_quantization_enabled() const { return false; }
+  bool tensorrt_inspector_enabled() const { return false; }
   bool tensorrt_varseqlen_enabled() const { return false; }
+  bool thread_local_stream_enabled() const { return false; }
   bool trt_allow_build_at_runtime() const { return false; }
   bool tuned_tensorrt_dynamic_shape() const { return false; }
   bool use_custom_device() const { return false; }
+  bool use_fc_padding() const { return false; }
   bool use_feed_fetch_ops_enabled() const { return false; }
   bool use_ipu() const { return false; }
   bool use_onnxruntime() const { return false; }
   bool use_xpu() const { return false; }
+  int tensorrt_optimization_level() const { return 0; }
+  int xpu_device_id() const { return 0; }
+  std::string shape_range_info_path() const { return {}; }
   float fraction_of_gpu_memory_for_pool() const { return 0; }
   Precision tensorrt_precision_mode() const { return Precision::kFloat32; }
 
