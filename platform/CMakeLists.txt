@@ -18,6 +18,7 @@ paddlet_sources(paddlet_platform host
   ${mpi}
   files/atomic_file.cc
   files/disk_cache.cc
+  files/new_folders.cc
   memory.cc
   memory/block_pool.cc
   memory/executable_memory.cc

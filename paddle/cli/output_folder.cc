@@ -3,12 +3,10 @@
 #include <list>
 #include <set>
 #include <string_view>
-#include <system_error>
-#include <vector>
 
 #include "paddle/io/npy_writer.h"
-#include "platform/errors.h"
 #include "platform/files/atomic_file.h"
+#include "platform/files/new_folders.h"
 
 namespace paddle::cli {
 namespace {
@@ -31,22 +29,11 @@ std::string FileName(std::string_view output) {
   return name + ".npy";
 }
 
-// Makes `folder` and its parents, and lists in `made` those that were missing.
-void MakeFolders(const fs::path& folder, std::vector<fs::path>& made) {
-  fs::path prefix;
-  for (const fs::path& part : folder) {
-    prefix /= part;
-    std::error_code error;
-    if (fs::create_directory(prefix, error)) made.push_back(prefix);
-    if (error) {
-      throw IoError(error, prefix, "cannot make the folder ",
-                    Quote(prefix.native()));
-    }
-  }
-}
+}  // namespace
 
-void WriteTogether(const fs::path& folder, std::span<const std::string> names,
-                   std::span<const framework::Tensor> tensors) {
+void SaveOutputs(const fs::path& folder, std::span<const std::string> names,
+                 std::span<const framework::Tensor> tensors) {
+  const platform::NewFolders folders(folder);
   std::list<platform::AtomicFile> files;
   std::set<std::string_view> written;  // A program may list an output twice.
   for (size_t i = 0; i < names.size(); ++i) {
@@ -60,21 +47,6 @@ void WriteTogether(const fs::path& folder, std::span<const std::string> names,
     i < kMostOpenFiles ? file.Sync() : file.Close();
   }
   for (platform::AtomicFile& file : files) file.Commit();
-}
-
-}  // namespace
-
-void SaveOutputs(const fs::path& folder, std::span<const std::string> names,
-                 std::span<const framework::Tensor> tensors) {
-  std::vector<fs::path> made;
-  try {
-    MakeFolders(folder, made);
-    WriteTogether(folder, names, tensors);
-  } catch (...) {
-    std::error_code ignored;
-    for (; !made.empty(); made.pop_back()) fs::remove(made.back(), ignored);
-    throw;
-  }
 }
 
 }  // namespace paddle::cli

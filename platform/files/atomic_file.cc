@@ -185,6 +185,7 @@ void AtomicFile::Open() {
     descriptor_ = fcntl(*own, F_DUPFD_CLOEXEC, 0);
   } else if (stat(path_.c_str(), &old) != 0) {
     Check(errno == ENOENT && target_.has_filename());
+    folders_.emplace(path_.parent_path());
     CreateTemporary(0666);
   } else if (!S_ISREG(old.st_mode)) {
     descriptor_ = TEMP_FAILURE_RETRY(open(path_.c_str(), O_WRONLY | O_CLOEXEC));

@@ -3,16 +3,19 @@
 #include <sys/types.h>
 
 #include <filesystem>
+#include <optional>
 #include <string_view>
 #include <utility>
 
 #include "platform/base/function_ref.h"
+#include "platform/files/new_folders.h"
 
 namespace paddle::platform {
 
 // A file that appears whole or not at all. The bytes go to a temporary file
 // beside it, which has no name until it is closed, so that a process that is
-// killed leaves nothing behind. Commit renames it.
+// killed leaves nothing behind. Commit renames it. Missing folders are made,
+// and removed again if the file is given up.
 //
 // A symbolic link is followed and kept, and a replaced file hands on its
 // permissions. What a rename would destroy is written directly instead: a
@@ -61,7 +64,8 @@ class AtomicFile {
   std::filesystem::path path_;    // As given, for messages.
   std::filesystem::path target_;  // Where its links lead.
   std::filesystem::path
-      temporary_;          // Its name until the commit, if it has one.
+      temporary_;  // Its name until the commit, if it has one.
+  std::optional<NewFolders> folders_;
   bool is_direct_ = true;  // There is no temporary file.
   int descriptor_ = -1;
 };

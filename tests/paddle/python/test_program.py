@@ -141,9 +141,9 @@ def test_constants_keep_every_bit_through_a_file(dtype, tmp_path):
 def test_bad_files(program, tmp_path):
     with pytest.raises(FileNotFoundError, match=r"missing\.json"):
         pl.Program.load(tmp_path / "missing.json")
-    with pytest.raises(OSError, match="No such file"):
-        program.save(tmp_path / "missing" / "program.json")
     (tmp_path / "bad.json").write_bytes(b'{"ops": \xff')
+    with pytest.raises(NotADirectoryError):
+        program.save(tmp_path / "bad.json" / "program.json")
     with pytest.raises(ValueError, match=r"bad\.json"):
         pl.Program.load(tmp_path / "bad.json")
 

@@ -72,14 +72,24 @@ TEST_F(AtomicFileTest, SaysWhyAPathCannotBeWritten) {
   fs::create_directory("folder");
   fs::create_symlink("loop", "loop");
   const std::pair<std::string, std::string> cases[] = {
-      {"missing/a", "No such file"}, {"missing/", "No such file"},
-      {"", "No such file"},          {"folder", "Is a directory"},
-      {"loop", "symbolic links"},    {std::string(300, 'n'), "too long"}};
+      {"missing/", "No such file"},
+      {"", "No such file"},
+      {"folder", "Is a directory"},
+      {"loop", "symbolic links"},
+      {std::string(300, 'n'), "too long"}};
   for (const auto& [path, reason] : cases) {
     EXPECT_THAT([&] { AtomicFile file(path); },
                 ThrowsWith<IoError>(path, reason));
   }
   EXPECT_THAT(ListFolder(), ElementsAre("folder", "loop"));
+}
+
+TEST_F(AtomicFileTest, MakesTheFolderAndKeepsItOnlyOnceCommitted) {
+  fs::create_directory("old");
+  AtomicFile("old/a/b/given up").Write("new");
+  EXPECT_THAT(ListFolder("old"), ElementsAre());
+  Save("old/a/b/c", "new");
+  EXPECT_EQ(ReadFile("old/a/b/c"), "new");
 }
 
 TEST_F(AtomicFileTest, TakesTheLongestName) {
