@@ -78,8 +78,9 @@ endfunction()
 target_link_libraries(paddlet_static PRIVATE
   $<INSTALL_INTERFACE:Threads::Threads>
   $<INSTALL_INTERFACE:PkgConfig::sleef>
+  $<INSTALL_INTERFACE:PkgConfig::paddlet_archives>
   $<INSTALL_INTERFACE:protobuf::libprotobuf-lite>)
-set(static_requires sleef protobuf-lite)
+set(static_requires sleef protobuf-lite libarchive zlib)
 set(static_libs -pthread -Wl,--undefined=paddlet_install_builtins)
 if(PADDLET_WITH_GLOG)
   target_link_libraries(paddlet_static PRIVATE

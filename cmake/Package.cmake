@@ -11,6 +11,6 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY >=)
 # What the static library, OpTest and several ranks need.
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libgflags-dev, libgoogle-glog-dev, libgtest-dev, \
-libprotobuf-dev, libsleef-dev, openmpi-bin, pkg-config")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libarchive-dev, libgflags-dev, libgoogle-glog-dev, \
+libgtest-dev, libprotobuf-dev, libsleef-dev, openmpi-bin, pkg-config, zlib1g-dev")
 include(CPack)

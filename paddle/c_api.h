@@ -47,8 +47,8 @@ const char* paddlet_last_error(void);
 paddlet_status paddlet_set_num_threads(int count);
 paddlet_status paddlet_load_plugin(const char* path);
 
-/* `path` is a model's file, prefix or folder. `device` is "cpu" or "cuda:N";
- * null means the CPU. */
+/* `path` is a model's file, prefix, folder or archive. `device` is "cpu" or
+ * "cuda:N"; null means the CPU. */
 paddlet_status paddlet_load(const char* path, const char* device,
                             paddlet_model** model);
 /* The same, for batches of sequences. Each input and output NAME that has LoD

@@ -1,4 +1,6 @@
 paddlet_sources(paddlet_api io
+  archive.cc
+  archive_reader.cc
   elements.cc
   file_format.cc
   input_file.cc
@@ -15,6 +17,7 @@ paddlet_sources(paddlet_api json_writers COLD
   constants.cc
   json_writer.cc
   program_json_writer.cc
-  safetensors.cc)
+  safetensors.cc
+  tensor_file.cc)
 
 add_subdirectory(model)

@@ -1,6 +1,8 @@
 #include "paddle/io/file_format.h"
 
 #include <algorithm>
+#include <cctype>
+#include <string>
 
 #include "platform/errors.h"
 
@@ -15,7 +17,8 @@ struct Signature {
   std::string_view what;
 };
 
-constexpr std::string_view kArchive = "an archive; unpack it first";
+constexpr std::string_view kArchive =
+    "an archive of a kind other than tar, gzipped tar and zip; unpack it first";
 constexpr std::string_view kPickle =
     "a Python pickle, such as a training checkpoint, and pickles are never "
     "loaded; export it with paddle.jit.save";
@@ -25,8 +28,6 @@ constexpr Signature kSignatures[] = {
     {0, "\x80\x03", kPickle},
     {0, "\x80\x04", kPickle},
     {0, "\x80\x05", kPickle},
-    {0, "PK\3\4", kArchive},
-    {0, "\x1f\x8b", kArchive},
     {0, "BZh", kArchive},
     {0,
      "\xfd"
@@ -34,17 +35,27 @@ constexpr Signature kSignatures[] = {
      kArchive},
     {0, "\x28\xb5\x2f\xfd", kArchive},
     {0, "7z\xbc\xaf", kArchive},
-    {257, "ustar", "a tar archive; unpack it first"},
+    {0, "Rar!\x1a\x07", kArchive},
     {0, "version https://git-lfs",
      "Git LFS's pointer to the file; run `git lfs pull`"},
     {0, "\x93NUMPY", "a NumPy array"},
     {0, "GGUF", "a GGUF model"},
     {4, "TFL3", "a TensorFlow Lite model"},
-    {0, "\x89HDF", "an HDF5 file"},
-    // The high bytes of its header's length, and the start of the header.
-    {4, "\0\0\0\0{\""sv,
-     "a safetensors file, which has weights but no program; load_checkpoint "
-     "reads it"}};
+    {0, "\x89HDF", "an HDF5 file"}};
+
+bool HasAt(std::string_view start, size_t offset, std::string_view bytes) {
+  return start.substr(std::min(offset, start.size())).starts_with(bytes);
+}
+
+// What a server sends when a link is dead or needs a login.
+bool IsWebPage(std::string_view start) {
+  const size_t first = start.find_first_not_of(" \t\r\n\xEF\xBB\xBF");
+  std::string text(start.substr(std::min(first, start.size()), 16));
+  for (char& letter : text)
+    letter = static_cast<char>(std::tolower(static_cast<uint8_t>(letter)));
+  return text.starts_with("<!doctype html") || text.starts_with("<html") ||
+         text.starts_with("<?xml");
+}
 
 // An ONNX model starts with its version, as field 1, and then another field.
 bool IsOnnx(std::string_view start) {
@@ -56,11 +67,32 @@ bool IsOnnx(std::string_view start) {
 
 }  // namespace
 
+bool IsSupportedArchive(std::string_view start) {
+  return start.starts_with("PK\3\4") ||
+         start.starts_with("\x1f\x8b") || HasAt(start, 257, "ustar\0"sv) ||
+         HasAt(start, 257, "ustar  \0"sv);
+}
+
+bool IsSafetensors(std::string_view start) {
+  return HasAt(start, 4, "\0\0\0\0{"sv);
+}
+
 void RefuseOtherFormats(std::string_view start) {
-  for (const auto& [offset, bytes, what] : kSignatures) {
-    if (start.substr(std::min(offset, start.size())).starts_with(bytes))
-      throw ValueError("this is ", what);
+  if (IsSupportedArchive(start)) {
+    throw ValueError(
+        "this is an archive, and one is opened only by the path of a file on "
+        "disk, as a model; unpack it first");
   }
+  for (const auto& [offset, bytes, what] : kSignatures) {
+    if (HasAt(start, offset, bytes)) throw ValueError("this is ", what);
+  }
+  if (IsSafetensors(start)) {
+    throw ValueError(
+        "this is a safetensors file, which has weights but no program; "
+        "load_checkpoint reads it");
+  }
+  if (IsWebPage(start))
+    throw ValueError("this is a web page, so the download must have failed");
   if (IsOnnx(start))
     throw ValueError("this is an ONNX model; expected one of PaddlePaddle's");
 }

@@ -13,6 +13,12 @@ namespace paddle::io {
 // How many of a file's first bytes tell its format.
 inline constexpr size_t kSignatureBytes = 512;
 
+// Whether the bytes start a tar, gzip or zip file.
+bool IsSupportedArchive(std::string_view start);
+
+// The high bytes of its header's length tell it, and the start of the header.
+bool IsSafetensors(std::string_view start);
+
 // Throws ValueError if the bytes start a file of a well-known format that is
 // neither a program nor PaddlePaddle's weights.
 void RefuseOtherFormats(std::string_view start);

@@ -17,12 +17,19 @@ InputFile::InputFile(const std::filesystem::path& path)
     : path_(path),
       descriptor_(
           TEMP_FAILURE_RETRY(open(path.c_str(), O_RDONLY | O_CLOEXEC))) {
-  if (descriptor_ < 0) Fail();
+  if (descriptor_ >= 0) return;
+  const std::error_code code = platform::LastSystemError();
+  if (code == std::errc::not_a_directory) archive_ = Archive::Containing(path);
+  if (!archive_) throw IoError(code, path_);
+  member_ = archive_->Find(path);
 }
 
-InputFile::~InputFile() { close(descriptor_); }
+InputFile::~InputFile() {
+  if (!archive_) close(descriptor_);
+}
 
 std::optional<size_t> InputFile::Remaining() const {
+  if (archive_) return member_.size - position_;
   struct stat status{};
   if (fstat(descriptor_, &status) != 0) Fail();
   if (!S_ISREG(status.st_mode)) return std::nullopt;
@@ -30,6 +37,7 @@ std::optional<size_t> InputFile::Remaining() const {
 }
 
 size_t InputFile::Read(std::span<std::byte> buffer) {
+  if (archive_) return ReadFromArchive(buffer);
   size_t filled = 0;
   while (filled < buffer.size()) {
     const ssize_t count = TEMP_FAILURE_RETRY(
@@ -57,6 +65,13 @@ std::string InputFile::ReadUpTo(size_t most) {
 }
 
 std::string InputFile::Peek(size_t most) const {
+  if (archive_) {
+    const size_t have = peeked_.size();
+    peeked_.resize(std::clamp(most, have, member_.size - position_));
+    archive_->Read(member_, position_ + have,
+                   std::as_writable_bytes(std::span(peeked_).subspan(have)));
+    return peeked_.substr(0, most);
+  }
   std::string bytes(most, '\0');
   const ssize_t count = TEMP_FAILURE_RETRY(
       pread(descriptor_, bytes.data(), most, lseek(descriptor_, 0, SEEK_CUR)));
@@ -76,7 +91,8 @@ std::string InputFile::ReadAll(size_t limit) {
 }
 
 size_t InputFile::Skip(size_t count) {
-  if (const std::optional<size_t> remaining = Remaining()) {
+  if (const std::optional<size_t> remaining = Remaining();
+      remaining && !archive_) {
     count = std::min(count, *remaining);
     if (lseek(descriptor_, static_cast<off_t>(count), SEEK_CUR) < 0) Fail();
     return count;
@@ -85,6 +101,16 @@ size_t InputFile::Skip(size_t count) {
   while (const size_t more = ReadUpTo(std::min(kChunk, count - skipped)).size())
     skipped += more;
   return skipped;
+}
+
+size_t InputFile::ReadFromArchive(std::span<std::byte> buffer) {
+  buffer = buffer.first(std::min(buffer.size(), member_.size - position_));
+  const size_t copied =
+      peeked_.copy(reinterpret_cast<char*>(buffer.data()), buffer.size());
+  peeked_.erase(0, copied);
+  archive_->Read(member_, position_ + copied, buffer.subspan(copied));
+  position_ += buffer.size();
+  return buffer.size();
 }
 
 void InputFile::Fail() const {

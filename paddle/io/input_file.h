@@ -2,14 +2,18 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
 
+#include "paddle/io/archive.h"
+
 namespace paddle::io {
 
-// A file, pipe or device, read from front to back. Failures throw IoError with
-// the system's reason; the caller adds the path.
+// A file, pipe or device, or a file in an archive, read from front to back.
+// Failures throw IoError with the system's reason, or ValueError for a corrupt
+// archive; the caller adds the path.
 class InputFile {
  public:
   explicit InputFile(const std::filesystem::path& path);
@@ -40,10 +44,17 @@ class InputFile {
  private:
   static constexpr size_t kChunk = 64 << 10;
 
+  size_t ReadFromArchive(std::span<std::byte> buffer);
   [[noreturn]] void Fail() const;
 
   const std::string path_;
   int descriptor_;
+
+  // In place of the descriptor, for a file in an archive.
+  std::shared_ptr<Archive> archive_;
+  Archive::File member_;
+  size_t position_ = 0;
+  mutable std::string peeked_;  // Kept, since going back is slow.
 };
 
 }  // namespace paddle::io

@@ -21,10 +21,11 @@ struct Model {
   Weights weights;
 };
 
-// `path` is a program's file, the prefix of its files, or their folder. Give
-// `weights`, a file or a folder of them, if they are not where the format has
-// them. Throws IoError, or ValueError for a file that is corrupt or needs
-// something that Paddlet lacks.
+// `path` is a program's file, the prefix of its files, or a folder or a tar,
+// gzipped tar or zip archive that holds one model. It may lead into an archive,
+// as "models.zip/det" does. Give `weights`, a file or a folder of them, if they
+// are not where the format has them. Throws IoError, or ValueError for a file
+// that is corrupt or needs something that Paddlet lacks.
 PADDLET_API Model LoadModel(const std::filesystem::path& path,
                             const std::filesystem::path& weights = {});
 
@@ -38,9 +39,9 @@ PADDLET_API Model ParseModel(std::string_view program,
 PADDLET_API Model WithLod(Model model);
 
 // Writes PREFIX.pdmodel, or Paddlet's JSON if `path` ends in ".json", and the
-// weights in PREFIX.pdiparams. After a failure or a kill, LoadModel gives the
-// old model or the new one, whole. Throws ValueError if the prefix has another
-// program in the other format.
+// weights in PREFIX.pdiparams, and makes their folder if need be. After a
+// failure or a kill, LoadModel gives the old model or the new one, whole.
+// Throws ValueError if the prefix has another program in the other format.
 PADDLET_API void SaveModel(const std::filesystem::path& path,
                            const Model& model);
 

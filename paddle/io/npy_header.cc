@@ -177,8 +177,8 @@ void ReadMagic(InputFile& file) {
   if (start.empty()) throw ValueError("the file is empty; expected .npy");
   if (start.starts_with("PK")) {
     throw ValueError(
-        "the file is a zip archive, such as .npz; unzip it, and use the .npy "
-        "files inside");
+        "the file is a zip archive, such as .npz; name a file inside it, as in "
+        "arrays.npz/x.npy");
   }
   // A mere prefix is reported as truncated, by the next read.
   if (!kMagic.starts_with(start)) {

@@ -15,6 +15,7 @@ target_sources(paddlet_protobuf PRIVATE ${generated}.h)
 target_include_directories(paddlet_protobuf SYSTEM PRIVATE ${PADDLET_GENERATED_DIR})
 
 paddlet_sources(paddlet_api model COLD
+  archived_weights.cc
   dataflow.cc
   dialect.cc
   equivalents.cc

@@ -10,10 +10,12 @@
 #include <tuple>
 #include <utility>
 
+#include "paddle/io/archive.h"
 #include "paddle/io/constants.h"
 #include "paddle/io/file_format.h"
 #include "paddle/io/input_file.h"
 #include "paddle/io/json_document.h"
+#include "paddle/io/model/archived_weights.h"
 #include "paddle/io/model/model_files.h"
 #include "paddle/io/model/saved_program.h"
 #include "paddle/io/model/weights.h"
@@ -83,12 +85,25 @@ Parsed Parse(std::string_view bytes, const fs::path& name = {}) {
   return {io::ReadProgram(root), /*needs_weights=*/false};
 }
 
+bool HasNameOfArchive(const fs::path& file) {
+  const fs::path extension = file.extension();
+  return extension == ".tar" || extension == ".gz" || extension == ".tgz" ||
+         extension == ".zip";
+}
+
 Parsed Load(const fs::path& file) {
+  std::string start;
   try {
     io::InputFile input(file);
+    start = input.Peek(io::kSignatureBytes);
     io::RefuseOtherFormats(input);
     return Parse(input.ReadAll(io::kMaxJsonBytes), file);
   } catch (Error& error) {
+    // A failed download leaves the server's message under the archive's name.
+    constexpr size_t kMostShown = 60;
+    if (HasNameOfArchive(file) && start.starts_with('{'))
+      error.AddContext("it is no archive, but starts with " +
+                       Quote(start.substr(0, kMostShown)));
     error.AddContext("cannot read " + Quote(file.native()));
     throw;
   }
@@ -116,11 +131,16 @@ Model LoadFrom(const Whereabouts& files, const fs::path& weights) {
   const bool needs_weights = parsed.needs_weights;
   const fs::path source = weights.empty() ? files.weights : weights;
   return WithWeights(std::move(parsed), [&](const ProgramDesc& program) {
+    const auto archive = io::Archive::Containing(source);
     std::error_code ignored;
-    const bool reads =
-        !weights.empty() || (io::HasWeights(program) &&
-                             (needs_weights || fs::exists(source, ignored)));
-    return reads ? io::LoadWeights(source, program) : Weights();
+    const bool exists =
+        archive ? archive->HasFile(source) : fs::exists(source, ignored);
+    if (weights.empty() &&
+        !(io::HasWeights(program) && (needs_weights || exists)))
+      return Weights();
+    return archive && archive->HasFolder(source)
+               ? io::LoadArchivedWeights(*archive, source, program)
+               : io::LoadWeights(source, program);
   });
 }
 
@@ -149,12 +169,15 @@ void RequireNoOtherProgramAtPrefix(const fs::path& file, std::string_view json,
 }  // namespace
 
 ProgramDesc io::LoadProgramOfModel(const fs::path& path) {
+  const auto kept_open = Archive::Containing(path);
   const fs::path file = FindProgram(path);
   return Load(platform::AtomicFile::FindPair(file, file).first).program;
 }
 
 // Whatever was read while a save came by is read again.
 Model LoadModel(const fs::path& path, const fs::path& weights) {
+  if (const auto kept_open = io::Archive::Containing(path))
+    return LoadFrom(Whereabouts(path), weights);
   while (true) {
     const Whereabouts files(path);
     try {

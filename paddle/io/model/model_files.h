@@ -8,8 +8,9 @@
 
 namespace paddle::io {
 
-// The program's file, given that, its prefix or its folder. If there is none,
-// it is `path`, so that opening it gives the system's reason.
+// The program's file, given that, its prefix, or a folder or archive that holds
+// it. If there is none, it is `path`, so that opening it gives the system's
+// reason.
 std::filesystem::path FindProgram(const std::filesystem::path& path);
 
 // The file or folder in which that program's format keeps its weights.

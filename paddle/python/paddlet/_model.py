@@ -132,8 +132,8 @@ def load(
 ) -> Model:
     """Loads a model of PaddlePaddle's, of any release, or of Paddlet's.
 
-    `model` is a file, a prefix or a folder, and `weights` is needed only if they are not beside it.
-    Or both are the files' contents, as bytes.
+    `model` is a file, a prefix, a folder, or a .tar, .tar.gz or .zip archive. `weights` is needed
+    only if they are not beside the program. Or both are the files' contents, as bytes.
 
     With `lod`, the model runs batches of sequences: each input and output NAME that has LoD gains a
     partner, "NAME.lod", with the offsets at which its sequences start, and then its number of rows.

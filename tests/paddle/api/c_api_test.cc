@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <array>
+#include <cstdlib>
 #include <span>
 #include <thread>
 
@@ -53,6 +54,13 @@ class CApiTest : public ::testing::Test {
   paddlet_model* model_ = nullptr;
   paddlet_results* results_ = nullptr;
 };
+
+TEST_F(CApiTest, LoadsAnArchive) {
+  ASSERT_EQ(std::system("tar -czf model.tgz divide.json && rm divide.json"), 0);
+  paddlet_free_model(model_);
+  ASSERT_EQ(paddlet_load("model.tgz", nullptr, &model_), PADDLET_OK);
+  EXPECT_EQ(Feed({x_, y_}), PADDLET_OK);
+}
 
 TEST_F(CApiTest, DescribesTheInputs) {
   size_t count = 0;

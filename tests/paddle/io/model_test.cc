@@ -92,8 +92,9 @@ TEST_F(ModelTest, AFolderMustHaveOneProgram) {
   ExpectPaddlesAnswer(LoadModel("three"), "three");
   fs::copy("two/model.pdmodel", "two/other.pdmodel");
   ExpectRefusal<ValueError>("two", "several",
-                            "\"model.pdmodel\", \"other.pdmodel\"");
-  ExpectRefusal<IoError>(".", "no .pdmodel");
+                            "\"two/model.pdmodel\", \"two/other.pdmodel\"");
+  fs::create_directory("empty");
+  ExpectRefusal<IoError>("empty", "no .pdmodel");
   ExpectRefusal<IoError>("absent", "\"absent\"", "No such file");
 }
 

@@ -24,9 +24,7 @@ def constant_model(value):
         pl.load,
         pl.load_plugin,
         pl.Program.load,
-        pl.Program().save,
         lambda path: pl.Executor().load_checkpoint(path, pl.Program()),
-        lambda path: pl.Executor().save_checkpoint(path, pl.Program()),
     ],
 )
 def test_a_missing_file_is_a_file_not_found_error(use, tmp_path):
@@ -34,6 +32,19 @@ def test_a_missing_file_is_a_file_not_found_error(use, tmp_path):
     with pytest.raises(FileNotFoundError) as raised:
         use(path)
     assert (raised.value.errno, raised.value.filename) == (errno.ENOENT, str(path))
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        pl.Program().save,
+        lambda path: constant_model(1.0).save(path),
+        lambda path: pl.Executor().save_checkpoint(path, pl.Program()),
+    ],
+)
+def test_saving_makes_the_folder(save, tmp_path):
+    save(path := tmp_path / "new" / "folder" / "m.json")
+    assert path.is_file()
 
 
 def test_a_folder_is_no_file(tmp_path):
@@ -50,7 +61,7 @@ def tar(mode):
 @pytest.mark.parametrize(
     ("contents", "name"),
     [
-        *((tar(mode), "archive") for mode in ("w", "w:gz", "w:bz2", "w:xz")),
+        *((tar(mode), "archive") for mode in ("w:bz2", "w:xz")),
         (b"\x08\x08\x12\x07pytorch\x1a\x032.1", "ONNX"),
         (safetensors.numpy.save({"w": np.zeros(2)}), "safetensors"),
     ],
