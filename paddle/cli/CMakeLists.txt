@@ -8,6 +8,9 @@ paddlet_sources(paddlet_commands commands COLD
   cuda_kernels.cc
   devices.cc
   dot.cc
+  feeds.cc
+  input_shapes.cc
+  input_values.cc
   inspect.cc
   ops.cc
   output_folder.cc

@@ -1,75 +1,26 @@
 #include <algorithm>
 #include <chrono>
 #include <ostream>
-#include <random>
+#include <utility>
 
 #include "paddle/cli/command.h"
+#include "paddle/cli/feeds.h"
+#include "paddle/cli/input_shapes.h"
+#include "paddle/cli/input_values.h"
 #include "paddle/cli/profile.h"
 #include "paddle/cli/session.h"
 #include "paddle/cli/table.h"
-#include "paddle/io/npy.h"
-#include "platform/base/parse_number.h"
-#include "platform/base/text_internal.h"
 #include "platform/cpu/isa.h"
 #include "platform/threads/threads.h"
 
 namespace paddle::cli {
 namespace {
 
-using framework::Dims;
 using framework::Tensor;
-using framework::TensorMeta;
 using std::chrono::nanoseconds;
 using Clock = std::chrono::steady_clock;
 
 constexpr int kMostRuns = 1'000'000;
-
-// Reads 2x3x4.
-std::optional<Dims> ParseShape(std::string_view text) {
-  Dims dims;
-  for (const std::string& piece : platform::Split(text, 'x')) {
-    const int64_t size = platform::ParseNumber<int64_t>(piece).value_or(-1);
-    if (size < 0) return std::nullopt;
-    dims.push_back(size);
-  }
-  return dims;
-}
-
-// Integers are positive, so that they can be divisors and exponents.
-Tensor RandomTensor(const TensorMeta& meta, std::mt19937& engine) {
-  Tensor tensor(meta.dtype, meta.dims);
-  const bool is_integer = KindOf(meta.dtype) == framework::TypeKind::kInteger;
-  std::uniform_real_distribution<float> draw(is_integer ? 1 : -1,
-                                             is_integer ? 100 : 1);
-  VisitDataType(meta.dtype, [&]<typename T>() {
-    std::generate_n(tensor.data<T>(), tensor.numel(), [&] {
-      const float value = draw(engine);
-      return platform::Convert<T>(std::same_as<T, bool> ? std::max(value, 0.0F)
-                                                        : value);
-    });
-  });
-  return tensor;
-}
-
-std::vector<Tensor> MakeInputs(const Session& session) {
-  std::mt19937 engine;
-  std::vector<Tensor> inputs;
-  for (const std::string& feed : session.Feeds()) {
-    const std::string& name = session.program.inputs()[inputs.size()];
-    const TensorMeta& declared = session.program.FindVar(name)->meta;
-    const std::optional<Dims> dims =
-        feed.empty() ? declared.dims : ParseShape(feed);
-    if (dims && !dims->is_known()) {
-      throw ValueError("the input ", Quote(name), " is ", declared,
-                       "; give its sizes, as in ", platform::Escape(name), "=",
-                       Join(Dims::Filled(dims->rank(), 8), "x"),
-                       ", or a .npy file");
-    }
-    inputs.push_back(dims ? RandomTensor({declared.dtype, *dims}, engine)
-                          : LoadNpy(feed));
-  }
-  return inputs;
-}
 
 // Each run makes its outputs and frees them, as a caller's would. On a GPU, it
 // takes in the copies from the host and back.
@@ -95,13 +46,64 @@ std::vector<nanoseconds> TimeRuns(const Session& session,
   return times;
 }
 
+// The operands that would ask for these shapes. A scalar needs none.
+std::string SpellShapes(const Session& session, const std::vector<Feed>& feeds,
+                        const InputShapes& shapes) {
+  framework::Strings words;
+  bool looks_like_flag = false;
+  for (size_t i = 0; i < shapes.size(); ++i) {
+    if (feeds[i].tensor.defined() || shapes[i].rank() == 0) continue;
+    const std::string& name = session.program.inputs()[i];
+    words.push_back(SpellFeed(name, Join(shapes[i], "x")));
+    looks_like_flag |= name.starts_with('-');
+  }
+  return StrCat(looks_like_flag ? "-- " : "", Join(words, " "));
+}
+
+struct FirstRun {
+  std::vector<Tensor> inputs;
+  std::string made_up;  // As operands.
+  nanoseconds time;
+};
+
+// Tries made-up inputs until the program accepts some. Most wrong shapes fail
+// in shape inference, which is quick.
+FirstRun RunOnInputsThatWork(const Session& session) {
+  const std::vector<Feed> feeds =
+      ReadFilesAndShapes(session.feed_operands(), session.program);
+  const InputMaker maker(session.program, feeds);
+  const std::vector choices = GuessInputShapes(session.program, feeds);
+  const Clock::time_point deadline = Clock::now() + std::chrono::seconds(10);
+  std::string first_error;
+  const auto note = [&](const Error& error) {
+    if (first_error.empty()) first_error = error.what();
+  };
+  for (const InputShapes& shapes : choices) {
+    for (const IntegerRange integers : maker.RangesToTry()) {
+      std::vector<Tensor> inputs = maker.Make(shapes, integers);
+      try {
+        const nanoseconds time = TimeRun(session, inputs);
+        return {std::move(inputs), SpellShapes(session, feeds, shapes), time};
+      } catch (const ValueError& error) {
+        note(error);
+      } catch (const ZeroDivisionError& error) {
+        note(error);
+      }
+    }
+    if (Clock::now() > deadline) break;
+  }
+  const std::string tried = SpellShapes(session, feeds, choices[0]);
+  if (tried.empty()) throw ValueError(first_error);
+  throw ValueError("no made-up inputs work; give other sizes, or files. With ",
+                   tried, ": ", first_error);
+}
+
 void Bench(const Arguments& arguments, std::ostream& out) {
   const std::optional<int> count = CountFlag(arguments, "--runs", kMostRuns);
   const Clock::time_point start = Clock::now();
   const Session session(arguments);
   const nanoseconds preparation = Clock::now() - start;
-  const std::vector<Tensor> inputs = MakeInputs(session);
-  const nanoseconds first = TimeRun(session, inputs);
+  const auto [inputs, made_up, first] = RunOnInputsThatWork(session);
   std::vector<nanoseconds> times = TimeRuns(session, inputs, count);
   std::ranges::sort(times);
 
@@ -115,15 +117,17 @@ void Bench(const Arguments& arguments, std::ostream& out) {
     }
     profile.SaveTrace(*trace);
   }
-  PrintTable({{"load and prepare", FormatTime(preparation)},
-              {"first run", FormatTime(first)},
-              {"fastest", FormatTime(times.front())},
-              {"median", FormatTime(times[times.size() / 2])},
-              {"90th percentile", FormatTime(times[times.size() * 9 / 10])},
-              {"runs", StrCat(times.size())},
-              {"threads", StrCat(platform::NumThreads())},
-              {"instruction set", StrCat(IsaName(platform::ActiveIsa()))}},
-             out);
+  Table table = {{"load and prepare", FormatTime(preparation)},
+                 {"first run", FormatTime(first)},
+                 {"fastest", FormatTime(times.front())},
+                 {"median", FormatTime(times[times.size() / 2])},
+                 {"90th percentile", FormatTime(times[times.size() * 9 / 10])},
+                 {"runs", StrCat(times.size())},
+                 {"threads", StrCat(platform::NumThreads())},
+                 {"instruction set", StrCat(IsaName(platform::ActiveIsa()))}};
+  if (!made_up.empty())
+    table.insert(table.begin(), {"made-up inputs", made_up});
+  PrintTable(table, out);
   if (trace) profile.Print(out << '\n');
 }
 
@@ -131,8 +135,8 @@ void Bench(const Arguments& arguments, std::ostream& out) {
 
 Command BenchCommand() {
   return {.name = "bench",
-          .summary = "Time a program, on files or on random inputs.",
-          .operands = "PROGRAM [NAME=FILE.npy | NAME=2x3x4 ...]",
+          .summary = "Time a program, on files or on made-up inputs.",
+          .operands = "PROGRAM [[NAME=]FILE | [NAME=]2x3x4 ...]",
           .min_operands = 1,
           .max_operands = Command::kNoLimit,
           .flags = WithRunFlags(

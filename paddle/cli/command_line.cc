@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <csignal>
 #include <new>
 #include <ostream>
 #include <system_error>
@@ -16,6 +17,8 @@ namespace {
 constexpr int kSuccess = 0;
 constexpr int kFailure = 1;
 constexpr int kBadUsage = 2;
+// What a shell reports for a command that a closed pipe has killed.
+constexpr int kClosedPipe = 128 + SIGPIPE;
 
 Command HelpCommand();
 
@@ -106,9 +109,9 @@ void Execute(const Command& command, std::span<const std::string> words,
 // A stream keeps no reason, but the write that failed has left one in errno.
 void RequireWritten(std::ostream& out) {
   if (out.flush()) return;
-  throw IoError(
-      "cannot write to standard output",
-      errno == 0 ? "" : ": " + std::generic_category().message(errno));
+  constexpr std::string_view kWhat = "cannot write to standard output";
+  if (errno == 0) throw IoError(kWhat);
+  throw IoError(platform::LastSystemError(), "/dev/stdout", kWhat);
 }
 
 }  // namespace
@@ -134,6 +137,10 @@ int RunCommandLine(const std::vector<std::string>& args, std::ostream& out,
       PrintOverview(err);
     }
     return kBadUsage;
+  } catch (const IoError& error) {
+    // The reader has seen enough, as `head` does.
+    if (error.code() == std::errc::broken_pipe) return kClosedPipe;
+    err << "paddlet: " << error.what() << '\n';
   } catch (const std::bad_alloc&) {
     err << "paddlet: out of memory\n";
   } catch (const std::exception& error) {

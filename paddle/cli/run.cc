@@ -1,10 +1,10 @@
 #include <ostream>
 
 #include "paddle/cli/command.h"
+#include "paddle/cli/feeds.h"
 #include "paddle/cli/output_folder.h"
 #include "paddle/cli/profile.h"
 #include "paddle/cli/session.h"
-#include "paddle/io/npy.h"
 #include "platform/base/text_internal.h"
 
 namespace paddle::cli {
@@ -14,23 +14,10 @@ using framework::Strings;
 using framework::Tensor;
 using platform::Escape;
 
-std::vector<Tensor> LoadInputs(const Session& session) {
-  const Strings& names = session.program.inputs();
-  const Strings files = session.Feeds();
-  for (size_t i = 0; i < names.size(); ++i) {
-    if (!files[i].empty()) continue;
-    throw ValueError("the input ", Quote(names[i]), " is missing; give ",
-                     Escape(names[i]), "=FILE.npy, holding ",
-                     session.program.FindVar(names[i])->meta);
-  }
-  std::vector<Tensor> inputs;
-  for (const std::string& file : files) inputs.push_back(LoadNpy(file));
-  return inputs;
-}
-
 void Run(const Arguments& arguments, std::ostream& out) {
   const Session session(arguments);
-  const std::vector<Tensor> inputs = LoadInputs(session);
+  const std::vector<Tensor> inputs =
+      ReadInputs(session.feed_operands(), session.program);
   const Strings& names = session.program.outputs();
   std::vector<Tensor> outputs(names.size());
   const std::optional<std::string> trace = arguments.flag("--profile");
@@ -57,8 +44,8 @@ void Run(const Arguments& arguments, std::ostream& out) {
 
 Command RunCommand() {
   return {.name = "run",
-          .summary = "Run a program, and print its outputs.",
-          .operands = "PROGRAM [NAME=FILE.npy ...]",
+          .summary = "Run a program on .npy, .npz or safetensors files.",
+          .operands = "PROGRAM [[NAME=]FILE ...]",
           .min_operands = 1,
           .max_operands = Command::kNoLimit,
           .flags = WithRunFlags(

@@ -1,8 +1,7 @@
 #include "paddle/cli/session.h"
 
-#include <algorithm>
-
 #include "framework/passes/pass.h"
+#include "paddle/cli/feeds.h"
 #include "platform/base/parse_number.h"
 #include "platform/base/text_internal.h"
 #include "platform/threads/threads.h"
@@ -21,31 +20,10 @@ Place ChosenPlace(const Arguments& arguments) {
   }
 }
 
-void RequireFeedSyntax(std::string_view feed) {
-  const size_t equals = feed.find('=', 1);
-  if (equals == feed.npos || equals + 1 == feed.size()) {
-    throw UsageError("got ", Quote(feed), "; expected NAME=FILE.npy");
-  }
-}
-
-// The index of the input that NAME=FILE feeds. Both sides may hold an equals
-// sign, so the longest name that fits is taken.
-size_t FindInput(std::string_view feed, const Strings& names) {
-  for (size_t equals = feed.rfind('='); equals != feed.npos && equals > 0;
-       equals = feed.rfind('=', equals - 1)) {
-    const auto found = std::ranges::find(names, feed.substr(0, equals));
-    if (found != names.end()) return found - names.begin();
-  }
-  const std::string_view name = feed.substr(0, feed.find('='));
-  throw NameError("the program has no input ", Quote(name),
-                  Suggest(name, names));
-}
-
 // Bad usage is reported before any file is read.
 framework::PreparedProgram LoadAndPrepare(const Arguments& arguments,
                                           ProgramDesc& program) {
-  std::ranges::for_each(std::span(arguments.operands()).subspan(1),
-                        RequireFeedSyntax);
+  RequireFeedSyntax(std::span(arguments.operands()).subspan(1));
   const Place place = ChosenPlace(arguments);
   const Strings skipped = ChosenSkippedPasses(arguments);
   const std::optional<int> threads =
@@ -111,17 +89,5 @@ std::optional<int> CountFlag(const Arguments& arguments, std::string_view name,
 
 Session::Session(const Arguments& arguments)
     : arguments(arguments), prepared(LoadAndPrepare(arguments, program)) {}
-
-Strings Session::Feeds() const {
-  const Strings& names = program.inputs();
-  Strings values(names.size());
-  for (const std::string& feed : std::span(arguments.operands()).subspan(1)) {
-    const size_t i = FindInput(feed, names);
-    if (!values[i].empty())
-      throw UsageError("the input ", Quote(names[i]), " is given twice");
-    values[i] = feed.substr(names[i].size() + 1);
-  }
-  return values;
-}
 
 }  // namespace paddle::cli

@@ -2,6 +2,8 @@
 
 #pragma once
 
+#include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -29,12 +31,14 @@ framework::Strings ChosenSkippedPasses(const Arguments& arguments);
 std::optional<int> CountFlag(const Arguments& arguments, std::string_view name,
                              int most);
 
-// The program of PROGRAM [NAME=VALUE ...], prepared as the flags say.
+// The program of PROGRAM [FEED ...], prepared as the flags say.
 struct Session {
   explicit Session(const Arguments& arguments);
 
-  // The VALUE for each of the program's inputs, or "".
-  framework::Strings Feeds() const;
+  // Those after PROGRAM.
+  std::span<const std::string> feed_operands() const {
+    return std::span(arguments.operands()).subspan(1);
+  }
 
   const Arguments& arguments;
   framework::ProgramDesc program;

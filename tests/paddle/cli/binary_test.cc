@@ -1,5 +1,6 @@
 // What only a real process shows: its status, streams, signals and environment.
 
+#include <fcntl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -41,21 +42,22 @@ TEST_F(BinaryTest, ErrorsGoToStandardErrorWithTheirStatus) {
             "paddlet: cannot read \"none.json\": No such file or directory\n");
 }
 
-TEST_F(BinaryTest, AClosedPipeIsAnErrorAndNotASignal) {
+TEST_F(BinaryTest, AClosedPipeEndsItQuietly) {
   int ends[2];
   ASSERT_EQ(pipe(ends), 0);
   close(ends[0]);
   const pid_t child = fork();
   if (child == 0) {
     dup2(ends[1], STDOUT_FILENO);
-    close(STDERR_FILENO);
+    dup2(creat("err", 0600), STDERR_FILENO);
     execl(PADDLET_BINARY, "paddlet", "ops", nullptr);
     _exit(127);
   }
   close(ends[1]);
   int status = 0;
   ASSERT_EQ(waitpid(child, &status, 0), child);
-  EXPECT_TRUE(WIFEXITED(status) && WEXITSTATUS(status) == 1) << status;
+  EXPECT_TRUE(WIFEXITED(status) && WEXITSTATUS(status) == 141) << status;
+  EXPECT_EQ(ReadFile("err"), "");
 }
 
 TEST_F(BinaryTest, SaysWhyStandardOutputCannotBeWritten) {

@@ -27,6 +27,8 @@ TEST_F(CommandTest, RunsAModelAndItsConversions) {
                 "absent");
   ExpectFailure({"run", "a", feed}, 1, "a.pdiparams");
   EXPECT_EQ(OutputOf({"run", "a", feed, "--weights=elsewhere"}), printed);
+  EXPECT_EQ(OutputOf({"convert", "b.json", "new/folder/c"}), "");
+  EXPECT_EQ(OutputOf({"run", "new", InModel("x0.npy")}), printed);
   ExpectFailure({"convert", "a"}, 2, "OUTPUT");
 }
 

@@ -121,12 +121,13 @@ TEST_F(RunTest, RefusesAProgramWithNoOutputs) {
 }
 
 TEST_F(RunTest, BadUsageIsStatus2) {
-  for (const std::string feed : {"z.npy", "=z.npy", "z="}) {
-    ExpectFailure(RunWith({feed}), 2, "expected NAME=FILE.npy");
+  for (const std::string feed : {"", "=z.npy", "z="}) {
+    ExpectFailure(RunWith({feed}), 2, "expected FILE or NAME=FILE");
   }
   for (const std::string count : {"0", "-1", "2x", "1025", "99999999999"}) {
     ExpectFailure(RunWith({"--threads=" + count}), 2, "from 1 to 1024");
   }
+  ExpectFailure(RunWith({"y.npy"}), 2, "no input is left for \"y.npy\"");
   ExpectFailure(RunWith({"x=y.npy"}), 2, "\"x\" is given twice");
   ExpectFailure(RunWith({"--place=gpu"}), 2, "expected cpu or cuda:N");
 }

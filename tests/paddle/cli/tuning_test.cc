@@ -124,12 +124,15 @@ TEST_F(TuningTest, ProfilePrintsATableAndWritesATrace) {
     end = event.at("ts").get<double>() + event.at("dur").get<double>();
   }
   EXPECT_EQ(names, Words({"range", "exp", "elementwise_mul", "abs", "assign"}));
-  ExpectFailure(
-      {"run", "chain.json", "x=x.npy", "--profile=missing/trace.json"}, 1,
-      "missing/trace.json");
+  ExpectFailure({"run", "chain.json", "x=x.npy", "--profile=x.npy/trace.json"},
+                1, "x.npy/trace.json");
+  OutputOf({"run", "chain.json", "x.npy", "--profile=new/trace.json"});
+  EXPECT_THAT(ReadFile("new/trace.json"), HasSubstr("traceEvents"));
 }
 
 TEST_F(TuningTest, BenchTakesFilesShapesOrNeither) {
+  EXPECT_THAT(OutputOf({"bench", "program.json", "--runs=1"}),
+              ContainsRegex("made-up inputs +x=1x3 y=3\n"));
   EXPECT_THAT(OutputOf({"bench", "program.json", "x=x.npy", "--runs=7"}),
               AllOf(ContainsRegex("median +[0-9.]+ [num]?s\n"),
                     ContainsRegex("runs +7\n")));
@@ -142,7 +145,6 @@ TEST_F(TuningTest, BenchTakesFilesShapesOrNeither) {
 }
 
 TEST_F(TuningTest, BenchRefusesWhatItCannotRun) {
-  ExpectFailure({"bench", "program.json"}, 1, "give its sizes, as in x=8x8");
   ExpectFailure({"bench", "program.json", "x=5x4"}, 1,
                 "int32[5, 4]; expected int32[-1, 3]");
   ExpectFailure({"bench", "program.json", "x=99999999999999x3"}, 1,
