@@ -68,9 +68,8 @@ bool IsOnnx(std::string_view start) {
 }  // namespace
 
 bool IsSupportedArchive(std::string_view start) {
-  return start.starts_with("PK\3\4") ||
-         start.starts_with("\x1f\x8b") || HasAt(start, 257, "ustar\0"sv) ||
-         HasAt(start, 257, "ustar  \0"sv);
+  return start.starts_with("PK\3\4") || start.starts_with("\x1f\x8b") ||
+         HasAt(start, 257, "ustar\0"sv) || HasAt(start, 257, "ustar  \0"sv);
 }
 
 bool IsSafetensors(std::string_view start) {
@@ -80,8 +79,8 @@ bool IsSafetensors(std::string_view start) {
 void RefuseOtherFormats(std::string_view start) {
   if (IsSupportedArchive(start)) {
     throw ValueError(
-        "this is an archive, and one is opened only by the path of a file on "
-        "disk, as a model; unpack it first");
+        "this is an archive; save it as a file and give that as the model, or "
+        "unpack it first");
   }
   for (const auto& [offset, bytes, what] : kSignatures) {
     if (HasAt(start, offset, bytes)) throw ValueError("this is ", what);

@@ -88,9 +88,13 @@ void JsonValue::RequireObject(
   }
 }
 
+// Not through AsObject, whose allocations would be most of a reader's time.
 std::optional<JsonValue> JsonValue::Find(std::string_view key) const {
-  for (const auto& [name, value] : AsObject("an object")) {
+  if (!is_object()) Refuse("an object");
+  for (JsonValue name = first_child(); Contains(name);) {
+    const JsonValue value = name.sibling();
     if (name.AsString() == key) return value;
+    name = value.sibling();
   }
   return std::nullopt;
 }

@@ -163,7 +163,8 @@ class JsonDocument::Builder final : public nlohmann::json::json_sax_t {
 
   void RequireDistinctKeys(JsonValue object) {
     keys_.clear();
-    for (const auto& [key, value] : object.AsObject("an object")) {
+    for (JsonValue key = object.first_child(); object.Contains(key);
+         key = key.sibling().sibling()) {
       keys_.emplace_back(key.AsString(), key.node().offset);
     }
     std::ranges::sort(keys_);

@@ -6,8 +6,10 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <cstdio>
 #include <cstdlib>
 #include <random>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,6 +27,10 @@ using Random = std::minstd_rand;
 std::string_view Target() {
   static const char* const target = std::getenv("PADDLET_FUZZ_TARGET");
   return target == nullptr ? "" : target;
+}
+
+bool IsProgram() {
+  return Target() == "json" || Target() == "pdmodel" || Target() == "pir";
 }
 
 const auto& Pick(const auto& items, Random& random) {
@@ -150,18 +156,39 @@ std::string MutateProtobuf(std::string_view message, Random& random) {
                                       field.whole.size(), value);
 }
 
+// Without this, any change to a tar header would only fail its checksum.
+void MendTarChecksums(std::span<char> bytes) {
+  constexpr size_t kBlock = 512;
+  for (; bytes.size() >= kBlock; bytes = bytes.subspan(kBlock)) {
+    if (std::string_view(&bytes[257], 5) != "ustar") continue;
+    const std::span<char> field = bytes.subspan(148, 8);
+    std::ranges::fill(field, ' ');
+    unsigned sum = 0;
+    for (const char byte : bytes.first(kBlock))
+      sum += static_cast<uint8_t>(byte);
+    std::snprintf(field.data(), 7, "%06o", sum % (1U << 18));
+  }
+}
+
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  paddle::test::RunFuzzTarget(Target(),
-                              {reinterpret_cast<const char*>(data), size});
-  return 0;
+  const paddle::test::Outcome outcome = paddle::test::RunFuzzTarget(
+      Target(), {reinterpret_cast<const char*>(data), size});
+  // The mutants of a broken program mostly break in the same place, so -1 keeps
+  // it out of the corpus.
+  return IsProgram() && outcome == paddle::test::Outcome::kRefused ? -1 : 0;
 }
 
 extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size,
                                           size_t most, unsigned seed) {
   Random random(seed);
-  if (Target() == "npy" || Target() == "weights" || random() % 4 == 0)
+  if (Target() == "archive") {
+    size = LLVMFuzzerMutate(data, size, most);
+    MendTarChecksums({reinterpret_cast<char*>(data), size});
+    return size;
+  }
+  if (!IsProgram() || random() % 4 == 0)
     return LLVMFuzzerMutate(data, size, most);
   const std::string_view bytes(reinterpret_cast<const char*>(data), size);
   const std::string mutated = Target() == "pdmodel"

@@ -10,6 +10,8 @@
 
 #include "framework/ir/graph.h"
 #include "paddle/io/model/model_files.h"
+#include "paddle/io/model/weights.h"
+#include "paddle/io/tensor_file.h"
 #include "paddle/paddlet.h"
 #include "tests/fuzz/work_limits.h"
 
@@ -79,7 +81,6 @@ void PrepareAndRun(const Model& model) {
 }
 
 void FuzzProgram(ProgramDesc program) {
-  RequireSmallViews(program);
   // What is accepted must be saved in a form that is accepted too.
   const std::string json = ToJson(program);
   try {
@@ -102,12 +103,17 @@ void FuzzNpy(const fs::path& file) {
   Join(Executor().Run(program, {{"x", x}}));
 }
 
+void FuzzTensors(const fs::path& path) {
+  const io::TensorFile file(path);
+  for (const std::string& name : file.names()) StrCat(file.Read(name));
+}
+
 // A checkpoint has its header's length and then a brace.
 void FuzzWeights(std::string_view bytes, const fs::path& file) {
   static const ProgramDesc program =
       io::LoadProgramOfModel(PADDLET_FIXTURES "/0.1/model.json");
   if (bytes.size() <= 8 || bytes[8] != '{')
-    return PrepareAndRun(ParseModel(ToJson(program), bytes));
+    return PrepareAndRun({program, io::ParseWeights(bytes, program)});
   Scope scope;
   LoadCheckpoint(file, program, scope);
   PrepareAndRun({program, WeightsOf(program, scope)});
@@ -115,24 +121,32 @@ void FuzzWeights(std::string_view bytes, const fs::path& file) {
 
 }  // namespace
 
-bool RunFuzzTarget(std::string_view target, std::string_view bytes) {
+Outcome RunFuzzTarget(std::string_view target, std::string_view bytes) {
   const WorkLimits limits;
   const MemoryFile file(bytes);
+  Outcome outcome = Outcome::kRefused;
   try {
     if (target == "npy") {
       FuzzNpy(file.path());
-    } else if (target == "json") {
-      FuzzProgram(ParseProgram(bytes));
-    } else if (target == "pdmodel" || target == "pir") {
-      FuzzProgram(io::LoadProgramOfModel(file.path()));
+    } else if (target == "tensors") {
+      FuzzTensors(file.path());
+    } else if (target == "json" || target == "pdmodel" || target == "pir") {
+      const ProgramDesc program = target == "json"
+                                      ? ParseProgram(bytes)
+                                      : io::LoadProgramOfModel(file.path());
+      RequireSmallViews(program);
+      outcome = Outcome::kRead;
+      FuzzProgram(program);
     } else if (target == "weights") {
       FuzzWeights(bytes, file.path());
+    } else if (target == "archive") {
+      LoadModel(file.path());  // The other targets run what it holds.
     } else {
       throw std::invalid_argument("there is no such target");
     }
-    return true;
+    return Outcome::kRan;
   } catch (const Error&) {
-    return false;
+    return outcome;
   }
 }
 

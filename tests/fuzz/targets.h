@@ -3,11 +3,15 @@
 
 #pragma once
 
+#include <cstdint>
 #include <string_view>
 
 namespace paddle::test {
 
-// "npy", "json", "pdmodel", "pir" or "weights". Returns whether all went well.
-bool RunFuzzTarget(std::string_view target, std::string_view bytes);
+// How far an input got.
+enum class Outcome : uint8_t { kRefused, kRead, kRan };
+
+// "npy", "tensors", "json", "pdmodel", "pir", "weights" or "archive".
+Outcome RunFuzzTarget(std::string_view target, std::string_view bytes);
 
 }  // namespace paddle::test

@@ -31,10 +31,14 @@ TEST(FuzzReplayTest, EachTargetRunsAGoodFileAndRefusesHalfOfIt) {
            {"pir", "paddle/models/paddle3/classifier/model.json"},
            {"weights", "fixtures/0.1/model.pdiparams"},
            {"weights", "fixtures/0.1/checkpoint.safetensors"},
+           {"tensors", "fixtures/0.1/checkpoint.safetensors"},
+           {"tensors", "paddle/models/paddle1/classifier/inputs_0.npz"},
+           {"archive", "fuzz/inputs/archive/model.zip"},
        }) {
     const std::string bytes = ReadFile(fs::path(PADDLET_TESTS) / file);
-    EXPECT_TRUE(RunFuzzTarget(target, bytes)) << file;
-    EXPECT_FALSE(RunFuzzTarget(target, bytes.substr(0, bytes.size() / 2)))
+    EXPECT_EQ(RunFuzzTarget(target, bytes), Outcome::kRan) << file;
+    EXPECT_EQ(RunFuzzTarget(target, bytes.substr(0, bytes.size() / 2)),
+              Outcome::kRefused)
         << file;
   }
 }
