@@ -20,6 +20,8 @@ constexpr int kBadUsage = 2;
 // What a shell reports for a command that a closed pipe has killed.
 constexpr int kClosedPipe = 128 + SIGPIPE;
 
+constexpr const char* kStandardOutput = "/dev/stdout";
+
 Command HelpCommand();
 
 std::vector<Command> AllCommands() {
@@ -111,7 +113,7 @@ void RequireWritten(std::ostream& out) {
   if (out.flush()) return;
   constexpr std::string_view kWhat = "cannot write to standard output";
   if (errno == 0) throw IoError(kWhat);
-  throw IoError(platform::LastSystemError(), "/dev/stdout", kWhat);
+  throw IoError(platform::LastSystemError(), kStandardOutput, kWhat);
 }
 
 }  // namespace
@@ -139,7 +141,9 @@ int RunCommandLine(const std::vector<std::string>& args, std::ostream& out,
     return kBadUsage;
   } catch (const IoError& error) {
     // The reader has seen enough, as `head` does.
-    if (error.code() == std::errc::broken_pipe) return kClosedPipe;
+    if (error.code() == std::errc::broken_pipe &&
+        error.path() == kStandardOutput)
+      return kClosedPipe;
     err << "paddlet: " << error.what() << '\n';
   } catch (const std::bad_alloc&) {
     err << "paddlet: out of memory\n";

@@ -79,8 +79,7 @@ bool IsSafetensors(std::string_view start) {
 void RefuseOtherFormats(std::string_view start) {
   if (IsSupportedArchive(start)) {
     throw ValueError(
-        "this is an archive; save it as a file and give that as the model, or "
-        "unpack it first");
+        "this is an archive; give its path as the model, or unpack it first");
   }
   for (const auto& [offset, bytes, what] : kSignatures) {
     if (HasAt(start, offset, bytes)) throw ValueError("this is ", what);

@@ -131,8 +131,11 @@ Model LoadFrom(const Whereabouts& files, const fs::path& weights) {
   const bool needs_weights = parsed.needs_weights;
   const fs::path source = weights.empty() ? files.weights : weights;
   return WithWeights(std::move(parsed), [&](const ProgramDesc& program) {
-    const auto archive = io::Archive::Containing(source);
+    // An archive that is given as the file of weights is refused as one.
     std::error_code ignored;
+    const auto archive = fs::is_regular_file(weights, ignored)
+                             ? nullptr
+                             : io::Archive::Containing(source);
     const bool exists =
         archive ? archive->HasFile(source) : fs::exists(source, ignored);
     if (weights.empty() &&

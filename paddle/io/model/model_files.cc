@@ -1,6 +1,7 @@
 #include "paddle/io/model/model_files.h"
 
 #include <algorithm>
+#include <iterator>
 #include <memory>
 #include <optional>
 #include <set>
@@ -85,9 +86,12 @@ class FileTree {
       const bool is_hidden = IsHidden(path.filename());
       if (!deep || is_hidden || entry.depth() == kMostLevelsDown)
         entry.disable_recursion_pending();
-      if (path.extension() == platform::AtomicFile::kStagedExtension)
-        path.replace_extension();
-      if (!is_hidden && IsProgram(path)) files.push_back(path);
+      if (is_hidden) continue;
+      if (path.extension() == platform::AtomicFile::kStagedExtension) {
+        if (IsProgram(path.replace_extension())) files.push_back(path);
+      } else if (std::error_code ignored; entry->is_regular_file(ignored)) {
+        files.push_back(path);
+      }
     }
     if (error)
       throw IoError(error, folder, "cannot read ", Quote(folder.native()));

@@ -210,6 +210,14 @@ def test_a_download_with_no_model_is_named_for_what_it_is(data, cause, download)
         pl.load(download(data))
 
 
+@each_format
+def test_an_archive_is_refused_as_bytes_and_as_the_file_of_weights(pack, download):
+    data = pack(files_of("paddle2"))
+    for arguments in [data], [MODELS / "paddle2/classifier", download(data)]:
+        with pytest.raises(ValueError, match="this is an archive"):
+            pl.load(*arguments)
+
+
 def test_the_limits_on_size_and_entries(download):
     (entry := tarfile.TarInfo("model.pdiparams")).size = 2**34 + 1
     os.truncate(path := download(entry.tobuf(tarfile.GNU_FORMAT)), 2**35)
