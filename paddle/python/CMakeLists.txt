@@ -1,4 +1,6 @@
-find_package(Python 3.10 COMPONENTS Interpreter Development.Module)
+# scikit-build-core names the last component when it builds an abi3 wheel, and only then does
+# nanobind keep to the stable ABI.
+find_package(Python 3.10 COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
 paddlet_require(Python_FOUND "Python 3.10 or later, with its headers" --python)
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
                 OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE
@@ -7,7 +9,7 @@ find_package(nanobind CONFIG REQUIRED)
 
 # The module holds its own copy of the library. Python loads it privately, so only
 # a plugin sees its symbols.
-nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN paddlet)
+nanobind_add_module(_core STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN paddlet)
 paddlet_sources(_core bindings
   native/apply.cc
   native/attributes.cc
@@ -41,9 +43,12 @@ set_target_properties(_core PROPERTIES INSTALL_RPATH "$ORIGIN/lib;${nvidia}")
 
 install(TARGETS _core RUNTIME_DEPENDENCY_SET carried
         LIBRARY DESTINATION paddlet COMPONENT python EXCLUDE_FROM_ALL)
-install(RUNTIME_DEPENDENCY_SET carried
-        PRE_EXCLUDE_REGEXES "^(ld-linux.*|lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+))\\.so"
-        LIBRARY DESTINATION paddlet/lib COMPONENT python EXCLUDE_FROM_ALL)
+option(PADDLET_CARRY_LIBRARIES "Copy shared libraries into the wheel, as auditwheel would" ON)
+if(PADDLET_CARRY_LIBRARIES)
+  install(RUNTIME_DEPENDENCY_SET carried
+          PRE_EXCLUDE_REGEXES "^(ld-linux.*|lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+))\\.so"
+          LIBRARY DESTINATION paddlet/lib COMPONENT python EXCLUDE_FROM_ALL)
+endif()
 # A wheel has no links, and would hold each library under both its names.
 install(CODE [[
   file(GLOB names "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/paddlet/lib/*")

@@ -219,9 +219,9 @@ class ElementwiseCall : public Computation {
       throw ValueError("out has ", count, " entries; expected ",
                        function_.num_results);
     }
-    for (size_t i = 0; i < count; ++i) {
-      arrays_.AddOutput(is_tuple ? PyTuple_GET_ITEM(out.ptr(), i) : out);
-    }
+    if (!is_tuple) return arrays_.AddOutput(out);
+    for (const nb::handle entry : nb::borrow<nb::tuple>(out))
+      arrays_.AddOutput(entry);
   }
 
   template <typename Result>

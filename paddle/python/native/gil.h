@@ -20,6 +20,15 @@ auto StoppingAtExit(const Call& call) noexcept {
   }
 }
 
+inline bool HoldsGil() {
+#ifdef Py_LIMITED_API
+  // From Python 3.12, only the thread that holds it has a current state.
+  return PyThreadState_GetDict() != nullptr;
+#else
+  return PyGILState_Check() != 0;
+#endif
+}
+
 class ReleasedGil {
  public:
   ReleasedGil() = default;

@@ -3,6 +3,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <array>
@@ -34,12 +35,12 @@ PyObject* CallFunction(PyObject* self, PyObject* arguments,
   return CallFromPython([=] {
     const Function& function =
         *nb::cast<const BoundFunction&>(nb::handle(self)).function;
-    const auto count = static_cast<size_t>(PyTuple_GET_SIZE(arguments));
+    const auto count = static_cast<size_t>(PyTuple_Size(arguments));
     if (count != function.arity + 1)
       throw TypeError("expected ", function.arity, " operands and out");
     std::array<nb::handle, kMostOperands + 1> objects;
     for (size_t i = 0; i < count; ++i)
-      objects[i] = PyTuple_GET_ITEM(arguments, i);
+      objects[i] = PyTuple_GetItem(arguments, static_cast<Py_ssize_t>(i));
     return Apply(function, std::span(objects).first(count - 1),
                  {.out = objects[count - 1]});
   });
@@ -77,7 +78,7 @@ void CheckSignals() {
   thread_local Clock::time_point next;
   if (Clock::now() < next) return;
   next = Clock::now() + kInterval;
-  if (gettid() != getpid()) return;
+  if (syscall(SYS_gettid) != getpid()) return;  // gettid needs glibc 2.30.
   const nb::gil_scoped_acquire held;
   if (PyErr_CheckSignals() != 0) throw nb::python_error();
 }

@@ -17,7 +17,7 @@ struct Package {
   nb::handle variable_class;
   nb::handle number_class;
   nb::handle expose;
-  nb::handle guarded_program;
+  nb::handle get_guarded_program;
   nb::handle ndarray;
   nb::handle numpy_scalar;
 } package;
@@ -49,12 +49,7 @@ const T* AsInstance(nb::handle object, nb::handle type) {
 }
 
 // The package's Program, or None.
-nb::object GuardedObject() {
-  PyObject* value = nullptr;
-  if (PyContextVar_Get(package.guarded_program.ptr(), Py_None, &value) != 0)
-    throw nb::python_error();
-  return nb::steal(value);
-}
+nb::object GuardedObject() { return package.get_guarded_program(); }
 
 }  // namespace
 
@@ -67,7 +62,7 @@ void ConnectPackage(nb::handle tensor_class, nb::handle variable_class,
              variable_class.inc_ref(),
              number_class.inc_ref(),
              expose.inc_ref(),
-             guarded_program.inc_ref(),
+             nb::getattr(guarded_program, "get").release(),
              nb::getattr(numpy, "ndarray").release(),
              nb::getattr(numpy, "generic").release()};
 }
@@ -148,7 +143,7 @@ bool IsPlainNumber(nb::handle object) {
 std::optional<Scalar> ToScalar(nb::handle plain_number) {
   PyObject* number = plain_number.ptr();
   if (PyBool_Check(number)) return number == Py_True;
-  if (!PyLong_Check(number)) return PyFloat_AS_DOUBLE(number);
+  if (!PyLong_Check(number)) return PyFloat_AsDouble(number);
   int overflow = 0;
   const int64_t value = PyLong_AsLongAndOverflow(number, &overflow);
   if (overflow == 0) return value;

@@ -31,7 +31,7 @@ CUstream_st* StreamOf(Place gpu) {
 void WaitIfAble(const auto& wait) noexcept {
   // What is queued may include a call to Python.
   std::optional<ReleasedGil> released;
-  if (nb::is_alive() && PyGILState_Check() != 0) released.emplace();
+  if (nb::is_alive() && HoldsGil()) released.emplace();
   try {
     wait();
   } catch (const std::exception& error) {
