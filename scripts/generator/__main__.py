@@ -1,4 +1,4 @@
-"""Writes the files that follow from the op records. scripts/generate runs it."""
+"""Writes the files that follow from the op records and the flags. scripts/generate runs it."""
 
 import argparse
 import json
@@ -9,6 +9,7 @@ import sys
 import cpp_functions
 import op_reference
 import python_functions
+import settings_reference
 from records import Op, RecordError
 
 ROOT = pathlib.Path(__file__).resolve().parents[2]
@@ -20,6 +21,7 @@ def generated_files(ops: list[Op], root: pathlib.Path) -> dict[str, str]:
         **cpp_functions.files(functions),
         **python_functions.files(functions, root),
         **op_reference.files(ops),
+        **settings_reference.files(root),
     }
 
 

@@ -2,6 +2,7 @@
 
 import ast
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -38,7 +39,7 @@ def generate(*arguments, **options):
 @pytest.fixture
 def tree(tmp_path):
     """A copy of the files that the generator reads and writes."""
-    for folder in "docs", "operators", "paddle/python":
+    for folder in "docs", "operators", "paddle/python", "platform/base":
         shutil.copytree(ROOT / folder, tmp_path / folder)
     return tmp_path
 
@@ -60,6 +61,26 @@ def test_a_new_op_makes_them_stale(tree):
     message = generate_with(tree, {"type": "novel", "api": {"name": "novel"}}, "--check", status=1)
     for name in "functions.h", "functions.cc", "/_ops.py", "__init__.py", "ops.md":
         assert name in message
+
+
+def test_a_new_flag_makes_the_settings_stale(tree):
+    with (tree / "platform/base/host_services_glog.cc").open("a") as flags:
+        flags.write('DEFINE_string(paddlet_novel, "", "Says \\"no\\". "\n  "Default: 7.");')
+    assert "settings.md" in generate(f"--root={tree}", "--check", *PADDLET, status=1)
+    generate(f"--root={tree}", *PADDLET)
+    assert '| `PADDLET_NOVEL` | 7 | Says "no". |' in (tree / "docs/settings.md").read_text()
+
+
+def test_the_settings_page_has_every_variable_that_the_library_reads_and_its_default():
+    page = (ROOT / "docs/settings.md").read_text()
+    defaults = dict(re.findall(r"^\| `(\w+)` \| (.*?) \|", page, flags=re.MULTILINE))
+    layers = "platform", "framework", "operators", "paddle"
+    source = "".join(file.read_text() for layer in layers for file in (ROOT / layer).rglob("*.cc"))
+    assert set(re.findall(r'"(PADDLET_[A-Z0-9_]+)"', source)) <= defaults.keys()
+    in_source = re.findall(r'"(PADDLET_\w+)",\s+(\d+|true|false)\)', source)
+    assert in_source
+    for name, default in in_source:
+        assert defaults[name] == {"true": "1", "false": "0"}.get(default, default), name
 
 
 @pytest.mark.skipif(not shutil.which("clang-format-19"), reason="clang-format-19 is not installed")
