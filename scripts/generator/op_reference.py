@@ -16,10 +16,14 @@ INTRODUCTION = f"""\
 These are all of Paddlet's ops. Each runs on the CPU and, in a build with CUDA, on a GPU.
 `paddlet ops TYPE` describes one op, with the types that its kernels take, and knows plugins too.
 
-Any op can be called by its type: with `run_op` and `append_op` in [Python](python.md#any-op), or
-with `RunOp` and `AppendOp` in [C++](cpp.md). An entry names the functions that are just that op.
-Functions that do more, such as `sum`, `matmul` and the layers, are on those two pages.
-A *composite* op is defined over other ops.
+You can call any op by its type: with `run_op` and `append_op` in [Python](python.md#any-op), or
+with `RunOp` and `AppendOp` in [C++](cpp.md#any-op). If an op has a function of its own, its entry
+names it. Functions that use several ops, such as `sum`, `matmul` and the layers, are in
+[the API references](reference.md).
+
+Each entry lists the op's input and output *slots*, which hold tensors, and its *attributes*, which
+are constants. A *composite* op is built from other ops. "In PIR" gives the op's names in
+PaddlePaddle 3's JSON format.
 """
 
 GRADIENTS = {"yes": "yes", "zero": "zero", "none": "none; differentiating through it is an error"}

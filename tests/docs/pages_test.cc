@@ -62,16 +62,10 @@ class PageTest : public ::testing::Test {
     fs::copy(fixtures / "x.npy", "input.npy");
     SaveModel("ppocr_v2_cls", LoadModel(fixtures / "model.json"));
     SaveNpy("x.npy", Tensor::Of<int32_t>({1, 3}, {7, 7, -7}));
-    SaveNpy("seconds.npy", Tensor::Of<int64_t>({2}, {-1, 3600}));
   }
 
   const ScratchFolder scratch_;
 };
-
-TEST_F(PageTest, Readme) {
-#include "pages/README.inc"
-  EXPECT_THAT(hours.ToVector<int64_t>(), ElementsAre(23, 1));
-}
 
 TEST_F(PageTest, Cpp) {
   const Tensor blank = Tensor::Of<float>({1, 784}, std::vector<float>(784));

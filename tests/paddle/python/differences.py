@@ -29,7 +29,7 @@ def is_number(operand):
     return type(operand) in (bool, int, float)
 
 
-@difference("An integer takes the type of the float beside it")
+@difference("An integer with a float gives the float's type")
 def promote(a, b):
     return max(a, b, key=kind) if (a in FLOATS) != (b in FLOATS) else np.promote_types(a, b)
 
@@ -46,7 +46,7 @@ def refuse_unholdable(a, b):
         raise TypeError
 
 
-@difference("A 16-bit float meets integers in float32")
+@difference("A 16-bit float with an integer computes in float32")
 def compute_type(result, *operands):
     has_integers = any(not is_number(each) and each.dtype in INTEGERS for each in operands)
     return FLOAT32 if result in FLOATS and result.itemsize == 2 and has_integers else result
@@ -120,7 +120,7 @@ def allowed_ulps(dtype):
     return 4 if dtype.itemsize >= 4 else 1
 
 
-@difference("Nothing warns")
+@difference("There are no floating-point warnings")
 def without_warnings():
     """For NumPy's side. Paddlet's runs with every warning an error."""
     return np.errstate(all="ignore")
@@ -138,7 +138,7 @@ def of_numbers(result):
     return result.item()
 
 
-@difference("What is no array is simply unequal")
+@difference("Comparing with a non-array gives one bool")
 def equal_to_no_array(array, other):
     return bool((array == other).any())
 

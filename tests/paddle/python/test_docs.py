@@ -2,6 +2,7 @@
 
 import doctest
 import importlib
+import os
 import pkgutil
 import re
 import sys
@@ -13,7 +14,7 @@ import pytest
 import differences
 import oracle
 import paddlet as pl
-from checks import ROOT, run
+from checks import ROOT, built, run
 
 DIFFERENCES = ROOT / "docs/differences-from-numpy.md"
 
@@ -54,22 +55,33 @@ def test_docstring(name):
     assert_examples_hold(docstrings()[name])
 
 
-@pytest.mark.parametrize("page", ["python.md", "training.md"])
-def test_the_manual(page, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    assert_examples_hold((ROOT / "docs" / page).read_text())
+def follow(page, folder, **options):
+    """In a process of its own, since a plugin stays loaded. `folder` stands for the checkout."""
+    for name in "platform", "framework", "operators", "paddle", "tests":
+        (folder / name).symlink_to(ROOT / name)
+    env = os.environ | {"PATH": f"{os.path.dirname(sys.executable)}:{os.environ['PATH']}"}
+    reader = ROOT / "tests/paddle/python/reader.py"
+    return run(sys.executable, reader, page, cwd=folder, env=env, **options)
 
 
-def test_the_readme(tmp_path, monkeypatch):
-    fixtures = ROOT / "tests/fixtures/0.1"
-    monkeypatch.chdir(tmp_path)
-    pl.load(fixtures / "model.json").save("ppocr_v2_cls")  # It stands in for PaddleOCR's.
-    source = (ROOT / "README.md").read_text().split("```python")[1].split("```")[0]
-    names = {"image": np.load(fixtures / "x.npy")}
-    exec(source, names)
-    call, shown = re.search(r"^(hour.*)  # (.*)$", source, flags=re.MULTILINE).groups()
-    assert repr(eval(call, names)) == shown
-    np.testing.assert_allclose(names["outputs"][0], np.load(fixtures / "logits.npy"), atol=1e-4)
+@pytest.mark.parametrize("page", ["python.md", "training.md", "programs.md"])
+def test_the_manual(page, tmp_path):
+    follow(ROOT / "docs" / page, tmp_path)
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md"])
+def test_the_pages_that_follow_the_demo(page, tmp_path):
+    (tmp_path / "build").mkdir()
+    (tmp_path / "build/release").symlink_to(built("lib/libpaddlet.so").parents[1])
+    follow(ROOT / page, tmp_path)
+
+
+@pytest.mark.parametrize(
+    "block", ["pycon\n>>> 6 * 7\n43", "console\n$ echo 42\n43", "console\n$ echo 42; false\n42"]
+)
+def test_a_wrong_example_fails(block, tmp_path):
+    (tmp_path / "page.md").write_text(f"```pycon\n>>> 1\n1\n```\n```{block}\n```\n")
+    assert "42" in follow("page.md", tmp_path, status=1)
 
 
 def python_in(page):
@@ -94,15 +106,6 @@ def test_the_op_test_in_python():
     )
 
 
-def test_the_readmes_command(tmp_path):
-    (line,) = re.findall(r"^build/release/bin/paddlet (.*)", (ROOT / "README.md").read_text(), re.M)
-    (tmp_path / "tests").symlink_to(ROOT / "tests")
-    run(sys.executable, "-m", "paddlet", *line.split(), cwd=tmp_path)
-    (result,) = (tmp_path / "results").iterdir()
-    expected = np.load(ROOT / "tests/fixtures/0.1/logits.npy")
-    np.testing.assert_allclose(np.load(result), expected, atol=1e-4)
-
-
 def test_every_link_leads_somewhere():
     def anchors(page):
         titles = re.findall(r"^#+ (.*)$", page.read_text(), flags=re.MULTILINE)
@@ -120,12 +123,6 @@ def test_the_manual_names_everything_public():
     named = set(re.findall(r"(?:`(?:pl\.)?|\bpl\.)(\w+)", (ROOT / "docs/python.md").read_text()))
     named |= set(re.findall(r"`pl\.(\w+)`", (ROOT / "docs/ops.md").read_text()))
     assert set(pl.__all__) - named == set()
-
-
-def test_the_loop_in_json(tmp_path):
-    text = sections(ROOT / "docs/programs.md")["Blocks"]
-    (tmp_path / "loop.json").write_text(text.split("```")[1].removeprefix("json"))
-    assert pl.load(tmp_path / "loop.json").run([12]) == [0.75]
 
 
 def test_the_page_of_differences_matches_their_model():
