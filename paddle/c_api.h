@@ -67,6 +67,7 @@ const paddlet_tensor* paddlet_inputs(const paddlet_model* model, size_t* count);
 paddlet_status paddlet_run(const paddlet_model* model,
                            const paddlet_tensor* inputs, size_t count,
                            paddlet_results** results);
+
 void paddlet_free_results(paddlet_results* results);
 
 /* In the model's order. The array and its data last as long as `results`. */

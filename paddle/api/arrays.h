@@ -20,6 +20,8 @@ PADDLET_API Var Squeeze(const Var& x, const Dims& axes);
 // x[begin:end] along an axis.
 PADDLET_API Var Slice(const Var& x, int axis, int64_t begin,
                       int64_t end = INT64_MAX);
+
+// Moves the elements `shift` places along an axis, wrapping round at the end.
 PADDLET_API Var Roll(const Var& x, int64_t shift, int axis);
 
 // An index that is out of range fails the run.

@@ -75,6 +75,7 @@ class ArrayMethods:
         return implementation_of(np.imag)(self)
 
     def conj(self) -> Any:
+        """See `paddlet.conj`."""
         return implementation_of(np.conj)(self)
 
     def flatten(self: Any) -> Any:

@@ -78,7 +78,7 @@ class Executor:
         A fed array must have the declared type. A list, a number or a NumPy scalar is converted to
         it. Feeds may be on any device.
 
-        With `return_numpy=False`, results are tensors on the executor's.
+        With `return_numpy=False`, results are tensors on the executor's device.
         """
         program = default_main_program() if program is None else require_program(program)
         inputs = inputs_of(program, feed or {})
@@ -104,7 +104,7 @@ class Executor:
         self._executor.save_checkpoint(path, require_program(program)._builder)
 
     def load_checkpoint(self, path: str | os.PathLike[str], program: Program) -> None:
-        """Sets them all from such a file, or after an error, none."""
+        """Sets the persistable variables from a checkpoint. After an error, none has changed."""
         self._executor.load_checkpoint(path, require_program(program)._builder)
 
 

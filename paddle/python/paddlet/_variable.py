@@ -92,6 +92,7 @@ class Variable(_core.VariableBase, NumpyDispatch, ArrayMethods):
         return self.transpose()
 
     def transpose(self, *axes: ShapeLike | None) -> "Variable":
+        """See `Tensor.transpose`."""
         order = _sizes.as_order(axes, self.ndim)
         inverse = sorted(range(len(order)), key=order.__getitem__)
         return self._viewed(
@@ -102,6 +103,7 @@ class Variable(_core.VariableBase, NumpyDispatch, ArrayMethods):
         )
 
     def astype(self, dtype: DTypeLike, *, copy: bool = True) -> "Variable":
+        """See `Tensor.astype`."""
         name = _dtypes.name_of(dtype)
         # Outside a trace, `assign` to the result must not reach this variable.
         if name == self._type_name and not copy and current_recording() is not None:
@@ -109,6 +111,7 @@ class Variable(_core.VariableBase, NumpyDispatch, ArrayMethods):
         return _core.cast(self, name, None)
 
     def copy(self) -> "Variable":
+        """See `Tensor.copy`."""
         return +self
 
     def __copy__(self) -> "Variable":
@@ -118,6 +121,7 @@ class Variable(_core.VariableBase, NumpyDispatch, ArrayMethods):
         return self.copy()
 
     def reshape(self, *shape: ShapeLike, copy: bool | None = None) -> "Variable":
+        """See `Tensor.reshape`."""
         sizes = _sizes.as_symbolic_shape(_sizes.spread(shape))
         # An argument of a trace may be -1, where a size cannot.
         sizes = tuple(
