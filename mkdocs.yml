@@ -15,7 +15,7 @@ nav:
   - Start:
       - Installing: installing.md
       - Tutorial: tutorial.md
-      - Replacing Paddle Inference: paddle-inference.md
+      - Switching from Paddle Inference: paddle-inference.md
       - Coming from paddle.static: from-paddle-static.md
   - Guides:
       - Models: models.md

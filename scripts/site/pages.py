@@ -24,7 +24,7 @@ def python_pages() -> dict[str, str]:
 
 def run_doxygen() -> list[pathlib.Path]:
     """Documents the headers that `cmake --install` installs."""
-    headers = re.findall(r"[\w/]+/\w+\.h\b(?!\")", (ROOT / "cmake/Install.cmake").read_text())
+    headers = re.findall(r"(?<=\s)[\w/]+\.h\b", (ROOT / "cmake/Install.cmake").read_text())
     output = ROOT / "build/doxygen"
     shutil.rmtree(output, ignore_errors=True)
     (output / "reference/cpp").mkdir(parents=True)
