@@ -10,6 +10,7 @@ import sys
 
 COMMENTED_CODE = re.compile(
     r"^(?P<comment>(?P<indent> *)//.*\n(?:(?P=indent)//.*\n)*)"
+    r"(?:\n(?=(?P=indent)\w))?"  # A comment that heads a section.
     r"(?P<code>(?:(?P=indent) *[^\s/].*\n)*)",
     re.MULTILINE,
 )
@@ -33,13 +34,14 @@ def documented(match: re.Match[str]) -> str:
     names = dict.fromkeys(
         name for each in declarations for name in re.findall(r"\b(?!PADDLET_)(\w+)\(", each)[:1]
     )
-    if len(names) > 1:
+    if len(names) in (2, 3):  # Such a comment may take them in turn.
         comment = f"{indent}// {', '.join(names)}:\n{comment}"
     return "".join(marked(comment) + each for each in declarations)
 
 
 def main() -> None:
     text = pathlib.Path(sys.argv[1]).read_text()
+    text = re.sub(r"/\*(\w+)\*/", r"\1", text)  # The names of unused parameters.
     text = re.sub(r"(?s)/\*(.*?) \*/", lambda c: "//" + c[1].replace("\n *", "\n//"), text)
     introduction = re.match(r"(//.*\n)*", text)[0]
     body = re.sub(r"(?<=[;,]) +// ", " ///< ", text.removeprefix(introduction))

@@ -28,6 +28,10 @@ class Paddlet(griffe.Extension):
             case ast.Attribute(ast.Name("_shared"), name):  # The generator of paddlet.random.
                 method = attr.parent["Generator"][name]
                 parameters, docstring = list(method.parameters)[1:], method.docstring
+            case ast.Name(name) if isinstance(
+                original := attr.module.members.get(name), griffe.Function
+            ):
+                parameters, docstring = list(original.parameters), original.docstring
             case _:
                 return
         function = griffe.Function(
