@@ -43,6 +43,7 @@ def main() -> None:
     text = pathlib.Path(sys.argv[1]).read_text()
     text = re.sub(r"/\*(\w+)\*/", r"\1", text)  # The names of unused parameters.
     text = re.sub(r"(?s)/\*(.*?) \*/", lambda c: "//" + c[1].replace("\n *", "\n//"), text)
+    text = re.sub(r"// NOLINT.*", "", text)
     introduction = re.match(r"(//.*\n)*", text)[0]
     body = re.sub(r"(?<=[;,]) +// ", " ///< ", text.removeprefix(introduction))
     print(f"/// @file\n{marked(introduction)}\n{COMMENTED_CODE.sub(documented, body)}")
