@@ -10,6 +10,7 @@ paddlet_test_sources(op_records
   common/op_sample.cc
   common/random_program.cc
   common/sample_program.cc
+  records/activations.cc
   records/control.cc
   records/creation.cc
   records/elementwise.cc

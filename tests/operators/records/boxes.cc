@@ -76,7 +76,6 @@ Tensors YoloBoxes(const OpSample& s) {
   const int64_t classes = s.Integer("class_num");
   const bool has_iou = s.Flag("iou_aware");
   const Number stretch = s.Real("scale_x_y", 1);
-  const auto sigmoid = [](Number v) { return 1 / (1 + std::exp(-v)); };
   Numbers boxes;
   Numbers scores;
   ForEachPoint({dims[0], anchors, dims[2], dims[3]}, [&](const Ints& at) {
@@ -85,15 +84,15 @@ Tensors YoloBoxes(const OpSample& s) {
                 at[2], at[3]});
     };
     const Number share = has_iou ? s.Real("iou_aware_factor", 0.5) : 0;
-    const Number confidence = std::pow(sigmoid(field(4)), 1 - share) *
-                              std::pow(sigmoid(x(at)), share);
+    const Number confidence = std::pow(Logistic(field(4)), 1 - share) *
+                              std::pow(Logistic(x(at)), share);
     const bool counts = confidence >= s.Real("conf_thresh", 0.01);
     for (const int edge : {0, 1, 2, 3}) {
       const int i = edge % 2;
       const Number image = Grid(s.In("ImgSize"))({at[0], 1 - i});
       const Number half = std::exp(field(2 + i)) * sizes[2 * at[1] + i] /
                           s.Integer("downsample_ratio", 32) / 2;
-      Number place = (at[3 - i] + 0.5L + (sigmoid(field(i)) - 0.5L) * stretch +
+      Number place = (at[3 - i] + 0.5L + (Logistic(field(i)) - 0.5L) * stretch +
                       (edge < 2 ? -half : half)) *
                      image / dims[3 - i];
       if (s.Flag("clip_bbox", true))
@@ -102,7 +101,7 @@ Tensors YoloBoxes(const OpSample& s) {
       boxes.push_back(counts ? place : 0);
     }
     for (const int64_t k : UpTo(classes))
-      scores.push_back(counts ? confidence * sigmoid(field(5 + k)) : 0);
+      scores.push_back(counts ? confidence * Logistic(field(5 + k)) : 0);
   });
   const int64_t count = anchors * dims[2] * dims[3];
   return {MakeTensor(s.x().dtype(), {dims[0], count, 4}, boxes),

@@ -6,6 +6,7 @@
 
 namespace paddle::test {
 
+void AddActivationRecords(OpRecords& records);
 void AddAnchorRecords(OpRecords& records);
 void AddBoxRecords(OpRecords& records);
 void AddChannelRecords(OpRecords& records);

@@ -1,4 +1,4 @@
-// Norms, softmax and rnn. The activations are in elementwise.cc.
+// Norms, softmax and rnn. The activations are in activations.cc.
 
 #include <algorithm>
 #include <array>
@@ -207,7 +207,7 @@ void StepCell(const std::string& mode, const Numbers& a, const Numbers& b,
     const auto sum = [&](size_t n) {
       return a[n * hidden + i] + b[n * hidden + i];
     };
-    const auto gate = [&](size_t n) { return 1 / (1 + std::exp(-sum(n))); };
+    const auto gate = [&](size_t n) { return Logistic(sum(n)); };
     if (mode == "LSTM") {
       c[i] = gate(1) * c[i] + gate(0) * std::tanh(sum(2));
       h[i] = gate(3) * std::tanh(c[i]);

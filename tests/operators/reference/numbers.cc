@@ -127,6 +127,8 @@ Number Cast(Number x, TypeKind from, DataType to) {
   return std::isnan(x) ? 0 : std::clamp(std::trunc(x), Lowest(to), Highest(to));
 }
 
+Number Logistic(Number x) { return 1 / (1 + std::exp(-x)); }
+
 Number ValueOf(const Scalar& scalar) {
   return scalar.Visit([](auto value) -> Number { return value; });
 }

@@ -62,6 +62,9 @@ Number Wrap(Int x, DataType dtype);
 // As the `cast` op converts a value of the kind `from`.
 Number Cast(Number x, TypeKind from, DataType to);
 
+// The sigmoid.
+Number Logistic(Number x);
+
 Number ValueOf(const Scalar& scalar);
 
 // The elements in row-major order, broadcast to `dims` if given.
