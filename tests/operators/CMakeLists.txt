@@ -19,6 +19,7 @@ paddlet_test_sources(op_records
   records/nn.cc
   records/resize.cc
   records/shape.cc
+  records/slices.cc
   records/windows.cc
   reference/operand.cc
   reference/rows.cc)

@@ -180,16 +180,16 @@ const OpRecords& OpRecords::Global() {
   static const OpRecords records = [] {
     OpRecords all;
     for (const auto add :
-         {AddActivationRecords,  AddAnchorRecords,      AddBoxRecords,
-          AddChannelRecords,     AddControlRecords,     AddCreationRecords,
-          AddElementwiseRecords, AddFormulaRecords,     AddIndexRecords,
-          AddLinalgRecords,      AddLossRecords,        AddMathRecords,
-          AddNetworkRecords,     AddOrderRecords,       AddPatchRecords,
-          AddProposalRecords,    AddQuantizeRecords,    AddRearrangeRecords,
-          AddRecurrentRecords,   AddResizeRecords,      AddSamplingRecords,
-          AddScatterRecords,     AddSequenceRecords,    AddShapeRecords,
-          AddStatisticsRecords,  AddSuppressionRecords, AddTaggingRecords,
-          AddWindowRecords})
+         {AddActivationRecords,  AddAnchorRecords,     AddBoxRecords,
+          AddChannelRecords,     AddControlRecords,    AddCreationRecords,
+          AddElementwiseRecords, AddFormulaRecords,    AddIndexRecords,
+          AddLinalgRecords,      AddLossRecords,       AddMathRecords,
+          AddNetworkRecords,     AddOrderRecords,      AddPatchRecords,
+          AddProposalRecords,    AddQuantizeRecords,   AddRearrangeRecords,
+          AddRecurrentRecords,   AddResizeRecords,     AddSamplingRecords,
+          AddScatterRecords,     AddSequenceRecords,   AddShapeRecords,
+          AddSliceRecords,       AddStatisticsRecords, AddSuppressionRecords,
+          AddTaggingRecords,     AddWindowRecords})
       add(all);
     return all;
   }();

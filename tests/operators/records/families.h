@@ -30,6 +30,7 @@ void AddSamplingRecords(OpRecords& records);
 void AddScatterRecords(OpRecords& records);
 void AddSequenceRecords(OpRecords& records);
 void AddShapeRecords(OpRecords& records);
+void AddSliceRecords(OpRecords& records);
 void AddStatisticsRecords(OpRecords& records);
 void AddSuppressionRecords(OpRecords& records);
 void AddTaggingRecords(OpRecords& records);
