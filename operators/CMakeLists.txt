@@ -167,6 +167,7 @@ paddlet_sources(paddlet_operators model_composites COLD
   nn/formula_activations.cc
   nn/loss_ops.cc
   nn/patch_ops.cc
+  nn/pool_variants.cc
   nn/sampling_ops.cc
   quantize/quantize_ops.cc
   sequence/sequence_ops.cc

@@ -56,6 +56,7 @@ void RegisterOps(framework::OpRegistry& registry) {
   RegisterLossOps(registry);
   RegisterChannelOps(registry);
   RegisterPatchOps(registry);
+  RegisterPoolVariants(registry);
   RegisterFrameOps(registry);
   RegisterSamplePointsOp(registry);
   RegisterSamplingOps(registry);

@@ -49,6 +49,7 @@ void RegisterFormulaActivations(framework::OpRegistry& ops);
 void RegisterLossOps(framework::OpRegistry& ops);
 void RegisterChannelOps(framework::OpRegistry& ops);
 void RegisterPatchOps(framework::OpRegistry& ops);
+void RegisterPoolVariants(framework::OpRegistry& ops);
 void RegisterFrameOps(framework::OpRegistry& ops);
 void RegisterSamplePointsOp(framework::OpRegistry& ops);
 void RegisterSamplingOps(framework::OpRegistry& ops);
