@@ -50,6 +50,7 @@ void RegisterOps(framework::OpRegistry& registry) {
   RegisterScanOps(registry);
   RegisterInverseOps(registry);
   RegisterSolve(registry);
+  RegisterDiagonalOps(registry);
   RegisterLinalgOps(registry);
   RegisterEinsum(registry);
   RegisterFormulaActivations(registry);

@@ -43,6 +43,7 @@ void RegisterStatisticsOps(framework::OpRegistry& ops);
 void RegisterScanOps(framework::OpRegistry& ops);
 void RegisterInverseOps(framework::OpRegistry& ops);
 void RegisterSolve(framework::OpRegistry& ops);
+void RegisterDiagonalOps(framework::OpRegistry& ops);
 void RegisterLinalgOps(framework::OpRegistry& ops);
 void RegisterEinsum(framework::OpRegistry& ops);
 void RegisterFormulaActivations(framework::OpRegistry& ops);
