@@ -149,6 +149,7 @@ paddlet_sources(paddlet_operators array_composites COLD
   creation/pattern_ops.cc
   index/order_ops.cc
   index/scatter_ops.cc
+  index/select_ops.cc
   math/diagonal_ops.cc
   math/einsum_op.cc
   math/formula_ops.cc

@@ -65,6 +65,7 @@ void RegisterOps(framework::OpRegistry& registry) {
   RegisterPatternOps(registry);
   RegisterRandomSampling(registry);
   RegisterSearchOps(registry);
+  RegisterSelectOps(registry);
   RegisterScatterOps(registry);
   RegisterOrderOps(registry);
   RegisterSegmentOps(registry);

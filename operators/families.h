@@ -58,6 +58,7 @@ void RegisterRearrangeOps(framework::OpRegistry& ops);
 void RegisterPatternOps(framework::OpRegistry& ops);
 void RegisterRandomSampling(framework::OpRegistry& ops);
 void RegisterSearchOps(framework::OpRegistry& ops);
+void RegisterSelectOps(framework::OpRegistry& ops);
 void RegisterScatterOps(framework::OpRegistry& ops);
 void RegisterOrderOps(framework::OpRegistry& ops);
 void RegisterSegmentOps(framework::OpRegistry& ops);
