@@ -167,6 +167,7 @@ paddlet_sources(paddlet_operators model_composites COLD
   detection/proposal_ops.cc
   nn/channel_ops.cc
   nn/formula_activations.cc
+  nn/interp_ops.cc
   nn/loss_ops.cc
   nn/patch_ops.cc
   nn/pool_variants.cc

@@ -41,6 +41,7 @@ void RegisterOps(framework::OpRegistry& registry) {
   RegisterPoolOps(registry);
   RegisterNormOps(registry);
   RegisterResizeOps(registry);
+  RegisterInterpOps(registry);
   RegisterSoftmaxOps(registry);
   RegisterCrossEntropy(registry);
   RegisterRnn(registry);

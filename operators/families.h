@@ -34,6 +34,7 @@ void RegisterConvOps(framework::OpRegistry& ops);
 void RegisterPoolOps(framework::OpRegistry& ops);
 void RegisterNormOps(framework::OpRegistry& ops);
 void RegisterResizeOps(framework::OpRegistry& ops);
+void RegisterInterpOps(framework::OpRegistry& ops);
 void RegisterSoftmaxOps(framework::OpRegistry& ops);
 void RegisterCrossEntropy(framework::OpRegistry& ops);
 void RegisterRnn(framework::OpRegistry& ops);
