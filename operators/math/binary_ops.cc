@@ -215,14 +215,6 @@ BinaryRule OfTwoFloats(Primitive primitive) {
   };
 }
 
-DataType UnsignedOfSize(int64_t bytes) {
-  using enum DataType;
-  return bytes == 1   ? kUInt8
-         : bytes == 2 ? kUInt16
-         : bytes == 4 ? kUInt32
-                      : kUInt64;
-}
-
 OpDef ShiftOp(std::string type, std::string doc, Primitive primitive) {
   const auto shift = [primitive](const Lowering& to, const Operand& x,
                                  const Operand& y) {

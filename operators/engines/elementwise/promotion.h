@@ -3,6 +3,8 @@
 
 #pragma once
 
+#include <cstdint>
+
 #include "framework/tensor/data_type.h"
 
 namespace paddle::operators {
@@ -17,6 +19,15 @@ framework::DataType Promote(framework::DataType tensor,
 // For a function that only floats have, such as sqrt.
 constexpr framework::DataType PromoteToFloat(framework::DataType dtype) {
   return IsFloat(dtype) ? dtype : framework::DataType::kFloat32;
+}
+
+// For work on the bits of elements, whatever their type.
+constexpr framework::DataType UnsignedOfSize(int64_t bytes) {
+  using enum framework::DataType;
+  return bytes == 1   ? kUInt8
+         : bytes == 2 ? kUInt16
+         : bytes == 4 ? kUInt32
+                      : kUInt64;
 }
 
 }  // namespace paddle::operators

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "operators/engines/elementwise/promotion.h"
 #include "operators/engines/reduce/cpu/squares.h"
 #include "operators/engines/reduce/operation.h"
 #include "operators/engines/reduce/passes.h"
@@ -45,13 +46,8 @@ Method ExtremeMethod(Operation operation, DataType dtype) {
   const int64_t reversal = wants_least ? -1 : 0;
   if (operation == kAll || operation == kAny) {
     // The extreme of the bits, without a float's sign, is zero or it is not.
-    const int64_t size = SizeOf(dtype);
-    const DataType bits = size == 1   ? kUInt8
-                          : size == 2 ? kUInt16
-                          : size == 4 ? kUInt32
-                                      : kUInt64;
-    return {Rule::kGreatest, bits, IsFloat(dtype) ? ~sign : -1,
-            sign ^ reversal};
+    return {Rule::kGreatest, UnsignedOfSize(SizeOf(dtype)),
+            IsFloat(dtype) ? ~sign : -1, sign ^ reversal};
   }
   const bool has_sign = IsFloat(dtype) || IsSignedInteger(dtype);
   return {FindsPosition(operation) ? Rule::kFirstGreatest : Rule::kGreatest,

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "operators/engines/elementwise/cuda/cuda_expr.h"
+#include "operators/engines/elementwise/promotion.h"
 #include "platform/cuda/runtime.h"
 
 namespace paddle::operators {
@@ -15,14 +16,6 @@ using framework::DataType;
 using framework::Dims;
 using framework::kMaxRank;
 using framework::Tensor;
-
-DataType BitsOfSize(int64_t size) {
-  using enum DataType;
-  return size == 1   ? kUInt8
-         : size == 2 ? kUInt16
-         : size == 4 ? kUInt32
-                     : kUInt64;
-}
 
 const CudaExpr& CopyingExpr(Place place, DataType dtype) {
   static std::mutex mutex;
@@ -54,7 +47,7 @@ void CopyBoxOnGpu(Place place, std::byte* to, const std::byte* from,
     to_strides.push_back(axis.to_stride);
     from_strides.push_back(axis.from_stride);
   }
-  const DataType dtype = BitsOfSize(element_size);
+  const DataType dtype = UnsignedOfSize(element_size);
   const Tensor target = Tensor::Wrap(to, dtype, sizes, to_strides, {}, place);
   const Tensor source = Tensor::Wrap(const_cast<std::byte*>(from), dtype, sizes,
                                      from_strides, {}, place);
