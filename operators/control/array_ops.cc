@@ -18,7 +18,6 @@ namespace {
 
 using framework::Arity;
 using framework::DataType;
-using framework::Dims;
 using framework::ExecutionContext;
 using framework::InferContext;
 using framework::Key;

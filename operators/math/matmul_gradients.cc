@@ -20,7 +20,7 @@ struct Factor {
   bool is_transposed = false;
 };
 
-Symbol Product(const Factor& a, const Factor& b, double alpha = 1) {
+Symbol Product(const Factor& a, const Factor& b, double alpha) {
   return a.matrices.Emit("matmul_v2", {{"X", a.matrices}, {"Y", b.matrices}},
                          {{"trans_x", a.is_transposed},
                           {"trans_y", b.is_transposed},

@@ -16,7 +16,6 @@ namespace paddle::operators {
 namespace {
 
 using framework::DataType;
-using framework::OpDef;
 using framework::Symbol;
 
 UnaryRule OfAnyType(Primitive primitive) {

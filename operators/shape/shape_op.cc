@@ -4,7 +4,7 @@
 #include "framework/op/op_kernel.h"
 #include "operators/composite.h"
 #include "operators/families.h"
-#include "platform/errors.h"
+#include "operators/index/indices.h"
 
 namespace paddle::operators {
 namespace {
@@ -34,10 +34,7 @@ class ShapeKernel : public framework::OpKernel<DeviceContext> {
 };
 
 void InferTypeOfShape(InferContext& ctx) {
-  const DataType dtype = ctx.Attr<DataType>("dtype");
-  if (dtype != DataType::kInt32 && dtype != DataType::kInt64)
-    throw TypeError("dtype is ", dtype, "; expected int32 or int64");
-  ctx.Output("Out").dtype = dtype;
+  ctx.Output("Out").dtype = IndexTypeAttr(ctx, "dtype");
 }
 
 void InferShapeOfShape(InferContext& ctx) {

@@ -75,7 +75,7 @@ Var ShufflePixels(const CompositeContext& ctx, const Var& x) {
   const sym::Extent h(x, is_first ? 2 : 1);
   const sym::Extent w(x, is_first ? 3 : 2);
   const sym::Extent c = sym::Extent(x, is_first ? 1 : 3) / (r * r);
-  using Shape = std::vector<sym::Extent>;
+  using sym::Shape;
   const Var blocks = sym::ReshapeTo(
       x, is_first ? Shape{n, c, r, r, h, w} : Shape{n, h, w, c, r, r});
   return sym::ReshapeTo(

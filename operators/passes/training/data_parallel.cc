@@ -31,11 +31,7 @@ void Average(std::span<Symbol> bucket, int ranks) {
   int64_t start = 0;
   for (Symbol& gradient : bucket) {
     const int64_t end = start + NumElements(gradient.dims());
-    gradient = sym::ReshapeLike(
-        means.Emit(
-            "slice", {{"Input", means}},
-            {{"axes", Ints{0}}, {"starts", Ints{start}}, {"ends", Ints{end}}}),
-        gradient);
+    gradient = sym::ReshapeLike(sym::Slice(means, 0, start, end), gradient);
     start = end;
   }
 }
