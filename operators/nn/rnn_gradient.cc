@@ -5,17 +5,19 @@
 #include "operators/nn/rnn_gradient.h"
 
 #include <optional>
-#include <string>
 #include <utility>
 #include <vector>
 
 #include "framework/autodiff/backward.h"
 #include "operators/control/blocks.h"
 #include "operators/index/indexing.h"
+#include "operators/nn/rnn_cells.h"
 
 namespace paddle::operators::gradient {
 namespace {
 
+using rnn::Cell;
+using rnn::Network;
 using sym::Extent;
 
 Var Times(const Var& x, const Var& y, const char* transposed) {
@@ -34,8 +36,9 @@ Var Stacked(const Var& array, const Var& like, const Extent& count) {
 // One layer in one direction. Its members are in the order of its own steps.
 class RnnSweep {
  public:
-  RnnSweep(framework::GradContext& ctx, size_t index, const Var& x)
+  RnnSweep(framework::GradContext& ctx, int64_t index, const Var& x)
       : ctx_(ctx),
+        network_(ctx),
         index_(index),
         steps_(x, 0),
         x_(InOwnOrder(x)),
@@ -114,14 +117,16 @@ class RnnSweep {
     };
     ctx_.Give(
         "WeightList",
-        [&] { return Times(rows(of_terms), rows(x_), "trans_x"); }, 2 * index_);
-    ctx_.Give("WeightList", [&] { return state[2]; }, 2 * index_ + 1);
+        [&] { return Times(rows(of_terms), rows(x_), "trans_x"); },
+        Network::Matrix(index_, 0));
+    ctx_.Give(
+        "WeightList", [&] { return state[2]; }, Network::Matrix(index_, 1));
     if (has_biases()) {
       ctx_.Give(
           "WeightList", [&] { return Sum(of_terms, {0, 1}); },
-          2 * (sweeps() + index_));
+          network_.Bias(index_, 0));
       ctx_.Give(
-          "WeightList", [&] { return state[3]; }, 2 * (sweeps() + index_) + 1);
+          "WeightList", [&] { return state[3]; }, network_.Bias(index_, 1));
     }
     Vars gradients(state.begin() + kFirstState, state.end());
     gradients.push_back(InOwnOrder(MatMul(of_terms, Weight(0))));
@@ -130,30 +135,26 @@ class RnnSweep {
 
  private:
   size_t count() const { return ctx_.InputCount("PreState"); }
-  size_t sweeps() const {
-    return ctx_.Attr<int64_t>("num_layers") *
-           (ctx_.Attr<bool>("is_bidirec") ? 2 : 1);
-  }
   bool has_biases() const {
-    return ctx_.InputCount("WeightList") > 2 * sweeps();
+    return ctx_.InputCount("WeightList") > network_.Bias(0, 0);
   }
 
   Var InOwnOrder(const Var& x) const {
-    return ctx_.Attr<bool>("is_bidirec") && index_ % 2 == 1 ? Flip(x, {0}) : x;
+    return index_ % network_.directions == 1 ? Flip(x, {0}) : x;
   }
   Var Own(const Var& states) const {
-    return sym::AtLeastFloat32(
-        sym::Pick(states, 0, static_cast<int64_t>(index_)));
+    return sym::AtLeastFloat32(sym::Pick(states, 0, index_));
   }
 
   // Those of the input, for 0, or of the state.
-  Var Weight(size_t side) const {
-    return sym::AtLeastFloat32(ctx_.Value("WeightList", 2 * index_ + side));
+  Var Weight(int side) const {
+    return sym::AtLeastFloat32(
+        ctx_.Value("WeightList", Network::Matrix(index_, side)));
   }
-  Var Bias(size_t side) const {
+  Var Bias(int side) const {
     if (has_biases())
       return sym::AtLeastFloat32(
-          ctx_.Value("WeightList", 2 * (sweeps() + index_) + side));
+          ctx_.Value("WeightList", network_.Bias(index_, side)));
     return sym::Filled(x_, {{Weight(side), 0}}, 0, x_.dtype());
   }
 
@@ -166,8 +167,7 @@ class RnnSweep {
 
   Vars Step(const Var& t, const Var& terms, const Var& weight, const Var& bias,
             const Vars& before) const {
-    const auto& mode = ctx_.Attr<std::string>("mode");
-    const int64_t size = ctx_.Attr<int64_t>("hidden_size");
+    const int64_t size = network_.hidden;
     const auto part = [size](const Var& x, int64_t i) {
       return sym::Slice(x, 1, i * size, (i + 1) * size);
     };
@@ -175,14 +175,14 @@ class RnnSweep {
     const Var sums = terms + own;
     const auto gate = [&](int64_t i) { return Sigmoid(part(sums, i)); };
     Vars after;
-    if (mode == "LSTM") {
+    if (network_.cell == Cell::kLstm) {
       const Var cell = gate(1) * before[1] + gate(0) * Tanh(part(sums, 2));
       after = {gate(3) * Tanh(cell), cell};
-    } else if (mode == "GRU") {
+    } else if (network_.cell == Cell::kGru) {
       const Var fresh = Tanh(part(terms, 2) + gate(0) * part(own, 2));
       after = {fresh + gate(1) * (before[0] - fresh)};
     } else {
-      after = {mode == "RNN_TANH" ? Tanh(sums) : Relu(sums)};
+      after = {network_.cell == Cell::kTanh ? Tanh(sums) : Relu(sums)};
     }
     for (size_t i = 0; i < after.size(); ++i)
       after[i] = sym::ReshapeLike(
@@ -191,7 +191,8 @@ class RnnSweep {
   }
 
   framework::GradContext& ctx_;
-  size_t index_;
+  Network network_;
+  int64_t index_;
   Extent steps_;
   Var x_;
   Var terms_;     // What the input adds to the gates.
@@ -209,7 +210,8 @@ void OfRnn(framework::GradContext& ctx) {
   for (int64_t layer = 0; layer < ctx.Attr<int64_t>("num_layers"); ++layer) {
     Vars outputs;
     for (size_t i = 0; i < directions; ++i)
-      outputs.push_back(sweeps.emplace_back(ctx, sweeps.size(), x).Output());
+      outputs.push_back(
+          sweeps.emplace_back(ctx, std::ssize(sweeps), x).Output());
     x = Concat(outputs, 2);
   }
   std::vector<Vars> of_states(ctx.InputCount("PreState"));
