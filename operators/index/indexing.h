@@ -17,8 +17,9 @@ Var Take(const Var& x, const Var& index, int axis = 0);
 Var Update(const Var& x, const Var& index, const Var& updates, const char* mode,
            int axis = 0);
 
-// The index, with a negative one counted from the end, or refused.
+// The index, checked against `size`. A negative one counts from the end.
 Var InRange(const Var& index, const Extent& size);
+// The same, but a negative one fails the run.
 Var InRangeFromZero(const Var& index, const Extent& size);
 
 // NumPy's indices for the first axes of `x`, which are integers or masks, as a
@@ -28,8 +29,8 @@ std::vector<Var> Coordinates(const Var& x, const std::vector<Var>& indices);
 // `mask`, which must have the sizes of `x` from the axis `first` on.
 Var MaskFor(const Var& x, const Var& mask, int first);
 
-// Those axes of `x` as one, and the places along it that the coordinates
-// broadcast to.
+// `x` with its first axes, one for each coordinate, merged into one. Then the
+// places along that axis that the coordinates, broadcast together, point to.
 std::array<Var, 2> RowsAndPlaces(const Var& x,
                                  const std::vector<Var>& coordinates);
 

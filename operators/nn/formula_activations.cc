@@ -102,14 +102,13 @@ void RegisterFormulaActivations(framework::OpRegistry& ops) {
               .Attr<double>("alpha", "As for elu.", 1.6732632423543772)
               .Pir("selu")
               .Api("nn.selu"));
-  ops.Add(
-      ElementwiseFormula("hard_shrink", "X, or 0 where |X| <= threshold.",
-                         HardShrinkOf)
-          .Attr<double>("threshold", "The bound.", 0.5)
-          .Trait(
-              ExportTrait::kAsParts)  // The releases differ at the threshold.
-          .Pir("hardshrink")
-          .Api("nn.hard_shrink", {"threshold"}));
+  ops.Add(ElementwiseFormula("hard_shrink", "X, or 0 where |X| <= threshold.",
+                             HardShrinkOf)
+              .Attr<double>("threshold", "The bound.", 0.5)
+              // PaddlePaddle's releases differ at the threshold.
+              .Trait(ExportTrait::kAsParts)
+              .Pir("hardshrink")
+              .Api("nn.hard_shrink", {"threshold"}));
   ops.Add(
       ElementwiseFormula("softshrink", "X moved towards 0 by up to lambda.",
                          SoftShrinkOf)

@@ -166,7 +166,8 @@ void RegisterLossOps(framework::OpRegistry& ops) {
                       "Whether to divide by the number of labels that count.",
                       false)
           .Attr<int64_t>("ignore_index", "A label whose loss is 0.", -100)
-          .Trait(ExportTrait::kAsParts)  // 2.6 misapplies pos_weight.
+          // PaddlePaddle 2.6 misapplies pos_weight.
+          .Trait(ExportTrait::kAsParts)
           .Pir("sigmoid_cross_entropy_with_logits"));
   ops.Add(
       FloatComposite("log_loss", "The binary cross entropy of probabilities.",

@@ -35,12 +35,12 @@ Var Quantized(const CompositeContext& ctx, const Var& x, const Var& scale,
                                 {"ties_to_even", to_even}});
 }
 
-// The result of a fake_quantize op, or with `returns`, of a
+// The result of a fake_quantize op, or with `dequantizes`, of a
 // fake_quantize_dequantize op.
 Var Simulated(const CompositeContext& ctx, const Var& x, const Var& scale,
-              bool returns) {
+              bool dequantizes) {
   const Var whole = Quantized(ctx, x, scale, GreatestLevel(ctx));
-  return returns ? whole * scale / GreatestLevel(ctx) : whole;
+  return dequantizes ? whole * scale / GreatestLevel(ctx) : whole;
 }
 
 Var SingleScale(const CompositeContext& ctx, Key slot, size_t index = 0) {
@@ -87,36 +87,37 @@ OpDef Rounding(OpDef op, int64_t round_type) {
       .NoGrad();
 }
 
-void AddFakeQuantizers(framework::OpRegistry& ops, bool returns) {
-  const auto op = [returns](const char* kind, const char* how, const char* doc,
-                            UnaryDecomposition rule) {
+void AddFakeQuantizers(framework::OpRegistry& ops, bool dequantizes) {
+  const auto op = [dequantizes](const char* kind, const char* how,
+                                const char* doc, UnaryDecomposition rule) {
     const std::string type = StrCat(
-        "fake_", kind, returns ? "quantize_dequantize_" : "quantize_", how);
+        "fake_", kind, dequantizes ? "quantize_dequantize_" : "quantize_", how);
     return Rounding(
                FloatComposite(type,
-                              StrCat(returns ? "X quantised and scaled back"
-                                             : "X as whole numbers",
+                              StrCat(dequantizes ? "X quantised and scaled back"
+                                                 : "X as whole numbers",
                                      ", by ", doc),
                               std::move(rule)),
                1)
         .Pir(framework::Spelling{type});
   };
   ops.Add(op("", "abs_max", "its greatest size, which is OutScale.",
-             [returns](CompositeContext& ctx, const Var& x) {
+             [dequantizes](CompositeContext& ctx, const Var& x) {
                const Var scale = GreatestSize(x);
                SetFloats(ctx, "OutScale", Reshape(scale, {1}));
-               return Simulated(ctx, x, scale, returns);
+               return Simulated(ctx, x, scale, dequantizes);
              })
               .Output("OutScale")
               .Ignores({"is_test"}));
   ops.Add(op("channel_wise_", "abs_max",
              "each channel's greatest size, which is OutScale.",
-             [returns](CompositeContext& ctx, const Var& x) {
+             [dequantizes](CompositeContext& ctx, const Var& x) {
                const int axis = AxisAttr(ctx, x, "quant_axis");
                const Var scales =
                    Max(Abs(sym::MoveAxis(x, axis, 0).Then("flatten2")), {1});
                SetFloats(ctx, "OutScale", scales);
-               return Simulated(ctx, x, ScalesAlong(scales, x, axis), returns);
+               return Simulated(ctx, x, ScalesAlong(scales, x, axis),
+                                dequantizes);
              })
               .Output("OutScale")
               .Attr<int64_t>("quant_axis", "The axis of the channels.", 0)
@@ -124,10 +125,10 @@ void AddFakeQuantizers(framework::OpRegistry& ops, bool returns) {
   ops.Add(WithMovingAverage(
       op("", "moving_average_abs_max",
          "InScale, or a moving average of its greatest size.",
-         [returns](CompositeContext& ctx, const Var& x) {
+         [dequantizes](CompositeContext& ctx, const Var& x) {
            const Var scale = MovingScale(ctx, x, SingleScale(ctx, "InScale"));
            SetFloats(ctx, "OutScale", Reshape(scale, {1}));
-           return Simulated(ctx, x, scale, returns);
+           return Simulated(ctx, x, scale, dequantizes);
          })
           .Input("InScale")));
 }
@@ -199,8 +200,8 @@ OpDef LinearOp(OpDef op) {
 }  // namespace
 
 void RegisterQuantizeOps(framework::OpRegistry& ops) {
-  AddFakeQuantizers(ops, /*returns=*/false);
-  AddFakeQuantizers(ops, /*returns=*/true);
+  AddFakeQuantizers(ops, /*dequantizes=*/false);
+  AddFakeQuantizers(ops, /*dequantizes=*/true);
   ops.Add(
       Rounding(
           FloatComposite(

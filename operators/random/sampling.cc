@@ -66,7 +66,8 @@ Var Multinomial(const CompositeContext& ctx, const Var& x) {
   RequireLeastRank(ctx, "X", 1);
   const Var weights = sym::Cast(x, DataType::kFloat64);
   const sym::Extent count = ExtentOf(ctx, kSamples);
-  // The first to ring of exponential clocks, whose rates are the weights.
+  // Dividing each weight by an exponential random number, and taking the
+  // greatest, is the same as drawing in turn without replacement.
   if (!ctx.Attr<bool>("replacement"))
     return sym::Top(weights / -Log(Fractions(ctx, sym::ShapeOf(x))), count,
                     /*largest=*/true)[1];

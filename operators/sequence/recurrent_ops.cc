@@ -25,21 +25,21 @@ using framework::kUnknownSize;
 using framework::OpDef;
 using framework::Tensor;
 
-enum class Squash : uint8_t { kSigmoid, kTanh, kRelu, kIdentity };
+enum class Activation : uint8_t { kSigmoid, kTanh, kRelu, kIdentity };
 
 template <typename T>
-HOSTDEVICE T Squashed(Squash squash, T x) {
-  if (squash == Squash::kSigmoid) return 1 / (1 + std::exp(-x));
-  if (squash == Squash::kTanh) return std::tanh(x);
-  return squash == Squash::kRelu && x < 0 ? 0 : x;
+HOSTDEVICE T Activated(Activation activation, T x) {
+  if (activation == Activation::kSigmoid) return 1 / (1 + std::exp(-x));
+  if (activation == Activation::kTanh) return std::tanh(x);
+  return activation == Activation::kRelu && x < 0 ? 0 : x;
 }
 
-Squash SquashOf(const framework::OpContext& ctx, Key attr) {
+Activation ActivationOf(const framework::OpContext& ctx, Key attr) {
   const auto& name = ctx.Attr<std::string>(attr);
-  return name == "sigmoid" ? Squash::kSigmoid
-         : name == "tanh"  ? Squash::kTanh
-         : name == "relu"  ? Squash::kRelu
-                           : Squash::kIdentity;
+  return name == "sigmoid" ? Activation::kSigmoid
+         : name == "tanh"  ? Activation::kTanh
+         : name == "relu"  ? Activation::kRelu
+                           : Activation::kIdentity;
 }
 
 // What the two layers share. Null stands for zeros.
@@ -80,7 +80,7 @@ struct Recurrence {
   int64_t size;
   int64_t width;
   bool is_reverse;
-  Squash gate;
+  Activation gate;
 };
 
 template <typename T>
@@ -99,13 +99,14 @@ struct SequenceLstmFunctor : Recurrence<T> {
         const auto opened = [&](int index, T seen) {
           const T peep =
               has_peepholes ? this->bias[(index + 3) * n + j] * seen : 0;
-          return Squashed(this->gate, sums[index * n + j] + peep);
+          return Activated(this->gate, sums[index * n + j] + peep);
         };
         const T before = c ? c[j] : 0;
-        const T state = Squashed(candidate, sums[j]) * opened(1, before) +
+        const T state = Activated(candidate, sums[j]) * opened(1, before) +
                         before * opened(2, before);
         cell[row * n + j] = state;
-        this->hidden[row * n + j] = opened(3, state) * Squashed(of_cell, state);
+        this->hidden[row * n + j] =
+            opened(3, state) * Activated(of_cell, state);
       }
       team.Sync();
       h = this->hidden + row * n;
@@ -116,8 +117,8 @@ struct SequenceLstmFunctor : Recurrence<T> {
   const T* first_cell;
   T* cell;
   bool has_peepholes;
-  Squash candidate;
-  Squash of_cell;
+  Activation candidate;
+  Activation of_cell;
 };
 
 template <typename T>
@@ -132,13 +133,13 @@ struct SequenceGruFunctor : Recurrence<T> {
       const int64_t row = this->RowAt(sequence, step);
       this->Project(row, 0, 2 * n, h, this->weight, sums, team);
       for (int64_t j = team.lane; j < n && h; j += team.size)
-        sums[n + j] = Squashed(this->gate, sums[n + j]) * h[j];
+        sums[n + j] = Activated(this->gate, sums[n + j]) * h[j];
       team.Sync();
       this->Project(row, 2 * n, n, h ? sums + n : nullptr,
                     this->weight + 2 * n * n, sums, team);
       for (int64_t j = team.lane; j < n; j += team.size) {
-        const T update = Squashed(this->gate, sums[j]);
-        const T fresh = Squashed(candidate, sums[2 * n + j]);
+        const T update = Activated(this->gate, sums[j]);
+        const T fresh = Activated(candidate, sums[2 * n + j]);
         const T before = h ? h[j] : 0;
         this->hidden[row * n + j] =
             update_keeps ? update * before + (1 - update) * fresh
@@ -149,7 +150,7 @@ struct SequenceGruFunctor : Recurrence<T> {
     }
   }
 
-  Squash candidate;
+  Activation candidate;
   bool update_keeps;
 };
 
@@ -187,7 +188,7 @@ void RunRecurrence(const ExecutionContext& ctx, const Finish& finish) {
       size,
       width,
       ctx.Attr<bool>("is_reverse"),
-      SquashOf(ctx, "gate_activation")};
+      ActivationOf(ctx, "gate_activation")};
   ForRows(ctx.device_context<DeviceContext>(), table.count(), width,
           10 + static_cast<double>(table.longest() * size) / 4,
           finish(shared, table));
@@ -206,8 +207,8 @@ class SequenceLstmKernel : public framework::OpKernel<DeviceContext, T> {
               ctx.AllocateOutput("Cell", {table.rows(), shared.size})
                   .template data<T>(),
               ctx.Attr<bool>("use_peepholes"),
-              SquashOf(ctx, "candidate_activation"),
-              SquashOf(ctx, "cell_activation")};
+              ActivationOf(ctx, "candidate_activation"),
+              ActivationOf(ctx, "cell_activation")};
         });
   }
 };
@@ -218,7 +219,7 @@ class SequenceGruKernel : public framework::OpKernel<DeviceContext, T> {
   void Compute(const ExecutionContext& ctx) const override {
     RunRecurrence<DeviceContext, T>(
         ctx, [&](const Recurrence<T>& shared, const SegmentTable&) {
-          return SequenceGruFunctor<T>{shared, SquashOf(ctx, "activation"),
+          return SequenceGruFunctor<T>{shared, ActivationOf(ctx, "activation"),
                                        ctx.Attr<bool>("origin_mode")};
         });
   }
@@ -266,34 +267,36 @@ OpDef RecurrentOp(OpDef op) {
 }  // namespace
 
 void RegisterSequenceRecurrentOps(framework::OpRegistry& ops) {
-  const framework::Strings squashes = {"tanh", "sigmoid", "relu", "identity"};
-  ops.Add(RecurrentOp(OpDef("lstm",
-                            "An LSTM over sequences. Input's columns are for "
-                            "the candidate, and the input, "
-                            "forget and output gates.")
-                          .Input("Input")
-                          .Input("H0", Arity::kOptional)
-                          .Input("C0", Arity::kOptional)
-                          .Input("Weight")
-                          .Input("Bias")
-                          .Output("Hidden")
-                          .Output("Cell"))
-              .Attr<bool>("use_peepholes",
-                          "Whether Bias goes on with the three gates' weights "
-                          "for the cell.",
-                          true)
-              .ChoiceAttr("candidate_activation", "The candidate's function.",
-                          squashes)
-              .ChoiceAttr("cell_activation",
-                          "The function between the cell and Hidden.", squashes)
-              .InferShape([](InferContext& ctx) {
-                const Dims dims = InferStates(
-                    ctx, 4, ctx.Attr<bool>("use_peepholes") ? 7 : 4);
-                RequireShape(ctx, "C0", {kUnknownSize, dims[1]});
-                ctx.Output("Hidden").dims = ctx.Output("Cell").dims = dims;
-              })
-              .Kernels<SequenceLstmKernel>(framework::RealTypes())
-              .SideOutputs({"BatchGate", "BatchCellPreAct"}));
+  const framework::Strings activations = {"tanh", "sigmoid", "relu",
+                                          "identity"};
+  ops.Add(
+      RecurrentOp(OpDef("lstm",
+                        "An LSTM over sequences. Input's columns are for "
+                        "the candidate, and the input, "
+                        "forget and output gates.")
+                      .Input("Input")
+                      .Input("H0", Arity::kOptional)
+                      .Input("C0", Arity::kOptional)
+                      .Input("Weight")
+                      .Input("Bias")
+                      .Output("Hidden")
+                      .Output("Cell"))
+          .Attr<bool>("use_peepholes",
+                      "Whether Bias goes on with the three gates' weights "
+                      "for the cell.",
+                      true)
+          .ChoiceAttr("candidate_activation", "The candidate's function.",
+                      activations)
+          .ChoiceAttr("cell_activation",
+                      "The function between the cell and Hidden.", activations)
+          .InferShape([](InferContext& ctx) {
+            const Dims dims =
+                InferStates(ctx, 4, ctx.Attr<bool>("use_peepholes") ? 7 : 4);
+            RequireShape(ctx, "C0", {kUnknownSize, dims[1]});
+            ctx.Output("Hidden").dims = ctx.Output("Cell").dims = dims;
+          })
+          .Kernels<SequenceLstmKernel>(framework::RealTypes())
+          .SideOutputs({"BatchGate", "BatchCellPreAct"}));
   ops.Add(
       RecurrentOp(OpDef("gru",
                         "A GRU over sequences. Input's columns are for the "
@@ -305,7 +308,7 @@ void RegisterSequenceRecurrentOps(framework::OpRegistry& ops) {
                       .Input("Weight")
                       .Input("Bias", Arity::kOptional)
                       .Output("Hidden"))
-          .ChoiceAttr("activation", "The candidate's function.", squashes)
+          .ChoiceAttr("activation", "The candidate's function.", activations)
           .Attr<bool>("origin_mode",
                       "Whether the update gate is the old state's share, not "
                       "the candidate's.",

@@ -19,11 +19,11 @@ struct Sequences {
 
   sym::Extent count() const { return {lengths, 0}; }
 
-  // For each row: its sequence's element of a vector, and its place in that
-  // sequence.
+  // For each row, its sequence's element of a vector.
   Var Spread(const Var& by_sequence) const {
     return sym::Take(by_sequence, ids);
   }
+  // For each row, its place in its sequence.
   Var steps() const;
 
   Var lengths;

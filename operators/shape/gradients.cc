@@ -56,9 +56,9 @@ SymbolSlots AllUpstream(const GradContext& ctx) {
   return parts;
 }
 
-// The product of a factor's fellows. `totals` has the product of the non-zero
-// factors, and the count and the sum of the zeros. One zero among the fellows
-// is kept as a factor, for second derivatives.
+// The product of the factors other than `own`. `totals` has the product of the
+// non-zero factors, and the count and the sum of the zeros. A lone zero among
+// the others is kept as a factor, for second derivatives.
 Var OtherFactors(const Var& own, const std::array<Var, 3>& totals) {
   const Var is_zero = own == 0;
   const Var zeros = totals[1] - is_zero;
