@@ -21,6 +21,7 @@ paddlet_sources(paddlet_api model COLD
   equivalents.cc
   export_literals.cc
   export_lod.cc
+  export_operands.cc
   export_rules.cc
   export_slices.cc
   exporter.cc

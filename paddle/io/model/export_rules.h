@@ -21,6 +21,10 @@ framework::AttributeMap FillAttributes(const framework::Scalar& value);
 // LoD.
 void ExportLod(Exportation& e);
 
+// Defined in export_operands.cc. For an op with no other rule, it turns scalar
+// operands into tensors, and gives the operands one type.
+void ExportOperands(Exportation& e);
+
 // Defined in export_slices.cc.
 
 void ExportSlice(Exportation& e);
