@@ -26,8 +26,10 @@ paddlet_sources(paddlet_api model COLD
   export_slices.cc
   exporter.cc
   import_arrays.cc
+  import_back_ends.cc
   import_computed_attrs.cc
   import_lod.cc
+  import_old_ops.cc
   import_quantised.cc
   import_random.cc
   import_rules.cc

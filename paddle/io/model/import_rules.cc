@@ -3,7 +3,6 @@
 #include "paddle/io/model/import_rules.h"
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 #include <utility>
 
@@ -138,15 +137,6 @@ void HardShrink(Translation& t) {
   t.Replace(Where(Abs(x) < t.Take<double>("threshold").value_or(0.5), 0, x));
 }
 
-// Without _v2, isnan and isinf ask about a whole tensor.
-void TestAny(Translation& t) {
-  t.Replace(Reshape(Any(t.Input("X").Then(t.op.type)), {1}));
-}
-
-void TestAll(Translation& t) {
-  t.Replace(Reshape(All(IsFinite(t.Input("X"))), {1}));
-}
-
 void Rnn(Translation& t) {
   t.op.inputs.erase("DropoutState");
   const bool is_test = t.Take<bool>("is_test").value_or(false);
@@ -243,39 +233,6 @@ void Equal(Translation& t) {
   const Var is_equal = t.program().AppendOp("equal", operands, axis) |
                        (Cast(distance, DataType::kFloat64) < 1e-8);
   t.Replace(t.op.type == "equal" ? is_equal : LogicalNot(is_equal));
-}
-
-// Top, bottom, left and right, where pad3d starts from the left.
-void Pad2d(Translation& t) {
-  const bool is_first =
-      t.Take<std::string>("data_format").value_or("NCHW") == "NCHW";
-  const AttributeMap depth = {{"axes", Ints{is_first ? 2 : 1}}};
-  const Ints amounts = t.Take<Ints>("paddings").value_or(Ints());
-  const std::string mode = t.Take<std::string>("mode").value_or("constant");
-  AttributeMap attrs = {{"mode", mode == "edge" ? "replicate" : mode},
-                        {"value", t.Take<Scalar>("pad_value").value_or(0)},
-                        {"paddings", Ints(6, 0)},
-                        {"data_format", is_first ? "NCDHW" : "NDHWC"}};
-  VarSlots inputs = {{"X", t.Input("X").Then("unsqueeze2", depth)}};
-  if (t.op.inputs.contains("Paddings")) {
-    const Var given = t.Input("Paddings");
-    const Var turned = Concat({operators::sym::Slice(given, 0, 2),
-                               operators::sym::Slice(given, 0, 0, 2)});
-    inputs.emplace_back("Paddings", operators::sym::Pad(turned, 0, 0, 2));
-  } else if (amounts.size() == 4) {
-    attrs["paddings"] =
-        Ints{amounts[2], amounts[3], amounts[0], amounts[1], 0, 0};
-  } else {
-    t.Unsupported("without four paddings");
-  }
-  t.Replace(
-      t.program().AppendOp("pad3d", inputs, attrs).Then("squeeze2", depth));
-}
-
-// The old op takes indices with a last axis of size 1.
-void DropLastAxis(Translation& t, const std::string& slot, const char* type) {
-  t.SetInput(slot, t.Input(slot).Then("squeeze2", {{"axes", Ints{-1}}}));
-  t.op.type = type;
 }
 
 // Before 2.5 no tensor had rank 0: these gave the shape [1]. A file of 2.5
@@ -418,23 +375,6 @@ void RefuseHiddenState(Translation& t) {
 
 }  // namespace
 
-void ApplyOldOpRules(Translation& t) {
-  static constexpr std::pair<std::string_view, void (*)(Translation&)>
-      kRules[] = {
-          {"isnan", TestAny},
-          {"isinf", TestAny},
-          {"isfinite", TestAll},
-          {"pad2d", Pad2d},
-          {"lookup_table",
-           [](Translation& t) { DropLastAxis(t, "Ids", "lookup_table_v2"); }},
-          {"one_hot",
-           [](Translation& t) { DropLastAxis(t, "X", "one_hot_v2"); }},
-      };
-  for (const auto& [type, apply] : kRules) {
-    if (t.op.type == type) return apply(t);
-  }
-}
-
 void ApplyRules(Translation& t) {
   static const auto* const rules = new RuleTable<Translation>{
       {{"scale"}, Scale},
@@ -488,42 +428,6 @@ void ApplyRules(Translation& t) {
        KeepOneAxis},
   };
   for (const auto rule : rules->For(t.op.type)) rule(t);
-}
-
-bool IsForBackEnd(const std::string& attr, const Attribute& value) {
-  // Placement, cuDNN, oneDNN and its int8 scales, and notes for quantisation.
-  if (IsAmong(attr, {"force_cpu",         "place_type",
-                     "use_cudnn",         "use_addto",
-                     "exhaustive_search", "workspace_size_MB",
-                     "use_mkldnn",        "use_onednn",
-                     "use_quantizer",     "mkldnn_data_type",
-                     "onednn_data_type",  "x_data_format",
-                     "y_data_format",     "fuse_alpha",
-                     "fuse_beta",         "fuse_brelu_threshold",
-                     "force_fp32_output", "Scale_in",
-                     "Scale_in_eltwise",  "Scale_weights",
-                     "Scale_x",           "Scale_y",
-                     "Scale_out",         "scale_x",
-                     "scale_y",           "scale_out",
-                     "with_quant_attr",   "skip_quant",
-                     "out_threshold",     "quantization_type",
-                     "activation_bits",   "weight_bits",
-                     "bit_length"}))
-    return true;
-  // Such as Out0_threshold, and @ENABLE_CACHE_RUNTIME_CONTEXT@.
-  const size_t suffix = attr.rfind("_threshold");
-  if (attr.starts_with('@') ||
-      (attr.ends_with("_threshold") && suffix > 0 &&
-       std::isdigit(static_cast<unsigned char>(attr[suffix - 1]))))
-    return true;
-  // It asks for inference, which is all that an op without the attribute does.
-  if (attr == "is_test")
-    return value == Attribute(true) || value == Attribute(Scalar(true));
-  // A back end's fusions, as long as they are off.
-  if (attr.starts_with("fuse"))
-    return value == Attribute(false) || value == Attribute("") ||
-           value == Attribute(Ints());
-  return attr == "head_number" && value == Attribute(int64_t{1});
 }
 
 }  // namespace paddle::io
