@@ -38,5 +38,6 @@ paddlet_sources(paddlet_api model COLD
   model_files.cc
   pir_reader.cc
   same_answers.cc
+  same_answers_elementwise.cc
   saved_program.cc
   translation.cc)
