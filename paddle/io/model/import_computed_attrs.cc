@@ -33,9 +33,7 @@ Var TakeIntegers(Translation& t, const std::string& slot) {
 void RestoreAxes(Translation& t, const Var& x, const Var& is_reduced) {
   const int rank = t.DeclaredResult().value_or(TensorMeta()).dims.rank();
   t.Then([&](const Var& result) {
-    Var sizes =
-        Where(is_reduced, 1,
-              x.Emit("shape", {{"Input", x}}, {{"dtype", DataType::kInt64}}));
+    Var sizes = Where(is_reduced, 1, SizesLike(x));
     if (rank != x.rank())
       sizes =
           x.Emit("gather", {{"X", sizes},
@@ -75,8 +73,7 @@ void AlongComputedAxis(Translation& t) {
   const Var own = sym::Range(x, x.rank());
   const Var axis =
       x.Emit("gather", {{"X", own}, {"Index", TakeIntegers(t, "axis")}});
-  const Var sizes =
-      x.Emit("shape", {{"Input", x}}, {{"dtype", DataType::kInt64}});
+  const Var sizes = SizesLike(x);
   const auto size_of = [&](const Var& axes) {
     return sym::Extent(Prod(Where(axes, sizes, 1)));
   };

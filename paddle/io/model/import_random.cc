@@ -13,10 +13,6 @@ namespace {
 namespace sym = operators::sym;
 using framework::Ints;
 
-Var SizesLike(const Var& x) {
-  return x.Emit("shape", {{"Input", x}}, {{"dtype", DataType::kInt64}});
-}
-
 // From 0 up to 1, in the shape of `x`.
 Var FractionsLike(const Var& x, int64_t seed) {
   return x.Emit("uniform_random", {{"ShapeTensor", SizesLike(x)}},

@@ -317,9 +317,7 @@ void Fill(Translation& t) {
   if (!t.op.inputs.contains("ValueTensor")) return;
   CastInput(t, "ValueTensor", dtype);
   if (!t.op.inputs.contains("X")) return;
-  const Var like = t.Input("X");
-  t.SetInput("ShapeTensor", like.Emit("shape", {{"Input", like}},
-                                      {{"dtype", DataType::kInt64}}));
+  t.SetInput("ShapeTensor", SizesLike(t.Input("X")));
   t.op.inputs.erase("X");
   t.op.type = "fill_constant";
 }

@@ -24,6 +24,11 @@ void ApplyQuantisationRules(Translation& t);
 void ApplyRandomRules(Translation& t);
 void ApplyRules(Translation& t);
 
+// The sizes of `x` in the run, as a vector of int64.
+inline Var SizesLike(const Var& x) {
+  return x.Emit("shape", {{"Input", x}}, {{"dtype", DataType::kInt64}});
+}
+
 // Whether an attribute, on any op, only chooses or tunes a back end.
 bool IsForBackEnd(const std::string& attr, const framework::Attribute& value);
 
