@@ -1,5 +1,7 @@
 #include "framework/builder/build_context.h"
 
+#include "framework/ir/graph.h"
+
 namespace paddle::framework {
 
 Symbol BuildContext::Value(Key slot, size_t index) const {
@@ -17,13 +19,6 @@ SymbolSlots BuildContext::AllValues() const {
   return all;
 }
 
-AttributeMap BuildContext::AllAttrs() const {
-  AttributeMap attrs;
-  for (size_t i = 0; i < node().attrs.size(); ++i) {
-    if (const auto& value = node().attrs[i])
-      attrs[def().attrs()[i].name] = *value;
-  }
-  return attrs;
-}
+AttributeMap BuildContext::AllAttrs() const { return AttrsOf(node()); }
 
 }  // namespace paddle::framework

@@ -472,6 +472,15 @@ void Graph::DropValuesFrom(ValueId first) {
   overwritten_.resize(first);
 }
 
+AttributeMap AttrsOf(const Node& node) {
+  AttributeMap attrs;
+  for (size_t i = 0; i < node.attrs.size(); ++i) {
+    if (const auto& value = node.attrs[i])
+      attrs[node.def->attrs()[i].name] = *value;
+  }
+  return attrs;
+}
+
 void RequireAsDeclared(const char* role, const std::string& name,
                        const TensorMeta& actual, const TensorMeta& declared) {
   const bool same_type = actual.dtype == declared.dtype;

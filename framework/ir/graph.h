@@ -143,6 +143,9 @@ struct Block {
   std::vector<bool> reads_input;
 };
 
+// By name, with the defaults of those that were left out.
+AttributeMap AttrsOf(const Node& node);
+
 // Throws TypeError or ValueError unless `actual` is what was declared. `role`
 // and `name` are the message's subject: the input "x".
 void RequireAsDeclared(const char* role, const std::string& name,

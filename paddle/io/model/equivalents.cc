@@ -34,9 +34,7 @@ Equivalent::Equivalent(const framework::Graph& graph,
           program.Input(StrCat("x", inputs.size()), dtype, dims));
     }
   }
-  for (size_t i = 0; i < node.attrs.size(); ++i) {
-    if (const auto& value = node.attrs[i]) attrs[def_.attrs()[i].name] = *value;
-  }
+  attrs = AttrsOf(node);
   for (size_t i = 0; i < def_.outputs().size(); ++i) {
     if (!node.outputs.slot(i).empty())
       output_slots.push_back(def_.outputs()[i].name);

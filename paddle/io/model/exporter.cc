@@ -209,10 +209,7 @@ Exportation::Exportation(const Graph& graph, const Node& node, int block,
       result_(graph.metas()[node.outputs.ids[0]]) {
   for (const ValueId id : node.inputs.ids)
     metas_[graph.names()[id]] = graph.metas()[id];
-  for (size_t i = 0; i < node.attrs.size(); ++i) {
-    if (const auto& value = node.attrs[i])
-      op.attrs[node.def->attrs()[i].name] = *value;
-  }
+  op.attrs = AttrsOf(node);
 }
 
 void Exportation::Finish() {
