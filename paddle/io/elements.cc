@@ -50,4 +50,21 @@ Tensor ReadElements(InputFile& file, const TensorMeta& meta) {
   return tensor;
 }
 
+void WriteElements(const Tensor& tensor, platform::AtomicFile& file) {
+  // A view is made dense in pieces, since it may be far larger than its memory.
+  constexpr int64_t kMostPieceBytes = 8 << 20;
+  const int64_t bytes = ByteSize(tensor.meta());
+  if (tensor.is_contiguous() || bytes <= kMostPieceBytes) {
+    const Tensor dense = tensor.Contiguous();
+    file.Write({reinterpret_cast<const char*>(dense.raw_data()),
+                static_cast<size_t>(bytes)});
+    return;
+  }
+  int axis = 0;
+  while (tensor.dims()[axis] == 1) ++axis;
+  const int64_t size = tensor.dims()[axis];
+  WriteElements(tensor.Slice(axis, 0, size / 2), file);
+  WriteElements(tensor.Slice(axis, size / 2, size - size / 2), file);
+}
+
 }  // namespace paddle::io

@@ -165,11 +165,8 @@ void SaveSafetensors(const std::filesystem::path& path, const Weights& weights,
   platform::AtomicFile file(path);
   file.Write({reinterpret_cast<const char*>(&length), sizeof(length)});
   file.Write(header);
-  for (const auto& [name, weight] : layout) {
-    const Tensor tensor = weight.To(CPUPlace()).Contiguous();
-    file.Write({reinterpret_cast<const char*>(tensor.raw_data()),
-                static_cast<size_t>(ByteSize(tensor.meta()))});
-  }
+  for (const auto& [name, weight] : layout)
+    WriteElements(weight.To(CPUPlace()), file);
   file.Commit();
 }
 

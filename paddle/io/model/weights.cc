@@ -7,6 +7,7 @@
 #include <string>
 
 #include "framework/ir/graph.h"
+#include "paddle/io/elements.h"
 #include "paddle/io/file_format.h"
 #include "paddle/io/input_file.h"
 #include "paddle/io/model/dialect.h"
@@ -275,7 +276,7 @@ void RequireWeightsFit(const Model& model) {
 
 void WriteWeights(const Weights& weights, platform::AtomicFile& file) {
   for (const auto& [name, given] : weights) {
-    const Tensor tensor = given.To(CPUPlace()).Contiguous();
+    const Tensor tensor = given.To(CPUPlace());
     paddlet::saved::TensorType type;
     type.set_element(CodeOf(tensor.dtype()));
     type.mutable_sizes()->Assign(tensor.dims().begin(), tensor.dims().end());
@@ -286,8 +287,7 @@ void WriteWeights(const Weights& weights, platform::AtomicFile& file) {
     Append(header, uint32_t{0});  // The tensor's version.
     Append(header, static_cast<uint32_t>(description.size()));
     file.Write(header + description);
-    file.Write({reinterpret_cast<const char*>(tensor.raw_data()),
-                static_cast<size_t>(ByteSize(tensor.meta()))});
+    WriteElements(tensor, file);
   }
 }
 
