@@ -7,9 +7,8 @@ from typing import Any
 from paddlet import _core, _dtypes, _trees
 from paddlet._captures import Captures
 from paddlet._guard import DRAWS_IN_BLOCK, guarded_program
-from paddlet._numbers import Number
+from paddlet._numbers import Number, is_number
 from paddlet._program import Program, program_guard
-from paddlet._sizes import is_number
 from paddlet._tensor import asarray
 from paddlet._type_functions import result_type_name
 from paddlet._variable import Variable

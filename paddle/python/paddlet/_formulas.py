@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from paddlet import _sizes
 from paddlet._creation import zeros_like
 from paddlet._elementwise import positive, where
+from paddlet._numbers import is_number
 from paddlet._numpy_dispatch import implements
 from paddlet._operands import as_float, is_float, promoted
 from paddlet._ops import (
@@ -27,7 +27,7 @@ from paddlet._type_functions import finfo
 
 
 def _floats(*operands: Any) -> list[Any]:
-    are_numbers = all(map(_sizes.is_number, operands))
+    are_numbers = all(map(is_number, operands))
     return [as_float(x, "float64" if are_numbers else "float32") for x in promoted(operands)]
 
 
@@ -35,7 +35,7 @@ def _delivered(result: Any, out: Any, *operands: Any) -> Any:
     """Python numbers give a Python number."""
     if out is not None:
         return positive(result, out)
-    are_numbers = all(map(_sizes.is_number, operands))
+    are_numbers = all(map(is_number, operands))
     return result.item() if are_numbers and isinstance(result, Tensor) else result
 
 

@@ -11,6 +11,7 @@ from paddlet._array_methods import Axes, Axis
 from paddlet._creation import full_like
 from paddlet._elementwise import clip, where
 from paddlet._manipulation import atleast_1d, atleast_2d, broadcast_to, expand_dims, ravel
+from paddlet._numbers import is_number
 from paddlet._numpy_dispatch import implements
 from paddlet._operands import (
     along,
@@ -139,7 +140,7 @@ def repeat(a: Any, /, repeats: Any, axis: Axis = None) -> Any:
     size = x.shape[axis]
     if type(repeats) is int and repeats < 0:
         raise ValueError(f"repeats is {repeats}; expected 0 or more")
-    if _sizes.is_number(repeats):
+    if is_number(repeats):
         copies = broadcast_to(expand_dims(x, axis + 1), replaced(x.shape, axis, size, repeats))
         return copies.reshape(replaced(x.shape, axis, size * repeats), copy=True)
     counts = broadcast_to(as_indices(repeats, x), size)

@@ -96,10 +96,10 @@ class Number:
     def _apply(name: str, operands: list[Any], out: Any) -> Any:
         """The extension calls this for an elementwise function that is given a Number."""
         function = _core.Function(name)
-        if all(map(_is_number, operands)) and out is None:
+        if all(map(is_number, operands)) and out is None:
             return _derive(lambda *values: function(*values, None), operands)
         first = int(name == "where")  # A condition's type does not count.
-        types = [_type_of(each) for each in operands[first:] if not _is_number(each)]
+        types = [_type_of(each) for each in operands[first:] if not is_number(each)]
         if out is not None or (not types and not first):
             return function(*map(plain, operands), out)
         partner = functools.reduce(_core.promote, types, "bool")
@@ -180,7 +180,8 @@ def plain(value: Any) -> Any:
     return value._value() if type(value) is Number else value
 
 
-def _is_number(value: Any) -> bool:
+def is_number(value: object) -> bool:
+    """Whether it is Python's own, which has no dtype."""
     return type(value) in (Number, bool, int, float)
 
 
@@ -243,7 +244,7 @@ def _binary(function: Callable[[Any, Any], Any], is_reflected: bool) -> Callable
         if isinstance(other, _core.VariableBase | _core.TensorBase):
             return NotImplemented
         operands = (other, self) if is_reflected else (self, other)
-        if not _is_number(other) or function in (operator.lshift, operator.rshift):
+        if not is_number(other) or function in (operator.lshift, operator.rshift):
             return function(*map(plain, operands))
         return _derive(function, operands, _power if function is operator.pow else None)
 

@@ -8,6 +8,7 @@ from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 from paddlet import _core, _sizes
 from paddlet._array_methods import Axes
 from paddlet._guard import guarded_program
+from paddlet._numbers import is_number
 from paddlet._tensor import Tensor, asarray, has_dtype
 from paddlet._type_functions import result_type_name
 from paddlet._variable import Variable
@@ -39,14 +40,14 @@ def as_operands(values: Iterable[Any]) -> list[Any]:
 
 def promoted(values: Iterable[Any]) -> list[Any]:
     """In one type. A Python number takes that of the arrays."""
-    given = [x if _sizes.is_number(x) else asarray(x) for x in values]
+    given = [x if is_number(x) else asarray(x) for x in values]
     if not given:
         raise ValueError("got no arrays; expected one or more")
     kinds = {(x._type_name, x._device_name) if type(x) is Tensor else None for x in given}
     if len(kinds) == 1 and None not in kinds and guarded_program() is None:
         return given
     name = result_type_name(given)
-    arrays = as_operands(asarray(x, name) if _sizes.is_number(x) else x for x in given)
+    arrays = as_operands(asarray(x, name) if is_number(x) else x for x in given)
     return [x if x._type_name == name else x.astype(name) for x in arrays]
 
 

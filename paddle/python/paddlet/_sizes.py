@@ -55,8 +55,3 @@ def in_slot(slot: str, sizes: Iterable[Any]) -> list[tuple[str, Any]]:
     if not any(type(size) is Number for size in listed):
         return []
     return [(slot, size._as_array() if type(size) is Number else size) for size in listed]
-
-
-def is_number(value: object) -> bool:
-    """Whether it is Python's own, which has no dtype."""
-    return type(value) in (bool, int, float, Number)

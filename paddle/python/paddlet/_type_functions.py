@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from paddlet import _core, _dtypes, _sizes
+from paddlet import _core, _dtypes
 from paddlet._dtypes import DTypeLike
-from paddlet._numbers import Number
+from paddlet._numbers import Number, is_number
 
 # The bits of the fraction and of the exponent.
 _FLOAT_BITS = {"float16": (10, 5), "bfloat16": (7, 8), "float32": (23, 8), "float64": (52, 11)}
@@ -87,9 +87,9 @@ def can_cast(from_: Any, to: DTypeLike, /) -> bool:
 
 def result_type_name(operands: Iterable[Any]) -> str:
     listed = list(operands)
-    names = [_name_of(each) for each in listed if not _sizes.is_number(each)]
+    names = [_name_of(each) for each in listed if not is_number(each)]
     name = functools.reduce(_core.promote, names, "bool")
-    kinds = {x._kind if type(x) is Number else type(x) for x in listed if _sizes.is_number(x)}
+    kinds = {x._kind if type(x) is Number else type(x) for x in listed if is_number(x)}
     if float in kinds and "float" not in name:
         return "float32" if names else "float64"
     return "int64" if int in kinds and name == "bool" else name

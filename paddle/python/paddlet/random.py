@@ -19,6 +19,7 @@ from paddlet._dtypes import DTypeLike, name_of
 from paddlet._elementwise import where
 from paddlet._guard import DRAWS_IN_BLOCK, guarded_program
 from paddlet._manipulation import broadcast_shapes, broadcast_to
+from paddlet._numbers import is_number
 from paddlet._operands import as_operand, moved_to
 from paddlet._ops import log, minimum, top_k
 from paddlet._parameters import Normal, Uniform, random_values
@@ -194,7 +195,7 @@ class Generator:
 
 def _as_bound(given: Any) -> Any:
     """A Python int, or int64, so that arithmetic on it does not wrap."""
-    if _sizes.is_number(given):
+    if is_number(given):
         return given
     array = asarray(given)
     return (
