@@ -21,12 +21,15 @@ paddlet_sources(paddlet_api model COLD
   equivalents.cc
   export_literals.cc
   export_lod.cc
+  export_operands.cc
   export_rules.cc
   export_slices.cc
   exporter.cc
   import_arrays.cc
+  import_back_ends.cc
   import_computed_attrs.cc
   import_lod.cc
+  import_old_ops.cc
   import_quantised.cc
   import_random.cc
   import_rules.cc
@@ -35,5 +38,6 @@ paddlet_sources(paddlet_api model COLD
   model_files.cc
   pir_reader.cc
   same_answers.cc
+  same_answers_elementwise.cc
   saved_program.cc
   translation.cc)
