@@ -59,6 +59,7 @@ using Shape = std::vector<Extent>;
 // The sizes of the axes from `begin` up to `end`, or to the last.
 PADDLET_API Shape ShapeOf(const Var& x, int begin = 0,
                           std::optional<int> end = std::nullopt);
+
 PADDLET_API Shape operator+(Shape front, const Shape& back);
 PADDLET_API Extent Product(const Shape& shape);
 

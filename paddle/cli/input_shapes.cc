@@ -62,6 +62,7 @@ std::vector<Guess> GuessesFor(const ProgramDesc& program) {
 // Nothing if the guess would make the input unreasonably large.
 std::optional<Dims> Filled(Dims dims, const Guess& guess) {
   constexpr int64_t kMostGrowth = 1 << 21;
+  constexpr int64_t kMostElements = 1 << 24;  // For an unusual batch or depth.
   const bool is_image = dims.rank() == 4;
   if (is_image && dims[1] == kUnknownSize && dims[3] != 3)
     dims[1] = guess.channels;
@@ -77,6 +78,9 @@ std::optional<Dims> Filled(Dims dims, const Guess& guess) {
     dims[axis] = size > 0 ? size : is_image ? kUsualSide : kUsualLength;
     if ((growth *= dims[axis]) > kMostGrowth) return std::nullopt;
   }
+  if ((guess.batch > 1 || guess.channels > 3) &&
+      NumElements(dims) > kMostElements)
+    return std::nullopt;
   return dims;
 }
 

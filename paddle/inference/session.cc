@@ -123,7 +123,7 @@ Model Session::Read(const AnalysisConfig& config) {
   }
   std::error_code ignored;
   const bool has_prefix = fs::is_directory(program, ignored) &&
-                          !weights.empty() &&
+                          !weights.empty() && weights.is_relative() &&
                           !fs::is_regular_file(weights, ignored);
   return has_prefix ? LoadModel(program / weights)
                     : LoadModel(program, weights);

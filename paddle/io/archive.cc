@@ -16,6 +16,10 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int kMostEntries = 100'000;
+constexpr size_t kMostNameBytes = 8 << 20;
+// Reading may go through the archive's contents this many times.
+constexpr uint64_t kMostPasses = 64;
+constexpr uint64_t kHeaderBytes = 512;
 
 // Deflate shrinks data 1,032 times at best, so the second limit stops only such
 // things as a forged size.
@@ -117,6 +121,11 @@ void Archive::Read(File file, uint64_t offset, std::span<std::byte> buffer) {
       const std::optional<ArchiveReader::Entry> entry = reader_->Next();
       if (!entry || (index_ + 1 == file.index && entry->size != file.size))
         throw IoError("the archive changed while it was read");
+      passed_ += entry->size + kHeaderBytes;
+      if (passed_ / kMostPasses > bytes_ + kMostEntries * kHeaderBytes) {
+        throw ValueError("the archive would have to be read more than ",
+                         kMostPasses, " times over; unpack it first");
+      }
     }
     while (offset_ < offset) {
       const size_t count = std::min<uint64_t>(buffer.size(), offset - offset_);
@@ -136,6 +145,7 @@ Archive::Links Archive::List() {
   using enum ArchiveReader::Entry::Kind;
   Links links;
   ArchiveReader reader(path_);
+  size_t name_bytes = 0;
   for (int index = 0; const auto entry = reader.Next(); ++index) {
     if (index == kMostEntries) {
       throw ValueError("the archive has more than ", kMostEntries,
@@ -144,6 +154,12 @@ Archive::Links Archive::List() {
     Count(entry->size);
     if (std::max(entry->name.size(), entry->target.size()) >= PATH_MAX)
       throw ValueError("the archive has a name that is too long for a path");
+    name_bytes += entry->name.size() + entry->target.size();
+    if (name_bytes > kMostNameBytes) {
+      throw ValueError("the archive's names take more than ",
+                       platform::FormatBytes(kMostNameBytes),
+                       ", which is the limit; unpack it first");
+    }
     const std::string name = Rooted(entry->name);
     if (name.empty()) continue;
     if (entry->kind == kFile) {

@@ -62,6 +62,7 @@ class Archive {
   std::optional<ArchiveReader> reader_;
   int index_ = 0;  // The entry that the reader is in, and how far into it.
   uint64_t offset_ = 0;
+  uint64_t passed_ = 0;  // The bytes of the entries that readers have reached.
 };
 
 }  // namespace paddle::io

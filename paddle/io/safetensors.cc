@@ -129,6 +129,16 @@ std::optional<JsonValue> SafetensorsReader::FindMetadata(
   return metadata->Find(key);
 }
 
+std::vector<std::string> SafetensorsReader::names() const {
+  std::vector<std::string> names;
+  for (const auto& [key, json] :
+       header_.root().AsObject("an object of tensors")) {
+    if (key.AsString() != kMetadata) names.emplace_back(key.AsString());
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
 Weights SafetensorsReader::ReadTensors(
     platform::FunctionRef<bool(std::string_view)> is_wanted) {
   std::vector<StoredTensor> entries;

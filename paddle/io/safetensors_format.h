@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "paddle/io/input_file.h"
 #include "paddle/io/json_document.h"
@@ -23,6 +24,8 @@ class SafetensorsReader {
   explicit SafetensorsReader(InputFile& file);
 
   std::optional<JsonValue> FindMetadata(std::string_view key) const;
+
+  std::vector<std::string> names() const;
 
   // Call it once. The tensors that are not wanted, by name, may have any type.
   Weights ReadTensors(platform::FunctionRef<bool(std::string_view)> is_wanted);

@@ -6,7 +6,7 @@
 #include "paddle/io/file_format.h"
 #include "paddle/io/input_file.h"
 #include "paddle/io/npy.h"
-#include "paddle/io/safetensors.h"
+#include "paddle/io/safetensors_format.h"
 #include "platform/errors.h"
 
 namespace paddle::io {
@@ -24,6 +24,18 @@ std::string SignatureOf(const std::filesystem::path& path) {
   }
 }
 
+template <typename Read>
+auto FromSafetensors(const std::filesystem::path& path, const Read& read) {
+  try {
+    InputFile file(path);
+    SafetensorsReader reader(file);
+    return read(reader);
+  } catch (Error& error) {
+    error.AddContext("cannot read " + Quote(path.native()));
+    throw;
+  }
+}
+
 }  // namespace
 
 TensorFile::TensorFile(std::filesystem::path path) : path_(std::move(path)) {
@@ -36,13 +48,24 @@ TensorFile::TensorFile(std::filesystem::path path) : path_(std::move(path)) {
     }
     return;
   }
-  tensors_ = IsSafetensors(SignatureOf(path_)) ? LoadSafetensors(path_)
-                                               : Weights{{"", LoadNpy(path_)}};
-  for (const auto& [name, tensor] : tensors_) names_.push_back(name);
+  if (IsSafetensors(SignatureOf(path_))) {
+    names_ = FromSafetensors(
+        path_, [](const SafetensorsReader& reader) { return reader.names(); });
+    return;
+  }
+  npy_ = LoadNpy(path_);
+  names_ = {""};
 }
 
 framework::Tensor TensorFile::Read(const std::string& name) const {
-  return npz_ ? LoadNpy((path_ / "").concat(name + ".npy")) : tensors_.at(name);
+  if (npy_.defined()) return npy_;
+  if (npz_) return LoadNpy((path_ / "").concat(name + ".npy"));
+  return FromSafetensors(path_, [&](SafetensorsReader& reader) {
+    const Weights tensors =
+        reader.ReadTensors([&](std::string_view each) { return each == name; });
+    if (tensors.empty()) throw IoError("the file changed while it was read");
+    return tensors.begin()->second;
+  });
 }
 
 }  // namespace paddle::io

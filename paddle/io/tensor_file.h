@@ -20,14 +20,14 @@ class TensorFile {
   // The one tensor of a .npy file has the name "".
   const std::vector<std::string>& names() const { return names_; }
 
-  // An array of a .npz file is read only now, so others may be of any type.
+  // One of several arrays is read only now, so others may be of any type.
   framework::Tensor Read(const std::string& name) const;
 
  private:
   std::filesystem::path path_;
   std::vector<std::string> names_;
   std::shared_ptr<Archive> npz_;
-  Weights tensors_;  // Of the other two formats.
+  framework::Tensor npy_;
 };
 
 }  // namespace paddle::io

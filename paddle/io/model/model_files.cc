@@ -6,6 +6,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <string_view>
 #include <system_error>
 #include <utility>
 #include <vector>
@@ -119,6 +120,16 @@ std::optional<fs::path> WithPrefix(const FileTree& tree,
   return std::nullopt;
 }
 
+// Whether `key` is followed somewhere by a list or an object. In a vocabulary,
+// a number follows it.
+bool HasNestedValue(std::string_view json, std::string_view key) {
+  for (size_t at = json.find(key); at != json.npos; at = json.find(key, at)) {
+    at = json.find_first_not_of(" \t\r\n:", at + key.size());
+    if (at != json.npos && (json[at] == '[' || json[at] == '{')) return true;
+  }
+  return false;
+}
+
 // Tells a program from settings and vocabularies, by a key that either JSON
 // format must have.
 bool LooksLikeJsonProgram(const fs::path& file) {
@@ -126,8 +137,8 @@ bool LooksLikeJsonProgram(const fs::path& file) {
   try {
     InputFile input(platform::AtomicFile::FindPair(file, file).first);
     const std::string start = input.ReadUpTo(kMostSearched);
-    return start.find("\"ops\"") != start.npos ||
-           start.find("\"base_code\"") != start.npos;
+    return HasNestedValue(start, "\"ops\"") ||
+           HasNestedValue(start, "\"base_code\"");
   } catch (const IoError&) {
     return true;  // If it is the only one, loading it gives the reason.
   }
@@ -180,7 +191,8 @@ std::string DescribeContents(const fs::path& folder, const Paths& files) {
     }
     names.insert(name);
   }
-  return names.empty() ? "it has no files" : "it has " + QuoteSome(names);
+  return names.empty() ? "it has no files, or only hidden ones"
+                       : "it has " + QuoteSome(names);
 }
 
 fs::path InFolder(const FileTree& tree, const fs::path& folder) {

@@ -36,6 +36,8 @@ def names_used(code: types.CodeType) -> Names:
     while position < len(instructions):
         if length := _tally_at(instructions, position):
             names.tallies.add(instructions[position].argval)
+            if instructions[position + 1].argval == "append":
+                names.attributes.add("append")  # The object may not be a list.
             position += length
             continue
         opname, name = instructions[position].opname, instructions[position].argval

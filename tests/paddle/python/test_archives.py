@@ -258,3 +258,17 @@ def test_a_folders_one_model_may_lie_further_down(tmp_path):
         pl.load(tmp_path)
     shutil.copy(ROOT / "tests/fixtures/0.1/program.json", tmp_path)
     assert pl.load(tmp_path).input_names == ["n"]
+
+
+def test_the_limits_on_names_and_on_passes(download):
+    deep = {f"{'a/' * 2000}{i}": b"" for i in range(2200)}
+    with pytest.raises(ValueError, match=r"names take more than 8(\.0)? MiB"):
+        pl.load(download(gzip.compress(tar(deep), 1)))
+    links = [(f"{i}.json", tarfile.LNKTYPE, "a.json") for i in range(1000)]
+    with pytest.raises(ValueError, match="more than 64 times over"):
+        pl.load(download(tar({"zeros": bytes(8 << 20), "a.json": b"{}"}, links)))
+
+
+def test_a_vocabulary_does_not_hide_the_model_below_it(download):
+    files = files_of("paddle2", "static/") | {"vocab.json": b'{"ops": 7, "base_code": 8}'}
+    assert pl.load(download(tar(files))).input_names

@@ -47,6 +47,12 @@ def test_a_file_feeds_the_inputs_by_name(save, paddlet):
         os.remove("out/out.npy")
 
 
+def test_an_unused_array_may_have_a_type_that_paddlet_lacks(paddlet, tmp_path):
+    safetensors_file(path := tmp_path / "in.safetensors", x=X, spare=np.zeros(1, "int16"))
+    path.write_bytes(path.read_bytes().replace(b'"I16"', b'"E16"'))
+    assert "[[ 3, -4]" in paddlet("run", "one.json", "in.safetensors")
+
+
 def test_the_forms_of_npz(paddlet):
     np.savez("in_order.npz", X, Y)
     np.savez("more.npz", image=X, y=Y, notes=np.array([{}, "text"]))

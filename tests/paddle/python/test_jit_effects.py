@@ -227,3 +227,17 @@ def test_a_rate_stays_symbolic_when_all_sizes_are_fixed():
 
     assert [step(tensor(1, 2), i / 2).tolist() for i in range(9)] == [[i / 2, i] for i in range(9)]
     assert len(traces) == 2
+
+
+def test_an_append_method_of_the_users_own_is_followed():
+    class Scaler:
+        scale = 2
+
+        def append(self, x):
+            return x * self.scale
+
+    scaler = Scaler()
+    f = pl.jit(lambda x: scaler.append(x))
+    assert f(pl.asarray([1])).tolist() == [2]
+    scaler.scale = 3
+    assert f(pl.asarray([1])).tolist() == [3]
