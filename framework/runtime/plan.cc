@@ -45,6 +45,7 @@ Plan::Plan(const ProgramDesc& program,
   for (const Graph::StateLink& write : writes) graph.AddResult(write.value);
   if (kept != nullptr) {
     const platform::ScopedWeightMemory for_weights;
+    *kept = {};
     for (const auto& [name, weight] : weights) kept->Add(name, weight);
   }
   Freeze(weights, writes);

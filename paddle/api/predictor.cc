@@ -11,10 +11,13 @@ namespace {
 PreparedProgram Prepare(Model model, Place place,
                         framework::KeptWeights* kept) {
   io::RequireWeightsFit(model);
+  platform::HostPool& pool = platform::HostPool::Global();
+  const size_t idle_before = pool.stats().idle_bytes;
   PreparedProgram prepared = Executor(place).Prepare(
       model.program, model.program.outputs(), std::move(model.weights), kept);
   // The blocks of the weights as they came would suit no run.
-  platform::HostPool::Global().Clear();
+  constexpr size_t kWorthFreeing = 8 << 20;
+  if (pool.stats().idle_bytes > idle_before + kWorthFreeing) pool.Clear();
   return prepared;
 }
 

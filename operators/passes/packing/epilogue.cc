@@ -316,6 +316,16 @@ Epilogue::AllSteps() const {
   return all;
 }
 
+void Epilogue::ScaleSumsInsteadOfWeights() {
+  keeps_weights_ = true;
+  if (std::ranges::count(scales_, 1) == std::ssize(scales_)) return;
+  steps_.insert(steps_.begin(),
+                {{Kind::kMul, Values(scales_.begin(), scales_.end())},
+                 {Kind::kAdd, Values(shifts_.begin(), shifts_.end())}});
+  std::ranges::fill(scales_, 1);
+  std::ranges::fill(shifts_, 0);
+}
+
 void Epilogue::Complete(int64_t times) {
   for (auto& [kind, values] : std::exchange(steps_, {})) {
     if (kind == Kind::kRoundToEven && values[2] == 1 && values[3] == 1) {

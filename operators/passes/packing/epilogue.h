@@ -38,6 +38,9 @@ class Epilogue {
   std::vector<std::pair<EpilogueStep::Kind, std::vector<float>>> AllSteps()
       const;
 
+  // Makes steps of what would have gone into the weights and the bias.
+  void ScaleSumsInsteadOfWeights();
+
   // Makes it ready for the loops, going through the channels `times` over.
   void Complete(int64_t times);
 

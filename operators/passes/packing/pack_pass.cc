@@ -53,11 +53,10 @@ struct Packing {
 
   // Scaling the sums costs next to nothing where they are long, and leaves
   // panels from which the weights can be restored.
-  bool keeps_weights() const {
+  bool has_long_sums() const {
     constexpr int64_t kLongSum = 512;
-    return IsHalf(filter.dtype()) ||
-           (filter.place().is_cpu() && !is_transposed() && input_unit == 0 &&
-            filter.numel() / filter.dims()[0] >= kLongSum);
+    return !is_transposed() && input_unit == 0 &&
+           filter.numel() / filter.dims()[0] >= kLongSum;
   }
 
   Form form;
@@ -180,6 +179,18 @@ std::optional<Packing> PackingForProduct(const InferContext& op,
       1,           op.Attr<double>("alpha")};
 }
 
+std::optional<Packing> PackingFor(const Dataflow& dataflow,
+                                  const InferContext& op) {
+  const Node& node = op.node();
+  if (const Tensor* filter = WeightsOf<ConvTrait>(dataflow, node))
+    return PackingForConvolution(op, *filter);
+  if (const Tensor* matrix = WeightsOf<MatMulTrait>(dataflow, node))
+    return PackingForProduct(op, node.inputs.ids[1], *matrix);
+  if (const ValueId id = HalfWeightsOf(dataflow, node); id >= 0)
+    return PackingForProduct(op, id, *dataflow.graph().FindConstant(id));
+  return std::nullopt;
+}
+
 class Packer {
  public:
   // `loops` is null for a GPU.
@@ -196,13 +207,14 @@ class Packer {
   // Returns whether a layer took in a quantiser, whose ops may now be dead.
   bool Run() {
     for (int i = 0; i < std::ssize(nodes_); ++i) {
-      std::optional<Packing> packing = PackingFor(nodes_[i]);
+      std::optional<Packing> packing =
+          PackingFor(dataflow_, InferContext(nodes_[i], metas_.data()));
       if (!packing) continue;
       const ValueId x = nodes_[i].inputs.ids[0];
       if (loops_ != nullptr && !packing->is_transposed() && units_[x] > 0) {
         packing->input_unit = units_[x];
         packing->input =
-            FindQuantiser(dataflow_, x)
+            FindQuantiser(dataflow_, metas_.data(), x)
                 .value_or(Quantised{x, {static_cast<float>(1 / units_[x])}});
       }
       Pack(i, *packing);
@@ -212,17 +224,6 @@ class Packer {
   }
 
  private:
-  std::optional<Packing> PackingFor(const Node& node) {
-    const InferContext op(node, metas_.data());
-    if (const Tensor* filter = WeightsOf<ConvTrait>(dataflow_, node))
-      return PackingForConvolution(op, *filter);
-    if (const Tensor* matrix = WeightsOf<MatMulTrait>(dataflow_, node))
-      return PackingForProduct(op, node.inputs.ids[1], *matrix);
-    if (const ValueId id = HalfWeightsOf(dataflow_, node); id >= 0)
-      return PackingForProduct(op, id, *graph_.FindConstant(id));
-    return std::nullopt;
-  }
-
   // The new node takes the place of its last member, so that a residual is
   // computed before it.
   void Pack(int index, const Packing& packing) {
@@ -237,7 +238,8 @@ class Packer {
     std::vector<Packed>& earlier = packed_[weights];
     const bool is_shared = uses_[weights] > 1 || !earlier.empty();
     Epilogue epilogue({metas_[result].dtype, dims}, axis, packing.scale,
-                      is_shared || packing.keeps_weights(), loops_ != nullptr);
+                      is_shared || IsHalf(packing.filter.dtype()),
+                      loops_ != nullptr);
     if (packing.is_transposed() && loops_ != nullptr) epilogue.RefuseResidual();
 
     std::vector<Node> members;
@@ -281,6 +283,7 @@ class Packer {
   std::any ForCpu(const Packing& packing, Epilogue epilogue, size_t num_members,
                   Packed& packed) const {
     const framework::Dims& filter = packing.filter.dims();
+    if (packing.has_long_sums()) epilogue.ScaleSumsInsteadOfWeights();
     const auto layer = std::make_shared<PackedLayer>(
         PackedLayer{*loops_, packing.form, filter[1], std::move(epilogue)});
     layer->epilogue.Complete(
@@ -365,7 +368,12 @@ void PackWeights(Graph& graph, const platform::DeviceContext& device) {
   }
   const NetworkLoops* loops = FindNetworkLoops(platform::ActiveIsa());
   if (loops == nullptr) return;
-  ScaleAfterLayers(graph, device);
+  std::vector<framework::TensorMeta> metas = graph.metas();
+  ScaleAfterLayers(
+      graph, device, [&, dataflow = Dataflow(graph)](const Node& node) {
+        return PackingFor(dataflow, InferContext(node, metas.data()))
+            .has_value();
+      });
   if (Packer(graph, loops).Run()) framework::RemoveDeadOps(graph, device);
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 #include <utility>
 
 #include "framework/op/op_registry.h"
@@ -9,8 +10,6 @@
 #include "framework/passes/pass.h"
 #include "operators/common/traits.h"
 #include "operators/engines/elementwise/elementwise_op.h"
-#include "operators/math/matmul_ops.h"
-#include "operators/nn/conv_ops.h"
 
 namespace paddle::operators {
 namespace {
@@ -59,10 +58,17 @@ bool RoundsToLevels(const Node& node) {
   return activation != nullptr && *activation == ActivationTrait::kLevels;
 }
 
-bool IsLayer(const framework::Graph& graph, const Node& node) {
-  return (node.def->trait<ConvTrait>() != nullptr ||
-          node.def->trait<MatMulTrait>() != nullptr) &&
-         graph.FindConstant(node.inputs.ids[1]) != nullptr;
+// Whether all that the op does is multiply its two inputs.
+bool OnlyMultiplies(const Node& node, framework::TensorMeta* metas) {
+  if (node.def == nullptr || node.def->trait<ElementwiseRule>() == nullptr ||
+      node.inputs.ids.size() != 2)
+    return false;
+  const ElementwiseExpr expr = ExprOf(InferContext(node, metas));
+  const ElementwiseExpr::Step& last = expr.steps()[expr.outputs()[0].step];
+  return last.kind == ElementwiseExpr::Kind::kApply &&
+         last.primitive == Primitive::kMul &&
+         std::ranges::is_permutation(std::span(last.arguments).first(2),
+                                     expr.inputs());
 }
 
 }  // namespace
@@ -90,6 +96,7 @@ std::vector<double> FindUnits(const framework::Graph& graph) {
 }
 
 std::optional<Quantised> FindQuantiser(const framework::Dataflow& dataflow,
+                                       framework::TensorMeta* metas,
                                        ValueId levels) {
   const framework::Graph& graph = dataflow.graph();
   const Node* rounding = dataflow.ProducerOf(levels);
@@ -97,14 +104,15 @@ std::optional<Quantised> FindQuantiser(const framework::Dataflow& dataflow,
   const InferContext op(*rounding, nullptr);
   const Node* product = dataflow.ProducerOf(rounding->inputs.ids[0]);
   if (!op.Attr<bool>("ties_to_even") || product == nullptr ||
-      product->def != &framework::OpRegistry::Global().Get("elementwise_mul"))
+      !OnlyMultiplies(*product, metas))
     return std::nullopt;
-  const Tensor* factor = graph.FindConstant(product->inputs.ids[0]);
-  const ValueId source = product->inputs.ids[1];
+  const std::vector<ValueId>& ids = product->inputs.ids;
+  const size_t place = graph.FindConstant(ids[0]) != nullptr ? 0 : 1;
+  const Tensor* factor = graph.FindConstant(ids[place]);
+  const ValueId source = ids[1 - place];
   if (factor == nullptr || factor->numel() != 1 ||
       factor->dtype() != framework::DataType::kFloat32 ||
       !std::isnormal(factor->At(0).To<float>()) ||
-      !InferContext(*product, nullptr).Attr<std::string>("act").empty() ||
       graph.metas()[source] != graph.metas()[levels])
     return std::nullopt;
   return Quantised{
@@ -114,27 +122,32 @@ std::optional<Quantised> FindQuantiser(const framework::Dataflow& dataflow,
 }
 
 void ScaleAfterLayers(framework::Graph& graph,
-                      const platform::DeviceContext& device) {
+                      const platform::DeviceContext& device,
+                      platform::FunctionRef<bool(const Node&)> is_packed) {
   const std::vector<double> units = FindUnits(graph);
   if (std::ranges::count(units, 0) == std::ssize(units)) return;
   std::vector<int> other_uses = graph.CountUses();
   std::vector<ValueId> levels(units.size(), -1);  // That each was scaled from.
+  std::vector<bool> is_layer;
   for (const Node& node : graph.nodes()) {
-    if (IsLayer(graph, node)) --other_uses[node.inputs.ids[0]];
+    is_layer.push_back(is_packed(node));
+    if (is_layer.back()) --other_uses[node.inputs.ids[0]];
     if (node.outputs.ids.empty() || units[node.outputs.ids[0]] == 0) continue;
     const ValueId result = node.outputs.ids[0];
     levels[result] = units[result] == 1 ? result : levels[node.inputs.ids[0]];
   }
   std::vector<Node>& nodes = graph.mutable_nodes();
-  for (Node& node : std::exchange(nodes, {})) {
+  for (size_t index = 0; Node & node : std::exchange(nodes, {})) {
     nodes.push_back(std::move(node));
     Node& layer = nodes.back();
-    if (!IsLayer(graph, layer)) continue;
+    if (!is_layer[index++]) continue;
     const ValueId x = layer.inputs.ids[0];
-    if (levels[x] < 0 || levels[x] == x || other_uses[x] > 0) continue;
+    if (levels[x] < 0 || levels[x] == x || other_uses[x] > 0 ||
+        graph.metas()[levels[x]] != graph.metas()[x])
+      continue;
     const ValueId result = layer.outputs.ids[0];
     const ValueId sums =
-        graph.NewValue(graph.names()[result] + ".levels",
+        graph.NewValue(graph.names()[result] + ".unscaled",
                        framework::TensorMeta(graph.metas()[result]));
     layer.inputs.ids[0] = levels[x];
     layer.outputs.ids[0] = sums;

@@ -24,11 +24,14 @@ struct Quantised {
 // Where `levels` comes from, if two ops that are still in the graph make it as
 // a Quantiser would. It must have a unit.
 std::optional<Quantised> FindQuantiser(const framework::Dataflow& dataflow,
+                                       framework::TensorMeta* metas,
                                        framework::ValueId levels);
 
-// Where only layers read the levels that a quantiser has scaled back, they read
-// the levels instead, and their results are scaled. Packing then absorbs that.
-void ScaleAfterLayers(framework::Graph& graph,
-                      const platform::DeviceContext& device);
+// Where only packed layers read the levels that a quantiser has scaled back,
+// they read the levels instead, and their results are scaled. Packing then
+// absorbs that.
+void ScaleAfterLayers(
+    framework::Graph& graph, const platform::DeviceContext& device,
+    platform::FunctionRef<bool(const framework::Node&)> is_packed);
 
 }  // namespace paddle::operators

@@ -35,6 +35,9 @@ class _Weights(Mapping[str, Tensor]):
     def __len__(self) -> int:
         return len(self._names)
 
+    def __eq__(self, other: object) -> bool:
+        return self is other or super().__eq__(other)
+
     def __or__(self, others: Mapping[str, Any]) -> dict[str, Any]:
         return {**self, **others}
 

@@ -135,6 +135,14 @@ TEST_F(Int8Test, OtherWeightsAndWiderInputsStayFloats) {
   net_.ExpectPlainResults({{"x", net_.Whole({20, 4})}});
 }
 
+TEST_F(Int8Test, AScaleMayAddAxes) {
+  const Var levels = net_.Op("round_to_levels", net_.Input("x", {2, 4}));
+  net_.Output(
+      MatMul(levels * net_.Weight(MakeTensor(kFloat32, {1, 1, 1}, {0.5})),
+             Weights({4, 3}, 1)));
+  net_.ExpectPlainResults({{"x", net_.Whole({2, 4})}});
+}
+
 TEST_F(Int8Test, LevelsMustBeInOrder) {
   EXPECT_THAT(
       [&] {

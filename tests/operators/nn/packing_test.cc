@@ -333,6 +333,14 @@ TEST(PackingTest, DividesOnlyTheWeights) {
   net.ExpectPlainResults({{"x", net.Whole({1, 2, 4, 4})}});
 }
 
+TEST(PackingTest, LongSumsTakeInADivisionToo) {
+  Network net;
+  const Var sums = net.Conv(net.Input("x", kAnyImage), {4, 512, 1, 1});
+  net.Output(Relu(net.Norm(sums, 4) / 4));
+  EXPECT_EQ(net.OpsLeft().size(), 1U);
+  net.ExpectPlainResults({{"x", net.Whole({1, 512, 4, 4})}});
+}
+
 TEST(PackingTest, LeavesOutWhatIsNoStep) {
   const std::vector<Var (*)(Network&, const Var&)> tails = {
       [](Network&, const Var& y) { return 1 - y; },

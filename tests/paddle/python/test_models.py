@@ -108,5 +108,6 @@ def test_packed_weights_come_back_as_they_were(tmp_path):
     pl.Model(program, {"w": w}).save(tmp_path / "model")
     weights = pl.load(tmp_path / "model").weights
     np.testing.assert_array_equal(weights["w"], w, strict=True)
+    assert weights.__eq__(weights)
     assert "v" not in weights
     assert weights.get("v") is None
