@@ -1,12 +1,12 @@
 """Makes `import paddle` give Paddlet."""
 
 import importlib
-import pathlib
+import os
 import sys
 
 # It holds the module `paddle`. A folder on the path, unlike an import hook, reaches the processes
 # that `multiprocessing` starts.
-FOLDER = str(pathlib.Path(__file__).with_name("_stand_in"))
+FOLDER = os.path.join(os.path.dirname(__file__), "_stand_in")
 
 
 def install_as_paddle() -> None:
@@ -16,7 +16,7 @@ def install_as_paddle() -> None:
     says what is covered.
     """
     if (imported := sys.modules.get("paddle")) is not None:
-        if getattr(imported, "Tensor", None) is sys.modules["paddlet"].Tensor:
+        if getattr(imported, "__file__", None) == os.path.join(FOLDER, "paddle.py"):
             return
         raise RuntimeError(
             f"{imported!r} has been imported already; call install_as_paddle() before that"
@@ -24,3 +24,4 @@ def install_as_paddle() -> None:
     sys.modules.pop("paddle", None)  # None there would forbid the import.
     sys.path.insert(0, FOLDER)
     importlib.import_module("paddle")
+    sys.path.insert(1, sys.path.pop(0))  # Scripts take the first entry for their own folder.

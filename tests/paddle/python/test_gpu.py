@@ -314,3 +314,16 @@ def test_a_function_gives_what_it_does_on_the_cpu(function):
     result = function(on_gpu(array))
     assert result.device == GPU
     np.testing.assert_allclose(result.numpy(), function(pl.array(array)), rtol=1e-12)
+
+
+def test_paddle_inferences_interface(tmp_path):
+    with pl.program_guard(pl.Program()) as program:
+        program.output("y", pl.data("x", [-1], "int64") // 2)
+    pl.Model(program).save(tmp_path / "halve.json")
+    config = pl.inference.Config(tmp_path)
+    config.enable_use_gpu(100)
+    predictor = pl.inference.create_predictor(config)
+    predictor.get_input_handle("x").copy_from_cpu(np.int32([7, -7]))
+    predictor.run()
+    assert_array_equal(predictor.get_output_handle("y").copy_to_cpu(), [3, -4], strict=True)
+    assert_on_gpu(predictor.run([on_gpu([9])])[0], np.int64([4]))

@@ -350,6 +350,7 @@ def test_a_program_and_its_children_run_as_under_python(way, tmp_path):
             return "Paddlet" in paddle.inference.get_version()
 
         if __name__ == "__main__":
+            assert sys.path[0].endswith("app")
             with multiprocessing.get_context("spawn").Pool(1) as pool:
                 print(sys.argv[1:], is_paddlet(), pool.apply(is_paddlet), flush=True)
             subprocess.run([sys.executable, "-c", "import paddle; print(paddle.Tensor.__module__)"])
