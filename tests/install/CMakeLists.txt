@@ -17,3 +17,7 @@ paddlet_install_test(ASubdirectoryServesThatHostToo subdirectory
 
 add_test(NAME Install.TheLibraryIsSmall
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/size_test.sh $<TARGET_FILE:paddlet>)
+
+# Only so that clang-tidy knows where its header is.
+add_library(for_paddle OBJECT EXCLUDE_FROM_ALL consumer/for_paddle.cc)
+target_link_libraries(for_paddle PRIVATE paddlet::inference)

@@ -143,7 +143,9 @@ void BindSession(nb::module_& module) {
   nb::class_<Session>(module, "InferenceSession")
       .def("__init__",
            [](Session* self, const Config& config) {
-             const Config copy = config;  // Another thread may change that one.
+             // Another thread may change the original.
+             // NOLINTNEXTLINE(performance-unnecessary-copy-initialization)
+             const Config copy = config;
              const ReleasedGil released;
              new (self) Session(copy);
            })
