@@ -27,7 +27,7 @@ def docstrings():
     objects += [
         value for each in objects if isinstance(each, type) for value in vars(each).values()
     ]
-    # `int` has examples too.
+    # `int` has examples too, and an IntEnum refers to it.
     objects = [each for each in objects if each is not int and not isinstance(each, int)]
     return {each.__name__: each.__doc__ for each in objects if ">>>" in (each.__doc__ or "")}
 
