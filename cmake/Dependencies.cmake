@@ -27,25 +27,14 @@ find_package(PkgConfig)
 paddlet_require(PKG_CONFIG_FOUND pkg-config)
 pkg_check_modules(sleef IMPORTED_TARGET sleef)
 paddlet_require(sleef_FOUND SLEEF)
-# libarchive is linked statically where it can be, which takes only its readers of tar and zip.
-# The shared library would bring libxml2 and ICU, which are larger than Paddlet.
-find_path(ARCHIVE_INCLUDE_DIR archive.h)
-paddlet_require(ARCHIVE_INCLUDE_DIR libarchive)
-find_library(ARCHIVE_LIBRARY NAMES libarchive.a archive)
-paddlet_require(ARCHIVE_LIBRARY libarchive)
-set(archive_libraries ${ARCHIVE_LIBRARY})
-foreach(name z bz2 lzma zstd nettle)  # Its zip reader calls these.
-  find_library(ARCHIVE_${name}_LIBRARY ${name})
-  paddlet_require(ARCHIVE_${name}_LIBRARY lib${name})
-  list(APPEND archive_libraries ${ARCHIVE_${name}_LIBRARY})
-endforeach()
+include(${CMAKE_CURRENT_LIST_DIR}/Libarchive.cmake)
 # Only its header: it is opened at run time, and one process can do without.
 pkg_check_modules(open_mpi ompi-c)
 
 add_library(paddlet_dependencies INTERFACE)
 target_link_libraries(paddlet_dependencies INTERFACE
   Threads::Threads Eigen3::Eigen nlohmann_json::nlohmann_json PkgConfig::sleef
-  protobuf::libprotobuf-lite ${archive_libraries} ${CMAKE_DL_LIBS})
+  protobuf::libprotobuf-lite ${PADDLET_ARCHIVE_LIBRARIES} ${CMAKE_DL_LIBS})
 target_include_directories(paddlet_dependencies SYSTEM INTERFACE
   ${ARCHIVE_INCLUDE_DIR} ${FMT_INCLUDE_DIR} ${ROBIN_MAP_INCLUDE_DIR} ${XSIMD_INCLUDE_DIR})
 

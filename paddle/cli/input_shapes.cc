@@ -75,7 +75,8 @@ std::optional<Dims> Filled(Dims dims, const Guess& guess) {
                          : seen == count ? guess.last
                                          : guess.others;
     dims[axis] = size > 0 ? size : is_image ? kUsualSide : kUsualLength;
-    if ((growth *= dims[axis]) > kMostGrowth) return std::nullopt;
+    growth *= dims[axis];
+    if (growth > kMostGrowth) return std::nullopt;
   }
   return dims;
 }

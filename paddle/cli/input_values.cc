@@ -98,8 +98,8 @@ std::vector<Tensor> InputMaker::Make(const InputShapes& shapes,
       return draw(Integers(integers.lowest, integers.highest));
     return draw(std::uniform_real_distribution<float>(-1, 1));
   };
-  std::vector<Tensor> inputs;
-  for (size_t i = 0; i < shapes.size(); ++i) inputs.push_back(make(i));
+  std::vector<Tensor> inputs(shapes.size());
+  for (size_t i = 0; i < shapes.size(); ++i) inputs[i] = make(i);
   return inputs;
 }
 

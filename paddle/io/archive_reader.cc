@@ -96,8 +96,7 @@ class ArchiveReader::Impl {
     }
     // A warning is about such things as an owner's name in another encoding.
     if (status != ARCHIVE_OK && status != ARCHIVE_WARN) Fail(LastError());
-    if (archive_entry_is_encrypted(header) != 0)
-      throw ValueError("the archive needs a password; unpack it first");
+    RequireDecodable(header);
     Entry entry = Describe(header);
     unread_ = entry.size;
     return entry;
@@ -141,6 +140,18 @@ class ArchiveReader::Impl {
   bool is_gzipped() const { return gzdirect(file_.get()) == 0; }
 
   int FillBlock() { return gzread(file_.get(), block_.data(), block_.size()); }
+
+  // The libraries for anything else are not linked: see cmake/Libarchive.cmake.
+  void RequireDecodable(archive_entry* header) const {
+    if (archive_entry_is_encrypted(header) != 0)
+      throw ValueError("the archive needs a password; unpack it first");
+    if (archive_format(archive_.get()) != ARCHIVE_FORMAT_ZIP) return;
+    const std::string_view format = archive_format_name(archive_.get());
+    if (format.ends_with("(uncompressed)") || format.ends_with("(deflation)"))
+      return;
+    throw ValueError("the archive is ", format,
+                     ", and Paddlet reads only deflate; unpack it first");
+  }
 
   size_t ReadSome(std::span<std::byte> buffer) {
     const la_ssize_t count =

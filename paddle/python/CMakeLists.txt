@@ -55,8 +55,7 @@ install(CODE [[
   endforeach()]] COMPONENT python EXCLUDE_FROM_ALL)
 
 paddlet_install_licences(DESTINATION paddlet/licenses COMPONENT python EXCLUDE_FROM_ALL
-                         PACKAGES libprotobuf-dev libsleef-dev
-                                  libbz2-dev liblzma-dev libzstd-dev nettle-dev zlib1g-dev)
+                         PACKAGES libprotobuf-dev libsleef-dev liblzma-dev zlib1g-dev)
 file(GLOB nanobind_licence ${NB_DIR}/../nanobind-*.dist-info/licenses/LICENSE)
 if(nanobind_licence)
   install(FILES ${nanobind_licence} RENAME nanobind.txt

@@ -95,6 +95,7 @@ def test_other_files_are_passed_over(pack, download):
     files |= {f"__MACOSX/{name}": APPLE_DOUBLE for name in files}
     files |= {"._m": APPLE_DOUBLE, "m/.DS_Store": b"", "config.json": b'{"Global": {}}'}
     files |= {"m/inference.yml": b"Global:", "m/model.pdiparams.info": b"\x80\x02"}
+    files["m/last.npz"] = zipped({"x.npy": b""})  # A zip is known by its last bytes.
     assert_is_classifier(pl.load(download(pack(files))), "paddle3")
 
 
@@ -103,6 +104,21 @@ def test_names_are_read_in_the_c_locale(pack, download):
     path = download(pack(files_of("paddle2", "检测/") | files_of("paddle3", "识别/")))
     command = [sys.executable, "-m", "paddlet", "inspect", f"{path}/识别"]
     assert "x0" in run(*command, env=os.environ | {"LC_ALL": "C"})
+
+
+@pytest.mark.parametrize("method", [zipfile.ZIP_STORED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
+def test_a_zips_link_is_decoded_or_refused(method, download):
+    """libarchive decodes a link's target with its header, before Paddlet sees the method."""
+    files = files_of("paddle2")
+    files["blob"] = files.pop("m/model.pdiparams")
+    with zipfile.ZipFile(path := download(zipped(files)), "a") as archive:
+        (link := zipfile.ZipInfo("m/model.pdiparams")).external_attr = 0o120777 << 16
+        archive.writestr(link, "../blob", method)
+    if method == zipfile.ZIP_STORED:
+        assert_is_classifier(pl.load(path), "paddle2")
+    else:
+        with pytest.raises(ValueError, match="the archive is"):
+            pl.load(path)
 
 
 def test_a_windows_zip_with_names_in_gbk(download):
@@ -201,6 +217,8 @@ def with_central_field(data, offset, code, value):
         (tar({"m/model.pdmodel": b"version https://git-lfs"}), r"m/model\.pdmodel.*LFS"),
         (with_central_field(zipped(files_of("paddle2")), 6, "<H", 1), "password"),
         (with_central_field(zipped(files_of("paddle2")), 22, "<I", 2**31), "limit"),
+        (zipped(files_of("paddle2"), zipfile.ZIP_BZIP2), "bzip.*only deflate"),
+        (with_central_field(zipped(files_of("paddle2")), 8, "<H", 93), "zstd.*only deflate"),
         (tar({"m" * 5000: b""}), "too long"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

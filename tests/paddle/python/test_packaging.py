@@ -32,9 +32,8 @@ def test_the_wheel_holds_the_package_and_nothing_else():
 def test_the_extension_needs_only_the_runtimes_from_outside():
     found = dict(re.findall(r"(\S+) => (\S+)", run("ldd", _core.__file__)))
     carried = {name for name, path in found.items() if pathlib.Path(path).is_relative_to(PACKAGE)}
-    assert {name.split(".")[0] for name in carried} == {
-        f"lib{name}" for name in ("protobuf-lite", "sleef", "z", "bz2", "lzma", "zstd", "nettle")
-    }
+    expected = {"liblzma", "libprotobuf-lite", "libsleef", "libz"}
+    assert {name.split(".")[0] for name in carried} == expected
     assert [name for name in found.keys() - carried if not RUNTIMES.match(name)] == []
 
 
