@@ -12,7 +12,8 @@ _MUTATORS = {
     *("update", "setdefault", "reverse", "sort"),
 }
 _COUNTING = {
-    *("LOAD_CONST", "LOAD_SMALL_INT", "COPY", "SWAP", "BINARY_OP", "BINARY_SUBSCR"),
+    *("LOAD_CONST", "LOAD_COMMON_CONSTANT", "LOAD_SMALL_INT"),
+    *("COPY", "SWAP", "BINARY_OP", "BINARY_SUBSCR"),
     *("DUP_TOP_TWO", "ROT_TWO", "ROT_THREE", "INPLACE_ADD"),  # Python 3.10's.
 }
 

@@ -128,6 +128,22 @@ def test_a_training_loop_gets_each_batchs_gradient():
         assert gradient(X).tolist() == [(step + 1) * 2**17] * 2
 
 
+def test_a_counter_counts_the_traces():
+    total, counts = 0, [0, 0]
+
+    @pl.jit
+    def double(x):
+        nonlocal total
+        total += 1000  # Newer Pythons have an instruction for each of these kinds of constant.
+        counts[0] += 1
+        counts[-1] += 1
+        return 2 * x
+
+    for _ in range(3):
+        assert double(X).tolist() == (2 * X).tolist()
+    assert (total, counts) == (1000, [1, 1])
+
+
 def test_a_tensor_that_is_replaced_or_updated_costs_no_trace():
     traces = []
 

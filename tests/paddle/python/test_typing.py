@@ -10,7 +10,7 @@ from checks import run
 from paddlet import _core
 
 # What Python adds to a class by itself.
-UNDECLARED = ["__new__", "__init__", "__release_buffer__"]
+UNDECLARED = ["__new__", "__init__", "__buffer__", "__release_buffer__"]
 
 # With --strict, an ignore that silences no error is an error itself.
 USER_CODE = """
