@@ -3,6 +3,7 @@
 import os
 import pathlib
 import platform
+import shutil
 import sys
 
 import numpy as np
@@ -11,8 +12,9 @@ import paddlet as pl
 fixtures = pathlib.Path(sys.argv[1])
 x, logits = np.load(fixtures / "x.npy"), np.load(fixtures / "logits.npy")
 
-pl.load(fixtures / "paddle_model.pdmodel").save("saved.json")
-for path in (fixtures / "paddle_model.pdmodel", "saved.json"):
+pl.load(fixtures / "paddle_model.pdmodel").save("saved/model.json")
+archives = [shutil.make_archive("model", kind, "saved") for kind in ("gztar", "zip")]
+for path in (fixtures / "paddle_model.pdmodel", *archives):
     np.testing.assert_allclose(pl.load(path).run([x])[0], logits, atol=1e-4)
 
 angles = np.linspace(-9, 9, 10**6)  # Enough for several threads.
