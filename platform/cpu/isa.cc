@@ -12,6 +12,7 @@
 #ifdef __x86_64__
 #include <cpuid.h>
 #else
+#include <asm/hwcap.h>  // An old glibc does not name the bits.
 #include <sys/auxv.h>
 #endif
 

@@ -7,6 +7,7 @@ import shutil
 import sys
 
 import numpy as np
+
 import paddlet as pl
 
 fixtures = pathlib.Path(sys.argv[1])
