@@ -15,9 +15,7 @@ concurrency:
 jobs:
   test:
     runs-on: ubuntu-24.04
-    container:
-      image: debian:12
-      options: --init  # The tests leave orphans, which something must reap.
+    container: debian:12
     timeout-minutes: 90
     steps:
       - run: apt-get update && apt-get install --yes --no-install-recommends ca-certificates git
