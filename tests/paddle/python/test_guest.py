@@ -133,7 +133,8 @@ def test_other_frameworks_in_the_same_process(order):
 
 def test_the_extension_exports_only_the_api_and_only_to_plugins():
     symbols = run("nm", "--dynamic", "--defined-only", "--format=just-symbols", _core.__file__)
-    own = re.compile(r"(_Z(N|NK|T[ISV]N)6paddle\w+|paddlet_\w+|PyInit__core)@@PADDLET|PADDLET_")
+    of_cpp = r"_Z(N|NK|T[ISV]N)(6paddle|12paddle_infer)\w+"
+    own = re.compile(rf"({of_cpp}|paddlet_\w+|PyInit__core)@@PADDLET|PADDLET_")
     assert [symbol for symbol in symbols.split() if not own.match(symbol)] == []
     assert not hasattr(ctypes.CDLL(None), "paddlet_version")
 

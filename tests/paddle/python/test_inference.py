@@ -177,14 +177,14 @@ def test_clones_keep_their_own_inputs_in_threads():
 def test_each_predictor_has_its_own_number_of_threads():
     printed = run_python(
         f"""
-        import pathlib, numpy as np, paddlet as pl
+        import os, numpy as np, paddlet as pl
         pl.set_num_threads(4)
+        before = len(os.listdir("/proc/self/task"))
         for threads in (1, 3):
             config = pl.inference.Config({str(CLASSIFIER)!r})
             config.set_cpu_math_library_num_threads(threads)
             pl.inference.create_predictor(config).clone().run([np.ones((8, 3, 200, 200), "f4")])
-            names = [path.read_text() for path in pathlib.Path("/proc/self/task").glob("*/comm")]
-            print(names.count("paddlet\\n"), pl.get_num_threads())
+            print(len(os.listdir("/proc/self/task")) - before, pl.get_num_threads())
         """
     )
     assert printed.splitlines() == ["0 4", "2 4"]
