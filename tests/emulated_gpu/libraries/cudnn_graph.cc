@@ -189,7 +189,8 @@ void ConvolutionGraph::Convolve(std::array<Numbers, 3>& values) const {
   const auto image = sizes_of(kImage);
   const auto filter = sizes_of(kFilter);
   const auto features = sizes_of(kFeatures);
-  // For each tap, the pairs of a pixel and a position that it joins.
+  // For each tap, the pairs of a pixel and a position that it joins. A
+  // pixel of -1 is padding.
   std::vector<std::vector<std::pair<int64_t, int64_t>>> joins;
   Sizes tap(strides_.size());
   do {
@@ -203,8 +204,7 @@ void ConvolutionGraph::Convolve(std::array<Numbers, 3>& values) const {
                            tap[i] * dilations_[i];
         pixel = at >= 0 && at < image[i + 2] ? pixel * image[i + 2] + at : -1;
       }
-      if (pixel >= 0) joins.back().emplace_back(pixel, count);
-      ++count;
+      joins.back().emplace_back(pixel, count++);
     } while (Advance(position, features.subspan(2)));
   } while (Advance(tap, filter.subspan(2)));
 
@@ -220,9 +220,11 @@ void ConvolutionGraph::Convolve(std::array<Numbers, 3>& values) const {
     double& w = values[kFilter][(at[1] * filter[1] + at[2]) * loops[3] + at[3]];
     double* y = &values[kFeatures][(at[0] * filter[0] + at[1]) * positions];
     for (const auto& [pixel, position] : joins[at[3]]) {
-      if (result_ == kFeatures) y[position] += x[pixel] * w;
-      if (result_ == kImage) x[pixel] += y[position] * w;
-      if (result_ == kFilter) w += x[pixel] * y[position];
+      double padding = 0;
+      double& value = pixel < 0 ? padding : x[pixel];
+      if (result_ == kFeatures) y[position] += value * w;
+      if (result_ == kImage) value += y[position] * w;
+      if (result_ == kFilter) w += value * y[position];
     }
   } while (Advance(at, loops));
 }

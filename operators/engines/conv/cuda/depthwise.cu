@@ -51,11 +51,17 @@ struct DepthwiseStripFunctor {
         const int x = left + tap * across.dilation;
         const auto weight =
             static_cast<Sum>(weights[row * filter.line + tap * filter.pixel]);
+        // The padding's zeros count too, if the weight is not finite.
+        if (!across.IsInside(x)) {
+#pragma unroll
+          for (Sum& sum : sums) sum = fma(Sum{0}, weight, sum);
+          continue;
+        }
 #pragma unroll
         for (int i = 0; i < kHeight; ++i) {
           const int line = y + i * down.stride;
           const Sum pixel =
-              across.IsInside(x) && (!kMayOverhang || down.IsInside(line))
+              !kMayOverhang || down.IsInside(line)
                   ? static_cast<Sum>(plane[line * image.line + x * image.pixel])
                   : Sum{0};
           sums[i] = fma(pixel, weight, sums[i]);
