@@ -58,9 +58,9 @@ struct BinAxis {
   HOSTDEVICE Range Samples() const {
     if (!(samples > 0)) return {0, 0};
     if (samples <= kMostSamples) return {0, static_cast<int64_t>(samples)};
-    const T before = std::min<T>(
-        std::max<T>((-2 - start - index * size) * samples / size, 0), 0x1p60);
-    const auto begin = before > 0 ? static_cast<int64_t>(before) : 0;
+    const T skipped = (-2 - start - index * size) * samples / size;  // Or NaN.
+    const T before = skipped > 0 ? std::min<T>(skipped, 0x1p60) : 0;
+    const auto begin = static_cast<int64_t>(before);
     return {begin, begin + static_cast<int64_t>(
                                std::min<T>(samples - before, 2 * pixels + 8))};
   }

@@ -72,8 +72,11 @@ Var ConvolveSequences(const CompositeContext& ctx, const Var& x) {
   const Var beyond = steps - OfOwnSequence(all, all.lengths);
   // The padding's rows follow X's: those for before a sequence, then for after.
   const bool is_learnt = ctx.Attr<bool>("paddingTrainable");
-  const Var table = is_learnt ? Concat({x, FloatInput(ctx, "PaddingData")})
-                              : sym::Pad(x, 0, 0, 1);
+  const Var table = [&] {
+    // Not `?:`, in which GCC 12 mishandles a braced list of variables.
+    if (is_learnt) return Concat({x, FloatInput(ctx, "PaddingData")});
+    return sym::Pad(x, 0, 0, 1);
+  }();
   const Var padding =
       is_learnt ? Where(steps < 0, steps, beyond) + std::max<int64_t>(-first, 0)
                 : steps * 0;
