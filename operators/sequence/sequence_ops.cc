@@ -73,7 +73,7 @@ Var ConvolveSequences(const CompositeContext& ctx, const Var& x) {
   // The padding's rows follow X's: those for before a sequence, then for after.
   const bool is_learnt = ctx.Attr<bool>("paddingTrainable");
   const Var table = [&] {
-    // Not `?:`, in which GCC 12 mishandles a braced list of variables.
+    // With `?:`, AddressSanitizer finds a use after scope under GCC 12.
     if (is_learnt) return Concat({x, FloatInput(ctx, "PaddingData")});
     return sym::Pad(x, 0, 0, 1);
   }();
