@@ -42,6 +42,7 @@ paddlet_sources(paddlet_framework graph COLD
   builder/shape_sources.cc
   ir/graph.cc
   ir/graph_composites.cc
+  ir/graph_rewriting.cc
   passes/common_subexpressions.cc
   passes/constant_folding.cc
   passes/dead_ops.cc

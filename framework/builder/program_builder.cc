@@ -3,24 +3,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "framework/op/find_def.h"
 #include "framework/op/op_library.h"
 #include "framework/op/op_registry.h"
 #include "platform/errors.h"
 
 namespace paddle::framework {
-namespace {
-
-void RequireOutputSlots(const OpDef& def, const Strings& slots) {
-  for (const std::string& slot : slots) {
-    if (std::ranges::count(def.outputs(), slot, &SlotDef::name) > 0) continue;
-    Strings valid;
-    for (const SlotDef& output : def.outputs()) valid.push_back(output.name);
-    throw NameError(def.type(), ": unknown output slot ", Quote(slot),
-                    Suggest(slot, valid));
-  }
-}
-
-}  // namespace
 
 ProgramBuilder::ProgramBuilder(ProgramDesc desc)
     : desc_(std::move(desc)), graph_(desc_) {}
@@ -71,7 +59,8 @@ const Node& ProgramBuilder::Append(OpDesc op) {
 const Node& ProgramBuilder::AppendWithNewOutputs(OpDesc op,
                                                  const Strings& slots) {
   const OpDef& def = OpRegistry::Global().Get(op.type);
-  RequireOutputSlots(def, slots);
+  for (const std::string& slot : slots)
+    FindDef(def.outputs(), slot, def.type(), " has no output slot");
   Transaction transaction(*this);
   for (const SlotDef& slot : def.outputs()) {
     if (IsOptional(slot.arity) && std::ranges::count(slots, slot.name) == 0)

@@ -38,11 +38,7 @@ Region Region::Renamed(
     platform::FunctionRef<std::string(const std::string&)> rename) const {
   Region renamed = *this;
   for (auto& [desc, body] : renamed.ops) {
-    for (SlotMap* slots : {&desc.inputs, &desc.outputs}) {
-      for (auto& [slot, names] : *slots) {
-        for (std::string& name : names) name = rename(name);
-      }
-    }
+    ForEachName(desc, [&](std::string& name) { name = rename(name); });
     if (body) body = std::make_shared<Region>(body->Renamed(rename));
   }
   return renamed;

@@ -68,11 +68,7 @@ void ProgramDesc::RequireAppendable(const OpDesc& op) const {
   if (num_ops_ == kMaxOps) {
     throw ValueError("a program can have at most ", kMaxOps, " ops");
   }
-  for (const SlotMap* slots : {&op.inputs, &op.outputs}) {
-    for (const auto& [slot, names] : *slots) {
-      std::ranges::for_each(names, RequireName);
-    }
-  }
+  ForEachName(op, RequireName);
 }
 
 void ProgramDesc::AppendOp(OpDesc op, int block) {
@@ -145,9 +141,9 @@ void ProgramDesc::RenameVar(const std::string& from, const std::string& to,
   RequireName(to);
   std::vector<OpDesc>& ops = Edit(0).ops;
   for (size_t i = first_op; i < ops.size(); ++i) {
-    for (SlotMap* slots : {&ops[i].inputs, &ops[i].outputs}) {
-      for (auto& [slot, names] : *slots) std::ranges::replace(names, from, to);
-    }
+    ForEachName(ops[i], [&](std::string& name) {
+      if (name == from) name = to;
+    });
   }
 }
 

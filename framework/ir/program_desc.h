@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -31,6 +32,15 @@ struct OpDesc {
 
   bool operator==(const OpDesc&) const = default;
 };
+
+// Calls `visit` on the name of each variable in the op's slots, inputs first.
+void ForEachName(std::derived_from<OpDesc> auto& op, const auto& visit) {
+  for (auto* slots : {&op.inputs, &op.outputs}) {
+    for (auto& [slot, names] : *slots) {
+      for (auto& name : names) visit(name);
+    }
+  }
+}
 
 // Inputs and persistable variables must be declared; others may be.
 struct VarDesc {

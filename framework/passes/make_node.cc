@@ -2,21 +2,16 @@
 
 #include <algorithm>
 
+#include "framework/op/find_def.h"
 #include "platform/errors.h"
 
 namespace paddle::framework {
 namespace {
 
-template <typename Def>
-void RequireDefined(const OpDef& op, const std::vector<Def>& defs,
-                    std::string_view name) {
-  if (std::ranges::count(defs, name, &Def::name) == 0)
-    throw NameError("the op ", op.type(), " does not define ", Quote(name));
-}
-
 SlotValues InOrder(const OpDef& op, const std::vector<SlotDef>& defs,
                    std::initializer_list<NamedValues> given) {
-  for (const NamedValues& values : given) RequireDefined(op, defs, values.slot);
+  for (const NamedValues& values : given)
+    FindDef(defs, values.slot, op.type(), " has no slot");
   SlotValues slots = {.starts = {0}};
   for (const SlotDef& def : defs) {
     const auto* found = std::ranges::find(given, def.name, &NamedValues::slot);
@@ -44,7 +39,7 @@ Node MakeNode(const OpDef& def, int position,
                .outputs = InOrder(def, def.outputs(), outputs),
                .is_collective = def.is_collective()};
   for (const auto& [name, value] : attrs)
-    RequireDefined(def, def.attrs(), name);
+    FindDef(def.attrs(), name, def.type(), " has no attribute");
   for (const AttrDef& attr : def.attrs()) {
     if (const auto found = attrs.find(attr.name); found != attrs.end()) {
       node.attrs.emplace_back(ConvertAttribute(found->second, attr.type));

@@ -5,6 +5,7 @@
 #include <cctype>
 #include <utility>
 
+#include "framework/op/find_def.h"
 #include "framework/op/op_registry.h"
 #include "paddle/api/ops.h"
 #include "platform/cpu/isa.h"
@@ -22,18 +23,6 @@ std::string OutputName(size_t result, size_t item, size_t num_items) {
   std::string name(kOutputStem);
   if (result > 0) name += StrCat(result + 1);
   return num_items == 1 ? name : StrCat(name, ".", item);
-}
-
-const framework::SlotDef& OutputSlot(const framework::OpDef& def,
-                                     const std::string& name) {
-  const auto found =
-      std::ranges::find(def.outputs(), name, &framework::SlotDef::name);
-  if (found != def.outputs().end()) return *found;
-  Strings names;
-  for (const framework::SlotDef& slot : def.outputs())
-    names.push_back(slot.name);
-  throw NameError(def.type(), " has no output slot ", Quote(name),
-                  Suggest(name, names));
 }
 
 void RequireStateless(const ProgramDesc& program) {
@@ -105,7 +94,10 @@ SingleOp::SingleOp(const std::string& type, Strings input_slots,
       output_slots_(std::move(output_slots)) {
   if (!output_slots_) return;
   for (const std::string& slot : *output_slots_)
-    is_list_.push_back(framework::IsList(OutputSlot(def_, slot).arity));
+    is_list_.push_back(
+        framework::IsList(framework::FindDef(def_.outputs(), slot, def_.type(),
+                                             " has no output slot")
+                              .arity));
 }
 
 Computation::Results SingleOp::Build(Program& program,

@@ -247,16 +247,12 @@ void Translation::MoveBuiltOps(std::vector<SavedOp>& to) {
   const std::vector<OpDesc>& built = program_->desc().block().ops;
   for (; ops_moved_ < built.size(); ++ops_moved_) {
     SavedOp& moved = to.emplace_back(SavedOp{built[ops_moved_]});
-    for (framework::SlotMap* slots : {&moved.inputs, &moved.outputs}) {
-      for (auto& [slot, names] : *slots) {
-        for (std::string& name : names) {
-          std::string& saved = saved_names_[name];
-          if (saved.empty())
-            saved = context_.names.Make(result_ + '.' + moved.type);
-          name = saved;
-        }
-      }
-    }
+    ForEachName(moved, [&](std::string& name) {
+      std::string& saved = saved_names_[name];
+      if (saved.empty())
+        saved = context_.names.Make(result_ + '.' + moved.type);
+      name = saved;
+    });
   }
 }
 
@@ -344,15 +340,11 @@ void Translation::FitToDefinition() {
 
 void Translation::NoteForeignTypes() {
   if (BlockOf(op)) return;  // Its block's ops will.
-  for (const framework::SlotMap* slots : {&op.inputs, &op.outputs}) {
-    for (const auto& [slot, names] : *slots) {
-      for (const std::string& name : names) {
-        const SavedVar* var = context_.saved.Find(name, block_);
-        if (var && !var->foreign_type.empty())
-          op.unsupported.push_back("the type " + var->foreign_type);
-      }
-    }
-  }
+  ForEachName(op, [&](const std::string& name) {
+    const SavedVar* var = context_.saved.Find(name, block_);
+    if (var && !var->foreign_type.empty())
+      op.unsupported.push_back("the type " + var->foreign_type);
+  });
 }
 
 void Translation::NoteConstant() {
