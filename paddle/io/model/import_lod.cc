@@ -9,6 +9,7 @@
 
 #include "operators/common/traits.h"
 #include "operators/symbols.h"
+#include "paddle/io/model.h"
 #include "paddle/io/model/import_rules.h"
 #include "paddle/io/model/rule_table.h"
 
@@ -234,3 +235,35 @@ void FinishLod(SavedProgram& saved, ImportContext& context) {
 }
 
 }  // namespace paddle::io
+
+namespace paddle {
+
+Model WithLod(Model model) {
+  framework::ProgramDesc& program = model.program;
+  std::set<std::string> wanted;
+  for (const std::string& name : program.inputs())
+    wanted.insert(io::LodOf(name));
+  std::set<std::string> fed;
+  std::set<std::string> made;
+  for (framework::OpDesc& op : program.TakeOps()) {
+    const auto out = op.outputs.find("Out");
+    const std::string name =
+        out == op.outputs.end() || out->second.empty() ? "" : out->second[0];
+    const bool is_default = op.type == "fill_constant" && wanted.contains(name);
+    (is_default ? fed : made).insert(name);
+    if (!is_default) program.AppendOp(std::move(op));
+  }
+  for (const std::string& name : framework::Strings(program.inputs())) {
+    if (fed.contains(io::LodOf(name)))
+      program.AddInput(io::LodOf(name), {framework::DataType::kInt64,
+                                         {framework::kUnknownSize}});
+  }
+  for (const std::string& name : framework::Strings(program.outputs())) {
+    if (made.contains(io::LodOf(name)) &&
+        std::ranges::count(program.outputs(), io::LodOf(name)) == 0)
+      program.AddOutput(io::LodOf(name));
+  }
+  return model;
+}
+
+}  // namespace paddle

@@ -2,10 +2,8 @@
 
 #include <sys/stat.h>
 
-#include <algorithm>
 #include <optional>
 #include <random>
-#include <set>
 #include <system_error>
 #include <tuple>
 #include <utility>
@@ -15,7 +13,6 @@
 #include "paddle/io/file_format.h"
 #include "paddle/io/input_file.h"
 #include "paddle/io/json_document.h"
-#include "paddle/io/model/archived_weights.h"
 #include "paddle/io/model/model_files.h"
 #include "paddle/io/model/saved_program.h"
 #include "paddle/io/model/weights.h"
@@ -141,9 +138,7 @@ Model LoadFrom(const Whereabouts& files, const fs::path& weights) {
     if (weights.empty() &&
         !(io::HasWeights(program) && (needs_weights || exists)))
       return Weights();
-    return archive && archive->HasFolder(source)
-               ? io::LoadArchivedWeights(*archive, source, program)
-               : io::LoadWeights(source, program);
+    return io::LoadWeights(source, archive.get(), program);
   });
 }
 
@@ -205,34 +200,6 @@ Model ParseModel(std::string_view program, std::string_view weights) {
     error.AddContext(part);
     throw;
   }
-}
-
-Model WithLod(Model model) {
-  ProgramDesc& program = model.program;
-  std::set<std::string> wanted;
-  for (const std::string& name : program.inputs())
-    wanted.insert(io::LodOf(name));
-  std::set<std::string> fed;
-  std::set<std::string> made;
-  for (framework::OpDesc& op : program.TakeOps()) {
-    const auto out = op.outputs.find("Out");
-    const std::string name =
-        out == op.outputs.end() || out->second.empty() ? "" : out->second[0];
-    const bool is_default = op.type == "fill_constant" && wanted.contains(name);
-    (is_default ? fed : made).insert(name);
-    if (!is_default) program.AppendOp(std::move(op));
-  }
-  for (const std::string& name : framework::Strings(program.inputs())) {
-    if (fed.contains(io::LodOf(name)))
-      program.AddInput(io::LodOf(name), {framework::DataType::kInt64,
-                                         {framework::kUnknownSize}});
-  }
-  for (const std::string& name : framework::Strings(program.outputs())) {
-    if (made.contains(io::LodOf(name)) &&
-        std::ranges::count(program.outputs(), io::LodOf(name)) == 0)
-      program.AddOutput(io::LodOf(name));
-  }
-  return model;
 }
 
 void SaveModel(const fs::path& path, const Model& model) {

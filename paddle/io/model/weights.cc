@@ -226,6 +226,16 @@ fs::path FileOf(const VarDesc& var, const fs::path& folder) {
   return folder / name;
 }
 
+// In any other order, each file would take a pass over the archive. A missing
+// file comes first, to be reported at once.
+void SortAsStored(std::vector<VarDesc>& vars, const Archive& archive,
+                  const fs::path& folder) {
+  std::ranges::stable_sort(vars, {}, [&](const VarDesc& var) {
+    const fs::path file = FileOf(var, folder);
+    return archive.HasFile(file) ? archive.Find(file).index : -1;
+  });
+}
+
 template <typename Number>
 void Append(std::string& bytes, Number number) {
   bytes.append(reinterpret_cast<const char*>(&number), sizeof(number));
@@ -243,11 +253,14 @@ Weights ParseWeights(std::string_view bytes, const ProgramDesc& program) {
   return WidenQuantised(std::move(weights), program);
 }
 
-Weights LoadWeights(const fs::path& file_or_folder,
+Weights LoadWeights(const fs::path& file_or_folder, const Archive* archive,
                     const ProgramDesc& program) {
-  const std::vector<VarDesc> vars = Persistables(program);
+  std::vector<VarDesc> vars = Persistables(program);
   Weights weights;
-  if (std::error_code ignored; fs::is_directory(file_or_folder, ignored)) {
+  if (std::error_code ignored;
+      archive ? archive->HasFolder(file_or_folder)
+              : fs::is_directory(file_or_folder, ignored)) {
+    if (archive) SortAsStored(vars, *archive, file_or_folder);
     for (const VarDesc& var : vars)
       LoadRecords(FileOf(var, file_or_folder), {&var, 1}, weights);
   } else {

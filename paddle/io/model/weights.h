@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <string_view>
 
+#include "paddle/io/archive.h"
 #include "paddle/io/model.h"
 #include "platform/files/atomic_file.h"
 
@@ -17,7 +18,9 @@ bool HasWeights(const framework::ProgramDesc& program);
 // Each record must be as the program declares it, but for PaddleSlim's habits.
 Weights ParseWeights(std::string_view bytes,
                      const framework::ProgramDesc& program);
+// `archive` is the one that the path leads into, or null.
 Weights LoadWeights(const std::filesystem::path& file_or_folder,
+                    const Archive* archive,
                     const framework::ProgramDesc& program);
 
 // Throws unless there is one for each persistable variable, and no other.

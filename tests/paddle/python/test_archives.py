@@ -174,7 +174,7 @@ def test_a_weights_name_cannot_lead_out_of_the_archive(name, download, tmp_path)
     with pl.program_guard(pl.Program()) as program:
         program.output("y", pl.persistable(name := name.format(tmp_path), [3]) + 1)
     pl.Model(program, {name: np.zeros(3, "f")}).save(tmp_path / "saved")
-    with pytest.raises(FileNotFoundError):
+    with pytest.raises(ValueError, match="would lead outside"):
         pl.load(download(tar({"m/__model__": (tmp_path / "saved.pdmodel").read_bytes()})))
 
 
