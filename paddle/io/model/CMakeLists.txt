@@ -15,12 +15,12 @@ target_sources(paddlet_protobuf PRIVATE ${generated}.h)
 target_include_directories(paddlet_protobuf SYSTEM PRIVATE ${PADDLET_GENERATED_DIR})
 
 paddlet_sources(paddlet_api model COLD
-  archived_weights.cc
   dataflow.cc
   dialect.cc
   equivalents.cc
   export_literals.cc
   export_lod.cc
+  export_onednn.cc
   export_operands.cc
   export_rules.cc
   export_slices.cc

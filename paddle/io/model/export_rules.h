@@ -34,4 +34,9 @@ void ExportSetValue(Exportation& e);
 framework::Strings OneNumberEach(Exportation& e,
                                  const framework::Strings& vectors);
 
+// Defined in export_onednn.cc. For each op that is about to be written,
+// whichever rule made it.
+void AvoidOneDnnFaults(Exportation& e, SavedOp& op,
+                       const framework::TensorMeta& result);
+
 }  // namespace paddle::io

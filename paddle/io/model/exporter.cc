@@ -171,15 +171,10 @@ class BlockExporter {
         program.AddInput(name, graph.metas()[id]);
     }
     for (framework::OpDesc op : OpsThatGive(results, parts)) {
-      for (framework::SlotMap* slots : {&op.inputs, &op.outputs}) {
-        for (auto& [slot, names] : *slots) {
-          for (std::string& name : names) {
-            if (!renamed.contains(name))
-              renamed[name] = names_.Make("paddlet.tmp");
-            name = renamed[name];
-          }
-        }
-      }
+      ForEachName(op, [&](std::string& name) {
+        if (!renamed.contains(name)) renamed[name] = names_.Make("paddlet.tmp");
+        name = renamed[name];
+      });
       program.AppendOp(std::move(op));
     }
     for (size_t i = 0; i < results.size(); ++i) {
@@ -214,6 +209,7 @@ Exportation::Exportation(const Graph& graph, const Node& node, int block,
 
 void Exportation::Finish() {
   ApplyRules(*this);
+  AvoidOneDnnFaults(*this, op, result_);
   AddSideOutputs();
   NameAttributeVariables();
   if (const framework::Spelling* alias = ExportedAlias(def_)) Spell(op, *alias);
@@ -228,8 +224,10 @@ std::string Exportation::Before(const std::string& type,
                                 framework::SlotMap inputs, AttributeMap attrs,
                                 const TensorMeta& meta) {
   std::string result = NewVariable({meta});
-  saved_.blocks[block_].ops.push_back(
-      {{type, std::move(inputs), {{"Out", {result}}}, std::move(attrs)}});
+  SavedOp earlier = {
+      {type, std::move(inputs), {{"Out", {result}}}, std::move(attrs)}};
+  AvoidOneDnnFaults(*this, earlier, meta);
+  saved_.blocks[block_].ops.push_back(std::move(earlier));
   return result;
 }
 

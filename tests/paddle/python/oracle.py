@@ -32,13 +32,13 @@ def arrays_in(path):
         return [archive[f"arr_{i}"] for i in range(len(archive))]
 
 
-def infer_all(jobs, scratch, release="paddle3"):
+def infer_all(jobs, scratch, release="paddle3", defaults=False):
     """For each program's file and feed: its outputs, or the text of PaddlePaddle's error."""
     arguments = []
     for i, (program, feed) in enumerate(jobs):
         np.savez(scratch / f"in{i}.npz", **feed)
         arguments += [program, scratch / f"in{i}.npz", scratch / f"out{i}.npz"]
-    run_module("exported.infer", *arguments, release=release)
+    run_module("exported.infer", *["--defaults"] * defaults, *arguments, release=release)
     return [
         arrays_in(path) if path.exists() else path.with_suffix(".txt").read_text()
         for path in arguments[2::3]

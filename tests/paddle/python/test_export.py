@@ -131,6 +131,19 @@ def test_paddle_gives_the_same_answers(release, tmp_path):
     assert not faults, "\n".join(faults)
 
 
+def test_broadcast_arithmetic_is_right_under_paddles_default_settings(tmp_path):
+    def arithmetic(x):
+        return [x / 255, x + 1, 3 - x, 2 * x, 1 / x, x / x.sum(), x[0] / x, x[:, :1] / x, x / x[0]]
+
+    with pl.program_guard(pl.Program()) as program:
+        for i, result in enumerate(arithmetic(pl.data("x", [-1, 2]))):
+            program.output(f"out{i}", result)
+    pl.Model(program).save(tmp_path / "model")
+    x = np.float32([[1, 2], [3, 5], [7, 11]])
+    (outputs,) = oracle.infer_all([(tmp_path / "model.pdmodel", {"x": x})], tmp_path, defaults=True)
+    oracle.assert_outputs_match(outputs, arithmetic(x))
+
+
 @pytest.mark.parametrize(
     ("function", "op"),
     [

@@ -1,8 +1,9 @@
 """Runs saved models with Paddle Inference, as plainly as it can be made to.
 
-Usage, from the folder above: python -m exported.infer [PROGRAM INPUTS.npz OUTPUTS.npz]...
+Usage, from the folder above: python -m exported.infer [--defaults] [PROGRAM INPUTS.npz OUTPUTS.npz]...
 
-A failure leaves its message in OUTPUTS.txt, and the other models still run.
+--defaults leaves on its passes and oneDNN. A failure leaves its message in OUTPUTS.txt, and the other
+models still run.
 """
 
 import pathlib
@@ -23,7 +24,7 @@ def execute(program, inputs):
     return executor.run(loaded, dict(inputs), fetches)
 
 
-def infer(program, inputs):
+def infer(program, inputs, defaults):
     weights = program.with_suffix(".pdiparams")
     if program.suffix == ".json" and not weights.exists():
         return execute(program, inputs)
@@ -34,8 +35,9 @@ def infer(program, inputs):
         shutil.copy(program, folder / "__model__")
         config = inference.Config(str(folder))
     config.disable_glog_info()
-    config.disable_mkldnn()
-    config.switch_ir_optim(False)
+    if not defaults:
+        config.disable_mkldnn()
+        config.switch_ir_optim(False)
     predictor = inference.create_predictor(config)
     for name, array in inputs.items():
         predictor.get_input_handle(name).copy_from_cpu(array)
@@ -45,13 +47,15 @@ def infer(program, inputs):
     ]
 
 
-def main(paths):
+def main(arguments):
+    defaults = "--defaults" in arguments
+    paths = [pathlib.Path(argument) for argument in arguments if argument != "--defaults"]
     for program, inputs, outputs in zip(paths[::3], paths[1::3], paths[2::3], strict=True):
         try:
-            np.savez(outputs, *infer(program, np.load(inputs)))
+            np.savez(outputs, *infer(program, np.load(inputs), defaults))
         except Exception as error:
             outputs.with_suffix(".txt").write_text(str(error))
 
 
 if __name__ == "__main__":
-    main([pathlib.Path(argument) for argument in sys.argv[1:]])
+    main(sys.argv[1:])
