@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(paddlet VERSION 0.1.0 LANGUAGES CXX
+project(paddlet VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Exact, fast tensor programs in PaddlePaddle's style")
 
 include(CheckLanguage)
