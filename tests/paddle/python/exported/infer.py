@@ -1,9 +1,10 @@
 """Runs saved models with Paddle Inference, as plainly as it can be made to.
 
-Usage, from the folder above: python -m exported.infer [--defaults] [PROGRAM INPUTS.npz OUTPUTS.npz]...
+Usage, from the folder above:
+    python -m exported.infer [--defaults] [PROGRAM INPUTS.npz OUTPUTS.npz]...
 
---defaults leaves on its passes and oneDNN. A failure leaves its message in OUTPUTS.txt, and the other
-models still run.
+--defaults leaves Paddle's passes and oneDNN on.
+A failure leaves its message in OUTPUTS.txt, and the other models still run.
 """
 
 import pathlib
