@@ -156,6 +156,7 @@ paddlet_sources(paddlet_operators array_composites COLD
   math/linalg_ops.cc
   math/solve_op.cc
   math/statistics_ops.cc
+  math/vector_norm_ops.cc
   random/sampling.cc
   shape/frame_ops.cc
   shape/rearrange_ops.cc)
@@ -167,6 +168,7 @@ paddlet_sources(paddlet_operators model_composites COLD
   detection/proposal_ops.cc
   nn/channel_ops.cc
   nn/formula_activations.cc
+  nn/formula_norms.cc
   nn/interp_ops.cc
   nn/loss_ops.cc
   nn/patch_ops.cc
@@ -197,6 +199,7 @@ paddlet_sources(paddlet_operators passes COLD
 
 paddlet_sources(paddlet_operators gradients COLD
   builtins.cc
+  index/gradients.cc
   math/derivatives.cc
   math/matmul_gradients.cc
   math/reduce_gradients.cc

@@ -47,6 +47,7 @@ void RegisterOps(framework::OpRegistry& registry) {
   RegisterRnn(registry);
   RegisterTranscendentalOps(registry);
   RegisterFormulaOps(registry);
+  RegisterVectorNormOps(registry);
   RegisterStatisticsOps(registry);
   RegisterScanOps(registry);
   RegisterInverseOps(registry);
@@ -57,6 +58,7 @@ void RegisterOps(framework::OpRegistry& registry) {
   RegisterFormulaActivations(registry);
   RegisterLossOps(registry);
   RegisterChannelOps(registry);
+  RegisterFormulaNorms(registry);
   RegisterPatchOps(registry);
   RegisterPoolVariants(registry);
   RegisterFrameOps(registry);

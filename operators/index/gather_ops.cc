@@ -8,8 +8,8 @@
 #include "operators/common/on_device.h"
 #include "operators/families.h"
 #include "operators/index/cpu_gather.h"
+#include "operators/index/gradients.h"
 #include "operators/index/indices.h"
-#include "operators/shape/gradients.h"
 #include "platform/for_rows.h"
 
 namespace paddle::operators {

@@ -8,9 +8,9 @@
 #include "operators/common/on_device.h"
 #include "operators/common/traits.h"
 #include "operators/families.h"
+#include "operators/index/gradients.h"
 #include "operators/index/indices.h"
 #include "operators/index/sort.h"
-#include "operators/shape/gradients.h"
 #include "platform/for_rows.h"
 
 namespace paddle::operators {

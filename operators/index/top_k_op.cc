@@ -10,10 +10,10 @@
 #include "operators/common/on_device.h"
 #include "operators/engines/sort/sort_axis.h"
 #include "operators/families.h"
+#include "operators/index/gradients.h"
 #include "operators/index/indices.h"
 #include "operators/index/sort.h"
 #include "operators/index/sort_key.h"
-#include "operators/shape/gradients.h"
 #include "platform/for_range.h"
 
 namespace paddle::operators {

@@ -12,7 +12,7 @@
 #include "operators/common/on_device.h"
 #include "operators/creation/fill.h"
 #include "operators/families.h"
-#include "operators/shape/gradients.h"
+#include "operators/index/gradients.h"
 #include "operators/symbols.h"
 #include "platform/errors.h"
 #include "platform/threads/threads.h"

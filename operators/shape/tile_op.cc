@@ -5,7 +5,7 @@
 #include "framework/tensor/strided_copy.h"
 #include "operators/common/arguments.h"
 #include "operators/families.h"
-#include "operators/shape/gradients.h"
+#include "operators/index/gradients.h"
 #include "platform/errors.h"
 
 namespace paddle::operators {
