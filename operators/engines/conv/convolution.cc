@@ -1,6 +1,6 @@
 // A convolution is a product of the filter with the patches that im2col
-// makes: a matrix with a row
-// for each channel and tap, and a column for each position.
+// makes: a matrix with a row for each channel and tap, and a column for each
+// position.
 
 #include "operators/engines/conv/convolution.h"
 

@@ -46,16 +46,6 @@ HOSTDEVICE void ForPixelsUnder(const Pooling& pooling, int rank, int64_t result,
               body);
 }
 
-HOSTDEVICE double DivisorAt(const Pooling& pooling, int rank,
-                            const Point& position) {
-  double divisor = 1;
-  for (int i = 0; i < rank; ++i) {
-    divisor *=
-        static_cast<double>(pooling.Counted(pooling.window[i], position[i]));
-  }
-  return divisor;
-}
-
 // A row is a line of the result.
 template <typename T, typename Rank>
 struct PoolFunctor {
@@ -67,7 +57,7 @@ struct PoolFunctor {
     const int64_t plane =
         Unravel<kPositions>(pooling.window, last, row, position);
     Box box = PixelsUnder(pooling, last, position);
-    const double lines = DivisorAt(pooling, last, position);
+    const double lines = pooling.DivisorAt(last, position);
     for (int64_t i = team.lane; i < across.positions; i += team.size) {
       box[last] = pooling.Inside(across, i);
       out[row * across.positions + i] = T(
@@ -156,7 +146,7 @@ struct PoolAsFunctor {
     const auto value =
         platform::Convert<double>(values[spreads ? result : pixel]);
     if (pooling.is_max) return arg_max[result] == pixel ? value : 0;
-    return value / DivisorAt(pooling, rank, position);
+    return value / pooling.DivisorAt(rank, position);
   }
 
   HOSTDEVICE double SumForResult(int64_t result) const {

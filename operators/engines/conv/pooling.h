@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include "framework/tensor/tensor.h"
+#include "operators/engines/conv/points.h"
 #include "operators/engines/conv/window.h"
 
 namespace paddle::operators {
@@ -42,11 +43,19 @@ struct Pooling {
             std::min(padded / axis.stride + 1, axis.positions)};
   }
 
-  // A mean divides by the product of these over the axes.
+  // How many pixels a mean counts along one axis.
   HOSTDEVICE int64_t Counted(const WindowAxis& axis, int64_t position) const {
     if (counts_overhang && !is_adaptive) return axis.kernel_size;
     return (counts_padding ? Covered(axis, position) : Inside(axis, position))
         .size();
+  }
+
+  // The product of those over the first `rank` axes.
+  HOSTDEVICE double DivisorAt(int rank, const Point& position) const {
+    double divisor = 1;
+    for (int i = 0; i < rank; ++i)
+      divisor *= static_cast<double>(Counted(window[i], position[i]));
+    return divisor;
   }
 
   bool is_mean_of_all() const {

@@ -151,8 +151,8 @@ struct NetworkLoops {
   HalfLoops bfloat16;
 
   // These need HasByteDotProducts. A term is four bytes, and the input's have
-  // `byte_offset` added. The second makes such bytes, stores
-  // whole vectors, and returns false if there may be a NaN.
+  // `byte_offset` added. The second makes such bytes, stores whole vectors, and
+  // returns false if there may be a NaN.
   int32_t byte_offset;
   void (*multiply_bytes)(const PanelProduct& product, const Destination& to);
   bool (*to_bytes)(const float* x, int64_t count, Quantiser quantiser,

@@ -40,11 +40,6 @@ void MeanOfAll(const NetworkLoops& loops, const Tensor& x, float* out) {
   }
 }
 
-float DivisorAt(const Pooling& pooling, int64_t line, int64_t column) {
-  return static_cast<float>(pooling.Counted(pooling.window[0], line) *
-                            pooling.Counted(pooling.window[1], column));
-}
-
 void PoolLine(const NetworkLoops& loops, const Pooling& pooling,
               const Tensor& x, int64_t index, float* out) {
   const auto [down, across] = pooling.window.As2d();
@@ -73,7 +68,8 @@ void PoolLine(const NetworkLoops& loops, const Pooling& pooling,
     if (pooling.is_max) {
       loops.greatest(region, out);
     } else {
-      loops.mean(region, DivisorAt(pooling, line, i), out);
+      loops.mean(region, static_cast<float>(pooling.DivisorAt(2, {line, i})),
+                 out);
     }
   }
 }
@@ -97,7 +93,8 @@ void SpreadSample(const NetworkLoops& loops, const Pooling& pooling,
       if (pooling.is_max) {
         loops.add_at_greatest(region, values, out + corner);
       } else {
-        loops.add_shares(region, values, DivisorAt(pooling, line, i),
+        loops.add_shares(region, values,
+                         static_cast<float>(pooling.DivisorAt(2, {line, i})),
                          out + corner);
       }
     }
