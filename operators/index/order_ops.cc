@@ -136,7 +136,9 @@ void Median(CompositeContext& ctx, bool skips_nans) {
                  FloorDivide(numbers - shift, 2));
   };
   const bool averages = ctx.Attr<std::string>("mode") == "avg";
-  const Var places = averages ? Concat({middle(1), middle(0)}, 1) : middle(1);
+  const Var lower = middle(1);
+  const Var upper = averages ? middle(0) : lower;
+  const Var places = averages ? Concat({lower, upper}, 1) : lower;
   const Var values = sym::TakeAlong(sorted, places, 1);
   ctx.Set("Out",
           sym::ReshapeTo(averages ? sym::Mean(values, {1}) : values, result));

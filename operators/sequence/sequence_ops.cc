@@ -73,7 +73,8 @@ Var ConvolveSequences(const CompositeContext& ctx, const Var& x) {
   // The padding's rows follow X's: those for before a sequence, then for after.
   const bool is_learnt = ctx.Attr<bool>("paddingTrainable");
   const Var table = [&] {
-    // With `?:`, AddressSanitizer finds a use after scope under GCC 12.
+    // Not `?:`. If an element of a braced list throws there, GCC 12 destroys
+    // the earlier ones after their storage has ended.
     if (is_learnt) return Concat({x, FloatInput(ctx, "PaddingData")});
     return sym::Pad(x, 0, 0, 1);
   }();

@@ -54,14 +54,18 @@ Var DecodeCrf(const CompositeContext& ctx, const Var& /*given*/) {
   return sym::Cast(is_right, DataType::kInt64);
 }
 
+// Puts first the scores of starting with each tag, and of ending with it.
+Var WithEndRows(const Var& moves, bool has_end_tags) {
+  if (!has_end_tags) return sym::Pad(moves, 0, 2, 0);
+  return Concat(
+      {sym::Slice(moves, 0, -1), sym::Slice(moves, 0, -2, -1), moves});
+}
+
 Var DecodeViterbi(CompositeContext& ctx, const Var& emission) {
   RequireRank(ctx, "Input", 3);
   RequireRank(ctx, "Transition", 2);
-  const Var moves = FloatInput(ctx, "Transition");
-  const Var transition = ctx.Attr<bool>("include_bos_eos_tag")
-                             ? Concat({sym::Slice(moves, 0, -1),
-                                       sym::Slice(moves, 0, -2, -1), moves})
-                             : sym::Pad(moves, 0, 2, 0);
+  const Var transition = WithEndRows(FloatInput(ctx, "Transition"),
+                                     ctx.Attr<bool>("include_bos_eos_tag"));
   const Var lengths = sym::Flatten(ctx.Value("Length"));
   const auto [scores, paths] =
       BestPaddedPaths(emission, transition, lengths, sym::Extent(Max(lengths)));
