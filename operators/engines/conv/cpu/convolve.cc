@@ -79,6 +79,11 @@ bool TryTransposed(const NetworkLoops& loops, Convolution convolution,
   return true;
 }
 
+// SumFilter copies the padding with the image, however little of it is read.
+bool IsMostlyPadding(const WindowAxis& axis) {
+  return axis.pad_before + axis.pad_after > 4 * (axis.image + axis.kernel_size);
+}
+
 }  // namespace
 
 bool TryConvolveWithLoops(const NetworkLoops& loops,
@@ -92,6 +97,7 @@ bool TryConvolveWithLoops(const NetworkLoops& loops,
   if (direction == ConvDirection::kBackwardData)
     return TryTransposed(loops, convolution, tensors);
   if (direction == ConvDirection::kBackwardFilter) {
+    if (std::ranges::any_of(convolution.window, IsMostlyPadding)) return false;
     SumFilter(loops, convolution, image, features, filter);
   } else {
     ConvolveInto(loops, convolution, image, filter, features);

@@ -59,7 +59,10 @@ class Summer {
     const int64_t first = block % per_sample * lines_;
     const int64_t lines = std::min(lines_, down_.positions - first);
     const int64_t count = lines * across_.positions;
-    const float* band = Band(sample, first, lines);
+    const int64_t height = (lines - 1) * down_.stride + down_.extent();
+    const BoundedScratch<Summer> room(Offset(height, 0));
+    float* const band = room.data();
+    FillBand(sample, first, height, band);
     const float* terms =
         features_.data<float>() +
         (sample * down_.positions + first) * across_.positions * channels_;
@@ -93,10 +96,9 @@ class Summer {
     return (y * width_ + x) * depth_;
   }
 
-  // The pixels under some lines of positions, with their padding.
-  const float* Band(int64_t sample, int64_t first, int64_t lines) const {
-    const int64_t height = (lines - 1) * down_.stride + down_.extent();
-    float* band = Scratch<Summer>(Offset(height, 0));
+  // With `height` lines of pixels and padding, from those under `first` on.
+  void FillBand(int64_t sample, int64_t first, int64_t height,
+                float* band) const {
     std::fill_n(band, Offset(height, 0), 0.0F);
     const int64_t columns =
         std::min(across_.image, width_ - across_.pad_before);
@@ -107,7 +109,6 @@ class Summer {
                       (sample * down_.image + y) * across_.image * depth_,
                   columns * depth_, band + Offset(i, across_.pad_before));
     }
-    return band;
   }
 
   const float* AsPanel(const float* terms, int64_t count,
