@@ -11,6 +11,7 @@ paddlet_test(platform_test
   base/settings_test.cc
   base/text_test.cc
   threads/cpu_quota_test.cc
+  threads/idle_list_test.cc
   threads/threads_test.cc)
 paddlet_sources(platform_test device DEVICE for_range_test.cc)
 # One test sets the flags, as a host would.

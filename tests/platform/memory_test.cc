@@ -3,13 +3,10 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdint>
-#include <memory>
-#include <set>
 #include <thread>
 #include <vector>
 
 #include "platform/memory/host_pool.h"
-#include "platform/threads/idle_list.h"
 #include "tests/platform/child_process.h"
 #include "tests/throws.h"
 
@@ -76,9 +73,7 @@ TEST(HostPool, NeverLendsOneBlockToTwoThreads) {
 }
 
 TEST(Allocate, WorksInAChildForkedWhileAnotherThreadAllocates) {
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-  GTEST_SKIP() << "a sanitizer's own malloc is not safe to fork in";
-#endif
+  if (!kMallocIsForkSafe) GTEST_SKIP() << "this malloc is not fork-safe";
   Allocate(CPUPlace(), 100);
   std::atomic<bool> stop = false;
   std::thread churner([&] {
@@ -96,32 +91,6 @@ TEST(Allocate, RefusesMoreThanThereIsAndGivesTheSize) {
   EXPECT_THAT([] { Allocate(CPUPlace(), size_t{1} << 50); },
               ThrowsWith<OutOfMemoryError>("1.0 PiB", "1125899906842624"));
   EXPECT_THROW(Allocate(CPUPlace(), SIZE_MAX), OutOfMemoryError);
-}
-
-TEST(IdleList, MakesAnObjectOnlyWhenAllAreLent) {
-  IdleList<int> list;
-  {
-    const auto first = list.Borrow(1);
-    const auto second = list.Borrow(2);
-    EXPECT_EQ(*second, 2);
-  }
-  const auto a = list.Borrow(3);
-  const auto b = list.Borrow(3);
-  EXPECT_EQ((std::set{*a, *b}), (std::set{1, 2}));
-  EXPECT_EQ(*list.Borrow(3), 3);
-}
-
-TEST(IdleList, DestroysWhatItHasNoRoomForAndTheRestWithItself) {
-  const auto token = std::make_shared<int>();
-  {
-    IdleList<std::shared_ptr<int>> list;
-    std::vector<decltype(list.Borrow(token))> loans(200);
-    for (auto& loan : loans) loan = list.Borrow(token);
-    loans.clear();
-    EXPECT_GT(token.use_count(), 1);
-    EXPECT_LT(token.use_count(), 200);
-  }
-  EXPECT_EQ(token.use_count(), 1);
 }
 
 }  // namespace

@@ -1,8 +1,6 @@
 #include "framework/runtime/plan_cache.h"
 
 #include <gtest/gtest.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <atomic>
 #include <memory>
@@ -11,6 +9,7 @@
 
 #include "platform/memory/host_pool.h"
 #include "tests/framework/test_ops.h"
+#include "tests/platform/child_process.h"
 
 namespace paddle::framework {
 namespace {
@@ -117,14 +116,8 @@ TEST(PlanCache, ServesAChildThatWasForkedWhileItWasBusy) {
     while (!stop.stop_requested()) cache.Find(Key(0));
   });
   for (int i = 0; i < 20; ++i) {
-    const pid_t child = fork();
-    if (child == 0) {
-      alarm(60);
-      _exit(cache.Find(Key(0)) ? 1 : 0);
-    }
-    int status = -1;
-    waitpid(child, &status, 0);
-    ASSERT_EQ(status, 0);
+    ASSERT_TRUE(
+        platform::HoldsInForkedChild([&cache] { return !cache.Find(Key(0)); }));
   }
 }
 

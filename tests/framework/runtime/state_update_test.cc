@@ -2,10 +2,12 @@
 
 #include <gtest/gtest.h>
 
+#include <barrier>
 #include <thread>
 #include <vector>
 
 #include "framework/runtime/executor.h"
+#include "platform/errors.h"
 #include "tests/framework/test_ops.h"
 #include "tests/platform/child_process.h"
 
@@ -70,7 +72,25 @@ TEST_F(StateUpdateTest, AStepDoesNotOverwriteWhatIsSetMeanwhile) {
   }
 }
 
+TEST_F(StateUpdateTest, AChildDoesNotWaitForItsParentsUpdate) {
+  const Variables one = {executor_.scope().FindVar("a")};
+  std::barrier together(2);
+  const std::jthread holder([&] {
+    const StateUpdate update(one);
+    together.arrive_and_wait();
+    together.arrive_and_wait();
+  });
+  together.arrive_and_wait();
+  EXPECT_TRUE(platform::HoldsInForkedChild([this] {
+    Step();
+    return ValuesOf(executor_.scope().Get("a")) == Values({2});
+  }));
+  together.arrive_and_wait();
+}
+
 TEST_F(StateUpdateTest, AChildThatIsForkedDuringAStepCanStep) {
+  if (!platform::kMallocIsForkSafe)
+    GTEST_SKIP() << "this malloc is not fork-safe";
   const std::jthread training = StepUntilStopped();
   for (int i = 0; i < 20; ++i) {
     ASSERT_TRUE(platform::HoldsInForkedChild([this] {

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <thread>
+#include <vector>
 
 #include "tests/platform/child_process.h"
 #include "tests/scratch.h"
@@ -128,14 +128,11 @@ TEST_F(DiskCacheTest, ProcessesThatWriteAtOnceNeverSeeAPart) {
     }
     return true;
   };
-  {
-    std::vector<std::jthread> parents;
-    for (const char letter : {'a', 'b', 'c'}) {
-      parents.emplace_back([=] {
-        EXPECT_TRUE(HoldsInForkedChild([=] { return contend(letter); }));
-      });
-    }
-  }
+  // From one thread; see kMallocIsForkSafe.
+  std::vector<pid_t> children;
+  for (const char letter : {'a', 'b', 'c'})
+    children.push_back(StartChild([=] { return contend(letter); }));
+  for (const pid_t child : children) EXPECT_TRUE(ChildSucceeds(child));
   EXPECT_EQ(ListFolder("a/cache").size(), 1U);
 }
 
