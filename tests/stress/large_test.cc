@@ -78,6 +78,7 @@ TEST_F(LargeTest, Transpose) {
     return x.program().AppendOp("transpose2", {{"X", x}},
                                 {{"axis", framework::Ints{1, 0}}});
   });
+  EXPECT_EQ(y.dims(), (Dims{kColumns, kRows}));
   ExpectElements<int8_t>(y, kCount, 9, 100);
 }
 

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "framework/passes/pass.h"
 #include "framework/runtime/plan.h"
 #include "paddle/paddlet.h"
 #include "paddle/testing/scoped_settings.h"
@@ -42,6 +43,7 @@ inline Strings OpsOf(const framework::Plan& plan) {
 
 inline Strings OpsLeft(const ProgramDesc& program,
                        const Strings& skipped = {}) {
+  framework::RequirePassNames(skipped);
   Scope scope;
   return OpsOf({program, program.outputs(), CPUPlace(), scope, skipped});
 }

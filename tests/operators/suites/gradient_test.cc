@@ -50,7 +50,15 @@ TEST_P(OpGradientTest, MatchesCentralDifferences) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(, OpGradientTest, EachRecord(), OpName);
+// A composite declares no gradient of its own, so if its record says NoGradient
+// there is nothing to check.
+bool HasSomethingToCheck(const OpRecord& record) {
+  return record.why_no_gradient == nullptr ||
+         !framework::OpRegistry::Global().Get(record.type).is_composite();
+}
+
+INSTANTIATE_TEST_SUITE_P(, OpGradientTest, EachRecord(HasSomethingToCheck),
+                         OpName);
 
 }  // namespace
 }  // namespace paddle::test

@@ -51,8 +51,8 @@ class RecordTest : public ::testing::TestWithParam<std::string> {
   const framework::OpDef& def = framework::OpRegistry::Global().Get(GetParam());
 };
 
-inline auto EachRecord() {
-  return ::testing::ValuesIn(OpRecords::Global().Types());
+inline auto EachRecord(bool (*is_wanted)(const OpRecord&) = nullptr) {
+  return ::testing::ValuesIn(OpRecords::Global().Types(is_wanted));
 }
 
 }  // namespace paddle::test

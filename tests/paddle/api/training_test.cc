@@ -56,7 +56,7 @@ TEST(MixedPrecisionTest, CastsOnlyWhereTheClassChanges) {
   const Var hidden = FloorDivide(MatMul(x, x), 3);
   program.Output("y", Softmax(MatMul(hidden, hidden)));
   UseMixedPrecision(program, kBFloat16);
-  EXPECT_THAT(OpsLeft(program, {"fusion"}),
+  EXPECT_THAT(OpsLeft(program, {"fuse"}),
               ElementsAre("cast", "matmul_v2", "elementwise_floordiv",
                           "matmul_v2", "cast", "softmax"));
 }

@@ -161,10 +161,16 @@ TEST_F(ModelTest, RefusesEveryTruncation) {
                            "two/model.pdmodel", "three/model.json"}) {
     const std::string whole = ReadFile(file);
     // The last fields of a protobuf program are optional.
-    for (size_t size = 0; size < whole.size() / 2; size += 1 + size / 20) {
+    const bool is_protobuf = std::string_view(file).ends_with(".pdmodel");
+    const size_t longest =
+        is_protobuf ? whole.size() / 2 - 1 : whole.size() - 1;
+    const auto expect_refused = [&](size_t size) {
       WriteFile(file, whole.substr(0, size));
       ExpectRefusal<ValueError>(fs::path(file).parent_path(), file);
-    }
+    };
+    for (size_t size = 0; size < longest; size += 1 + size / 20)
+      expect_refused(size);
+    expect_refused(longest);
     WriteFile(file, whole);
   }
 }
