@@ -1,7 +1,6 @@
 """The memory that a long chain needs beyond its inputs and output."""
 
 import multiprocessing
-import re
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -10,6 +9,7 @@ import numpy as np
 
 import paddlet as pl
 
+from ..memory import status_bytes
 from . import data
 from .case import count_wrong
 from .rows import SIZES
@@ -24,11 +24,6 @@ def _chain(a: Any, b: Any, ops: int) -> Any:
     return x
 
 
-def _peak_bytes() -> int:
-    (kibibytes,) = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
-    return int(kibibytes) * 1024
-
-
 def _measure() -> int:
     # A short run starts the threads and pages the code in, which are costs of the process.
     few = np.ones(SIZES["64K"], np.float32)
@@ -38,9 +33,9 @@ def _measure() -> int:
     a, b = data.random(count, "float32"), data.random(count, "float32", is_divisor=True)
     out = np.ones_like(a)
     Path("/proc/self/clear_refs").write_text("5")  # Lowers the peak to what is resident now.
-    before = _peak_bytes()
+    before = status_bytes("VmHWM")
     pl.jit(_chain)(a, b, OPS, out=out)
-    extra = _peak_bytes() - before
+    extra = status_bytes("VmHWM") - before
     if wrong := count_wrong(out, _chain(a, b, OPS)):
         raise SystemExit(f"Paddlet has {wrong} elements of the {OPS}-op chain wrong")
     return extra

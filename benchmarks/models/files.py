@@ -24,13 +24,15 @@ def program_in(folder: Path) -> Path:
 def _run(*arguments: object, packages: Path = _ROOT, python: object = sys.executable) -> None:
     command = [str(python), "-B", *map(str, arguments)]
     path = os.pathsep.join([str(packages), os.environ.get("PYTHONPATH", ".")])
-    subprocess.run(
+    done = subprocess.run(
         command,
         cwd=_ROOT / "tests/paddle/python",
         env=os.environ | {"PYTHONPATH": path},
-        check=True,
         capture_output=True,
+        errors="replace",
     )
+    if done.returncode != 0:
+        raise ChildProcessError(done.stderr[-2000:])
 
 
 def _convert(folder: Path) -> None:
@@ -44,8 +46,8 @@ def _convert(folder: Path) -> None:
     files = program, program.with_suffix(".pdiparams"), folder / "model.onnx"
     try:
         _run("-c", code, *files, packages=packages)
-    except subprocess.CalledProcessError as error:
-        print(f"paddle2onnx failed on {program}: {error.stderr[-300:]!r}", file=sys.stderr)
+    except ChildProcessError as error:
+        print(f"paddle2onnx failed on {program}: {str(error)[-300:]!r}", file=sys.stderr)
 
 
 def _copy_ocr_model(row: Row, models: Path, folder: Path) -> None:

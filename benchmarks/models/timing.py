@@ -5,7 +5,6 @@ import json
 import math
 import os
 import random
-import re
 import signal
 import statistics
 import subprocess
@@ -18,6 +17,7 @@ from typing import Any
 
 import numpy as np
 
+from ..memory import status_bytes
 from .results import Cell, Measurement
 from .rows import Row, Shape
 from .runtimes import FORMS, PADDLE, PADDLET
@@ -72,8 +72,7 @@ class _Worker:
         self.error = float(np.maximum(self.error, error))
 
     def bytes(self, figure: str) -> int:
-        status = Path(f"/proc/{self._process.pid}/status").read_text()
-        return int(re.findall(rf"{figure}:\s*(\d+)", status)[0]) * 1024
+        return status_bytes(figure, self._process.pid)
 
     def close(self) -> None:
         self._process.kill()

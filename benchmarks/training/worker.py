@@ -2,21 +2,16 @@
 
 import importlib
 import json
-import re
 import statistics
 import sys
 import time
-from pathlib import Path
 
 import numpy as np
 
+from ..memory import status_bytes
 from .frameworks import FORMS, PADDLET
 
 WARM_UP_STEPS = 5
-
-
-def _bytes(figure: str) -> int:
-    return int(re.findall(rf"{figure}:\s*(\d+)", Path("/proc/self/status").read_text())[0]) * 1024
 
 
 def main() -> None:
@@ -28,7 +23,7 @@ def main() -> None:
     ]
     # PyTorch's optimisers import its compiler, which is no part of a step's memory.
     importlib.import_module("paddlet" if job["form"] == PADDLET else "torch._dynamo")
-    imported = _bytes("VmRSS")
+    imported = status_bytes("VmRSS")
     step = FORMS[job["form"]](job["network"], job["threads"], job["dropout"])
     losses = [step(*batches[i % len(batches)]) for i in range(WARM_UP_STEPS)]
     seconds = []
@@ -36,7 +31,7 @@ def main() -> None:
         start = time.perf_counter()
         step(*batches[i % len(batches)])
         seconds.append(time.perf_counter() - start)
-    peak = _bytes("VmHWM")
+    peak = status_bytes("VmHWM")
     typical = statistics.median(seconds)
     print(
         json.dumps({"losses": losses, "seconds": typical, "peak": peak, "growth": peak - imported})
