@@ -182,6 +182,12 @@ Tensor Vector(const Values& values) {
   return Tensor::Of({std::ssize(values)}, values);
 }
 
+Tensor Counting(const Dims& dims) {
+  Values values(NumElements(dims));
+  std::iota(values.begin(), values.end(), 0);
+  return Tensor::Of(dims, values);
+}
+
 Values ValuesOf(const Tensor& tensor) { return tensor.ToVector<int32_t>(); }
 
 Tensor Reversed(const Tensor& tensor) {

@@ -43,6 +43,8 @@ ProgramDesc Program(const Strings& inputs, const std::vector<OpDesc>& ops,
 using Values = std::vector<int32_t>;
 
 Tensor Vector(const Values& values);
+// 0, 1, 2 and so on, in row-major order.
+Tensor Counting(const Dims& dims);
 Values ValuesOf(const Tensor& tensor);
 Tensor Reversed(const Tensor& tensor);
 

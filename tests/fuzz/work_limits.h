@@ -13,9 +13,9 @@ namespace paddle::test {
 // much memory or many turns of a loop gets an Error.
 class WorkLimits {
  public:
-  explicit WorkLimits(size_t bytes = 16 << 20) {
-    platform::HostPool::Global();
-    platform::HostPool::SetLimit(bytes);
+  WorkLimits() {
+    platform::HostPool::Global();  // Its first use sets a limit too.
+    platform::HostPool::SetLimit(kMostBytes);
     turns_ = 0;
     platform::interruption_check = [] {
       if (++turns_ > kMostTurns) throw Error("too many turns");
@@ -27,6 +27,7 @@ class WorkLimits {
   }
 
  private:
+  static constexpr size_t kMostBytes = 16 << 20;
   static constexpr int kMostTurns = 50;
   static inline int turns_ = 0;
 };

@@ -59,6 +59,7 @@ paddlet_test_sources(operator_tests
   control/array_test.cc
   control/control_flow_test.cc
   control/control_test.cc
+  control/shape_ops_test.cc
   creation/creation_test.cc
   math/division_test.cc
   math/edge_cases_test.cc
@@ -74,14 +75,18 @@ paddlet_test_sources(operator_tests
   nn/kept_weights_test.cc
   nn/narrow_weights_test.cc
   nn/packing_test.cc
+  nn/epilogue_test.cc
+  nn/channels_last_test.cc
   nn/predictor_test.cc
-  nn/resample_test.cc
+  nn/pool_test.cc
+  nn/resize_test.cc
   nn/rnn_test.cc
   engines/promotion_test.cc
   random/random_test.cc
   math/reduce_accuracy_test.cc
   engines/reduce_plan_test.cc
   math/reduce_test.cc
+  math/cumsum_test.cc
   math/solve_test.cc
   math/squares_test.cc
   shape/shape_test.cc

@@ -47,7 +47,7 @@ void* Memory::Allocate(int device, size_t size) {
 void* Memory::AllocatePinned(size_t size) {
   std::byte* bytes = NewPoisoned(size);
   const auto address = reinterpret_cast<uint64_t>(bytes);
-  blocks_[address] = {address, size, kEveryDevice, /*is_pinned=*/true, bytes};
+  blocks_[address] = {address, size, kEveryDevice, bytes};
   return bytes;
 }
 

@@ -22,7 +22,6 @@ class Memory {
     uint64_t address;
     size_t size;
     int device;
-    bool is_pinned = false;
     std::byte* bytes = nullptr;  // Null until the block is first touched.
     // The library call that last used it as a workspace.
     uint64_t workspace_user = 0;

@@ -10,13 +10,14 @@ namespace {
 
 class CountsTest : public EmulatorTest {
  protected:
-  // Of one run, step by step, after one that has chosen the libraries' plans.
+  // Of one run, step by step.
   static Counts CountsOf(const PreparedProgram& prepared,
                          std::vector<Tensor> inputs) {
     for (Tensor& input : inputs) input = input.To(kGpu);
     return Count([&] { Compute(prepared, inputs); });
   }
 
+  // After one that has chosen the libraries' plans.
   static Counts CountsOf(const Network& net,
                          const std::vector<Tensor>& inputs) {
     CountsOf(net.Prepare({}, kGpu), inputs);

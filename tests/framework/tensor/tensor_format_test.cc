@@ -3,7 +3,6 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
-#include <numeric>
 #include <sstream>
 #include <string>
 
@@ -12,12 +11,6 @@
 
 namespace paddle::framework {
 namespace {
-
-std::string FormatCounting(const Dims& dims, int indent = 0) {
-  Values values(NumElements(dims));
-  std::iota(values.begin(), values.end(), 0);
-  return FormatValues(Tensor::Of(dims, values), indent);
-}
 
 TEST(TensorFormat, ShowsTheTypeAndShapeThenTheValues) {
   EXPECT_EQ(StrCat(Vector({-1, 20})), "int32[2]\n[-1, 20]");
@@ -28,13 +21,13 @@ TEST(TensorFormat, ShowsTheTypeAndShapeThenTheValues) {
 }
 
 TEST(TensorFormat, AlignsColumnsAndSeparatesPlanes) {
-  EXPECT_EQ(FormatCounting({2, 2, 3}),
+  EXPECT_EQ(FormatValues(Counting({2, 2, 3})),
             "[[[ 0,  1,  2],\n"
             "  [ 3,  4,  5]],\n"
             "\n"
             " [[ 6,  7,  8],\n"
             "  [ 9, 10, 11]]]");
-  EXPECT_EQ(FormatCounting({2, 1}, 3), "[[0],\n    [1]]");
+  EXPECT_EQ(FormatValues(Counting({2, 1}), 3), "[[0],\n    [1]]");
 }
 
 TEST(TensorFormat, ShowsTheFewestDigitsThatTheTypeNeeds) {
@@ -47,7 +40,7 @@ TEST(TensorFormat, ShowsTheFewestDigitsThatTheTypeNeeds) {
 }
 
 TEST(TensorFormat, WrapsLongRows) {
-  std::istringstream text(FormatCounting({100}));
+  std::istringstream text(FormatValues(Counting({100})));
   int lines = 0;
   for (std::string line; std::getline(text, line); ++lines) {
     EXPECT_LE(line.size(), 80U);
@@ -56,7 +49,8 @@ TEST(TensorFormat, WrapsLongRows) {
 }
 
 TEST(TensorFormat, AbridgesLargeTensorsAtAnyRank) {
-  EXPECT_EQ(FormatCounting({101}), "[  0,   1,   2, ...,  98,  99, 100]");
+  EXPECT_EQ(FormatValues(Counting({101})),
+            "[  0,   1,   2, ...,  98,  99, 100]");
   const Tensor vast = Vector({7}).BroadcastTo(Dims::Filled(kMaxRank, 10));
   EXPECT_LT(FormatValues(vast).size(), 10'000U);
 }

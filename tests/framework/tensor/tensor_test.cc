@@ -15,12 +15,6 @@ namespace {
 
 using enum DataType;
 
-Tensor Counting(const Dims& dims) {
-  Values values(NumElements(dims));
-  std::iota(values.begin(), values.end(), 0);
-  return Tensor::Of(dims, values);
-}
-
 TEST(Tensor, IsDenseAndAlignedWhenNew) {
   const Tensor tensor(kFloat64, {2, 3, 4});
   EXPECT_EQ(tensor.numel(), 24);

@@ -199,4 +199,12 @@ Tensor Sampler::Scatter(const Tensor& tensor) {
   return view;
 }
 
+Tensor Sampler::Misaligned(const Tensor& tensor, int64_t skipped) {
+  Tensor copy = Bits(tensor.dtype(), {skipped + tensor.numel()})
+                    .Slice(0, skipped, tensor.numel())
+                    .Reshape(tensor.dims());
+  copy.CopyFrom(tensor);
+  return copy;
+}
+
 }  // namespace paddle::test

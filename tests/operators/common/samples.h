@@ -62,6 +62,8 @@ class Sampler {
 
   // A copy with its axes in any order, in either direction, with gaps.
   Tensor Scatter(const Tensor& tensor);
+  // A dense copy that starts `skipped` elements into its aligned memory.
+  Tensor Misaligned(const Tensor& tensor, int64_t skipped = 1);
 
  private:
   std::mt19937_64 engine_;

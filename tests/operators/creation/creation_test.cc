@@ -1,4 +1,4 @@
-// The ops that make a tensor from attributes: eye, fill_constant and range.
+// The ops that make a tensor from attributes.
 
 #include <cmath>
 
@@ -139,6 +139,27 @@ TEST_P(FillConstantOpTest, RefusesBadShapes) {
 
 INSTANTIATE_TEST_SUITE_P(, FillConstantOpTest, kDevices,
                          ::testing::PrintToStringParamName());
+
+TEST(FillAnyLikeOpTest, TakesTheShapeAndType) {
+  OpTest("fill_any_like")
+      .Input("X", Iota(kInt32, {2}))
+      .Attr("value", 3)
+      .Expect(Vector(kInt32, {3, 3}));
+  OpTest("fill_any_like")
+      .Input("X", Iota(kInt32, {99}))
+      .Attr("dtype", kFloat16)
+      .Expect(Vector(kFloat16, Numbers(99, 0)));
+}
+
+TEST(FillConstantBatchSizeLikeOpTest, CopiesOneSize) {
+  const OpTest test = OpTest("fill_constant_batch_size_like")
+                          .Input("Input", Iota(kInt32, {3, 2}))
+                          .Attr("shape", Ints{1, -1});
+  test.Attr("output_dim_idx", 1)
+      .Attr("value", 0.5)
+      .Expect(MakeTensor(kFloat32, {1, 3}, {0.5, 0.5, 0.5}));
+  test.ExpectError<ValueError>("shape");
+}
 
 OpTest Range(const Operand& start, const Operand& end, const Operand& step) {
   const OpTest test = WithOperand(OpTest("range"), "Start", "start", start);

@@ -81,18 +81,11 @@ class GpuGeneratedKernelTest : public GpuTest {
     return Check(named, operands, limits);
   }
 
-  Tensor Misaligned(const Tensor& dense, int64_t skipped) {
-    Tensor copy = sampler.Bits(dense.dtype(), {skipped + dense.numel()})
-                      .Slice(0, skipped, dense.numel())
-                      .Reshape(dense.dims());
-    copy.CopyFrom(dense);
-    return copy;
-  }
-
  private:
   Tensor LayOut(const Tensor& dense) {
     if (sampler.OneIn(6)) return sampler.Scatter(dense);
-    if (sampler.OneIn(6)) return Misaligned(dense, sampler.Between(1, 3));
+    if (sampler.OneIn(6))
+      return sampler.Misaligned(dense, sampler.Between(1, 3));
     if (dense.rank() < 2 || !sampler.OneIn(4)) return dense;
     Dims axes = dense.dims();
     for (int i = 0; i < axes.rank(); ++i) axes[i] = i;
@@ -120,7 +113,8 @@ TEST_F(GpuGeneratedKernelTest, EveryTailAndMisalignment) {
     for (const int64_t length : lengths) {
       for (const int misaligned : {-1, 0, 2}) {
         const auto operand = [&](int i) {
-          return Misaligned(sampler.Bits(dtype, {length}), i == misaligned);
+          return sampler.Misaligned(sampler.Bits(dtype, {length}),
+                                    i == misaligned);
         };
         Check(named, {operand(0), operand(1), operand(2)});
       }

@@ -120,24 +120,5 @@ TEST(MulOpTest, FlattensBothSides) {
   test.Attr("x_num_col_dims", 4).ExpectError<ValueError>("x_num_col_dims");
 }
 
-TEST(SumOpTest, AddsInOrder) {
-  const Tensor large = Vector(kFloat16, {2048, 1});
-  const Tensor one = Vector(kFloat16, {1, 1});
-  OpTest("sum").Input("X", large).Expect(large);
-  OpTest("sum")
-      .Input("X", large)
-      .Input("X", one)
-      .Input("X", one)
-      .Expect(Vector(kFloat16, {2048, 3}));
-  OpTest("sum")
-      .Input("X", Vector(kInt8, {127}))
-      .Input("X", Vector(kInt8, {1}))
-      .Expect(Vector(kInt8, {-128}));
-  OpTest("sum")
-      .Input("X", one)
-      .Input("X", Vector(kFloat16, {1}))
-      .ExpectError<ValueError>("[1]", "[2]");
-}
-
 }  // namespace
 }  // namespace paddle::test

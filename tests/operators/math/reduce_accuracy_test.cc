@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "framework/runtime/executor.h"
 #include "paddle/testing/gpu_share.h"
 #include "paddle/testing/scoped_settings.h"
 #include "tests/operators/common/checks.h"
@@ -15,17 +14,7 @@ namespace {
 
 Tensor RunOn(Place place, const std::string& type, const Tensor& x,
              const framework::AttributeMap& attrs) {
-  framework::ProgramDesc program;
-  program.AddInput("x", x.meta());
-  program.AppendOp({.type = type,
-                    .inputs = {{"X", {"x"}}},
-                    .outputs = {{"Out", {"out"}}},
-                    .attrs = attrs});
-  program.AddOutput("out");
-  const std::vector<Tensor> inputs = {x};
-  std::vector<Tensor> outputs(1);
-  framework::Executor(place).Prepare(program).Run(inputs, outputs);
-  return outputs[0].To(CPUPlace());
+  return PreparedOp(type, {{"X", x}}, attrs, place).Run().To(CPUPlace());
 }
 
 // `sizes` is the sum of the terms' absolute values.

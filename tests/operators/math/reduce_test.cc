@@ -1,9 +1,7 @@
-
 #include <array>
-#include <cstring>
 
 #include "tests/operators/common/checks.h"
-#include "tests/operators/common/prepared_op.h"
+#include "tests/operators/math/reduction_inputs.h"
 
 namespace paddle::test {
 namespace {
@@ -36,75 +34,14 @@ void Check(const std::string& type, const Tensor& x, const Ints& axes) {
       .Expect(ReferenceReduce(type, x, axes));
 }
 
-void CheckCumsum(const Tensor& x, int axis, bool exclusive, bool reverse) {
-  ExpectReference(On("cumsum", x)
-                      .Attr("axis", axis)
-                      .Attr("exclusive", exclusive)
-                      .Attr("reverse", reverse));
-}
-
 Tensor Single(DataType dtype, Number value) {
   return MakeTensor(dtype, {}, {value});
 }
 
-// Values whose total is exact in any order, and that make every element count.
-// About one in `length` decides an all, an any or the size of a product.
-Tensor Sample(Sampler& sampler, const std::string& type, DataType dtype,
-              const Dims& dims, int64_t length) {
-  const auto draw = [&]() -> Number {
-    const bool decides = sampler.OneIn(length + 1);
-    if (type == "reduce_all" || (type == "reduce_prod" && dtype == kBool)) {
-      return !decides;
-    }
-    if (type == "reduce_any") return decides;
-    if (type == "reduce_prod") {
-      if (IsFloat(dtype))
-        return (decides ? 2 : 1) * (sampler.OneIn(2) ? 1 : -1);
-      return Wrap(sampler.Between(-9, 9) | 1, dtype);
-    }
-    const bool is_sum = type == "reduce_sum" || type == "cumsum";
-    if ((is_sum && IsFloat(dtype)) || type == "reduce_mean") {
-      const int64_t whole = sampler.Between(-100, 100);
-      return IsFloat(dtype) ? whole / 4.0 : Wrap(whole & 127, dtype);
-    }
-    return sampler.Ordinary(dtype);
-  };
-  Numbers values(NumElements(dims));
-  for (Number& value : values) value = draw();
-  return MakeTensor(dtype, dims, values);
-}
-
-// A dense copy that is aligned only for its elements.
-Tensor Misaligned(const Tensor& x) {
-  Tensor copy = Tensor(x.dtype(), {x.numel() + 1})
-                    .View(x.dims(), DenseStrides(x.dims()), 1);
-  copy.CopyFrom(x);
-  return copy;
-}
-
-Tensor BoolBytes(const std::vector<uint8_t>& bytes) {
-  Tensor tensor(kBool, {std::ssize(bytes)});
-  std::memcpy(tensor.raw_data(), bytes.data(), bytes.size());
-  return tensor;
-}
-
-// As [outer, length, inner]. On a GPU, these give every size of team, and both
-// aligned and misaligned packs.
-const std::vector<Dims> kSmallExtents = {
-    {300, 4, 1}, {7, 3, 1},  {5, 41, 1},  {3, 264, 1}, {2, 1101, 1},
-    {1, 70, 3},  {9, 2, 24}, {2, 37, 16}, {1, 6, 261}};
-
-// These are cut into chunks or tiles, on both devices.
-const std::vector<Dims> kLargeExtents = {{1, 140'001, 1},
-                                         {2, 8'200, 1},
-                                         {1, 33'000, 2},
-                                         {1, 520, 136},
-                                         {2, 9, 1100}};
-
 class ReduceTest : public PerOpTest {
  protected:
   void CheckExtent(DataType dtype, const Dims& extent) {
-    Check(type, Sample(sampler, type, dtype, extent, extent[1]), {1});
+    Check(type, ReductionInput(sampler, type, dtype, extent, extent[1]), {1});
   }
 };
 
@@ -134,9 +71,10 @@ TEST_P(ReduceTest, TakesAnyAxesAndLayout) {
       length *= dims[axis];
     }
     if (axes.empty()) length = NumElements(dims);
-    const Tensor x =
-        Sample(sampler, type, sampler.Pick(kAllDataTypes), dims, length);
-    Check(type, sampler.OneIn(2) ? sampler.Scatter(x) : Misaligned(x), axes);
+    const Tensor x = ReductionInput(sampler, type, sampler.Pick(kAllDataTypes),
+                                    dims, length);
+    Check(type, sampler.OneIn(2) ? sampler.Scatter(x) : sampler.Misaligned(x),
+          axes);
   }
 }
 
@@ -181,7 +119,7 @@ TEST_P(ReduceTest, TakesEmptyTensors) {
 }
 
 TEST_P(ReduceTest, KeepsAxesIfAsked) {
-  const Tensor x = Sample(sampler, type, kInt32, {2, 4, 8}, 4);
+  const Tensor x = ReductionInput(sampler, type, kInt32, {2, 4, 8}, 4);
   const std::string keep = FindsPosition(type) ? "keepdims" : "keep_dim";
   Over(type, x, {-2})
       .Attr(keep, true)
@@ -218,7 +156,7 @@ TEST(ReduceSumOpTest, RefusesARepeatedAxis) {
 TEST(ReduceSumOpTest, TakesAlternatingAxesAtTheHighestRank) {
   Sampler sampler;
   const Dims dims = Dims::Filled(framework::kMaxRank, 2);
-  Check("reduce_sum", Sample(sampler, "reduce_sum", kFloat64, dims, 1),
+  Check("reduce_sum", ReductionInput(sampler, "reduce_sum", kFloat64, dims, 1),
         {0, 2, 4, 6, 8, 10, 12, 14});
 }
 
@@ -232,7 +170,7 @@ TEST(ReduceSumOpTest, RoundsOnce) {
 TEST(ReduceSumOpTest, ConvertsToOutDtypeFirst) {
   Sampler sampler;
   for (const DataType from : kAllDataTypes) {
-    const Tensor x = Sample(sampler, "reduce_mean", from, {2, 35}, 1);
+    const Tensor x = ReductionInput(sampler, "reduce_mean", from, {2, 35}, 1);
     for (const DataType to : kAllDataTypes) {
       ExpectReference(Over("reduce_sum", x, {1}).Attr("out_dtype", to));
     }
@@ -340,81 +278,6 @@ TEST(ArgMinOpTest, GivesInt32IfAsked) {
   arg_min.Attr("dtype", kInt16).ExpectError<TypeError>("int32 or int64");
 }
 
-TEST(CumsumOpTest, GoesEitherWayWithOrWithoutEachElement) {
-  const OpTest cumsum = On("cumsum", Vector(kInt32, {1, 2, 3}));
-  cumsum.Expect(Vector(kInt64, {1, 3, 6}));
-  cumsum.Attr("exclusive", true).Expect(Vector(kInt64, {0, 1, 3}));
-  cumsum.Attr("reverse", true).Expect(Vector(kInt64, {6, 5, 3}));
-  cumsum.Attr("reverse", true)
-      .Attr("exclusive", true)
-      .Expect(Vector(kInt64, {5, 3, 0}));
-}
-
-TEST(CumsumOpTest, TakesEveryTypeInRowsAndColumns) {
-  Sampler sampler;
-  for (const DataType dtype : kAllDataTypes) {
-    for (const Dims& extent : kSmallExtents) {
-      const Tensor x = Sample(sampler, "cumsum", dtype, extent, 1);
-      const int64_t way = sampler.Between(0, 3);
-      CheckCumsum(sampler.OneIn(3) ? Misaligned(x) : x, 1, way % 2, way / 2);
-    }
-  }
-}
-
-TEST(CumsumOpTest, CarriesFromChunkToChunk) {
-  Sampler sampler;
-  constexpr std::array kTypes = {kFloat32, kInt8, kFloat64};
-  int round = 0;
-  for (const Dims& extent : kLargeExtents) {
-    for (const bool reverse : {false, true}) {
-      const Tensor x =
-          Sample(sampler, "cumsum", kTypes[++round % 3], extent, 1);
-      CheckCumsum(x, 1, sampler.OneIn(2), reverse);
-    }
-  }
-}
-
-TEST(CumsumOpTest, KeepsNegativeZeroAndInfinity) {
-  for (const DataType dtype : kFloatTypes) {
-    const Tensor x = Vector(dtype, {-0.0, -0.0, 1, kInf, 1, -kInf, -0.0});
-    for (const int way : {0, 1, 2, 3}) CheckCumsum(x, 0, way % 2, way / 2);
-  }
-}
-
-TEST(CumsumOpTest, NeighboursMayOverflowTogether) {
-  Numbers terms(20, 0);
-  Numbers sums(20, 0x1p1023);
-  terms[0] = sums[0] = sums[1] = -0x1p1023;
-  terms[2] = terms[3] = 0x1p1023;
-  sums[2] = 0;
-  EXPECT_TRUE(
-      TensorsMatch(PreparedOp("cumsum", {{"X", Vector(kFloat64, terms)}}).Run(),
-                   Vector(kFloat64, sums)));
-}
-
-TEST(CumsumOpTest, ConvertsToDtypeFirst) {
-  const Tensor x = Vector(kFloat32, {100.5, 100.5, 0, -1});
-  for (const DataType dtype : kAllDataTypes) {
-    ExpectReference(On("cumsum", x).Attr("dtype", dtype));
-  }
-  On("cumsum", BoolBytes({2, 0, 255})).Expect(Vector(kInt64, {1, 1, 2}));
-}
-
-TEST(CumsumOpTest, FlattensIfAsked) {
-  On("cumsum", Iota(kUInt8, {2, 2}))
-      .Attr("flatten", true)
-      .Expect(Vector(kUInt64, {0, 1, 3, 6}));
-  const OpTest single = On("cumsum", Single(kFloat32, 3));
-  single.Expect(Single(kFloat32, 3));
-  single.Attr("flatten", true).Expect(Vector(kFloat32, {3}));
-}
-
-TEST(CumsumOpTest, TakesEmptyTensorsAndRefusesABadAxis) {
-  const OpTest cumsum = On("cumsum", Tensor(kInt32, {2, 0}));
-  cumsum.Expect(Tensor(kInt64, {2, 0}));
-  cumsum.Attr("axis", 2).ExpectError<ValueError>("axis 2", "-2 to 1");
-}
-
 TEST(SumToOpTest, UndoesABroadcast) {
   const Tensor x = Iota(kFloat32, {2, 2, 3});
   const OpTest test = OpTest("sum_to").Input("X", x);
@@ -424,6 +287,25 @@ TEST(SumToOpTest, UndoesABroadcast) {
       .Input("Shape", Vector(kInt64, {2, 2, 3}))
       .Expect(x);
   test.Attr("shape", framework::Ints{2}).ExpectError<ValueError>("[2, 2, 3]");
+}
+
+TEST(SumOpTest, AddsInOrder) {
+  const Tensor large = Vector(kFloat16, {2048, 1});
+  const Tensor one = Vector(kFloat16, {1, 1});
+  OpTest("sum").Input("X", large).Expect(large);
+  OpTest("sum")
+      .Input("X", large)
+      .Input("X", one)
+      .Input("X", one)
+      .Expect(Vector(kFloat16, {2048, 3}));
+  OpTest("sum")
+      .Input("X", Vector(kInt8, {127}))
+      .Input("X", Vector(kInt8, {1}))
+      .Expect(Vector(kInt8, {-128}));
+  OpTest("sum")
+      .Input("X", one)
+      .Input("X", Vector(kFloat16, {1}))
+      .ExpectError<ValueError>("[1]", "[2]");
 }
 
 }  // namespace

@@ -116,16 +116,12 @@ OpTest SumOfPairs(const char* type) {
       .Input("Filter", MakeTensor(kFloat32, {1, 1, 1, 2}, {1, 10}));
 }
 
-Tensor Line(const Numbers& values) {
-  return MakeTensor(kFloat32, {1, 1, 1, std::ssize(values)}, values);
-}
-
 TEST(Conv2dOpTest, SamePadsAtTheEndAndValidNotAtAll) {
   const OpTest test = SumOfPairs("conv2d").Attr("paddings", Ints{5, 5});
   test.Attr("padding_algorithm", "SAME")
       .Attr("dilations", Ints{2, 2})
-      .Expect(Line({21, 42, 4}));
-  test.Attr("padding_algorithm", "VALID").Expect(Line({21, 42}));
+      .Expect(ImageRow({21, 42, 4}));
+  test.Attr("padding_algorithm", "VALID").Expect(ImageRow({21, 42}));
 }
 
 TEST(Conv2dOpTest, TakesAnEmptyBatch) {
@@ -144,19 +140,19 @@ TEST(Conv2dOpTest, RefusesWhatDoesNotFit) {
       .ExpectError<ValueError>("spans 4", "only 3");
   OpTest("conv2d")
       .Input("Input", Iota(kFloat32, {1, 2, 1, 1}))
-      .Input("Filter", Line({1}))
+      .Input("Filter", ImageRow({1}))
       .ExpectError<ValueError>("2 channels", "expected 1");
   OpTest("conv2d")
       .Input("Input", Iota(kInt32, {1, 1, 1, 1}))
-      .Input("Filter", Line({1}))
+      .Input("Filter", ImageRow({1}))
       .ExpectError<TypeError>("floats");
 }
 
 TEST(Conv2dTransposeOpTest, TakesItsSizeInThreeWays) {
   const OpTest test =
       SumOfPairs("conv2d_transpose").Attr("strides", Ints{1, 2});
-  test.Expect(Line({1, 10, 2, 20, 4, 40}));
-  const Tensor longer = Line({1, 10, 2, 20, 4, 40, 0});
+  test.Expect(ImageRow({1, 10, 2, 20, 4, 40}));
+  const Tensor longer = ImageRow({1, 10, 2, 20, 4, 40, 0});
   test.Attr("output_padding", Ints{0, 1}).Expect(longer);
   test.Input("OutputSizeTensor", Vector(kInt32, {1, 7})).Expect(longer);
   test.Attr("output_size", Ints{1, 8})
@@ -179,9 +175,16 @@ TEST(Conv2dGradOpTest, TakesSeveralPanelsAndBands) {
       .CheckGradients();
 }
 
+TEST(Conv2dGradOpTest, NeedsNoMemoryForPaddingThatNoTapReads) {
+  constexpr int64_t kFar = 1 << 20;
+  Case{kFloat32,     1,           {1, 1}, {kFar, kFar}, Ints(4, kFar),
+       {1, 2, 4, 4}, {2, 2, 3, 3}}
+      .CheckGradients();
+}
+
 TEST(Conv2dGradOpTest, RefusesAnOutputOfAnotherShape) {
   SumOfPairs("conv2d_grad")
-      .Input("Output", Line({1, 2, 3}))
+      .Input("Output", ImageRow({1, 2, 3}))
       .ExpectError<ValueError>("Output", "[1, 1, 1, 2]");
 }
 

@@ -6,6 +6,7 @@
 #include <iterator>
 #include <string>
 
+#include "framework/passes/pass.h"
 #include "framework/runtime/plan.h"
 #include "paddle/testing/gpu_share.h"
 #include "platform/cpu/isa.h"
@@ -13,6 +14,8 @@
 #include "tests/operators/reference/grid.h"
 
 namespace paddle::test {
+
+inline const Dims kAnyImage = {-1, -1, -1, -1};
 
 class Network {
  public:
@@ -131,6 +134,7 @@ class Network {
                    Strings (*read)(const framework::Plan&)) const {
     const ScopedSettings settings;
     SetIsa(platform::ParseIsa("baseline"));
+    framework::RequirePassNames(skipped);
     Scope scope;
     return read({program_, program_.desc().outputs(), CPUPlace(), scope,
                  skipped, weights_});

@@ -10,9 +10,9 @@ constexpr int64_t kBatch = 2;
 constexpr int64_t kFeatures = 5;
 constexpr int64_t kHidden = 3;
 
-struct Network {
-  Network(DataType dtype, const std::string& mode, int64_t layers,
-          int64_t directions)
+struct RandomRnn {
+  RandomRnn(DataType dtype, const std::string& mode, int64_t layers,
+            int64_t directions)
       : mode(mode),
         layers(layers),
         directions(directions),
@@ -73,20 +73,20 @@ TEST(RnnOpTest, StacksEachCellInOneDirectionOrBoth) {
     for (const DataType dtype : kFloatTypes) {
       for (const auto& [layers, directions] :
            {std::pair(1, 1), std::pair(2, 2)}) {
-        Network network(dtype, mode, layers, directions);
-        network.Check(network.Test());
+        RandomRnn rnn(dtype, mode, layers, directions);
+        rnn.Check(rnn.Test());
       }
     }
   }
 }
 
 TEST(RnnOpTest, StopsEachSampleAtItsLength) {
-  Network network(kFloat32, "LSTM", 2, 2);
-  network.Check(network.Test().Input("SequenceLength", Vector(kInt32, {3, 1})));
+  RandomRnn rnn(kFloat32, "LSTM", 2, 2);
+  rnn.Check(rnn.Test().Input("SequenceLength", Vector(kInt32, {3, 1})));
 }
 
 TEST(RnnOpTest, RefusesWhatDoesNotFit) {
-  const OpTest test = Network(kFloat32, "GRU", 1, 1).Test();
+  const OpTest test = RandomRnn(kFloat32, "GRU", 1, 1).Test();
   test.Attr("num_layers", 3).ExpectError<ValueError>("WeightList has 4", "12");
   test.Attr("hidden_size", 4).ExpectError<ValueError>("WeightList", "[12, ");
   test.Attr("input_size", 6).ExpectError<ValueError>("Input");

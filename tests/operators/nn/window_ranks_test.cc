@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <functional>
 #include <map>
-#include <numeric>
 
 #include "framework/op/op_registry.h"
 #include "operators/nn/conv_ops.h"
@@ -35,13 +34,6 @@ constexpr std::array kRanks = {1, 3, 4};
 Ints Joined(Ints first, const Ints& second) {
   first.insert(first.end(), second.begin(), second.end());
   return first;
-}
-
-Tensor WithChannelsLast(const Tensor& x) {
-  Ints axes(x.rank());
-  std::iota(axes.begin(), axes.end(), 0);
-  std::rotate(axes.begin() + 1, axes.begin() + 2, axes.end());
-  return x.Transpose(axes);
 }
 
 using Sums = std::map<Ints, Number>;
@@ -135,9 +127,9 @@ TEST_P(WindowRankTest, ConvolvesInEveryDirection) {
     const Tensor convolved = TensorOf(dtype, features.dims(), to_features);
     op("").Input("Input", image).Expect(convolved);
     op("")
-        .Input("Input", WithChannelsLast(image))
+        .Input("Input", ChannelsLast(image))
         .Attr("data_format", channels_last_)
-        .Expect(WithChannelsLast(convolved));
+        .Expect(ChannelsLast(convolved));
     op("_transpose")
         .Input("Input", features)
         .Attr("output_size", window.image)
@@ -188,9 +180,9 @@ TEST_P(WindowRankTest, PoolsAndSpreads) {
     const Tensor out = TensorOf(dtype, values.dims(), pooled);
     op("").Input("X", x).Expect(out);
     op("")
-        .Input("X", WithChannelsLast(x))
+        .Input("X", ChannelsLast(x))
         .Attr("data_format", channels_last_)
-        .Expect(WithChannelsLast(out));
+        .Expect(ChannelsLast(out));
     op("_grad")
         .Input("X", x)
         .Input("Values", values)

@@ -35,17 +35,6 @@ inline Ints EndToEnd(const std::vector<Ints>& segments) {
   return all;
 }
 
-inline Tensor Joined(const Tensors& parts) {
-  Dims dims = parts[0].dims();
-  dims[0] = 0;
-  Numbers values;
-  for (const Tensor& part : parts) {
-    dims[0] += part.dims()[0];
-    for (const Number value : ValuesOf(part)) values.push_back(value);
-  }
-  return MakeTensor(parts[0].dtype(), dims, values);
-}
-
 // For an op on six rows: as three sequences, and as one.
 inline Samples AsSequences(const OpSample& op) {
   return {op.Input("Lengths", Indices({3}, {2, 1, 3})), op};

@@ -4,6 +4,7 @@
 
 #include "tests/operators/records/families.h"
 #include "tests/operators/records/sizes.h"
+#include "tests/operators/reference/rows.h"
 
 namespace paddle::test {
 namespace {
@@ -216,30 +217,12 @@ void AddRearrangements(OpRecords& records) {
                   .Reference(Flip));
 }
 
-Tensor Join(const Tensors& parts, int64_t axis) {
-  Ints shape = ToInts(parts[0].dims());
-  shape[axis] = 0;
-  for (const Tensor& part : parts) shape[axis] += ToInts(part.dims())[axis];
-  Grid joined(shape);
-  int64_t start = 0;
-  for (const Tensor& part : parts) {
-    const Grid elements(part);
-    ForEachPoint(part.dims(), [&](const Ints& at) {
-      Ints to = at;
-      to[axis] += start;
-      joined[to] = elements(at);
-    });
-    start += ToInts(part.dims())[axis];
-  }
-  return joined.ToTensor(parts[0].dtype());
-}
-
 Tensor Stack(const OpSample& s) {
   const int64_t axis = FromStart(s.Integer("axis"), s.x().rank() + 1);
   Tensors parts = s.All("X");
   for (Tensor& part : parts)
     part = Reshaped(part, WithOnes(ToInts(part.dims()), {axis}));
-  return Join(parts, axis);
+  return Joined(parts, axis);
 }
 
 // Into as many parts as the sample has outputs.
@@ -274,19 +257,20 @@ Tensors Unstack(const OpSample& s) {
 }
 
 void AddJoins(OpRecords& records) {
-  records.Add(OpRecord("concat")
-                  .Samples([](Draw& draw) -> Samples {
-                    const OpSample op = draw.X({2, 1})
-                                            .Input("X", draw({2, 0}))
-                                            .Input("X", draw({2, 3}));
-                    return {op.Attr("axis", -1),
-                            op.Input("AxisTensor", Indices({1}, {1}))};
-                  })
-                  .Reference([](const OpSample& s) {
-                    return Join(s.All("X"),
-                                FromStart(s.Integer("axis", 0, {"AxisTensor"}),
-                                          s.x().rank()));
-                  }));
+  records.Add(
+      OpRecord("concat")
+          .Samples([](Draw& draw) -> Samples {
+            const OpSample op = draw.X({2, 1})
+                                    .Input("X", draw({2, 0}))
+                                    .Input("X", draw({2, 3}));
+            return {op.Attr("axis", -1),
+                    op.Input("AxisTensor", Indices({1}, {1}))};
+          })
+          .Reference([](const OpSample& s) {
+            return Joined(
+                s.All("X"),
+                FromStart(s.Integer("axis", 0, {"AxisTensor"}), s.x().rank()));
+          }));
   records.Add(
       OpRecord("stack")
           .Samples([](Draw& draw) -> Samples {

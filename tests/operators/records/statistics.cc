@@ -88,10 +88,8 @@ void AddVectorNorms(OpRecords& records) {
   records.Add(Formula("squared_l2_norm")
                   .Samples(matrix)
                   .Reference([](const OpSample& s) {
-                    Number sum = 0;
-                    for (const Number value : ValuesOf(s.x()))
-                      sum += value * value;
-                    return Vector(s.x().dtype(), {sum});
+                    return Vector(s.x().dtype(),
+                                  {SumOfSquares(ValuesOf(s.x()))});
                   }));
   records.Add(
       Formula("p_norm")

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+#include <numeric>
 #include <random>
 #include <stdexcept>
 #include <utility>
@@ -78,6 +80,13 @@ Tensor Steps(DataType dtype, const Dims& dims, Number step) {
 
 double ErrorNearOne(DataType dtype) {
   return static_cast<double>(8 * Ulp(1, dtype));
+}
+
+Tensor ChannelsLast(const Tensor& x) {
+  Ints axes(x.rank());
+  std::iota(axes.begin(), axes.end(), 0);
+  std::rotate(axes.begin() + 1, axes.begin() + 2, axes.end());
+  return x.Transpose(axes);
 }
 
 }  // namespace paddle::test

@@ -65,8 +65,12 @@ Tensor Steps(DataType dtype, const Dims& dims, Number step = 1);
 // What an op that rounds a few times may be off by, on results near 1.
 double ErrorNearOne(DataType dtype);
 
-inline Tensor ChannelsLast(const Tensor& x) {
-  return x.Transpose({0, 2, 3, 1});
+// A view with axis 1 moved to the end.
+Tensor ChannelsLast(const Tensor& x);
+
+// A float32 image of one channel and one row.
+inline Tensor ImageRow(const Numbers& values) {
+  return MakeTensor(kFloat32, {1, 1, 1, std::ssize(values)}, values);
 }
 
 }  // namespace paddle::test

@@ -87,6 +87,24 @@ Tensor Slices(const Tensor& x, const Ints& positions, int64_t axis) {
   });
 }
 
+Tensor Joined(const std::vector<Tensor>& parts, int64_t axis) {
+  Ints shape = ToInts(parts[0].dims());
+  shape[axis] = 0;
+  for (const Tensor& part : parts) shape[axis] += ToInts(part.dims())[axis];
+  Grid joined(shape);
+  int64_t start = 0;
+  for (const Tensor& part : parts) {
+    const Grid elements(part);
+    ForEachPoint(part.dims(), [&](const Ints& at) {
+      Ints to = at;
+      to[axis] += start;
+      joined[to] = elements(at);
+    });
+    start += ToInts(part.dims())[axis];
+  }
+  return joined.ToTensor(parts[0].dtype());
+}
+
 Ints OrderOf(const Numbers& keys, bool descending) {
   Ints order = UpTo(std::ssize(keys));
   std::ranges::sort(order, {}, [&](int64_t i) {

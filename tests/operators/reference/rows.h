@@ -34,6 +34,7 @@ Tensor Reduce(DataType dtype, const Tensor& x, const Ints& axes,
 
 Tensor Flattened(const Tensor& x);
 Tensor Slices(const Tensor& x, const Ints& positions, int64_t axis = 0);
+Tensor Joined(const std::vector<Tensor>& parts, int64_t axis = 0);
 
 // The positions in the order of their keys. Equals keep their order, and NaN is
 // the greatest.

@@ -227,21 +227,5 @@ TEST(Pad3dOpTest, OnlyCirclesGoRoundMoreThanOnce) {
       .Expect(Tensor(kInt32, {0, 1, 1, 1, kLong + 1}));
 }
 
-TEST(FillAnyLikeOpTest, TakesTheShapeAndType) {
-  OnIota("fill_any_like", {2}).Attr("value", 3).Expect(Vector(kInt32, {3, 3}));
-  OnIota("fill_any_like", {99})
-      .Attr("dtype", kFloat16)
-      .Expect(Vector(kFloat16, Numbers(99, 0)));
-}
-
-TEST(FillConstantBatchSizeLikeOpTest, CopiesOneSize) {
-  const OpTest test = OnIota("fill_constant_batch_size_like", {3, 2}, "Input")
-                          .Attr("shape", Ints{1, -1});
-  test.Attr("output_dim_idx", 1)
-      .Attr("value", 0.5)
-      .Expect(MakeTensor(kFloat32, {1, 3}, {0.5, 0.5, 0.5}));
-  test.ExpectError<ValueError>("shape");
-}
-
 }  // namespace
 }  // namespace paddle::test
