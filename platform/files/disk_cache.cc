@@ -79,9 +79,11 @@ void DiskCache::Store(std::string_view key, std::string_view value) {
   if (folder_.empty()) return;
   const std::string body = Heading(key).append(value);
   try {
-    // Whatever is there may not be a plain file.
+    // Whatever is there may not be a plain file. If nothing is, another process
+    // may be about to put an entry there.
     const fs::path path = PathOf(key);
-    if (!fs::is_regular_file(fs::symlink_status(path))) fs::remove(path);
+    const fs::file_status status = fs::symlink_status(path);
+    if (fs::exists(status) && !fs::is_regular_file(status)) fs::remove(path);
     AtomicFile file(path);
     file.Write(Digest(body) + body);
     file.Commit();
