@@ -164,17 +164,15 @@ Var Attention(const Var& query, const Var& key, const Var& value,
         query.rank() == 4 && key.rank() == 4 &&
         (query.dims()[1] != key.dims()[1] || key.dims()[1] == kUnknownSize);
     const auto by_key = [&](const Var& x) {
-      return may_share ? sym::ReshapeTo(
-                             x, {{x, 0},
-                                 {key, 1},
-                                 Extent(x, 1) / Extent(key, 1) * Extent(x, 2),
-                                 {x, 3}})
-                       : x;
+      if (!may_share) return x;
+      return sym::ReshapeTo(x, {{x, 0},
+                                {key, 1},
+                                Extent(x, 1) / Extent(key, 1) * Extent(x, 2),
+                                {x, 3}});
     };
     const auto by_query = [&](const Var& x) {
-      return may_share
-                 ? sym::ReshapeTo(x, {{x, 0}, {query, 1}, {query, 2}, {x, 3}})
-                 : x;
+      if (!may_share) return x;
+      return sym::ReshapeTo(x, {{x, 0}, {query, 1}, {query, 2}, {x, 3}});
     };
     const Extent size(query, -1);
     const Operand scale =

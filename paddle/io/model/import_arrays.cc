@@ -52,12 +52,11 @@ void PopElement(Translation& t) {
   const Var front = array.Emit(
       "slice_array",
       {{"X", array}, {"Start", Position(t, 0)}, {"End", Position(t, index)}});
-  t.Replace(index == -1 || index == INT64_MAX
-                ? front
-                : array.Emit("slice_array", {{"X", array},
-                                             {"Start", Position(t, index + 1)},
-                                             {"End", Position(t, INT64_MAX)},
-                                             {"Front", front}}));
+  if (index == -1 || index == INT64_MAX) return t.Replace(front);
+  t.Replace(array.Emit("slice_array", {{"X", array},
+                                       {"Start", Position(t, index + 1)},
+                                       {"End", Position(t, INT64_MAX)},
+                                       {"Front", front}}));
 }
 
 // The protobuf format slices an array with the op for tensors.
