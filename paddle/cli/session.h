@@ -22,7 +22,7 @@ inline constexpr Flag kWeightsFlag = {
 // The model that the first operand names.
 Model ChosenModel(const Arguments& arguments);
 
-// --weights, --place, --threads, --skip-passes and --profile, after `own`.
+// The flags that `run` and `bench` share, after `own`.
 std::vector<Flag> WithRunFlags(std::vector<Flag> own);
 
 framework::Strings ChosenSkippedPasses(const Arguments& arguments);

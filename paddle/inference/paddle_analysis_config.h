@@ -56,8 +56,8 @@ class PADDLET_API AnalysisConfig {
 
   // Anything that paddle::LoadModel opens.
   void SetModel(const std::string& model_dir);
-  // The two files, or a folder and their prefix in it. If `prog_file` is empty,
-  // a folder that was set before still counts.
+  // The two files, or a folder or an archive and their prefix in it. If
+  // `prog_file` is empty, a folder that was set before still counts.
   void SetModel(const std::string& prog_file, const std::string& params_file);
   void SetProgFile(const std::string& prog_file);
   void SetParamsFile(const std::string& params_file);

@@ -8,6 +8,7 @@
 
 #include "framework/ir/graph.h"
 #include "paddle/api/predictor.h"
+#include "paddle/io/archive.h"
 #include "paddle/io/model/saved_program.h"
 #include "platform/cuda/runtime.h"
 #include "platform/memory/host_pool.h"
@@ -122,11 +123,14 @@ Model Session::Read(const AnalysisConfig& config) {
     throw ValueError("the config names no model");
   }
   std::error_code ignored;
-  const bool has_prefix = fs::is_directory(program, ignored) &&
-                          !weights.empty() && weights.is_relative() &&
-                          !fs::is_regular_file(weights, ignored);
-  return has_prefix ? LoadModel(program / weights)
-                    : LoadModel(program, weights);
+  if (weights.empty() || weights.is_absolute() ||
+      fs::is_regular_file(weights, ignored) || io::Archive::Containing(weights))
+    return LoadModel(program, weights);
+  // After a folder, any other path is the prefix of the two files in it.
+  const auto archive = io::Archive::Containing(program);
+  const bool is_folder = archive ? archive->HasFolder(program)
+                                 : fs::is_directory(program, ignored);
+  return is_folder ? LoadModel(program / weights) : LoadModel(program, weights);
 }
 
 std::shared_ptr<const Session::Loaded> Session::Load(

@@ -68,10 +68,12 @@ class ArrayMethods:
 
     @property
     def real(self) -> Any:
+        """See `paddlet.real`."""
         return self
 
     @property
     def imag(self) -> Any:
+        """See `paddlet.imag`."""
         return implementation_of(np.imag)(self)
 
     def conj(self) -> Any:

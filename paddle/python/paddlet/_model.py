@@ -85,10 +85,12 @@ class Model:
 
     @property
     def input_names(self) -> list[str]:
+        """The names of the inputs, in order."""
         return self._program.input_names
 
     @property
     def output_names(self) -> list[str]:
+        """The names of the outputs, in order."""
         return self._program.output_names
 
     @property

@@ -27,6 +27,7 @@ class Profile:
 
     @property
     def seconds(self) -> float:
+        """The time of all the ops."""
         return sum(op.seconds for op in self.ops)
 
     @property

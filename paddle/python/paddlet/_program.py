@@ -40,10 +40,12 @@ class Program:
 
     @property
     def input_names(self) -> list[str]:
+        """The names of the inputs, in order."""
         return self._builder.inputs
 
     @property
     def output_names(self) -> list[str]:
+        """The names of the outputs, in order."""
         return self._builder.outputs
 
     @property

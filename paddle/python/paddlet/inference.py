@@ -64,6 +64,7 @@ class Tensor:
         return list(self._slot.shape())
 
     def type(self) -> DataType:
+        """The type of the elements."""
         return DataType(self._slot.type())
 
     def reshape(self, shape: Sequence[int]) -> None:
@@ -102,15 +103,19 @@ class Predictor:
         self._session = _core.InferenceSession(config)
 
     def get_input_names(self) -> list[str]:
+        """The names of the inputs, in the order in which `run` takes a list of them."""
         return self._session.input_names()
 
     def get_output_names(self) -> list[str]:
+        """The names of the outputs, in the order in which `run` returns them."""
         return self._session.output_names()
 
     def get_input_handle(self, name: str) -> Tensor:
+        """The handle of the input of that name."""
         return Tensor(self._session.input(name))
 
     def get_output_handle(self, name: str) -> Tensor:
+        """The handle of the output of that name."""
         return Tensor(self._session.output(name))
 
     @overload
@@ -151,6 +156,7 @@ class PredictorPool:
         self._predictors = [first, *(first.clone() for _ in range(size - 1))]
 
     def retrieve(self, index: int) -> Predictor:
+        """The predictor with that index, counted from 0."""
         return self._predictors[index]
 
     retrive = retrieve  # As in PaddlePaddle 2.

@@ -1,10 +1,12 @@
 """paddlet.inference, and its standing in for PaddlePaddle."""
 
 import concurrent.futures
+import inspect
 import json
 import os
 import re
 import sys
+import tarfile
 import textwrap
 
 import numpy as np
@@ -79,6 +81,22 @@ def test_a_folder_may_have_any_name(name, tmp_path):
     assert config.model_dir() == str(tmp_path / name)
     assert "model_dir" in config.summary()
     assert_classifies(inference.create_predictor(config))
+
+
+@pytest.mark.parametrize(
+    "model",
+    [("m.tar", "model"), ("m.tar/b", "model"), ("m.tar", "b/model"), ("m.tar/b", "m.tar/weights")],
+    ids=" ".join,
+)
+def test_an_archive_takes_a_prefix_or_the_weights_as_a_folder_does(model, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with tarfile.open("m.tar", "w") as archive:
+        for name in "model.pdmodel", "model.pdiparams":
+            archive.add(CLASSIFIER / name, name)
+            archive.add(CLASSIFIER / name, f"b/{name}")
+            archive.add(MODELS / "paddle2/decoder" / name, name.replace("model.", "other."))
+        archive.add(CLASSIFIER / "model.pdiparams", "weights")
+    assert_classifies(predictor_of(*model))
 
 
 def test_an_array_may_have_any_layout():
@@ -240,6 +258,15 @@ def test_what_tunes_paddle_changes_nothing():
     np.testing.assert_array_equal(tuned, plain)
 
 
+@pytest.mark.parametrize("name", ["Config", "Predictor", "PredictorPool", "Tensor"])
+def test_every_method_is_written_in_python_with_a_docstring(name):
+    """The reference is generated from the Python source."""
+    members = inspect.getmembers(getattr(inference, name), callable)
+    public = {key: x for key, x in members if key[0] != "_" and not isinstance(x, type)}
+    assert public
+    assert [key for key, x in public.items() if not (inspect.isfunction(x) and x.__doc__)] == []
+
+
 def test_a_missing_gpu_is_an_error_and_not_the_cpu():
     config = inference.Config(CLASSIFIER)
     config.enable_use_gpu(100, len(pl.devices()) - 1)
@@ -307,6 +334,8 @@ def test_after_the_call_paddle_is_paddlet():
         from paddle.inference import Config, create_predictor
 
         assert importlib.util.find_spec("paddle") and importlib.util.find_spec("paddle.inference")
+        assert importlib.util.find_spec("paddle.nn") is None
+        assert importlib.util.find_spec("paddle.device.xpu") is None
         assert paddle.device.cuda.device_count() == len(paddlet.devices()) - 1
         paddle.set_device("cpu")
         assert paddle.device.get_device() == "cpu"
@@ -323,6 +352,7 @@ def test_after_the_call_paddle_is_paddlet():
     [
         ("import paddle.nn.functional", "paddle.nn"),
         ("from paddle import vision", "paddle.vision"),
+        ("import importlib; importlib.import_module('paddle.io')", "paddle.io"),
         ("import paddle; paddle.ones", "paddle.ones"),
         ("from paddle.inference import XpuConfig", "paddle.inference.XpuConfig"),
         ("import paddle; paddle.device.cuda.Stream", "paddle.device.cuda.Stream"),

@@ -7,6 +7,7 @@ import importlib.machinery
 import importlib.util
 import re
 import sys
+import traceback
 import types
 from collections.abc import Callable
 from typing import Any, NoReturn
@@ -102,7 +103,11 @@ def _refuse_attributes(module: str) -> Callable[[str], NoReturn]:
 class _RefuseModules:
     @staticmethod
     def find_spec(name: str, path: object = None, target: object = None) -> None:
-        if name.startswith("paddle."):
+        if not name.startswith("paddle."):
+            return
+        # Only the caller tells an import from a probe by importlib.util.find_spec, which expects
+        # None. Should Python rename this function, an import gives Python's own error.
+        if traceback.extract_stack(limit=3)[0].name == "_find_and_load_unlocked":
             # With no `name`, or `from paddle import nn` would replace the message.
             raise ModuleNotFoundError(_not_covered(name))
 
