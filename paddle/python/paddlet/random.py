@@ -6,6 +6,7 @@
 
 import math
 import operator
+import os
 import threading
 from collections.abc import Sequence
 from random import Random
@@ -16,12 +17,12 @@ import numpy as np
 from paddlet import _sizes
 from paddlet._devices import DeviceLike
 from paddlet._dtypes import DTypeLike, name_of
-from paddlet._elementwise import where
+from paddlet._elementwise import clip, where
 from paddlet._guard import DRAWS_IN_BLOCK, guarded_program
 from paddlet._manipulation import broadcast_shapes, broadcast_to
-from paddlet._numbers import is_number
+from paddlet._numbers import Number, is_number
 from paddlet._operands import as_operand, moved_to
-from paddlet._ops import log, minimum, top_k
+from paddlet._ops import less, log, maximum, minimum, top_k
 from paddlet._parameters import Normal, Uniform, random_values
 from paddlet._program import assign
 from paddlet._run_op import run_with_sizes
@@ -49,6 +50,9 @@ _Size = ShapeLike | None
 _Seed = int | Sequence[int] | None
 
 _lock = threading.Lock()  # For the generators' steps.
+os.register_at_fork(
+    before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
+)
 
 
 class Generator:
@@ -77,13 +81,9 @@ class Generator:
         return (draws << 32) + step
 
     def _draw(
-        self, distribution: Uniform | Normal, size: _Size, dtype: DTypeLike, *like: Any
+        self, distribution: Uniform | Normal, size: _Size, dtype: DTypeLike, *parameters: Any
     ) -> Any:
-        shape = broadcast_shapes(*map(np.shape, like)) if size is None else size
-        for parameter in like:
-            if np.ndim(parameter) > 0:
-                broadcast_to(parameter, shape)  # Or the numbers would repeat.
-        sizes, program = _sizes.as_symbolic_shape(shape), guarded_program()
+        sizes, program = _shape_of_draw(size, *parameters), guarded_program()
         if program is not None and (program._recording is None or program._recording.stands_alone):
             return random_values(sizes, distribution, dtype)
         attrs: dict[str, Any] = {"shape": _sizes.hints(sizes), "dtype": name_of(dtype)}
@@ -108,13 +108,14 @@ class Generator:
     ) -> Any:
         """Between `low` and `high`, which may be arrays."""
         shares = self._draw(Uniform(), size, dtype, low, high)
-        return (low * (1 - shares) + high * shares).astype(dtype, copy=False)
+        values = low * (1 - shares) + high * shares  # Rounding may take one past a bound.
+        return clip(values, minimum(low, high), maximum(low, high)).astype(dtype, copy=False)
 
     def normal(
         self, loc: Any = 0.0, scale: Any = 1.0, size: _Size = None, dtype: DTypeLike = "float32"
     ) -> Any:
         """Normal numbers with that mean and deviation, which may be arrays."""
-        if type(scale) in (int, float) and scale < 0:
+        if _is_known_to_hold(less(scale, 0)):
             raise ValueError(f"scale is {scale}; expected 0 or more")
         return (self._draw(Normal(), size, dtype, loc, scale) * scale + loc).astype(
             dtype, copy=False
@@ -130,36 +131,20 @@ class Generator:
     ) -> Any:
         """From `low` up to but not including `high`, or from 0 up to `low`."""
         first, end = map(_as_bound, (0, low) if high is None else (low, high))
-        count = end + endpoint - first
+        last = end if endpoint else end - 1
         least, most = (0, 1) if name_of(dtype) == "bool" else (iinfo(dtype).min, iinfo(dtype).max)
-        is_bad = (count <= 0) | (first < least) | (end + endpoint - 1 > most)
-        if is_bad.any() if isinstance(is_bad, Tensor) else is_bad is True:
+        if _is_known_to_hold((last < first) | (first < least) | (last > most)):
             raise ValueError(
-                f"the range from {low} up to {high} is empty, or beyond {name_of(dtype)}"
+                f"the range from {first} up to {end} is empty, or beyond {name_of(dtype)}"
             )
-        if type(count) is int and count > 2**32:  # A float has too few bits for such a range.
-            return self._below(count, size).astype(dtype) + first
-        shares = self._draw(Uniform(), size, "float64", count)
-        offsets = minimum((shares * count).astype("int64"), count - 1)
-        return (
-            offsets.astype(dtype) + first
-            if name_of(dtype) == "uint64" and type(first) is int
-            else (offsets + first).astype(dtype)
-        )
-
-    def _below(self, count: int, size: _Size) -> Any:
-        """128 random bits, modulo the count, which leaves no bias that could be seen."""
-        upper, lower = (self._word(size) for _ in range(2))
-        if count == 2**64:
-            return lower
-        rest = upper % count
-        for bit in reversed(range(64)):
-            rest = _add_modulo(_add_modulo(rest, rest, count), (lower >> bit) & 1, count)
-        return rest
-
-    def _word(self, size: _Size) -> Any:
-        upper, lower = (self.integers(2**32, None, size, "uint64") for _ in range(2))
-        return (upper << 32) | lower
+        start = _unsigned(first)
+        span = _unsigned(last) - start
+        is_narrow = type(first) is type(last) is int and last - first < 2**32
+        shares = self.random((1 if is_narrow else 4, *_shape_of_draw(size, span)), "float64")
+        offsets = minimum((shares[0] * (span.astype("float64") + 1)).astype("uint64"), span)
+        if not is_narrow:  # One float has too few bits for a wider range.
+            offsets = where(span < 2**32, offsets, _wide_offsets(shares, span))
+        return (start + offsets).astype(dtype)
 
     def permutation(self, x: Any) -> Any:
         """The rows of an array, or the numbers up to an int, in a random order."""
@@ -187,16 +172,36 @@ class Generator:
                 totals = asarray(odds).cumsum()
                 picks = searchsorted(totals[:-1], draws * totals[-1], "right")
             else:  # The first to ring of exponential clocks, whose rates are the odds.
-                if isinstance(odds, Tensor) and (odds > 0).sum() < math.prod(shape):
+                if isinstance(odds, Tensor) and _is_known_to_hold(
+                    math.prod(shape) > int(np.count_nonzero(odds.numpy()))
+                ):
                     raise ValueError("p has too few elements above 0 to choose so many")
                 picks = top_k(odds / -log(draws), math.prod(shape))[1].reshape(shape)
         return picks if items is None else items[picks]
 
 
+def _shape_of_draw(size: _Size, *parameters: Any) -> tuple[Any, ...]:
+    arrays = [asarray(each) for each in parameters if not is_number(each)]
+    shape = broadcast_shapes(*(x.shape for x in arrays)) if size is None else size
+    for array in arrays:
+        if array.ndim > 0:
+            broadcast_to(array, shape)  # Or the numbers would repeat.
+    return _sizes.as_symbolic_shape(shape)
+
+
+def _is_known_to_hold(condition: Any) -> bool:
+    """For any element. What depends on a variable or a symbolic size is not known."""
+    if isinstance(condition, Tensor):
+        return bool(condition.numpy().any())  # In a program, its own `any` would be appended.
+    if type(condition) is Number:
+        return condition._build is None and bool(condition)
+    return condition is True
+
+
 def _as_bound(given: Any) -> Any:
     """A Python int, or int64, so that arithmetic on it does not wrap."""
     if is_number(given):
-        return given
+        return math.trunc(given)
     array = asarray(given)
     return (
         operator.index(array)
@@ -205,12 +210,24 @@ def _as_bound(given: Any) -> Any:
     )
 
 
-def _add_modulo(a: Any, b: Any, count: int) -> Any:
-    return where(a >= count - b, a - (count - b), a + b)
+def _unsigned(bound: Any) -> Any:
+    """Modulo 2**64, in which any two bounds have a difference."""
+    return asarray(bound % 2**64 if type(bound) is int else bound, "uint64")
+
+
+def _wide_offsets(shares: Any, span: Any) -> Any:
+    """A fraction of 128 bits times `span + 1`, by long multiplication with digits of 32 bits."""
+    mask = 2**32 - 1
+    upper, lower = span >> 32, (span & mask) + 1
+    carry = asarray(0, "uint64")
+    for share in shares:
+        digit = (share * 2**32).astype("uint64")
+        carry = digit * upper + (carry >> 32) + ((digit * lower + (carry & mask)) >> 32)
+    return carry
 
 
 def _probabilities(p: Any, count: Any) -> Any:
-    if isinstance(p, Tensor) and not (p.min() >= 0 and abs(p.sum() - 1) < 1e-2):
+    if isinstance(p, Tensor) and not (p.numpy().min() >= 0 and abs(p.numpy().sum() - 1) < 1e-2):
         raise ValueError("p must have no negative element, and add up to 1")
     return p.reshape(count)
 

@@ -5,6 +5,7 @@ import pytest
 from scipy import stats
 
 import paddlet as pl
+from checks import run_python
 
 COUNT = 20000
 LEAST_P = 1e-3
@@ -72,9 +73,11 @@ def test_a_seed_repeats_a_series_traced_or_not():
 def test_a_program_draws_anew_in_each_run():
     with pl.program_guard(pl.Program()) as program:
         program.output("y", pl.random.rand(3))
+        program.output("ids", pl.random.randint(pl.data("n", [], "int64"), size=9))
     executor = pl.Executor()
     executor.run(program.startup)
-    assert executor.run(program)[0].tolist() != executor.run(program)[0].tolist()
+    first, second = (executor.run(program, {"n": 99}) for _ in range(2))
+    assert all((a != b).any() for a, b in zip(first, second, strict=True))
 
 
 @pytest.mark.parametrize(
@@ -82,6 +85,7 @@ def test_a_program_draws_anew_in_each_run():
     [
         "integers(0)",
         "normal(0, -1)",
+        "normal(0, [1, -1])",
         "normal([[0], [1]], size=1)",
         "integers(300, dtype='uint8')",
         "choice(2, 3, False)",
@@ -93,3 +97,68 @@ def test_a_program_draws_anew_in_each_run():
 def test_bad_arguments(rng, call):
     with pytest.raises(ValueError):
         eval(f"rng.{call}", {"rng": rng})
+
+
+@pytest.mark.parametrize("wrap", [lambda function: function, pl.jit], ids=["eager", "traced"])
+@pytest.mark.parametrize("kind", [int, np.int64, lambda n: np.int64([n])])
+def test_a_wide_range_has_random_low_bits_however_it_is_given(rng, wrap, kind):
+    draw = wrap(lambda low, high: rng.integers(low, high, 2000))
+    for third in 2**40, 2**61, 2**62:
+        drawn = draw(kind(-2 * third), kind(third)).numpy()
+        for digits, count in (drawn // third + 2, 3), (drawn % 4, 4):
+            assert len(counts := np.bincount(digits)) == count
+            assert stats.chisquare(counts).pvalue > LEAST_P
+
+
+def test_the_widest_ranges(rng):
+    for low, high, dtype in (0, 2**64, "uint64"), (-(2**63), 2**63, "int64"):
+        bits = np.unpackbits(rng.integers(low, high, 2000, dtype).numpy().view("u1"))
+        assert abs(bits.reshape(-1, 64).mean(0) - 0.5).max() < 0.05
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "integers(n, size=9)",
+        "integers(np.int64(n), size=9)",
+        "integers(0, [n, 2**50], (9, 2))",
+        "integers(x.shape[0], size=9)",
+        "integers(x, x + n)",
+        "choice(3, 9, p=[0.2, 0.3, 0.5])",
+        "choice(3, 2, False, [0.2, 0.3, 0.5])",
+        "normal(x, n)",
+    ],
+)
+def test_a_trace_draws_what_the_function_does(call):
+    def series(wrap):
+        names = {"rng": pl.random.default_rng(0), "np": np}
+        draw = wrap(eval(f"lambda x, n: rng.{call}", names))
+        return [draw(pl.arange(n), n).tolist() for n in (5, 6, 7)]
+
+    assert series(pl.jit) == series(lambda function: function)
+
+
+def test_a_trace_refuses_an_empty_range(rng):
+    draw = pl.jit(lambda n: rng.integers(n))
+    assert [draw(n).item() < n for n in (1, 2)] == [True, True]
+    with pytest.raises(ValueError, match="from 0 up to 0 is empty"):
+        draw(0)
+
+
+def test_uniform_stays_within_its_bounds(rng):
+    assert set(rng.uniform(0.1, 0.1, 1000).numpy()) == {np.float32(0.1)}
+
+
+def test_a_child_that_is_forked_during_another_threads_draw_can_draw():
+    run_python("""
+        import os, signal, threading
+        import paddlet as pl
+
+        pl.random._lock.acquire()
+        threading.Timer(0.2, pl.random._lock.release).start()
+        if os.fork() == 0:
+            signal.alarm(20)
+            pl.random.rand(1)
+            os._exit(0)
+        assert os.wait()[1] == 0
+    """)
