@@ -59,7 +59,7 @@ class _Leaves:
             is_mutable = not isinstance(tree, np.generic | list)
             return Tensor, array._type_name, array.ndim, is_mutable, array.device
         if isinstance(tree, dict):
-            return type(tree), *((key, self.describe(value)) for key, value in tree.items())
+            return type(tree), *((type(key), key, self.describe(x)) for key, x in tree.items())
         if isinstance(tree, tuple | list):
             return type(tree), *map(self.describe, tree)
         if not isinstance(tree, Hashable) and not dataclasses.is_dataclass(tree):
@@ -172,11 +172,12 @@ class JitFunction:
             self._plain.pop(key, None)
             if type(key) is bytes and trace.is_reusable and (plain := trace.as_plain()):
                 self._plain[key] = plain
-            count = sum(len(each.traces) or 1 for each in self._variants.values())
-            while count > _MOST_TRACES:
-                oldest = next(iter(self._variants))
-                self._plain.pop(oldest, None)
-                count -= len(self._variants.pop(oldest).traces) or 1
+            count = 0
+            for other, kept in reversed(self._variants.copy().items()):
+                count += len(kept.traces) or 1
+                if count > _MOST_TRACES:
+                    self._plain.pop(other, None)
+                    self._variants.pop(other, None)
         return trace
 
     def _share_program(self, trace: Trace) -> None:
@@ -210,11 +211,9 @@ class JitFunction:
             executor.set(scratch.get(missing) | starts)
         trace.executor = executor
         if len(self._executors) > _MOST_TRACES:
-            self._executors = {
-                other: kept
-                for other, kept in self._executors.items()
-                if other == key or any(each.names() for each in kept)
-            }
+            for other, kept in self._executors.copy().items():
+                if other != key and not any(each.names() for each in kept):
+                    self._executors.pop(other, None)
 
     def __get__(self, instance: object, owner: type | None = None) -> Any:
         return self if instance is None else types.MethodType(self, instance)
@@ -231,7 +230,10 @@ def _count_parameters(program: Program) -> int:
 
 
 def _forget(reference: "weakref.ref[JitFunction]", dead: Hashable) -> None:
-    """Drops the traces and the state for an argument that has died."""
+    """Drops the traces and the state for an argument that has died.
+
+    The collector may call it at any time and on any thread, so loops go over copies of the tables.
+    """
 
     def mentions(key: Any) -> bool:
         return key is dead or (type(key) is tuple and any(map(mentions, key)))

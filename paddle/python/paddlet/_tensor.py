@@ -160,6 +160,14 @@ class Tensor(_core.TensorBase, NumpyDispatch, ArrayMethods):
             source = source[0]
         _core.cast(source._broadcast_to(target.shape), self._type_name, target)
 
+    def __imatmul__(self, other: Any) -> Any:
+        product = self @ other
+        if isinstance(product, _core.VariableBase):
+            return cast(Any, product)._stand_in_for(self).__imatmul__(other)
+        if product.shape != self.shape:
+            raise ValueError(f"the product has the shape {product.shape}; expected {self.shape}")
+        return implementation_of(np.positive)(product, self)
+
     def __len__(self) -> int:
         if self.ndim == 0:
             raise TypeError("a 0-D tensor has no length")

@@ -36,6 +36,11 @@ def _in_place(operation: Callable[[Any, Any], Any]) -> Callable[["Variable", Any
     return method
 
 
+def _product(x: "Variable", other: Any) -> Any:
+    """What is written to `x` must have its shape, and not merely broadcast to it."""
+    return x @ other if current_recording() is None else (x @ other).reshape(x.shape, copy=True)
+
+
 class Variable(_core.VariableBase, NumpyDispatch, ArrayMethods):
     """A value in a program. Paddlet's functions and operators on it append ops to that program."""
 
@@ -50,6 +55,7 @@ class Variable(_core.VariableBase, NumpyDispatch, ArrayMethods):
 
     @property
     def dtype(self) -> np.dtype[Any] | str:
+        """See `Tensor.dtype`."""
         return _dtypes.dtype_of(self._type_name)
 
     @property
@@ -89,6 +95,7 @@ class Variable(_core.VariableBase, NumpyDispatch, ArrayMethods):
 
     @property
     def T(self) -> "Variable":
+        """See `Tensor.T`."""
         return self.transpose()
 
     def transpose(self, *axes: ShapeLike | None) -> "Variable":
@@ -193,6 +200,7 @@ class Variable(_core.VariableBase, NumpyDispatch, ArrayMethods):
     __iadd__ = _in_place(operator.add)
     __isub__ = _in_place(operator.sub)
     __imul__ = _in_place(operator.mul)
+    __imatmul__ = _in_place(_product)
     __itruediv__ = _in_place(operator.truediv)
     __ifloordiv__ = _in_place(operator.floordiv)
     __imod__ = _in_place(operator.mod)

@@ -128,6 +128,11 @@ def test_structures_of_arguments_and_results():
         result["rest"][1].clear()
 
 
+def test_keys_that_are_equal_but_differ_in_type_are_told_apart():
+    times_key = pl.jit(lambda table: sum(key * x for key, x in table.items()))
+    assert [times_key({key: pl.arange(2)}).dtype for key in (1, 1.0)] == [np.int64, np.float32]
+
+
 def test_results_share_memory_with_nothing():
     constant, x = np.ones(2), np.ones(2)
     function = pl.jit(lambda x: (x, x.reshape(-1), constant, *[x + 1] * 2))

@@ -107,6 +107,20 @@ def test_in_place_operators_write_to_the_same_memory(symbol):
     assert_same(array, expected)
 
 
+def test_a_product_in_place_writes_to_the_same_memory():
+    swap = np.array([[0, 1], [1, 0]])
+    for multiply in operator.imatmul, pl.jit(operator.imatmul):
+        array = np.array([[1, 2], [3, 4]])
+        multiply(pl.asarray(array), swap)
+        for other, error in (swap[:, :1], ValueError), (swap / 2, TypeError):
+            with pytest.raises(error):
+                multiply(pl.asarray(array), other)
+        assert array.tolist() == [[2, 1], [4, 3]]
+    captured = pl.asarray(array)
+    pl.jit(lambda other: operator.imatmul(captured, other))(swap)
+    assert array.tolist() == [[1, 2], [3, 4]]
+
+
 def test_in_place_operators_keep_the_type_and_shape():
     x = pl.asarray([1, 2])
     with pytest.raises(TypeError, match="float32, which cannot be stored in int64"):
