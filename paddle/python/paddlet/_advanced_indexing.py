@@ -90,8 +90,7 @@ def _check_shapes(view: Any, arrays: list[Any]) -> None:
     firsts = itertools.accumulate(map(_axes_taken, arrays), initial=0)
     for array, first in zip(arrays, firsts, strict=False):
         sizes = view.shape[first : first + array.ndim]
-        pairs = zip(array.shape, sizes, strict=False)
-        if _is_mask(array) and any(type(a) is type(b) is int and a != b for a, b in pairs):
+        if _is_mask(array) and _sizes.are_known_to_differ(array.shape, sizes):
             raise IndexError(f"a mask has the shape {array.shape}; expected {sizes}")
 
 

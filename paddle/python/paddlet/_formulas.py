@@ -18,8 +18,6 @@ from paddlet._ops import (
     isinf,
     isnan,
     log1p,
-    maximum,
-    minimum,
     sqrt,
 )
 from paddlet._tensor import Tensor, asarray
@@ -39,14 +37,19 @@ def _delivered(result: Any, out: Any, *operands: Any) -> Any:
     return result.item() if are_numbers and isinstance(result, Tensor) else result
 
 
+def _ordered(x: Any, y: Any, x_is_first: Any) -> tuple[Any, Any]:
+    """In float64. At a tie, `maximum` and `minimum` would lose the second derivative."""
+    a, b = x.astype("float64"), y.astype("float64")
+    return where(x_is_first, a, b), where(x_is_first, b, a)
+
+
 @implements(np.hypot)
 def hypot(x1: Any, x2: Any, /, out: Any = None) -> Any:
     """sqrt(x1**2 + x2**2), with no overflow on the way."""
     x, y = _floats(x1, x2)
-    a, b = absolute(x).astype("float64"), absolute(y).astype("float64")
-    longer, shorter = maximum(a, b), minimum(a, b)
+    longer, shorter = _ordered(x, y, absolute(x) > absolute(y))
     ratio = shorter / where(longer == 0, 1, longer)
-    length = where(isinf(a) | isinf(b), math.inf, longer * sqrt(1 + ratio * ratio))
+    length = where(isinf(x) | isinf(y), math.inf, absolute(longer) * sqrt(1 + ratio * ratio))
     return _delivered(length.astype(x._type_name), out, x1, x2)
 
 
@@ -54,9 +57,9 @@ def hypot(x1: Any, x2: Any, /, out: Any = None) -> Any:
 def logaddexp(x1: Any, x2: Any, /, out: Any = None) -> Any:
     """log(exp(x1) + exp(x2)), with no overflow on the way."""
     x, y = _floats(x1, x2)
-    a, b = x.astype("float64"), y.astype("float64")
-    gap = where(a == b, 0, minimum(a, b) - maximum(a, b))
-    return _delivered((maximum(a, b) + log1p(exp(gap))).astype(x._type_name), out, x1, x2)
+    high, low = _ordered(x, y, x > y)
+    gap = where(isinf(high) & (low == high), 0, low - high)
+    return _delivered((high + log1p(exp(gap))).astype(x._type_name), out, x1, x2)
 
 
 @implements(np.signbit)

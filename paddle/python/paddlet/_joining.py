@@ -171,8 +171,11 @@ def pad(array: Any, pad_width: Any, mode: str = "constant", *, constant_values: 
     """
     if mode not in ("constant", "edge", "reflect", "symmetric", "wrap"):
         raise NotImplementedError(f"Paddlet cannot pad in the mode {mode!r}")
+    if isinstance(pad_width, dict):
+        raise NotImplementedError("pad_width is a dict; expected a number or pairs")
     x = as_operand(array)
-    widths, values = (_pairs(each, x.ndim) for each in (pad_width, constant_values))
+    widths = list(map(_sizes.as_symbolic_shape, _pairs(pad_width, x.ndim)))
+    values = _pairs(constant_values, x.ndim)
     if any(type(width) is int and width < 0 for pair in widths for width in pair):
         raise ValueError(f"pad_width is {pad_width}; expected widths of 0 or more")
     if (padded := _padded_at_once(x, widths, mode, values)) is not None:
@@ -187,7 +190,9 @@ def pad(array: Any, pad_width: Any, mode: str = "constant", *, constant_values: 
     return x
 
 
-def _padded_at_once(x: Any, widths: list[list[Any]], mode: str, values: list[list[Any]]) -> Any:
+def _padded_at_once(
+    x: Any, widths: list[tuple[Any, ...]], mode: str, values: list[list[Any]]
+) -> Any:
     """None unless one op can do it."""
     if x.ndim == 0:
         return x.copy()

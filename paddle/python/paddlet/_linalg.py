@@ -43,10 +43,7 @@ def tensordot(a: Any, b: Any, /, axes: Any = 2) -> Any:
     count = len(left)
     x, y = moveaxis(x, left, range(-count, 0)), moveaxis(y, right, range(count))
     rows, inner, columns = x.shape[: x.ndim - count], y.shape[:count], y.shape[count:]
-    if any(
-        type(m) is type(n) is int and m != n
-        for m, n in zip(x.shape[len(rows) :], inner, strict=True)
-    ):
+    if _sizes.are_known_to_differ(x.shape[len(rows) :], inner):
         raise ValueError(f"the axes to sum over have the sizes {x.shape[len(rows) :]} and {inner}")
     depth = math.prod(inner)
     product = matmul(x.reshape(math.prod(rows), depth), y.reshape(depth, math.prod(columns)))

@@ -98,9 +98,12 @@ def _bind(function: Callable[..., Any], args: Any, kwargs: Any) -> inspect.Bound
     if not all(map(_has_known_type, _trees.leaves((args, kwargs)))):
         raise NotImplementedError("a type is neither bool, an integer nor a float")
     try:
-        return inspect.signature(function).bind(*args, **kwargs)
+        bound = inspect.signature(function).bind(*args, **kwargs)
+        if (dtype := bound.arguments.get("dtype")) is not None:
+            _dtypes.name_of(dtype)
     except TypeError as error:
         raise NotImplementedError(error) from None
+    return bound
 
 
 def _has_known_type(value: object) -> bool:

@@ -57,6 +57,13 @@ def as_float(x: Any, name: str = "float32") -> Any:
     return array if is_float(array) else array.astype(name)
 
 
+def promoted_floats(*values: Any) -> list[Any]:
+    """In one float type. Integers beside float64 are not first rounded to float32."""
+    arrays = list(map(asarray, values))
+    name = "float64" if any(x._type_name == "float64" for x in arrays) else "float32"
+    return promoted(as_float(x, name) for x in arrays)
+
+
 def is_float(x: Any) -> bool:
     return "float" in x._type_name
 

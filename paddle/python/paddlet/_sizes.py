@@ -44,6 +44,11 @@ def is_symbolic(size: object) -> bool:
     return type(size) is Number and size._kind is int and not size._is_stale()
 
 
+def are_known_to_differ(a: Iterable[Any], b: Iterable[Any]) -> bool:
+    """For two shapes, as far as the shorter goes. Only the run can compare a symbolic size."""
+    return any(type(m) is type(n) is int and m != n for m, n in zip(a, b, strict=False))
+
+
 def hints(sizes: Iterable[Any]) -> list[int]:
     """With -1 for each that is known only in the run."""
     return [-1 if type(size) is Number else size for size in sizes]

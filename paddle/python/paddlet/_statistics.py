@@ -23,6 +23,7 @@ from paddlet._operands import (
     is_float,
     moved_to,
     promoted,
+    promoted_floats,
     replaced,
 )
 from paddlet._ops import ceil, floor, isnan
@@ -83,15 +84,16 @@ def ptp(a: Any, /, axis: Axes = None, *, keepdims: bool = False) -> Any:
 
 @implements(np.average)
 def average(a: Any, /, axis: Axes = None, weights: Any = None, *, keepdims: bool = False) -> Any:
-    """The weighted mean. The weights have the array's shape, or are a vector along the one axis."""
+    """The weighted mean. The weights have the array's shape, or just its sizes along `axis`."""
     if weights is None:
         return asarray(a).mean(axis, keepdims=keepdims)
-    x, shares = promoted([as_float(a), asarray(weights)])
-    axes = axes_in(axis, x.ndim)
-    if shares.ndim != x.ndim and (shares.ndim != 1 or len(axes) != 1):
-        raise ValueError(f"the weights have the shape {shares.shape}; expected {x.shape}")
-    sizes = [n if shares.ndim == x.ndim or i in axes else 1 for i, n in enumerate(x.shape)]
-    shares = broadcast_to(shares.reshape(sizes), x.shape)
+    x, shares = promoted_floats(a, weights)
+    axes = axes_in(None if shares.ndim == x.ndim else axis, x.ndim)
+    sizes = tuple(x.shape[i] for i in axes)
+    if shares.ndim != len(axes) or _sizes.are_known_to_differ(shares.shape, sizes):
+        raise ValueError(f"the weights have the shape {shares.shape}; expected {sizes}")
+    padded = shares[(..., *[None] * (x.ndim - len(axes)))]
+    shares = broadcast_to(moveaxis(padded, range(len(axes)), axes), x.shape)
     return (x * shares).sum(axis, keepdims=keepdims) / shares.sum(axis, keepdims=keepdims)
 
 

@@ -14,7 +14,7 @@ from paddlet._gradients import stop_gradient
 from paddlet._linalg import cross, matmul, outer, tensordot, vecdot
 from paddlet._manipulation import matrix_transpose, squeeze
 from paddlet._numpy_dispatch import implements
-from paddlet._operands import as_float, as_operand, axes_in, positions, promoted
+from paddlet._operands import as_float, as_operand, axes_in, positions, promoted_floats
 from paddlet._ops import absolute, isfinite
 from paddlet._run_op import run_op
 
@@ -121,7 +121,7 @@ def inv(x: Any, /) -> Any:
 
 def solve(x1: Any, x2: Any, /) -> Any:
     """What `x1` must be multiplied by to give `x2`, which is one vector or matrices."""
-    a, b = promoted([as_float(x1), as_float(x2)])
+    a, b = promoted_floats(x1, x2)
     solution = run_op("linear_solve", {"X": a, "Y": b[:, None] if b.ndim == 1 else b})
     return solution[..., 0] if b.ndim == 1 else solution
 
@@ -130,8 +130,9 @@ def matrix_power(x: Any, n: SupportsIndex, /) -> Any:
     """Each matrix to a whole power."""
     exponent = _sizes.as_size(n)
     base = inv(x) if exponent < 0 else as_operand(x)
-    if base.ndim < 2:
+    if base.ndim < 2 or _sizes.are_known_to_differ(base.shape[-2:-1], base.shape[-1:]):
         raise ValueError(f"the array has the shape {base.shape}; expected square matrices")
+    base = base.reshape((*base.shape[:-1], base.shape[-2]))  # Checks symbolic sizes in the run.
     places = positions(base, base.shape[-1])
     result = where(places[:, None] == places, True, zeros_like(base))
     for step, bit in enumerate(f"{abs(exponent):b}".lstrip("0")):

@@ -52,6 +52,7 @@ pad(m, ((0, 1), (2, 0)), constant_values=(1, 0))
 pad(v, (3, 8), "reflect")
 pad(m, (7, 1), "symmetric")
 pad(m, 2, "edge")
+pad(m, np.array([[1, 0], [2, 3]]), "edge")
 pad(v, (9, 2), "wrap")
 pad(x, ((0, 0), (1, 0), (1, 2)), "reflect")
 pad(x, ((0, 0), (0, 2), (2, 1)), "wrap")
@@ -100,6 +101,7 @@ std(xp.concat([x, y]), 0, ddof=1)
 ptp(x, 1)
 average(x, 2, abs(y[0, 0]) + 1)
 average(x, (0, 1), abs(y) + 1)
+average(x, (2, 1), abs(m.T) + 1)
 nansum(x, 1)
 nanmean(xp.where(x > 5, xp.nan, x))
 median(x)
@@ -160,7 +162,7 @@ shapes = st.tuples(*[st.sampled_from([1, 2, 3, 5])] * 3)
 
 
 def function_of(call, xp):
-    return eval(f"lambda x, y, m, v: xp.{call}", {"xp": xp})
+    return eval(f"lambda x, y, m, v: xp.{call}", {"xp": xp, "np": np})
 
 
 def operands(draw_values, shape):
@@ -290,6 +292,35 @@ def test_gradients_match_differences(call):
     assert_allclose(pl.grad(loss(pl))(x).ravel(), slopes, atol=1e-7)
 
 
+def test_integers_beside_float64_keep_their_digits():
+    n = 2**24 + 1
+    assert pl.average([n, n], weights=[1.0, 3.0]).item() == n
+    assert pl.linalg.solve([[n]], [2.0 * n]).tolist() == [2]
+
+
+@pytest.mark.parametrize("mode", MODES[1:])
+@pytest.mark.parametrize("call", ["average(x, weights=x.T)", "linalg.matrix_power(x[:1], 0)"])
+def test_a_run_refuses_the_shapes_that_were_not_known(mode, call):
+    with pytest.raises(ValueError):
+        mode(eval(f"lambda x: pl.{call}"), np.ones((2, 3)))
+
+
+def test_second_derivatives_where_the_operands_tie_or_one_is_zero():
+    def curvature(function, x, y):
+        return pl.grad(pl.grad(function))(x, y).item()
+
+    assert curvature(pl.logaddexp, 2.0, 2.0) == pytest.approx(1 / 4)
+    assert curvature(pl.hypot, 1.0, -1.0) == pytest.approx(2**-1.5)
+    assert curvature(pl.hypot, 0.0, 2.0) == pytest.approx(1 / 2)
+
+
+@pytest.mark.parametrize("name", ["hypot", "logaddexp"])
+def test_formulas_at_the_edges(name):
+    y = samples.edges(np.dtype("float64"))
+    with differences.without_warnings():
+        assert_allclose(getattr(pl, name)(y[:, None], y), getattr(np, name)(y[:, None], y), 1e-15)
+
+
 def test_methods_and_properties():
     array = np.float32([[3, 1, 2], [0, 5, 4]])
     calls = "std(1) var() argsort() clip(1, 3) cumprod(0) diagonal()"
@@ -337,6 +368,8 @@ def test_the_standards_namespace():
         ("pad(x, -1)", ValueError),
         ("pad(x[:0], 1, 'wrap')", ValueError),
         ("quantile(x, 2)", ValueError),
+        ("average(x, weights=x.T)", ValueError),
+        ("linalg.matrix_power(x[:1], 0)", ValueError),
         ("tensordot(x, x, 1)", ValueError),
         ("sort(x, 2)", np.exceptions.AxisError),
         ("cross(x, x[:, :1])", ValueError),

@@ -297,6 +297,11 @@ def test_bad_arguments(call, message):
         call(pl.ones((2, 2)))
 
 
+def test_a_loss_of_integers_neither_wraps_nor_cuts_the_target():
+    assert F.l1_loss(np.uint8([1, 2]), np.uint8([2, 1])).item() == 1
+    assert F.mse_loss([1, 2], [1.5, 2.5]).item() == 0.25
+
+
 schedulers = torch.optim.lr_scheduler
 
 

@@ -73,6 +73,7 @@ def test_out_is_returned_whichever_it_is():
         (lambda x: np.block([x, x]), "numpy.block"),
         (lambda x: np.add(x, 1, dtype=float), "dtype= in numpy.add"),
         (lambda x: np.add(x, 1j), "numpy.add"),
+        (lambda x: np.zeros_like(x, complex), "numpy.zeros_like with these arguments"),
         (lambda x: np.reshape(x, 4, order="F"), "numpy.reshape with these arguments"),
     ],
 )
@@ -80,6 +81,11 @@ def test_numpy_does_what_paddlet_lacks(call, what):
     np.testing.assert_array_equal(call(pl.asarray(ARRAY)), call(ARRAY), strict=True)
     with pytest.raises(TypeError, match=f"Paddlet does not support {what}.*a variable has no"):
         pl.jit(call)(ARRAY)
+
+
+def test_a_dict_of_widths_is_left_to_numpy():
+    with pytest.raises(NotImplementedError, match="pad_width is a dict"):
+        pl.pad(ARRAY, {1: 2})
 
 
 def test_numpy_saves_and_writes_to_a_tensor(tmp_path):

@@ -3,7 +3,7 @@
 from typing import Any
 
 from paddlet._library import call
-from paddlet._operands import is_float, moved_to
+from paddlet._operands import as_float, is_float, moved_to
 from paddlet._ops import maximum
 from paddlet._tensor import asarray
 
@@ -15,7 +15,8 @@ def _reduced(losses: Any, reduction: str) -> Any:
 
 
 def _by_element(name: str, x: Any, target: Any, reduction: str, **settings: float) -> Any:
-    arrays = {"x": x, "target": moved_to(asarray(target, asarray(x)._type_name), x)}
+    x = as_float(x)
+    arrays = {"x": x, "target": moved_to(asarray(target, x._type_name), x)}
     return _reduced(call(name, arrays, **settings), reduction)
 
 
