@@ -96,7 +96,10 @@ Var ErrorOf(const Var& x, const Var& target) {
   if (!framework::MayBeEqual(x.dims(), target.dims()))
     throw ValueError("the target has the shape ", target.dims(), "; expected ",
                      x.dims());
-  return x - sym::ReshapeLike(target, x);
+  // A difference of integers could wrap around.
+  const bool are_integers = !IsFloat(x.dtype()) && !IsFloat(target.dtype());
+  return (are_integers ? sym::Cast(x, DataType::kFloat32) : x) -
+         sym::ReshapeLike(target, x);
 }
 
 }  // namespace

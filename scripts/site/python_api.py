@@ -29,7 +29,7 @@ class Paddlet(griffe.Extension):
                 method = attr.parent["Generator"][name]
                 parameters, docstring = list(method.parameters)[1:], method.docstring
             case ast.Name(name) if isinstance(
-                original := attr.module.members.get(name), griffe.Function
+                original := attr.parent.members.get(name), griffe.Function
             ):
                 parameters, docstring = list(original.parameters), original.docstring
             case _:

@@ -71,6 +71,19 @@ TEST(RollbackTest, LeavesNoTrace) {
   EXPECT_EQ(build(true), build(false));
 }
 
+TEST(LossTest, OfIntegersDoesNotWrapAround) {
+  Program program;
+  const Var x = program.Input("x", DataType::kUInt8, {2});
+  const Var target = program.Input("target", DataType::kUInt8, {2});
+  program.Output("absolute", fn::AbsoluteError(x, target));
+  program.Output("squared", fn::SquaredError(x, target));
+  const auto losses =
+      Executor().Run(program, {{"x", Tensor::Of<uint8_t>({2}, {1, 200})},
+                               {"target", Tensor::Of<uint8_t>({2}, {3, 0})}});
+  EXPECT_EQ(losses[0].ToVector<float>(), (std::vector<float>{2, 200}));
+  EXPECT_EQ(losses[1].ToVector<float>(), (std::vector<float>{4, 40000}));
+}
+
 TEST(RollbackTest, KeepsWhatAnOuterCallHasBuilt) {
   Program program;
   const Var x = program.Input("x", DataType::kFloat32, {2, 6});
