@@ -75,8 +75,8 @@ TEST(LossTest, OfIntegersDoesNotWrapAround) {
   Program program;
   const Var x = program.Input("x", DataType::kUInt8, {2});
   const Var target = program.Input("target", DataType::kUInt8, {2});
-  program.Output("absolute", fn::AbsoluteError(x, target));
-  program.Output("squared", fn::SquaredError(x, target));
+  program.Output("absolute", functional::AbsoluteError(x, target));
+  program.Output("squared", functional::SquaredError(x, target));
   const auto losses =
       Executor().Run(program, {{"x", Tensor::Of<uint8_t>({2}, {1, 200})},
                                {"target", Tensor::Of<uint8_t>({2}, {3, 0})}});
