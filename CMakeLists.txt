@@ -4,6 +4,7 @@ project(paddlet VERSION 0.2.0 LANGUAGES CXX
 
 include(CheckLanguage)
 include(GNUInstallDirs)
+include(cmake/Cuda.cmake)
 
 option(PADDLET_NATIVE "Without WITH_GPU, build only what this machine runs" OFF)
 # Not cached, so that the folder gets CUDA when it is configured without PADDLET_NATIVE.
@@ -15,7 +16,7 @@ if(NOT DEFINED WITH_GPU)
   check_language(CUDA)
 endif()
 if(CMAKE_CUDA_COMPILER)
-  find_package(CUDAToolkit 12.8 QUIET)
+  paddlet_find_cuda_toolkit(QUIET)
   set(nvcc_found ${CUDAToolkit_FOUND})
   if(NOT nvcc_found AND NOT DEFINED WITH_GPU)
     message(WARNING "Building without CUDA: ${CMAKE_CUDA_COMPILER} is not of CUDA 12.8 or later")

@@ -26,7 +26,6 @@ if(CCACHE_PROGRAM AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   set(CMAKE_CUDA_COMPILER_LAUNCHER ${CMAKE_CXX_COMPILER_LAUNCHER})
 endif()
 
-include(${CMAKE_CURRENT_LIST_DIR}/Cuda.cmake)
 set(PADDLET_HAS_CUDA ${WITH_GPU} CACHE INTERNAL "For paddlet_op_sources in a parent project")
 if(WITH_GPU)
   paddlet_enable_cuda()

@@ -3,6 +3,15 @@
 # Functors call constexpr host functions, and must round as they do on a CPU.
 set(PADDLET_CUDA_OPTIONS --fmad=false --expt-relaxed-constexpr CACHE INTERNAL "")
 
+# Takes find_package's options. Debian 12's CMake fails on a toolkit without nvToolsExt, such as
+# CUDA 13, unless the project asks for an older CMake than 3.25.
+macro(paddlet_find_cuda_toolkit)
+  set(paddlet_minimum_cmake ${CMAKE_MINIMUM_REQUIRED_VERSION})
+  set(CMAKE_MINIMUM_REQUIRED_VERSION 3.24)
+  find_package(CUDAToolkit 12.8 ${ARGN})
+  set(CMAKE_MINIMUM_REQUIRED_VERSION ${paddlet_minimum_cmake})
+endmacro()
+
 # Unless CMAKE_CUDA_ARCHITECTURES or CUDAARCHS says otherwise, device code is compiled once, to
 # PTX for Turing, which a driver can compile for any later GPU. A driver that is older than the
 # toolkit refuses PTX, so paddlet_machine_code_options adds machine code too.

@@ -56,7 +56,7 @@ if(PADDLET_WITH_GLOG)
 endif()
 
 if(WITH_GPU)
-  find_package(CUDAToolkit 12.8 REQUIRED)
+  paddlet_find_cuda_toolkit(REQUIRED)
   # The static runtime opens the driver on first use, so the build also runs
   # where there is none.
   target_link_libraries(paddlet_dependencies INTERFACE CUDA::cudart_static)
