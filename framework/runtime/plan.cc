@@ -189,17 +189,31 @@ void Plan::PlanLifetimes() {
     if (last_use[id] == kNever || last_use[id] < step) last_use[id] = step;
   };
 
+  // Whether the value's last use can change it, if nothing else holds its
+  // memory.
+  std::vector<bool> is_updated(values.size());
   for (size_t i = end; i-- > 0;) {
     const Node& node = graph.nodes()[i];
     size_t needed_until = i;
+    bool updates = node.def->trait<UpdatesFirstInput>() != nullptr;
     for (const ValueId id : node.outputs.ids) {
       use(id, i);
+      if (!IsView(node) || values[id].escapes) continue;
       // Memory is reused when its owner dies, so an owner outlives its views.
-      if (IsView(node) && !values[id].escapes) {
+      // But a loop's state gives way to a view that is to be updated.
+      if (is_updated[id] && is_block && device.GetPlace().is_cpu()) {
+        updates = true;
+      } else {
         needed_until = std::max(needed_until, last_use[id]);
       }
     }
     for (const ValueId id : node.inputs.ids) use(id, needed_until);
+    if (!updates || node.inputs.ids.empty()) continue;
+    const ValueId first = node.inputs.ids[0];
+    if (last_use[first] != i || std::ranges::count(node.inputs.ids, first) > 1)
+      continue;
+    is_updated[first] = true;
+    steps[i].may_update_in_place = !IsView(node);
   }
   // Latest first, which puts a view before its owner.
   for (const Node& node : std::views::reverse(graph.nodes())) {
@@ -209,12 +223,6 @@ void Plan::PlanLifetimes() {
   }
   for (const ValueId id : graph.inputs()) {
     if (last_use[id] < end) steps[last_use[id]].last_uses.push_back(id);
-  }
-  for (size_t i = 0; i < end; ++i) {
-    const auto& ids = graph.nodes()[i].inputs.ids;
-    steps[i].may_update_in_place =
-        graph.nodes()[i].def->trait<UpdatesFirstInput>() != nullptr &&
-        last_use[ids[0]] == i && std::ranges::count(ids, ids[0]) == 1;
   }
 }
 

@@ -19,16 +19,18 @@ using sym::ShapeOf;
 // Updates `x` at coordinates along its first axes, which broadcast together.
 Var UpdateAt(const Var& x, const std::vector<Var>& coordinates, Var values,
              const char* mode) {
+  // Asked later, this would keep `x` from being updated in place.
+  const Shape shape = ShapeOf(x);
   const auto [rows, flat] = sym::RowsAndPlaces(x, coordinates);
   const Shape rest = ShapeOf(rows, 1);
   const int spare = values.rank() - flat.rank() - static_cast<int>(rest.size());
   values = sym::ExpandTo(sym::Squeeze(values, sym::AxesFrom(0, spare)),
                          ShapeOf(flat) + rest);
-  return sym::ReshapeLike(
+  return sym::ReshapeTo(
       sym::Update(rows, sym::Flatten(flat),
                   sym::ReshapeTo(values, Shape{Product(ShapeOf(flat))} + rest),
                   mode),
-      x);
+      shape);
 }
 
 Var IndexPut(const CompositeContext& ctx, const Var& x) {
@@ -100,6 +102,7 @@ Var PutAlongAxis(const CompositeContext& ctx, const Var& x) {
   const bool multiplies = reduce.starts_with("mul");
   const bool adds = reduce == "add" || reduce == "mean";
   const bool keeps = ctx.Attr<bool>("Include_self");
+  const Shape shape = ShapeOf(x);  // Before the update, as in UpdateAt.
   Var result = sym::Flatten(x);
   if (!keeps) {
     const Var start = adds || multiplies
@@ -119,7 +122,7 @@ Var PutAlongAxis(const CompositeContext& ctx, const Var& x) {
         sym::Cast(keeps ? counts + 1 : Maximum(counts, 1), x.dtype());
     result = IsFloat(x.dtype()) ? result / terms : FloorDivide(result, terms);
   }
-  return sym::ReshapeLike(result, x);
+  return sym::ReshapeTo(result, shape);
 }
 
 }  // namespace

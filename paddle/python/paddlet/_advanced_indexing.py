@@ -7,11 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from paddlet import _creation, _indexing, _library, _sizes
+from paddlet import _creation, _indexing, _library, _sizes, _views
+from paddlet._guard import current_recording
 from paddlet._indexing import Index
 from paddlet._manipulation import moveaxis
 from paddlet._operands import as_indices, as_operands, moved_to
 from paddlet._tensor import Tensor
+from paddlet._variable import Variable
 
 
 @dataclasses.dataclass
@@ -76,9 +78,21 @@ def _select(x: Any, index: Index) -> _Selection:
             arrays.append(entry if entry.ndim > 0 else entry[None])
             axes += range(rank, rank + _axes_taken(arrays[-1]))
             rank = axes[-1] + 1
-    view = moveaxis(x[tuple(basic)], axes, range(len(axes)))
+    is_whole = (
+        axes == [*range(len(axes))]
+        and all(map(_is_whole, basic))
+        and unnamed >= 0
+        and basic.count(...) <= 1
+    )
+    view = x if is_whole else moveaxis(x[tuple(basic)], axes, range(len(axes)))
     _check_shapes(view, arrays)
     return _Selection(view, arrays, starts[0] if len(starts) == 1 else 0)
+
+
+def _is_whole(entry: Any) -> bool:
+    if type(entry) is slice:
+        return entry.start is entry.stop is entry.step is None
+    return entry is ...
 
 
 def _picks(entry: Any) -> bool:
@@ -144,5 +158,10 @@ def write(x: Any, index: Index, value: Any) -> None:
     if isinstance(view, Tensor) and view._device_name == "cpu":
         # NumPy writes in place, where the op would copy the whole tensor.
         view._storable()[tuple(array.numpy() for array in arrays)] = value._storable()
+        return
+    result = _library.call("put", {"x": view, "*indices": arrays, "values": value})
+    if isinstance(chosen.view, Variable):
+        # Assigning to a slice would read the old value again, so a loop would have to copy it.
+        _views.write(chosen.view, result, current_recording())
     else:
-        chosen.view[...] = _library.call("put", {"x": view, "*indices": arrays, "values": value})
+        chosen.view[...] = result

@@ -3,8 +3,11 @@
 
 #include <gmock/gmock.h>
 
+#include <algorithm>
+
 #include "paddle/paddlet.h"
 #include "paddle/testing/gpu_share.h"
+#include "platform/memory/host_pool.h"
 #include "tests/operators/common/checks.h"
 
 namespace paddle::test {
@@ -51,24 +54,37 @@ TEST(ControlFlowGradientTest, FollowsOnlyTheBranchThatRan) {
                     {Vector(kFloat64, {-8})});
 }
 
-// A copy at each step would move 400 GB.
+// The first step must copy the caller's tensor. If later ones copied too, they
+// would need a second block of that size.
 TEST(ControlFlowDoesNotGrowTest, ALoopUpdatesItsStateInPlace) {
-  constexpr int64_t kSteps = 10'000;
-  Program program;
-  const Var x = program.Input("x", kInt64, {-1});
-  const auto step = [](const Vars& now) {
-    return Vars{arrays::Put(now[0], {now[1]},
-                            now[1] + arrays::Take(now[0], now[1] - 1)),
-                now[1] + 1};
-  };
-  const Vars last = WhileLoop([&](const Vars& now) { return now[1] <= kSteps; },
-                              step, {x, Full(program, {}, 1, kInt64)});
-  program.Output("sum", arrays::Slice(last[0], 0, kSteps, kSteps + 1));
-  const Tensor zeros =
-      MakeTensor(kInt64, {}, {0}).BroadcastTo({5'000'000}).Clone();
-  EXPECT_EQ(Executor().Run(program, {{"x", zeros}})[0].At(0).To<int64_t>(),
-            kSteps * (kSteps + 1) / 2);
-  EXPECT_EQ(zeros.At(1).To<int64_t>(), 0);
+  constexpr int64_t kSteps = 10;
+  for (const Dims& shape : {Dims{1 << 20}, Dims{1 << 10, 1 << 10}}) {
+    Program program;
+    const Var x = program.Input("x", kInt64, Dims::Filled(shape.rank(), -1));
+    const auto step = [](const Vars& now) {
+      const Var& i = now[1];
+      const int rank = now[0].rank();
+      const Var sum = i + arrays::Index(now[0], Vars(rank, i - 1));
+      return Vars{arrays::Put(now[0], Vars(rank, i), sum), i + 1};
+    };
+    const Vars last =
+        WhileLoop([&](const Vars& now) { return now[1] <= kSteps; }, step,
+                  {x, Full(program, {}, 1, kInt64)});
+    program.Output("sum",
+                   arrays::Index(last[0], Vars(shape.rank(), last[1] - 1)));
+    const Tensor zeros = MakeTensor(kInt64, {}, {0}).BroadcastTo(shape).Clone();
+
+    platform::HostPool& pool = platform::HostPool::Global();
+    const auto held = [&] {
+      return pool.stats().busy_bytes + pool.stats().idle_bytes;
+    };
+    pool.Clear();
+    const size_t before = held();
+    EXPECT_EQ(Executor().Run(program, {{"x", zeros}})[0].At(0).To<int64_t>(),
+              kSteps * (kSteps + 1) / 2);
+    EXPECT_LT(held(), before + ByteSize(zeros.meta()) * 3 / 2) << shape;
+    EXPECT_EQ(std::ranges::count(zeros.ToVector<int64_t>(), 0), zeros.numel());
+  }
 }
 
 }  // namespace

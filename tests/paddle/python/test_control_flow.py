@@ -225,3 +225,15 @@ def test_a_block_cannot_change_pythons_objects():
     for function in rebinding, appending:
         with pytest.raises(TypeError, match="return the value instead"):
             pl.jit(function)(np.float32(1))
+
+
+def test_a_write_at_an_array_of_indices_does_not_then_assign_to_a_slice():
+    """That would read the old value again, and so cost a loop a copy in each step."""
+    with pl.program_guard(pl.Program()) as program:
+        x = pl.data("x", [-1, 2]).copy()
+        x[pl.data("rows", [-1], "int64")] = 7
+        program.output("y", x)
+    (y,) = pl.Executor().run(program, {"x": np.zeros((3, 2), "f"), "rows": [0, 2]})
+    assert y.tolist() == [[7, 7], [0, 0], [7, 7]]
+    assert "index_put" in str(program)
+    assert "set_value" not in str(program)
