@@ -319,7 +319,7 @@ def test_the_interface_is_paddles_but_for_what_the_manual_leaves_out(release, tm
 def test_paddlet_does_not_stand_in_unasked():
     source = """
         import importlib.util, sys, paddlet.inference, paddlet.as_paddle
-        print("paddle" in sys.modules, "paddlet" in importlib.util.find_spec("paddle").origin)
+        print("paddle" in sys.modules, "_stand_in" in importlib.util.find_spec("paddle").origin)
     """
     assert run_python(source).split() == ["False", "False"]
 
