@@ -230,7 +230,7 @@ fs::path FileOf(const VarDesc& var, const fs::path& folder) {
 // file comes first, to be reported at once.
 void SortAsStored(std::vector<VarDesc>& vars, const Archive& archive,
                   const fs::path& folder) {
-  std::ranges::stable_sort(vars, {}, [&](const VarDesc& var) {
+  std::ranges::sort(vars, {}, [&](const VarDesc& var) {
     const fs::path file = FileOf(var, folder);
     return archive.HasFile(file) ? archive.Find(file).index : -1;
   });
