@@ -114,6 +114,7 @@ paddlet_sources(paddlet_operators other_ops
   sequence/segments.cc)
 
 paddlet_sources(paddlet_operators index_kernels DEVICE
+  index/check_index_op.cc
   index/gather_ops.cc
   index/index_update_op.cc
   index/mask_ops.cc

@@ -31,6 +31,7 @@ void RegisterOps(framework::OpRegistry& registry) {
   RegisterShape(registry);
   RegisterTile(registry);
   RegisterGatherOps(registry);
+  RegisterCheckIndex(registry);
   RegisterMaskOps(registry);
   RegisterTopK(registry);
   RegisterIndexUpdate(registry);

@@ -24,6 +24,7 @@ void RegisterPadOps(framework::OpRegistry& ops);
 void RegisterShape(framework::OpRegistry& ops);
 void RegisterTile(framework::OpRegistry& ops);
 void RegisterGatherOps(framework::OpRegistry& ops);
+void RegisterCheckIndex(framework::OpRegistry& ops);
 void RegisterMaskOps(framework::OpRegistry& ops);
 void RegisterTopK(framework::OpRegistry& ops);
 void RegisterIndexUpdate(framework::OpRegistry& ops);

@@ -3,6 +3,18 @@
 #include "platform/errors.h"
 
 namespace paddle::operators::sym {
+namespace {
+
+Var CheckIndex(const Var& index, const Extent& size, bool from_end) {
+  if (size.is_known()) {
+    return index.Emit("check_index", {{"Index", index}},
+                      {{"size", size.hint()}, {"from_end", from_end}});
+  }
+  return index.Emit("check_index", {{"Index", index}, {"Size", size.In(index)}},
+                    {{"from_end", from_end}});
+}
+
+}  // namespace
 
 Var Take(const Var& x, const Var& index, int axis) {
   Var taken =
@@ -21,15 +33,12 @@ Var Update(const Var& x, const Var& index, const Var& updates, const char* mode,
                 {{"axis", int64_t{axis}}, {"mode", mode}});
 }
 
-// These two look the index up in a table, for the sake of that op's check.
 Var InRange(const Var& index, const Extent& size) {
-  return Take(Range(index, size), index);
+  return CheckIndex(index, size, /*from_end=*/true);
 }
 
 Var InRangeFromZero(const Var& index, const Extent& size) {
-  const Var table = Unsqueeze(Range(index, size), {1});
-  return Squeeze(index.Emit("lookup_table_v2", {{"W", table}, {"Ids", index}}),
-                 {index.rank()});
+  return CheckIndex(index, size, /*from_end=*/false);
 }
 
 Var MaskFor(const Var& x, const Var& mask, int first) {
@@ -61,8 +70,7 @@ std::array<Var, 2> RowsAndPlaces(const Var& x,
   if (used > x.rank())
     throw ValueError("there are ", used, " indices, but X has ", x.rank(),
                      " axes");
-  // Whatever takes the places checks them, and InRange takes time in proportion
-  // to the size.
+  // Whatever takes the places checks them.
   if (used == 1) return {x, coordinates[0]};
   Var places = Number(x, 0, DataType::kInt64);
   for (int axis = 0; axis < used; ++axis) {

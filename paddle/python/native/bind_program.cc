@@ -68,9 +68,10 @@ void BindBuilder(nb::module_& module) {
   std::vector<PyType_Slot> slots = OperatorSlots();
   slots.push_back({});
   nb::class_<Var>(module, "VariableBase", nb::type_slots(slots.data()))
-      .def_prop_ro("name", &Var::name)
+      .def_prop_ro("name", &Var::name, "The variable's name in its program.")
       .def_prop_rw("stop_gradient", &Var::stop_gradient,
-                   &Var::set_stop_gradient)
+                   &Var::set_stop_gradient,
+                   "Whether differentiation takes it for a constant.")
       .def_prop_ro("_type_name", &Var::dtype)
       .def_prop_ro("_shape",
                    [](const Var& var) { return ToPython(var.shape()); })

@@ -143,10 +143,15 @@ void BindTensor(nb::module_& module) {
 
   using Self = const TensorObject&;
   nb::class_<TensorObject>(module, "TensorBase", nb::type_slots(slots.data()))
-      .def_prop_ro("shape",
-                   [](Self self) { return ToPython(self.tensor.dims()); })
-      .def_prop_ro("ndim", [](Self self) { return self.tensor.rank(); })
-      .def_prop_ro("size", [](Self self) { return self.tensor.numel(); })
+      .def_prop_ro(
+          "shape", [](Self self) { return ToPython(self.tensor.dims()); },
+          "The size of each axis.")
+      .def_prop_ro(
+          "ndim", [](Self self) { return self.tensor.rank(); },
+          "The number of axes.")
+      .def_prop_ro(
+          "size", [](Self self) { return self.tensor.numel(); },
+          "The number of elements.")
       .def_prop_ro("_type_name", [](Self self) { return self.tensor.dtype(); })
       .def_prop_ro("_device_name",
                    [](Self self) { return self.tensor.place(); })

@@ -73,6 +73,7 @@ class Variable(_core.VariableBase, NumpyDispatch, ArrayMethods):
 
     @property
     def ndim(self) -> int:
+        """The number of axes."""
         return len(self._shape)
 
     @property

@@ -52,6 +52,28 @@ TEST(GatherOpTest, RefusesBadIndices) {
       .ExpectError<ValueError>("Index", "[1, 2]");
 }
 
+TEST(CheckIndexOpTest, NeedsNoMemoryForTheAxis) {
+  OpTest("check_index")
+      .Input("Index", Vector(kInt32, {-1, 5}))
+      .Attr("size", int64_t{1} << 40)
+      .Expect(Vector(kInt64, {0x1p40L - 1, 5}));
+}
+
+TEST(CheckIndexOpTest, RefusesBadIndices) {
+  const auto check = [](Number index) {
+    return OpTest("check_index")
+        .Input("Index", Vector(kInt64, {0, index}))
+        .Attr("size", 3);
+  };
+  for (const Number index : {3.0L, -4.0L, -0x1p63L})
+    check(index).ExpectError<IndexError>("out of range");
+  check(-1).Attr("from_end", false).ExpectError<IndexError>("got -1");
+  check(0).Attr("size", INT64_MIN).ExpectError<IndexError>("out of range");
+  OpTest("check_index")
+      .Input("Index", Vector(kFloat32, {0}))
+      .ExpectError<TypeError>("Index is float32");
+}
+
 TEST(GatherNdOpTest, TakesCoordinates) {
   Indexed("gather_nd", MakeTensor(kInt32, {2, 1}, {1, 0}))
       .Expect(MakeTensor(kInt16, {2, 3}, {3, 4, 5, 0, 1, 2}));

@@ -31,6 +31,14 @@ Tensor Gather(const OpSample& s) {
               index, index.rank() == 0 ? Ints() : Ints{index.numel()});
 }
 
+Tensor Checked(const OpSample& s) {
+  const Grid index(s.In("Index"));
+  const int64_t size = s.Integer("size", 0, {"Size"});
+  return Tabulate(kInt64, s.In("Index").dims(), [&](const Ints& at) {
+    return FromStart(static_cast<int64_t>(index(at)), size);
+  });
+}
+
 Tensor GatherNd(const OpSample& s) {
   const Grid index(s.In("Index"));
   Ints shape = ToInts(s.In("Index").dims());
@@ -113,6 +121,17 @@ void AddIndexRecords(OpRecords& records) {
                                 .Input("Axis", Indices({1}, {1}))};
                   })
                   .Reference(Gather));
+  records.Add(OpRecord("check_index")
+                  .NoGradient("it takes only integers")
+                  .Samples([](Draw& draw) -> Samples {
+                    const OpSample op = draw.Op().Attr("size", 3);
+                    return {op.Input("Index", Repeating()),
+                            op.Input("Index", Indices({}, {-4}))
+                                .Input("Size", Indices({}, {5})),
+                            op.Input("Index", Indices({2, 1}, {2, 0}))
+                                .Attr("from_end", false)};
+                  })
+                  .Reference(Checked));
   records.Add(OpRecord("gather_nd")
                   .Samples([](Draw& draw) -> Samples {
                     return {
