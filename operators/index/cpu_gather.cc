@@ -4,6 +4,7 @@
 #include <array>
 #include <cstring>
 #include <span>
+#include <utility>
 
 #include "framework/op/op_kernel.h"
 #include "framework/tensor/strided_copy.h"
@@ -160,6 +161,70 @@ class TakeAlongKernel : public framework::OpKernel<platform::CPUDeviceContext> {
   }
 };
 
+// For each point of `points`: how many elements into X its slice begins.
+Tensor OffsetsOfSlices(const framework::ExecutionContext& ctx,
+                       const Dims& points) {
+  const Tensor& x = ctx.Input("X");
+  Tensor offsets(framework::DataType::kInt64, points);
+  int64_t* sums = offsets.data<int64_t>();
+  for (int axis = 0; std::cmp_less(axis, ctx.InputCount("Indices")); ++axis) {
+    const Tensor index =
+        ctx.Input("Indices", axis).BroadcastTo(points).Contiguous();
+    const int64_t size = x.dims()[axis];
+    const int64_t stride = x.strides()[axis];
+    VisitIndices(index, [&](const auto* indices) {
+      platform::ParallelFor(
+          index.numel(), kPickNs, [=](int64_t begin, int64_t end) {
+            for (int64_t i = begin; i < end; ++i) {
+              sums[i] = (axis == 0 ? 0 : sums[i]) +
+                        CheckedIndex(indices[i], size) * stride;
+            }
+          });
+    });
+  }
+  return offsets;
+}
+
+class GatherAtKernel : public framework::OpKernel<platform::CPUDeviceContext> {
+ public:
+  void Compute(const framework::ExecutionContext& ctx) const override {
+    const Tensor& x = ctx.Input("X");
+    Tensor& out = ctx.Output("Out");
+    const int kept = x.rank() - static_cast<int>(ctx.InputCount("Indices"));
+    const Tensor offsets = OffsetsOfSlices(
+        ctx, Splice(out.dims(), out.rank() - kept, out.rank(), {}));
+    if (out.numel() == 0) return;
+    std::array<CopyAxis, framework::kMaxRank> all;
+    for (int i = 0; i < kept; ++i) {
+      const int from = x.rank() - kept + i;
+      all[i] = {x.dims()[from], out.strides()[out.rank() - kept + i],
+                x.strides()[from]};
+    }
+    const auto axes = framework::MergeAxes(std::span(all).first(kept));
+    const int64_t slice = out.numel() / offsets.numel();
+    const int64_t* starts = offsets.data<int64_t>();
+    VisitBitsType(x.dtype(), [&]<typename Bits>() {
+      const auto* from = reinterpret_cast<const Bits*>(x.raw_data());
+      auto* to = reinterpret_cast<Bits*>(out.raw_data());
+      platform::ParallelFor(
+          offsets.numel(), kPickNs * static_cast<double>(slice),
+          [=](int64_t begin, int64_t end) {
+            if (slice == 1) {
+              for (int64_t i = begin; i < end; ++i) to[i] = from[starts[i]];
+              return;
+            }
+            for (int64_t i = begin; i < end; ++i) {
+              __builtin_prefetch(from + starts[std::min(i + 6, end - 1)]);
+              framework::CopyBox(
+                  reinterpret_cast<std::byte*>(to + i * slice),
+                  reinterpret_cast<const std::byte*>(from + starts[i]),
+                  sizeof(Bits), axes);
+            }
+          });
+    });
+  }
+};
+
 }  // namespace
 
 void GatherOnCpu(const Tensor& x, int axis, const Tensor& index, Tensor& out) {
@@ -175,6 +240,19 @@ void AddTakeAlongKernel(framework::OpDef& op) {
     })
       .Access(framework::MemoryAccess::kStrided)
       .Kernel<TakeAlongKernel>();
+}
+
+void AddGatherAtKernel(framework::OpDef& op) {
+  op.InferShape([](framework::InferContext& ctx) {
+      const auto used = static_cast<int>(ctx.InputCount("Indices"));
+      Dims points;
+      for (int axis = 0; axis < used; ++axis)
+        points = Broadcast(points, ctx.Input("Indices", axis).dims);
+      RequireLeastRank(ctx, "X", used);
+      ctx.Output("Out").dims = Splice(ctx.Input("X").dims, 0, used, points);
+    })
+      .Access(framework::MemoryAccess::kStrided)
+      .Kernel<GatherAtKernel>();
 }
 
 }  // namespace paddle::operators

@@ -12,7 +12,8 @@ namespace paddle::operators {
 void GatherOnCpu(const framework::Tensor& x, int axis,
                  const framework::Tensor& index, framework::Tensor& out);
 
-// Gives take_along_axis its shape and its CPU kernel.
+// These give take_along_axis and gather_at their shapes and CPU kernels.
 void AddTakeAlongKernel(framework::OpDef& op);
+void AddGatherAtKernel(framework::OpDef& op);
 
 }  // namespace paddle::operators

@@ -26,6 +26,14 @@ Var Take(const Var& x, const Var& index, int axis) {
                    ShapeOf(x, 0, axis) + ShapeOf(index) + ShapeOf(x, axis + 1));
 }
 
+Var TakeAt(const Var& x, const std::vector<Var>& coordinates) {
+  if (coordinates.empty()) return x;
+  if (coordinates.size() == 1 && x.rank() > 0) return Take(x, coordinates[0]);
+  VarSlots inputs = {{"X", x}};
+  for (const Var& index : coordinates) inputs.emplace_back("Indices", index);
+  return x.Emit("gather_at", inputs);
+}
+
 Var Update(const Var& x, const Var& index, const Var& updates, const char* mode,
            int axis) {
   return x.Emit("index_update",

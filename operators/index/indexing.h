@@ -13,6 +13,9 @@ namespace paddle::operators::sym {
 // x[index] along an axis, for an index of any rank.
 Var Take(const Var& x, const Var& index, int axis = 0);
 
+// `x` at coordinates along its first axes, which are broadcast together.
+Var TakeAt(const Var& x, const std::vector<Var>& coordinates);
+
 // `x`, with `updates` at a vector of indices. `mode` is that of index_update.
 Var Update(const Var& x, const Var& index, const Var& updates, const char* mode,
            int axis = 0);

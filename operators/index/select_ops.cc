@@ -23,9 +23,13 @@ void Multiplex(CompositeContext& ctx) {
   RequireLeastRank(ctx, "X", 1);
   const Var all = Stack(ValuesIn(ctx, "X"));
   const sym::Extent count(all, 1);
-  const auto [rows, places] = sym::RowsAndPlaces(
-      all, {sym::ReshapeTo(ctx.Value("Ids"), {count}), sym::Range(all, count)});
-  ctx.Set("Out", sym::Take(rows, places));
+  ctx.Set("Out", sym::TakeAt(all, {sym::ReshapeTo(ctx.Value("Ids"), {count}),
+                                   sym::Range(all, count)}));
+}
+
+Var GatherAt(const CompositeContext& ctx, const Var& x) {
+  const auto [rows, places] = sym::RowsAndPlaces(x, ValuesIn(ctx, "Indices"));
+  return sym::Take(rows, places);
 }
 
 Var ShardIndex(const CompositeContext& ctx, const Var& x) {
@@ -76,6 +80,13 @@ void RegisterSelectOps(framework::OpRegistry& ops) {
   ops.Add(take.Input("Index")
               .Attr<int64_t>("Axis", "The axis to index.")
               .Pir({.name = "take_along_axis", .renamed = {{"axis", "Axis"}}}));
+  framework::OpDef at = Composite(
+      "gather_at",
+      "X at coordinates along its first axes. Indices has a tensor for each of "
+      "those axes, and they are broadcast together.",
+      GatherAt);
+  AddGatherAtKernel(at);
+  ops.Add(at.Input("Indices", Arity::kList).Trait(ExportTrait::kAsParts));
   ops.Add(Composite("index_sample", "take_along_axis, on the rows of a matrix.",
                     [](const CompositeContext& ctx, const Var& x) {
                       RequireRank(ctx, "X", 2);

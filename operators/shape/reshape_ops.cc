@@ -58,6 +58,27 @@ OpDef ViewOp(std::string type, std::string doc,
 
 Dims Unchanged(const InferContext& /*ctx*/, const Dims& from) { return from; }
 
+// A 0 that the run computed may be the size that makes X empty, moved to
+// another axis. PaddlePaddle 3 then copies nothing.
+bool ZerosAreSizes(const Dims& from, const Dims& asked) {
+  if (std::ranges::count(from, 0) == 0 || std::ranges::count(asked, 0) == 0)
+    return false;
+  bool copies_a_zero = false;
+  for (int axis = 0; axis < asked.rank(); ++axis) {
+    if (asked[axis] != 0) continue;
+    if (axis >= from.rank()) return true;
+    copies_a_zero |= from[axis] == 0;
+  }
+  return !copies_a_zero;
+}
+
+Dims WithOnesForZeros(Dims dims) {
+  for (int axis = 0; axis < dims.rank(); ++axis) {
+    if (dims[axis] == 0) dims[axis] = 1;
+  }
+  return dims;
+}
+
 Dims Reshaped(const InferContext& ctx, const Dims& from) {
   const std::optional<Ints> shape = kNewShape.Read(ctx);
   if (!shape) return UnknownDims(kNewShape.Count(ctx));
@@ -65,10 +86,17 @@ Dims Reshaped(const InferContext& ctx, const Dims& from) {
   const auto refuse = [&](const char* reason) {
     return ValueError("cannot reshape ", from, " to ", asked, ": ", reason);
   };
-  // A copied size that is unknown is on both sides, and cancels.
+  const bool infers = std::ranges::count(asked, -1) > 0;
+  const bool copies = !kNewShape.Slot(ctx) || !ZerosAreSizes(from, asked);
+  // A size that is on both sides cancels, if it is unknown, or if it is a 0
+  // that would hide the size of the -1.
   Dims result = asked;
   Dims known_from = from;
   Dims known_result = asked;
+  if (!copies && infers) {
+    known_from = WithOnesForZeros(from);
+    known_result = WithOnesForZeros(asked);
+  }
   int inferred = -1;
   for (int axis = 0; axis < asked.rank(); ++axis) {
     if (asked[axis] < -1) throw refuse("a size is below -1");
@@ -76,10 +104,11 @@ Dims Reshaped(const InferContext& ctx, const Dims& from) {
       if (inferred >= 0) throw refuse("only one size may be -1");
       inferred = axis;
       known_result[axis] = 1;
-    } else if (asked[axis] == 0) {
+    } else if (asked[axis] == 0 && copies) {
       if (axis >= from.rank()) throw refuse("a 0 has no size of X to copy");
       result[axis] = known_result[axis] = from[axis];
-      if (from[axis] == kUnknownSize) known_from[axis] = known_result[axis] = 1;
+      if (from[axis] == kUnknownSize || (from[axis] == 0 && infers))
+        known_from[axis] = known_result[axis] = 1;
     }
   }
   const int64_t have = NumElements(known_from);
@@ -91,7 +120,6 @@ Dims Reshaped(const InferContext& ctx, const Dims& from) {
       throw refuse("the element counts differ");
     return result;
   }
-  if (want == 0) throw refuse("any size would do for the -1");
   if (have % want != 0)
     throw refuse("no size for the -1 makes the counts agree");
   result[inferred] = have / want;
@@ -201,7 +229,8 @@ void RegisterReshapeOps(framework::OpRegistry& ops) {
   ops.Add(With(ViewOp("reshape2", "X's elements in another shape.", Reshaped),
                kNewShape,
                "The result's shape; 0 copies X's size, and one -1 is "
-               "inferred.")
+               "inferred. If X is empty and an input gives the shape, a 0 is a "
+               "size, unless one of them can copy a 0 of X.")
               .Pir("reshape")
               .Pir("legacy_reshape")
               .Alias({"reshape"})

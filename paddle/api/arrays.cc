@@ -82,9 +82,7 @@ Var Index(const Var& x, const std::vector<Var>& indices) {
       return sym::Take(sym::ReshapeTo(x, rows),
                        sym::NonZero(sym::MaskFor(x, indices[0], 0)));
     }
-    const auto [rows, places] =
-        sym::RowsAndPlaces(x, sym::Coordinates(x, indices));
-    return sym::Take(rows, places);
+    return sym::TakeAt(x, sym::Coordinates(x, indices));
   });
 }
 

@@ -176,7 +176,8 @@ void Pad(Exportation& e) {
                    "has paddings that are negative, or that the run computes");
 }
 
-// The two differ only for an empty result, which PaddlePaddle then refuses.
+// The two differ only for an empty tensor. PaddlePaddle 3 then takes a 0 for a
+// size too, and PaddlePaddle 2 fails.
 void ReshapeTo(Exportation& e) {
   e.op.type = "reshape2";
   if (auto sizes = e.op.inputs.extract("Shape"))

@@ -83,6 +83,42 @@ TEST(GatherNdOpTest, TakesCoordinates) {
       .ExpectError<ValueError>("at most 2");
 }
 
+TEST(GatherAtOpTest, ReadsAViewInPlace) {
+  const Tensor x =
+      Iota(kInt16, {4, 5, 6, 7}).Transpose({2, 0, 3, 1}).Slice(0, 5, 3, -2);
+  OpTest test = OpTest("gather_at").Input("X", x);
+  for (int axis = 0; axis < x.rank(); ++axis) {
+    test = test.Input("Indices", axis % 2 == 0
+                                     ? Vector(kInt32, {-1, 2, 0})
+                                     : MakeTensor(kInt64, {2, 1}, {1, -4}));
+    ExpectReference(test);
+  }
+}
+
+TEST(GatherAtOpTest, TakesNoPoints) {
+  OpTest("gather_at")
+      .Input("X", Iota(kInt16, {2, 3, 4}))
+      .Input("Indices", MakeTensor(kInt64, {2, 1}, {1, 0}))
+      .Input("Indices", Vector(kInt64, {}))
+      .Expect(Iota(kInt16, {2, 0, 4}));
+}
+
+TEST(GatherAtOpTest, RefusesBadIndices) {
+  const OpTest rows = OpTest("gather_at")
+                          .Input("X", Iota(kInt16, {2, 3}))
+                          .Input("Indices", Vector(kInt64, {0, 0}));
+  // Together with the row, this would name an element.
+  rows.Input("Indices", Vector(kInt64, {0, 3}))
+      .ExpectError<IndexError>("got 3");
+  rows.Input("Indices", Vector(kInt64, {0, 1, 2}))
+      .ExpectError<ValueError>("[2]", "[3]");
+  rows.Input("Indices", Vector(kFloat32, {0}))
+      .ExpectError<TypeError>("float32");
+  rows.Input("Indices", Vector(kInt64, {0}))
+      .Input("Indices", Vector(kInt64, {0}))
+      .ExpectError<ValueError>("3 indices", "2 axes");
+}
+
 TEST(LookupTableV2OpTest, GivesRowsAndZerosForPadding) {
   const OpTest test =
       OpTest("lookup_table_v2").Input("W", Iota(kFloat32, {3, 2}));

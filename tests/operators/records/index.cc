@@ -57,6 +57,28 @@ Tensor GatherNd(const OpSample& s) {
   });
 }
 
+Tensor GatherAt(const OpSample& s) {
+  const Tensors indices = s.All("Indices");
+  Dims points;
+  for (const Tensor& index : indices) points = Broadcast(points, index.dims());
+  std::vector<Grid> columns;
+  for (const Tensor& index : indices)
+    columns.emplace_back(MakeTensor(kInt64, points, ValuesOf(index, points)));
+  Ints shape = ToInts(points);
+  shape.insert(shape.end(), s.x().dims().begin() + std::ssize(indices),
+               s.x().dims().end());
+  return Rearranged(s.x(), shape, [&](const Ints& at) {
+    const Ints point(at.begin(), at.begin() + points.rank());
+    Ints from;
+    for (int axis = 0; axis < std::ssize(columns); ++axis) {
+      from.push_back(FromStart(static_cast<int64_t>(columns[axis](point)),
+                               s.x().dims()[axis]));
+    }
+    from.insert(from.end(), at.begin() + points.rank(), at.end());
+    return from;
+  });
+}
+
 Tensor Lookup(const OpSample& s) {
   const Tensor& table = s.In("W");
   const int64_t padding = s.Integer("padding_idx", -1);
@@ -142,6 +164,15 @@ void AddIndexRecords(OpRecords& records) {
                         draw.X({3}).Input("Index", Indices({1}, {2}))};
                   })
                   .Reference(GatherNd));
+  records.Add(
+      OpRecord("gather_at")
+          .Samples([](Draw& draw) -> Samples {
+            const OpSample rows =
+                draw.X({2, 3, 2}).Input("Indices", Indices({2, 1}, {-1, 0}));
+            const OpSample slices = rows.Input("Indices", Repeating());
+            return {rows, slices, slices.Input("Indices", Indices({}, {1}))};
+          })
+          .Reference(GatherAt));
   records.Add(OpRecord("lookup_table_v2")
                   .OnlyFloatsInPaddle()
                   .Samples([](Draw& draw) -> Samples {

@@ -57,7 +57,21 @@ TEST(Reshape2OpTest, RefusesBadShapes) {
   Reshape({2, 3}, {2, 3, 0}).ExpectError<ValueError>();
   Reshape({2, 3}, {}).ExpectError<ValueError>();
   Reshape({1}, Ints(17, 1)).ExpectError<ValueError>("16");
-  Reshape({0, 3}, {0, -1}).ExpectError<ValueError>();  // Any size would do.
+  Reshape({0, 3}, {0, -1, 2}).ExpectError<ValueError>("-1");
+}
+
+// The shapes are those that PaddlePaddle 3.3 gives.
+TEST(Reshape2OpTest, InfersASizeOfAnEmptyTensorFromItsOtherSizes) {
+  Reshape({0, 2, 3}, {0, -1}).Expect(Iota(kInt32, {0, 6}));
+  const auto computed = [](const Dims& from, const Numbers& shape) {
+    return Reshape(from, Ints(shape.size(), -1))
+        .Input("Shape", Vector(kInt64, shape));
+  };
+  computed({0, 2, 3}, {0, -1}).Expect(Iota(kInt32, {0, 6}));
+  computed({1, 0, 4}, {0, -1}).Expect(Iota(kInt32, {0, 4}));
+  computed({2, 0, 3}, {0, 2, -1}).Expect(Iota(kInt32, {0, 2, 3}));
+  computed({0, 2}, {2, 0, 2}).Expect(Iota(kInt32, {2, 0, 2}));
+  computed({0}, {3, 0}).Expect(Iota(kInt32, {3, 0}));
 }
 
 OpTest Expand(const Dims& from, const Ints& shape) {

@@ -83,10 +83,10 @@ def test_a_call_releases_idle_memory():
             id="the gradient of a resize",
         ),
         pytest.param(
-            "x, i = pl.ones((2**24, 2), 'int8'), pl.asarray([0, -1])",
-            "x[i, i]",
+            "x, i = pl.ones((2**24, 2, 2), 'int8'), pl.asarray([0, -1])",
+            "x[i, i], x[i, :, i], x.T[i, i, i]",
             15,
-            id="a few elements of a long axis",
+            id="a few elements of a large tensor",
         ),
         pytest.param(
             "gradient = pl.grad(lambda w: (w * batch).sum())",
