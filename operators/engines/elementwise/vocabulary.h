@@ -13,6 +13,7 @@
 #ifdef __CUDACC__
 #define PADDLET_LIBM(function) ::function
 #else
+#include <cmath>
 #define PADDLET_LIBM(function) __builtin_##function
 #endif
 
@@ -150,6 +151,18 @@ PADDLET_FROM_LIBM(Fmod, fmod)  // Not for vectors.
 PADDLET_FOR_EACH_LIBRARY_FUNCTION(PADDLET_ROW, PADDLET_FROM_LIBM)
 #undef PADDLET_ROW
 #undef PADDLET_FROM_LIBM
+
+#ifndef __CUDACC__
+// The plain lgamma writes the global signgam, on which threads would race.
+inline float Lgamma(float x) {
+  int sign = 0;
+  return ::lgammaf_r(x, &sign);
+}
+inline double Lgamma(double x) {
+  int sign = 0;
+  return ::lgamma_r(x, &sign);
+}
+#endif
 
 // The C library makes an exception of signalling NaNs; the vectors do not.
 template <Real T>

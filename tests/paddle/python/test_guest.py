@@ -56,6 +56,14 @@ def test_threads_share_functions_and_executors(way):
             assert_same(half, array // 2)
 
 
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_lgamma_leaves_the_c_librarys_sign_alone(dtype):
+    signgam = ctypes.c_int.in_dll(ctypes.CDLL("libm.so.6"), "signgam")
+    signgam.value = 7
+    assert np.isposinf(pl.lgamma(np.zeros(3, dtype))).all()
+    assert signgam.value == 7
+
+
 def test_fork_while_other_threads_compute():
     printed = run_python("""
         import multiprocessing, threading
