@@ -52,12 +52,9 @@ void ForPiecesOfRows(
 }
 
 // The hardware follows a long slice once it has seen its start.
-void PrefetchSlice(const void* slices, int64_t index, int64_t size,
-                   int64_t bytes) {
-  if (index < 0 || index >= size) return;
+void PrefetchSlice(const void* start, int64_t bytes) {
   for (int64_t i = 0; i < std::min<int64_t>(bytes, 256); i += 64)
-    __builtin_prefetch(static_cast<const std::byte*>(slices) + index * bytes +
-                       i);
+    __builtin_prefetch(static_cast<const std::byte*>(start) + i);
 }
 
 void GatherFromDense(const Tensor& x, int axis, const Tensor& index,
@@ -81,8 +78,9 @@ void GatherFromDense(const Tensor& x, int axis, const Tensor& index,
                 return;
               }
               for (int64_t i = first; i < last; ++i) {
-                PrefetchSlice(source, indices[std::min(i + 6, last - 1)], size,
-                              bytes);
+                const int64_t ahead = indices[std::min(i + 6, last - 1)];
+                if (ahead >= 0 && ahead < size)
+                  PrefetchSlice(source + ahead * inner, bytes);
                 std::memcpy(target + i * inner,
                             source + CheckedIndex(indices[i], size) * inner,
                             bytes);
@@ -202,6 +200,8 @@ class GatherAtKernel : public framework::OpKernel<platform::CPUDeviceContext> {
     }
     const auto axes = framework::MergeAxes(std::span(all).first(kept));
     const int64_t slice = out.numel() / offsets.numel();
+    const int64_t bytes = slice * SizeOf(x.dtype());
+    const bool is_dense = axes.size() == 1 && axes[0].from_stride == 1;
     const int64_t* starts = offsets.data<int64_t>();
     VisitBitsType(x.dtype(), [&]<typename Bits>() {
       const auto* from = reinterpret_cast<const Bits*>(x.raw_data());
@@ -214,7 +214,11 @@ class GatherAtKernel : public framework::OpKernel<platform::CPUDeviceContext> {
               return;
             }
             for (int64_t i = begin; i < end; ++i) {
-              __builtin_prefetch(from + starts[std::min(i + 6, end - 1)]);
+              PrefetchSlice(from + starts[std::min(i + 6, end - 1)], bytes);
+              if (is_dense) {
+                std::memcpy(to + i * slice, from + starts[i], bytes);
+                continue;
+              }
               framework::CopyBox(
                   reinterpret_cast<std::byte*>(to + i * slice),
                   reinterpret_cast<const std::byte*>(from + starts[i]),
