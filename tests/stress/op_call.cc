@@ -76,7 +76,9 @@ void Execute(const OpCall& call) {
 }
 
 std::string Dump(const OpCall& call) {
-  std::string text = ToJson(ProgramOf(call, call.input_kind));
+  std::string text =
+      StrCat(Describe(call), " -> ", Join(call.output_slots),
+             ", with inputs of kind ", static_cast<int>(call.input_kind), "\n");
   for (const auto& [name, value] : FeedOf(call))
     text += StrCat(name, " = ", value, "\n");
   return text;

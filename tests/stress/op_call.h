@@ -21,7 +21,7 @@ std::multimap<std::string, OpCall> WorkingCalls();
 // Prepares it as a program, and runs that twice.
 void Execute(const OpCall& call);
 
-// The program and its inputs, in full.
+// The op, and the values of its inputs.
 std::string Dump(const OpCall& call);
 
 }  // namespace paddle::test
