@@ -229,8 +229,9 @@ void RegisterReshapeOps(framework::OpRegistry& ops) {
   ops.Add(With(ViewOp("reshape2", "X's elements in another shape.", Reshaped),
                kNewShape,
                "The result's shape; 0 copies X's size, and one -1 is "
-               "inferred. If X is empty and an input gives the shape, a 0 is a "
-               "size, unless one of them can copy a 0 of X.")
+               "inferred. When an input gives the shape of an empty X, each 0 "
+               "means a size of 0 instead, if copying could not keep X's empty "
+               "axis. So [0, -1] turns [1, 0, 4] into [0, 4].")
               .Pir("reshape")
               .Pir("legacy_reshape")
               .Alias({"reshape"})
